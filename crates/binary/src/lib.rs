@@ -1,0 +1,1 @@
+//! Which AMD GPU code does this file hold, and which libraries does it need?

@@ -1,0 +1,1 @@
+//! What in this source tree will break on ROCm?

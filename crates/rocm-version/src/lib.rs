@@ -1,0 +1,1 @@
+//! Which ROCm or HIP is this string, header or install?

@@ -1,0 +1,1 @@
+//! Which AMD GPU code is in this folder or archive, and what does this machine have?

@@ -1,0 +1,1 @@
+//! Runs compiled AMDGPU code on the CPU, for the kernels' tests.

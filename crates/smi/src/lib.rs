@@ -1,0 +1,1 @@
+//! Which AMD GPUs are in this machine, and how are they linked?

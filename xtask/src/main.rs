@@ -1,0 +1,3 @@
+//! Builds, generated code, tests and benchmarks of the workspace.
+
+fn main() {}
