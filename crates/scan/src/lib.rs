@@ -1,1 +1,3 @@
 //! Which AMD GPU code is in this folder or archive, and what does this machine have?
+
+pub mod machine;

@@ -1,0 +1,67 @@
+//! One module per command.
+
+mod bench;
+mod check;
+mod devices;
+mod doctor;
+mod explain;
+mod gpu;
+mod inspect;
+mod lint;
+mod matrix;
+mod rocm;
+mod selftest;
+mod snapshot;
+mod targets;
+
+use crate::ui::{Exit, Ui};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Tell whether a wheel, library or environment will run here, or on the machine described
+    Check(check::Args),
+    /// List the GPU code that files hold and the ROCm libraries that they need
+    Inspect(inspect::Args),
+    /// Find what is wrong with this machine's ROCm set-up
+    Doctor(doctor::Args),
+    /// Name the cause of the error in a log
+    Explain(explain::Args),
+    /// List the GPUs, in HIP's order
+    Devices(devices::Args),
+    /// Print this machine as a JSON file, for --machine
+    Snapshot(snapshot::Args),
+    /// Tell which ROCm is installed, or which a version string means
+    Rocm(rocm::Args),
+    /// Show the facts of a target, product name or PCI id
+    Gpu(gpu::Args),
+    /// Show the support of targets by ROCm release
+    Matrix(matrix::Args),
+    /// Filter a target list, and write it in a build's syntax
+    Targets(targets::Args),
+    /// Find target lists that disagree, and HIP source that will break
+    Lint(lint::Args),
+    /// Check that kernels give right answers on each GPU
+    Selftest(selftest::Args),
+    /// Measure each GPU's bandwidth and FLOP/s
+    Bench(bench::Args),
+}
+
+impl Command {
+    pub(crate) fn run(&self, ui: &mut Ui) -> anyhow::Result<Exit> {
+        match self {
+            Self::Check(args) => check::run(args, ui),
+            Self::Inspect(args) => inspect::run(args, ui),
+            Self::Doctor(args) => doctor::run(args, ui),
+            Self::Explain(args) => explain::run(args, ui),
+            Self::Devices(args) => devices::run(args, ui),
+            Self::Snapshot(args) => snapshot::run(args, ui),
+            Self::Rocm(args) => rocm::run(args, ui),
+            Self::Gpu(args) => gpu::run(args, ui),
+            Self::Matrix(args) => matrix::run(args, ui),
+            Self::Targets(args) => targets::run(args, ui),
+            Self::Lint(args) => lint::run(args, ui),
+            Self::Selftest(args) => selftest::run(args, ui),
+            Self::Bench(args) => bench::run(args, ui),
+        }
+    }
+}

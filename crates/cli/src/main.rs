@@ -1,0 +1,35 @@
+//! The `rocmkit` command: arguments in, text or JSON out. The rules live in the other crates.
+
+mod commands;
+mod machine;
+mod ui;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::ui::{Exit, Ui};
+
+/// Will it run on this AMD GPU with this ROCm? If not, why, and what do I do?
+#[derive(Parser)]
+#[command(
+    name = "rocmkit",
+    version,
+    after_help = "Exit codes: 0 yes, 1 no, 2 bad usage or unreadable input, 3 cannot tell."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+    #[command(flatten)]
+    output: ui::Options,
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let mut ui = Ui::new(&cli.output);
+    let exit = cli.command.run(&mut ui).unwrap_or_else(|error| {
+        ui.error(format_args!("{error:#}"));
+        Exit::BadInput
+    });
+    ui.finish(exit).into()
+}

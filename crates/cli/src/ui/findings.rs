@@ -1,0 +1,93 @@
+//! The one renderer of findings.
+
+use rocmkit_compat::{Excerpt, Finding, Severity};
+use unicode_width::UnicodeWidthStr;
+
+use super::{BOLD, CYAN, DIM, Exit, GREEN, RED, Ui, YELLOW, escape, paint};
+
+/// Lines of evidence shown without `--verbose`.
+const EVIDENCE_LINES: usize = 6;
+
+impl Exit {
+    /// `No` if any finding is an error.
+    pub(crate) fn of_findings(findings: &[Finding]) -> Self {
+        let failed = findings
+            .iter()
+            .any(|finding| finding.severity() == Severity::Error);
+        if failed { Self::No } else { Self::Yes }
+    }
+}
+
+impl Ui {
+    /// Prints findings with a blank line between them.
+    pub(crate) fn findings<'a>(&mut self, findings: impl IntoIterator<Item = &'a Finding>) {
+        for (index, finding) in findings.into_iter().enumerate() {
+            if index > 0 {
+                self.line("");
+            }
+            self.finding(finding);
+        }
+    }
+
+    fn finding(&mut self, finding: &Finding) {
+        let style = match finding.severity() {
+            Severity::Error => RED,
+            Severity::Warning => YELLOW,
+            _ => CYAN,
+        };
+        let label = paint(
+            style,
+            format_args!("{}[{}]", finding.severity(), finding.code()),
+        );
+        self.line(format_args!("{label}: {}", paint(BOLD, finding.message())));
+        // A path with no line is named by the evidence.
+        if let (Some(path), Some(line)) = (finding.path(), finding.line()) {
+            self.line(format_args!(
+                "  {} {}:{line}",
+                paint(DIM, "-->"),
+                escape(path)
+            ));
+        }
+        if let Some(excerpt) = finding.excerpt() {
+            self.excerpt(excerpt, style);
+        }
+        let evidence = finding.evidence();
+        let cut = !self.verbose && evidence.len() > EVIDENCE_LINES + 1;
+        let shown = if cut { EVIDENCE_LINES } else { evidence.len() };
+        for line in &evidence[..shown] {
+            self.line(format_args!("  {}", escape(line)));
+        }
+        if cut {
+            let more = format!(
+                "  and {} more lines (--verbose shows them)",
+                evidence.len() - shown
+            );
+            self.line(paint(DIM, more));
+        }
+        if let Some(fix) = finding.fix() {
+            self.line(format_args!("  {} {}", paint(GREEN, "fix:"), escape(fix)));
+        }
+        if let Some(stopgap) = finding.stopgap() {
+            self.line(format_args!(
+                "  {} {}",
+                paint(YELLOW, "stopgap:"),
+                escape(stopgap)
+            ));
+        }
+    }
+
+    fn excerpt(&mut self, excerpt: &Excerpt, style: anstyle::Style) {
+        let shown = |text: &str| escape(&text.replace('\t', "    ")).into_owned();
+        let (text, span, bar) = (excerpt.text(), excerpt.span(), paint(DIM, "|"));
+        self.line(format_args!("  {bar} {}", shown(text)));
+        if let (Some(before), Some(marked)) = (text.get(..span.start), text.get(span))
+            && !marked.is_empty()
+        {
+            let indent = " ".repeat(shown(before).width());
+            self.line(format_args!(
+                "  {bar} {indent}{}",
+                paint(style, "^".repeat(shown(marked).width()))
+            ));
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! All output: results on standard output, everything else on standard error.
+
+mod findings;
+mod table;
+mod text;
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use anstream::{AutoStream, ColorChoice};
+use serde::Serialize;
+
+pub(crate) use table::Table;
+pub(crate) use text::{BOLD, CYAN, DIM, GREEN, RED, YELLOW, bytes, count, escape, paint};
+
+/// The version of the JSON output. Keys are only ever added within it.
+const SCHEMA: u32 = 1;
+
+/// How a command ended. Where several apply, the greatest wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Exit {
+    Yes,
+    Unknown,
+    No,
+    BadInput,
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(match exit {
+            Exit::Yes => 0,
+            Exit::No => 1,
+            Exit::BadInput => 2,
+            Exit::Unknown => 3,
+        })
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub(crate) struct Options {
+    /// Print one JSON object
+    #[arg(long, global = true)]
+    json: bool,
+    /// Show everything, even where that takes more than a screen
+    #[arg(long, short, global = true)]
+    verbose: bool,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    color: clap::ColorChoice,
+}
+
+/// The two output streams. Styles are stripped where the stream takes no colour.
+///
+/// A failed write does not stop the command: when the reader closes the pipe, the exit code is
+/// still the verdict's. Any other failure is reported by [`Ui::finish`].
+pub(crate) struct Ui {
+    json: bool,
+    verbose: bool,
+    color: ColorChoice,
+    pending: Vec<u8>,
+    failure: Option<io::Error>,
+}
+
+impl Ui {
+    pub(crate) fn new(options: &Options) -> Self {
+        let color = match options.color {
+            clap::ColorChoice::Auto => ColorChoice::Auto,
+            clap::ColorChoice::Always => ColorChoice::Always,
+            clap::ColorChoice::Never => ColorChoice::Never,
+        };
+        Self {
+            json: options.json,
+            verbose: options.verbose,
+            color,
+            pending: Vec::new(),
+            failure: None,
+        }
+    }
+
+    pub(crate) fn wants_json(&self) -> bool {
+        self.json
+    }
+
+    pub(crate) fn verbose(&self) -> bool {
+        self.verbose
+    }
+
+    /// The terminal's width, or `None` when standard output is not one.
+    pub(crate) fn width(&self) -> Option<usize> {
+        let stdout = io::stdout();
+        let size = stdout
+            .is_terminal()
+            .then(|| terminal_size::terminal_size_of(stdout))??;
+        Some(usize::from(size.0.0))
+    }
+
+    /// Whether standard output is gone, so that a loop can stop.
+    pub(crate) fn closed(&self) -> bool {
+        self.failure.is_some()
+    }
+
+    /// Prints a line as it is. Text from a file or a user must have passed through [`escape`].
+    pub(crate) fn line(&mut self, line: impl Display) {
+        self.pending
+            .extend_from_slice(format!("{line}\n").as_bytes());
+        if self.pending.len() > 1 << 16 {
+            self.flush();
+        }
+    }
+
+    /// Prints the fields of `body` as one object, after `"schema"`.
+    pub(crate) fn json(&mut self, body: &impl Serialize) -> anyhow::Result<()> {
+        #[derive(Serialize)]
+        struct Versioned<T> {
+            schema: u32,
+            #[serde(flatten)]
+            body: T,
+        }
+        let json = serde_json::to_string_pretty(&Versioned {
+            schema: SCHEMA,
+            body,
+        })?;
+        self.line(text::escape_json(&json));
+        Ok(())
+    }
+
+    /// Prints `warning: …` on standard error, escaped.
+    pub(crate) fn warning(&mut self, message: impl Display) {
+        self.diagnostic(paint(YELLOW, "warning"), message);
+    }
+
+    /// Prints `error: …` on standard error, escaped.
+    pub(crate) fn error(&mut self, message: impl Display) {
+        self.diagnostic(paint(RED, "error"), message);
+    }
+
+    /// Prints `note: …` on standard error, escaped.
+    pub(crate) fn note(&mut self, message: impl Display) {
+        self.diagnostic(paint(CYAN, "note"), message);
+    }
+
+    fn diagnostic(&mut self, label: String, message: impl Display) {
+        self.flush();
+        let line = format!("{label}: {}\n", escape(&message.to_string()));
+        // With standard error gone there is nowhere left to report to.
+        let _ = AutoStream::new(io::stderr().lock(), self.color).write_all(line.as_bytes());
+    }
+
+    /// Writes out what has been printed so far.
+    pub(crate) fn flush(&mut self) {
+        if self.failure.is_none() && !self.pending.is_empty() {
+            let mut out = AutoStream::new(io::stdout().lock(), self.color);
+            self.failure = out
+                .write_all(&self.pending)
+                .and_then(|()| out.flush())
+                .err();
+        }
+        self.pending.clear();
+    }
+
+    pub(crate) fn finish(mut self, exit: Exit) -> Exit {
+        self.flush();
+        match self.failure.take() {
+            Some(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                self.error(format_args!("cannot write to standard output: {error}"));
+                Exit::BadInput
+            }
+            _ => exit,
+        }
+    }
+}

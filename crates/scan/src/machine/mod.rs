@@ -1,0 +1,1 @@
+//! Reads a host, a root folder or a snapshot into a machine.

@@ -1,0 +1,69 @@
+//! `cargo xtask bench`: each figure is a ratio against a peer measured in the same run.
+
+mod arch;
+mod explain;
+mod kernels;
+mod lint;
+mod matrix;
+mod measure;
+mod scan;
+mod smi;
+mod version;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use xshell::{Shell, cmd};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The benchmarks to run; all by default
+    benchmarks: Vec<Benchmark>,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Benchmark {
+    Scan,
+    Version,
+    Arch,
+    Smi,
+    Lint,
+    Explain,
+    Kernels,
+    Matrix,
+}
+
+pub(crate) fn run(sh: &Shell, args: &Args) -> Result<()> {
+    let chosen = if args.benchmarks.is_empty() {
+        Benchmark::value_variants()
+    } else {
+        &args.benchmarks
+    };
+    for benchmark in chosen {
+        println!("\n## {benchmark:?}\n");
+        match benchmark {
+            Benchmark::Scan => scan::run(sh),
+            Benchmark::Version => version::run(sh),
+            Benchmark::Arch => arch::run(sh),
+            Benchmark::Smi => smi::run(sh),
+            Benchmark::Lint => lint::run(sh),
+            Benchmark::Explain => explain::run(sh),
+            Benchmark::Kernels => kernels::run(sh),
+            Benchmark::Matrix => matrix::run(sh),
+        }?;
+    }
+    Ok(())
+}
+
+/// The optimised `rocmkit`: the one that `ROCMKIT_BIN` names, or else a fresh release build.
+fn rocmkit(sh: &Shell) -> Result<PathBuf> {
+    if let Some(path) = sh.var_os("ROCMKIT_BIN") {
+        return Ok(path.into());
+    }
+    cmd!(sh, "cargo build --quiet --release --package rocmkit").run()?;
+    let target = sh
+        .var_os("CARGO_TARGET_DIR")
+        .unwrap_or_else(|| "target".into());
+    Ok(testkit::root().join(target).join("release/rocmkit"))
+}

@@ -1,0 +1,5 @@
+//! The version benchmark.
+
+pub(super) fn run(_sh: &xshell::Shell) -> anyhow::Result<()> {
+    anyhow::bail!("not built yet")
+}

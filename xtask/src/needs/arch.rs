@@ -1,0 +1,3 @@
+//! What the arch tests need.
+
+pub(super) const NEEDS: &[super::Need] = &[];

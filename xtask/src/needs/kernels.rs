@@ -1,0 +1,3 @@
+//! What the kernels tests need.
+
+pub(super) const NEEDS: &[super::Need] = &[];

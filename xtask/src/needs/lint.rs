@@ -1,0 +1,3 @@
+//! What the lint tests need.
+
+pub(super) const NEEDS: &[super::Need] = &[];

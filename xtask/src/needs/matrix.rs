@@ -1,0 +1,3 @@
+//! What the matrix tests need.
+
+pub(super) const NEEDS: &[super::Need] = &[];

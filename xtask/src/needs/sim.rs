@@ -1,0 +1,3 @@
+//! What the sim tests need.
+
+pub(super) const NEEDS: &[super::Need] = &[];

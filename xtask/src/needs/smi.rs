@@ -1,0 +1,3 @@
+//! What the smi tests need.
+
+pub(super) const NEEDS: &[super::Need] = &[];

@@ -1,0 +1,3 @@
+//! What the version tests need.
+
+pub(super) const NEEDS: &[super::Need] = &[];
