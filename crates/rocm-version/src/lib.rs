@@ -1,1 +1,19 @@
 //! Which ROCm or HIP is this string, header or install?
+
+mod error;
+mod hip;
+mod parse;
+mod release;
+mod releases;
+mod rocm;
+#[cfg(feature = "serde")]
+mod serde_impls;
+mod tree;
+
+pub use error::ParseError;
+pub use hip::{HipOrigin, HipVersion};
+pub use parse::Version;
+pub use release::{Release, Status, Stream};
+pub use rocm::{Prerelease, ReleaseLine, RocmVersion};
+pub use semver::VersionReq;
+pub use tree::{Entry, FileTree, Folder};

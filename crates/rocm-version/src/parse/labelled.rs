@@ -1,0 +1,245 @@
+//! Versions inside longer text, told by the word before them.
+
+use super::number::{Dotted, is_date};
+use super::{Kind, Version, strip_prefix};
+use crate::{HipVersion, ParseError, ReleaseLine, Status};
+
+/// What the words just before a number say about it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Label {
+    /// `rocm`, `ROCm version:`, `roc-`, `therock-`.
+    Rocm,
+    /// `HIP version:`, `hip-version_`.
+    Hip,
+    /// A package, image or folder that is numbered as its release: `rocm-core_`, `rocm/dev-ubuntu-24.04:`.
+    Release,
+    /// A library or package of the HIP runtime, which packagers number after HIP or after ROCm.
+    Runtime,
+    Driver,
+    Compiler,
+    None,
+}
+
+/// Ends of the text before a number, without separators and the word `version`. The first match counts.
+const LABELS: &[(&str, Label)] = &[
+    ("rocm", Label::Rocm),
+    ("hip", Label::Hip),
+    ("therock", Label::Rocm),
+    ("roc", Label::Rocm),
+    ("amdrocm", Label::Rocm),
+    ("devrocm", Label::Rocm),
+    ("rocmsdk", Label::Rocm),
+    ("rocm-rel", Label::Rocm),
+    ("rocm_build_info", Label::Rocm),
+    ("hip runtime", Label::Hip),
+    ("hipcc", Label::Hip),
+    ("hip sdk", Label::Release),
+    ("rocm-core", Label::Release),
+    ("rocm/core", Label::Release),
+    ("rocm/apt", Label::Release),
+    ("rocm-dev", Label::Release),
+    ("rocm-libs", Label::Release),
+    ("hip_python", Label::Release),
+    ("hip-python", Label::Release),
+    ("libamdhip64.so", Label::Runtime),
+    ("libhiprtc.so", Label::Runtime),
+    ("libamdhip64-dev", Label::Runtime),
+    ("hip-runtime-amd", Label::Runtime),
+    ("hip-dev", Label::Runtime),
+    ("hip-devel", Label::Runtime),
+    ("amdgpu", Label::Driver),
+    ("amdgpu-dkms", Label::Driver),
+    ("driver", Label::Driver),
+    ("module", Label::Driver),
+    ("kernel", Label::Driver),
+    ("clang", Label::Compiler),
+    ("llvm", Label::Compiler),
+];
+
+/// Starts of package names whose first dotted number is the release, whatever lies between.
+const RELEASE_PACKAGES: &[&str] = &[
+    "therock-dist-",
+    "amdrocm",
+    "rocm_sdk",
+    "rocm-sdk",
+    "rocm-hip-",
+];
+
+pub(super) fn parse(text: &[u8], prefer: Option<Kind>) -> Result<Version, ParseError> {
+    let mut other_kind = None;
+    let mut refusal = ParseError::NoVersion;
+    let mut at = 0;
+    while let Some(skip) = text[at..].iter().position(u8::is_ascii_digit) {
+        let (before, from) = text.split_at(at + skip);
+        let Some(dotted) = Dotted::read(from) else {
+            break;
+        };
+        at = text.len() - dotted.rest.len();
+        match read(before, &dotted, prefer) {
+            Ok(version) if prefer.is_none_or(|kind| kind == version.kind()) => return Ok(version),
+            Ok(version) => other_kind = other_kind.or(Some(version)),
+            Err(ParseError::NoVersion) => {}
+            // The first specific reason is kept.
+            Err(reason) if matches!(refusal, ParseError::NoVersion | ParseError::OtherSoftware) => {
+                refusal = reason
+            }
+            Err(_) => {}
+        }
+    }
+    other_kind.ok_or(refusal)
+}
+
+/// Reads one number in the light of the text `before` it.
+fn read(before: &[u8], dotted: &Dotted<'_>, prefer: Option<Kind>) -> Result<Version, ParseError> {
+    let is_dotted = dotted.numbers().len() > 1;
+    let label = match label(before) {
+        Label::None if is_dotted => package_label(before),
+        label => label,
+    };
+    match (label, dotted.numbers()) {
+        (Label::Rocm, &[number]) => undotted(before, number, dotted, prefer),
+        (Label::Hip, &[(30_000_000..)]) => dotted.version(Some(Kind::Hip)),
+        (Label::Driver, &[_, _, ..] | &[(30_000..)]) => Err(ParseError::Driver),
+        (_, &[_]) => Err(ParseError::NoVersion),
+        (Label::Compiler, _) => Err(ParseError::Compiler),
+        (Label::Hip, _) => dotted.version(Some(Kind::Hip)),
+        (Label::Rocm | Label::Release | Label::Runtime, &[0..3, ..])
+            if dotted.stamped_release().is_none() =>
+        {
+            Err(ParseError::OtherSoftware)
+        }
+        (Label::Rocm | Label::Release, _) => dotted.version(Some(Kind::Rocm)),
+        (Label::Runtime, &[_, _, (100..), ..]) => dotted.version(prefer),
+        // `libamdhip64.so.7.2` is HIP's number, and `libamdhip64-dev_5.2.3` the release's.
+        (Label::Runtime, _) if before.ends_with(b".so.") => dotted.version(Some(Kind::Hip)),
+        (Label::Runtime, _) => dotted.version(Some(Kind::Rocm)),
+        _ => stamped(before, dotted).ok_or(ParseError::OtherSoftware),
+    }
+}
+
+/// The release in the last number of any of AMD's packages or libraries, if such a release exists.
+fn stamped(before: &[u8], dotted: &Dotted<'_>) -> Option<Version> {
+    let rocm = match *dotted.numbers() {
+        // `librocblas.so.4.2.60204`
+        [_, _, stamp @ 30_000..200_000] if before.ends_with(b".so.") => crate::RocmVersion::new(
+            (stamp / 10_000) as u16,
+            (stamp / 100 % 100) as u16,
+            (stamp % 100) as u16,
+        ),
+        _ => dotted.stamped_release()?,
+    };
+    (rocm.status() != Status::NeverExisted && rocm.patch() < Some(10))
+        .then_some(Version::Rocm(rocm))
+}
+
+/// Reads digits without a dot after `rocm`.
+fn undotted(
+    before: &[u8],
+    number: u64,
+    dotted: &Dotted<'_>,
+    prefer: Option<Kind>,
+) -> Result<Version, ParseError> {
+    if is_date(number) {
+        return Err(ParseError::BuildDate);
+    }
+    if before.ends_with(b".") {
+        return Err(ParseError::PortRevision);
+    }
+    // `jax-rocm60-plugin` and `rocm713`: one digit of major version until there were two.
+    let (major, minor) = match number {
+        30..200 => (number / 10, number % 10),
+        710..730 => (7, number % 100),
+        _ => return dotted.version(Some(Kind::Rocm)),
+    };
+    let (major, minor) = (major as u16, minor as u16);
+    // bitsandbytes names its libraries after torch.version.hip (ROCm/TheRock issue 5425).
+    if ends_with(before, "bitsandbytes_rocm") {
+        let hip = HipVersion::without_patch(major, minor);
+        if !hip.origin().lines().is_empty() || prefer == Some(Kind::Hip) {
+            return Ok(Version::Hip(hip));
+        }
+    }
+    let rocm = ReleaseLine::new(major, minor).version();
+    match rocm.status() {
+        Status::NeverExisted => Err(ParseError::Ambiguous),
+        _ if !before.last().is_some_and(u8::is_ascii_alphabetic) => Err(ParseError::Ambiguous),
+        _ => Ok(Version::Rocm(rocm)),
+    }
+}
+
+fn label(before: &[u8]) -> Label {
+    let mut words = trim_separators(before);
+    for filler in [
+        "v",
+        "int",
+        "flat",
+        "name",
+        "version",
+        "ver",
+        "release",
+        "used to build pytorch",
+    ] {
+        if let Some(rest) = strip_word(words, filler) {
+            words = trim_separators(rest);
+        }
+    }
+    let Some(last) = words.last().map(u8::to_ascii_lowercase) else {
+        return Label::None;
+    };
+    LABELS
+        .iter()
+        .find(|(word, _)| {
+            word.as_bytes().last() == Some(&last) && strip_word(words, word).is_some()
+        })
+        .map_or(Label::None, |&(_, label)| label)
+}
+
+/// The label that the start of the package or image name around a number gives it.
+fn package_label(before: &[u8]) -> Label {
+    // Names are short; the bound keeps the search linear on one long line.
+    let before = &before[before.len().saturating_sub(128)..];
+    let token = before
+        .rsplit(|byte| byte.is_ascii_whitespace())
+        .next()
+        .unwrap_or_default();
+    let mut path = token.rsplit(|&byte| byte == b'/' || byte == b'\\');
+    let name = path.next().unwrap_or_default();
+    let is_sdk_image = path.next() == Some(b"rocm")
+        && name.ends_with(b":")
+        && (name.starts_with(b"dev-") || name.starts_with(b"rocm-terminal"));
+    let is_package = !name.contains(&b'.')
+        && RELEASE_PACKAGES
+            .iter()
+            .any(|start| strip_prefix(name, start).is_some());
+    if is_sdk_image || is_package {
+        Label::Release
+    } else if name.starts_with(b"libamdhip64-") && name.ends_with(b"_") {
+        Label::Runtime
+    } else {
+        Label::None
+    }
+}
+
+/// Drops the punctuation and blanks at the end, but no line break: a label holds for its own line.
+fn trim_separators(mut text: &[u8]) -> &[u8] {
+    while let [
+        rest @ ..,
+        b' ' | b'\t' | b':' | b'=' | b'-' | b'_' | b'.' | b'/' | b'\\' | b'"' | b'\'' | b'@',
+    ] = text
+    {
+        text = rest;
+    }
+    text
+}
+
+/// `text` without the `word` that it ends in.
+fn strip_word<'a>(text: &'a [u8], word: &str) -> Option<&'a [u8]> {
+    let rest = &text[..text.len().checked_sub(word.len())?];
+    (ends_with(text, word) && !rest.last().is_some_and(u8::is_ascii_alphabetic)).then_some(rest)
+}
+
+fn ends_with(text: &[u8], end: &str) -> bool {
+    text.len()
+        .checked_sub(end.len())
+        .is_some_and(|at| text[at..].eq_ignore_ascii_case(end.as_bytes()))
+}
