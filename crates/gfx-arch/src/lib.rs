@@ -1,1 +1,38 @@
 //! What can this AMD GPU do, and which targets should this build have?
+//!
+//! ```
+//! use gfx_arch::{Capability, Gpu, TargetId};
+//!
+//! let gpu: Gpu = "RX 7900 XTX".parse()?;
+//! assert_eq!(gpu.target().to_string(), "gfx1100");
+//! assert_eq!(gpu.processor().supports(Capability::Wmma), Some(true));
+//!
+//! let code: TargetId = "gfx11-generic".parse()?;
+//! assert!(code.runs_on(gpu.target()));
+//! # Ok::<(), gfx_arch::ParseError>(())
+//! ```
+
+mod capability;
+mod data;
+mod error;
+mod facts;
+mod gpu;
+mod matrix;
+mod overrides;
+mod processor;
+mod product;
+#[cfg(feature = "serde")]
+mod serde_impls;
+mod suggest;
+mod target_id;
+
+pub use capability::Capability;
+pub use error::{ParseError, ParseErrorKind};
+pub use facts::{Facts, Fp8};
+pub use gpu::Gpu;
+pub use matrix::{DataType, MatrixCores, MatrixInstruction, MatrixKind};
+pub use overrides::{Override, Safety};
+pub use processor::{GfxVersion, Processor};
+pub use product::Product;
+pub use suggest::closest;
+pub use target_id::{Feature, Fit, Setting, TargetId};
