@@ -1,0 +1,196 @@
+//! The machine that a verdict is about, however it was learnt: live, from a tree, a snapshot or flags.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use gfx_arch::{Gpu, Processor, TargetId};
+use rocm_version::{HipVersion, RocmVersion};
+
+use crate::Platform;
+
+/// GPUs, a ROCm and a platform. The default has no GPU, any ROCm and any platform.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Machine {
+    devices: Vec<Device>,
+    rocm: Rocm,
+    platform: Option<Platform>,
+    library_path: Vec<String>,
+}
+
+impl Machine {
+    /// Replaces the devices: the visible ones, in HIP's order.
+    #[must_use]
+    pub fn with_devices(mut self, devices: impl IntoIterator<Item = impl Into<Device>>) -> Self {
+        self.devices = devices.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Replaces the ROCm.
+    #[must_use]
+    pub fn with_rocm(mut self, rocm: impl Into<Rocm>) -> Self {
+        self.rocm = rocm.into();
+        self
+    }
+
+    /// Sets the OS, CPU and glibc.
+    #[must_use]
+    pub fn with_platform(mut self, platform: Platform) -> Self {
+        self.platform = Some(platform);
+        self
+    }
+
+    /// Sets the folders of `LD_LIBRARY_PATH`.
+    #[must_use]
+    pub fn with_library_path(mut self, folders: impl IntoIterator<Item = String>) -> Self {
+        self.library_path = folders.into_iter().collect();
+        self
+    }
+
+    /// The devices that a program would see, in HIP's order.
+    pub fn devices(&self) -> &[Device] {
+        &self.devices
+    }
+
+    /// The ROCm that a program would use.
+    pub fn rocm(&self) -> &Rocm {
+        &self.rocm
+    }
+
+    /// The OS, CPU and glibc; `None` when only flags describe the machine.
+    pub fn platform(&self) -> Option<&Platform> {
+        self.platform.as_ref()
+    }
+
+    /// The folders of `LD_LIBRARY_PATH`.
+    pub fn library_path(&self) -> &[String] {
+        &self.library_path
+    }
+}
+
+/// One GPU, or one partition of a GPU.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Device {
+    target: Option<TargetId>,
+    real_processor: Option<Processor>,
+    name: Option<String>,
+    integrated: Option<bool>,
+}
+
+impl Device {
+    /// A device that reports this target to HIP, after any override; `None` if that is not known.
+    pub fn new(target: Option<TargetId>) -> Self {
+        Self {
+            target,
+            ..Self::default()
+        }
+    }
+
+    /// Says that an override is in force, and what the hardware really is.
+    #[must_use]
+    pub fn with_real_processor(mut self, real: Processor) -> Self {
+        self.real_processor = Some(real);
+        self
+    }
+
+    /// Sets the product name.
+    #[must_use]
+    pub fn with_name(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    /// Says whether it is part of the CPU.
+    #[must_use]
+    pub fn with_integrated(mut self, integrated: bool) -> Self {
+        self.integrated = Some(integrated);
+        self
+    }
+
+    /// The target that it reports to HIP. Features that are not known are unstated.
+    pub fn target(&self) -> Option<TargetId> {
+        self.target
+    }
+
+    /// What the hardware really is, whatever an override makes it report.
+    pub fn real_processor(&self) -> Option<Processor> {
+        self.real_processor.or(self.target.map(TargetId::processor))
+    }
+
+    /// The product name.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// Whether it is part of the CPU.
+    pub fn integrated(&self) -> Option<bool> {
+        self.integrated
+    }
+}
+
+impl From<Gpu> for Device {
+    fn from(gpu: Gpu) -> Self {
+        Self {
+            name: gpu.name().map(str::to_owned),
+            integrated: gpu.integrated(),
+            ..Self::new(Some(gpu.target()))
+        }
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.name, self.target) {
+            (Some(name), Some(target)) => write!(f, "{name} ({target})"),
+            (Some(name), None) => f.write_str(name),
+            (None, Some(target)) => write!(f, "{target}"),
+            (None, None) => f.write_str("an AMD GPU of unknown target"),
+        }
+    }
+}
+
+/// Which ROCm a question is about.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Rocm {
+    /// None in particular: the answer lists the releases that would do.
+    #[default]
+    Any,
+    /// A release, asked by table.
+    Release(RocmVersion),
+    /// An install, asked by its files.
+    Installed(InstalledRocm),
+    /// The machine has none.
+    Missing,
+}
+
+impl From<RocmVersion> for Rocm {
+    fn from(version: RocmVersion) -> Self {
+        Self::Release(version)
+    }
+}
+
+impl From<InstalledRocm> for Rocm {
+    fn from(install: InstalledRocm) -> Self {
+        Self::Installed(install)
+    }
+}
+
+/// What the files of one ROCm install hold. Start from the default and fill in what was read.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct InstalledRocm {
+    /// Its root folder.
+    pub root: String,
+    /// The SDK's version.
+    pub version: Option<RocmVersion>,
+    /// HIP's version.
+    pub hip: Option<HipVersion>,
+    /// The names by which its shared libraries can be loaded, such as `libamdhip64.so.7`.
+    pub libraries: BTreeSet<String>,
+    /// The `hip_X.Y` symbol versions that its HIP runtime defines; `None` if that was not read.
+    pub hip_symbol_versions: Option<BTreeSet<String>>,
+    /// The processors that its rocBLAS has kernels for; `None` if no kernel folder was found.
+    pub rocblas: Option<BTreeSet<Processor>>,
+    /// The same for hipBLASLt.
+    pub hipblaslt: Option<BTreeSet<Processor>>,
+}

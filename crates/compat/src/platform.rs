@@ -1,0 +1,83 @@
+//! The operating system, CPU and C library that a machine has or that a file needs.
+
+use std::fmt;
+
+/// An operating system.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Os {
+    /// Linux, under WSL too.
+    Linux,
+    /// Windows.
+    Windows,
+}
+
+impl fmt::Display for Os {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Linux => "Linux",
+            Self::Windows => "Windows",
+        })
+    }
+}
+
+/// An operating system, with its CPU and glibc where those are known.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Platform {
+    os: Os,
+    cpu: Option<String>,
+    glibc: Option<(u16, u16)>,
+}
+
+impl Platform {
+    /// A platform of which only the operating system is known.
+    pub fn new(os: Os) -> Self {
+        Self {
+            os,
+            cpu: None,
+            glibc: None,
+        }
+    }
+
+    /// Sets the CPU, spelled as Rust does: `x86_64`, `aarch64`.
+    #[must_use]
+    pub fn with_cpu(mut self, cpu: impl Into<String>) -> Self {
+        self.cpu = Some(cpu.into());
+        self
+    }
+
+    /// Sets the glibc version that a machine has, or the lowest that a file needs.
+    #[must_use]
+    pub fn with_glibc(mut self, major: u16, minor: u16) -> Self {
+        self.glibc = Some((major, minor));
+        self
+    }
+
+    /// The operating system.
+    pub fn os(&self) -> Os {
+        self.os
+    }
+
+    /// The CPU.
+    pub fn cpu(&self) -> Option<&str> {
+        self.cpu.as_deref()
+    }
+
+    /// The glibc version, as major and minor.
+    pub fn glibc(&self) -> Option<(u16, u16)> {
+        self.glibc
+    }
+}
+
+impl fmt::Display for Platform {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.os)?;
+        if let Some(cpu) = &self.cpu {
+            write!(f, " on {cpu}")?;
+        }
+        match self.glibc {
+            Some((major, minor)) => write!(f, " with glibc {major}.{minor}"),
+            None => Ok(()),
+        }
+    }
+}

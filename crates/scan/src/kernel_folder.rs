@@ -1,0 +1,87 @@
+//! The kernel folders of rocBLAS, hipBLASLt and hipSPARSELt, which those libraries search by file name.
+
+use rocmkit_compat::gfx_arch::Processor;
+
+/// The processor whose kernels an index file lists: `TensileLibrary_lazy_gfx942.dat` gives gfx942.
+///
+/// The libraries look for the index first, and fail without it whatever code lies beside it.
+/// `TensileLibrary.dat` is the index of every processor, so it gives `None`: see [`code_processor`].
+pub fn index_processor(file_name: &str) -> Option<Processor> {
+    let stem = index_stem(file_name)?.strip_prefix('_')?;
+    processor(stem.strip_prefix("lazy_").unwrap_or(stem))
+}
+
+/// The processor of a code file such as `Kernels.so-000-gfx90a-xnack-.hsaco`.
+pub fn code_processor(file_name: &str) -> Option<Processor> {
+    let stem = file_name
+        .strip_suffix(".hsaco")
+        .or_else(|| file_name.strip_suffix(".co"))?;
+    processor(&stem[stem.rfind("gfx")?..])
+}
+
+/// The processors that a kernel folder serves, from the names of the files in it and in its
+/// per-target subfolders: those with both an index and code.
+pub fn processors<'a>(
+    file_names: impl IntoIterator<Item = &'a str>,
+) -> std::collections::BTreeSet<Processor> {
+    let names: Vec<_> = file_names.into_iter().collect();
+    let merged = names.iter().any(|name| index_stem(name) == Some(""));
+    let indexed: std::collections::BTreeSet<_> = names
+        .iter()
+        .filter_map(|name| index_processor(name))
+        .collect();
+    let code = names.iter().filter_map(|name| code_processor(name));
+    code.filter(|processor| merged || indexed.contains(processor))
+        .collect()
+}
+
+/// What follows `TensileLibrary` in the name of a `.dat`, `.dat.zlib` or `.yaml` file.
+fn index_stem(file_name: &str) -> Option<&str> {
+    let rest = file_name.strip_prefix("TensileLibrary")?;
+    [".dat", ".dat.zlib", ".yaml"]
+        .iter()
+        .find_map(|extension| rest.strip_suffix(extension))
+}
+
+/// File names write features with `-`: `gfx90a-xnack+`.
+fn processor(name: &str) -> Option<Processor> {
+    let end = ["-xnack", "-sramecc"]
+        .iter()
+        .filter_map(|feature| name.find(feature))
+        .min();
+    Processor::new(&name[..end.unwrap_or(name.len())])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn served(names: &[&str]) -> String {
+        processors(names.iter().copied())
+            .iter()
+            .map(|it| format!("{it} "))
+            .collect()
+    }
+
+    #[test]
+    fn a_processor_needs_both_its_index_and_its_code() {
+        let names = [
+            "TensileLibrary_lazy_gfx90a.dat",
+            "Kernels.so-000-gfx90a-xnack-.hsaco",
+            "TensileLibrary_lazy_gfx1201.dat.zlib",
+            "TensileLibrary_Type_HH_Contraction_l_Ailk_Bjlk_gfx1201.co",
+            "TensileLibrary_lazy_gfx1030.dat",
+            "TensileLibrary_Type_SS_fallback_gfx906.hsaco",
+            "TensileLibrary_Type_SS_gfx906.dat",
+        ];
+        assert_eq!(served(&names), "gfx90a gfx1201 ");
+    }
+
+    #[test]
+    fn a_merged_index_serves_all_the_code_beside_it() {
+        assert_eq!(
+            served(&["TensileLibrary.dat", "TensileLibrary_gfx803.co"]),
+            "gfx803 "
+        );
+    }
+}
