@@ -53,6 +53,9 @@ capabilities! {
     DotFp8 "dot-fp8" "an fp8 dot product",
     AtomicPkF16 "atomic-pk-f16" "a packed fp16 atomic add on global memory",
     AtomicPkBf16 "atomic-pk-bf16" "a packed bf16 atomic add on global memory",
+    DppBroadcast "dpp-broadcast" "the row_bcast modes of DPP",
+    Permlane64 "permlane64" "v_permlane64, which swaps the halves of a 64-lane wave",
+    WideBpermute "wide-bpermute" "a ds_bpermute that reaches every lane at every wave size",
 }
 
 impl FromStr for Capability {

@@ -20,6 +20,8 @@ pub enum ParseErrorKind {
     Capability,
     /// A list says `native`, and no device was supplied.
     Native,
+    /// It cannot start the names in a header.
+    Prefix,
 }
 
 /// Text that could not be understood. It prints as one line, with the suggestion if there is one.

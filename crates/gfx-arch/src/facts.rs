@@ -58,6 +58,8 @@ pub struct Facts {
     pub(crate) instructions: &'static [Capability],
     pub(crate) lds_kib: Option<u32>,
     pub(crate) registers: Registers,
+    /// Whether compute units come in pairs (workgroup processors) that pool their LDS.
+    pub(crate) paired: bool,
     pub(crate) apu: Option<bool>,
     pub(crate) note: Option<&'static str>,
     pub(crate) source: &'static str,
@@ -175,6 +177,10 @@ impl Facts {
             C::Dot => [C::DotF16, C::DotI8]
                 .iter()
                 .any(|it| self.instructions.contains(it)),
+            C::DppBroadcast => matches!(self.name.major(), Some(8 | 9)),
+            C::Permlane64 => self.name.major() >= Some(11) && self.waves.contains(&64),
+            // LLVM's `supportsWaveWideBPermute`.
+            C::WideBpermute => matches!(self.name.major(), Some(8 | 9 | 12..)),
             C::DotF16 | C::DotBf16 | C::DotI8 | C::DotFp8 | C::AtomicPkF16 | C::AtomicPkBf16 => {
                 self.instructions.contains(&capability)
             }

@@ -12,12 +12,17 @@
 //! # Ok::<(), gfx_arch::ParseError>(())
 //! ```
 
+pub mod build;
 mod capability;
 mod data;
+pub mod emit;
 mod error;
 mod facts;
+mod family;
 mod gpu;
+mod list;
 mod matrix;
+mod occupancy;
 mod overrides;
 mod processor;
 mod product;
@@ -29,8 +34,11 @@ mod target_id;
 pub use capability::Capability;
 pub use error::{ParseError, ParseErrorKind};
 pub use facts::{Facts, Fp8};
+pub use family::Family;
 pub use gpu::Gpu;
+pub use list::{Allow, Decision, Filter, Filtered, ListParser, Remark, TargetList};
 pub use matrix::{DataType, MatrixCores, MatrixInstruction, MatrixKind};
+pub use occupancy::{KernelUsage, Limit, Occupancy};
 pub use overrides::{Override, Safety};
 pub use processor::{GfxVersion, Processor};
 pub use product::Product;

@@ -35,6 +35,7 @@ pub(super) const GCN1: Facts = Facts {
     instructions: &[],
     lds_kib: Some(32),
     registers: registers(256, 4, 256, 10),
+    paired: false,
     apu: Some(false),
     note: None,
     source: "measured with clang 23.1.3 and llc 8 to 22; \
@@ -114,6 +115,7 @@ pub(super) const RDNA1: Facts = Facts {
     family: "RDNA1",
     generic: Some(p("gfx10-1-generic")),
     waves: &[32, 64],
+    paired: true,
     registers: registers(1024, 8, 256, 20),
     ..GCN5
 };
@@ -170,6 +172,7 @@ pub(super) const CDNA5: Facts = Facts {
     fp8: Some(Fp8::Unknown),
     instructions: &[DotI8, AtomicPkF16, AtomicPkBf16],
     lds_kib: Some(320),
+    paired: false,
     registers: registers(1024, 16, 1024, 16),
     apu: None,
     note: Some("xnack is always on, so its target id takes no xnack setting"),
