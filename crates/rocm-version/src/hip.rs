@@ -5,6 +5,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use crate::releases::{OTHER_HIP_BUILDS, RELEASES};
+use crate::rocm::padded;
 use crate::{Release, ReleaseLine};
 
 /// The version of the HIP runtime and headers, such as `7.2.53211-97f5574fe2`.
@@ -260,20 +261,16 @@ impl Hash for HipVersion {
 /// Prints the numbers; the alternate form `{:#}` adds the commit.
 impl fmt::Display for HipVersion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if f.width().is_some() {
-            return f.pad(&if f.alternate() {
-                format!("{self:#}")
-            } else {
-                self.to_string()
-            });
-        }
-        write!(f, "{}.{}", self.major, self.minor)?;
-        if let Some(patch) = self.patch {
-            write!(f, ".{patch}")?;
-        }
-        match self.commit() {
-            Some(commit) if f.alternate() => write!(f, "-{commit}"),
-            _ => Ok(()),
-        }
+        let with_commit = f.alternate();
+        padded(f, |out| {
+            write!(out, "{}.{}", self.major, self.minor)?;
+            if let Some(patch) = self.patch {
+                write!(out, ".{patch}")?;
+            }
+            match self.commit() {
+                Some(commit) if with_commit => write!(out, "-{commit}"),
+                _ => Ok(()),
+            }
+        })
     }
 }

@@ -39,10 +39,7 @@ impl ReleaseLine {
 
 impl fmt::Display for ReleaseLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if f.width().is_some() {
-            return f.pad(&self.to_string());
-        }
-        write!(f, "{}.{}", self.major, self.minor)
+        padded(f, |out| write!(out, "{}.{}", self.major, self.minor))
     }
 }
 
@@ -184,22 +181,34 @@ impl Hash for RocmVersion {
 
 impl fmt::Display for RocmVersion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if f.width().is_some() {
-            return f.pad(&self.to_string());
-        }
-        write!(f, "{}", self.line)?;
-        if let Some(patch) = self.patch {
-            write!(f, ".{patch}")?;
-        }
-        match self.pre {
-            None => Ok(()),
-            Some(Prerelease::Dev { date }) => write!(f, ".dev{}", date.unwrap_or(0)),
-            Some(Prerelease::Nightly { date, bkc: None }) => write!(f, "a{date}"),
-            Some(Prerelease::Nightly {
-                date,
-                bkc: Some(bkc),
-            }) => write!(f, "a{date}+bkc.{bkc}"),
-            Some(Prerelease::Candidate(number)) => write!(f, "rc{number}"),
-        }
+        padded(f, |out| {
+            write!(out, "{}", self.line)?;
+            if let Some(patch) = self.patch {
+                write!(out, ".{patch}")?;
+            }
+            match self.pre {
+                None => Ok(()),
+                Some(Prerelease::Dev { date }) => write!(out, ".dev{}", date.unwrap_or(0)),
+                Some(Prerelease::Nightly { date, bkc: None }) => write!(out, "a{date}"),
+                Some(Prerelease::Nightly {
+                    date,
+                    bkc: Some(bkc),
+                }) => write!(out, "a{date}+bkc.{bkc}"),
+                Some(Prerelease::Candidate(number)) => write!(out, "rc{number}"),
+            }
+        })
     }
+}
+
+/// Lets `write` print straight to `f`, unless `f` asks for a width to pad to.
+pub(crate) fn padded(
+    f: &mut fmt::Formatter<'_>,
+    write: impl Fn(&mut dyn fmt::Write) -> fmt::Result,
+) -> fmt::Result {
+    if f.width().is_none() {
+        return write(f);
+    }
+    let mut text = String::new();
+    write(&mut text)?;
+    f.pad(&text)
 }

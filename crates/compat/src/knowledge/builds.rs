@@ -1,0 +1,155 @@
+//! Published builds of well-known packages, and the GPUs that they cover.
+
+use std::fmt;
+
+use rocm_version::RocmVersion;
+
+use super::tables::builds::{BUILDS, GUARDED};
+use super::{Basis, Component, Os, lists};
+
+/// A package whose ROCm builds the tables follow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Project {
+    /// PyTorch.
+    Torch,
+    /// JAX's ROCm plugin.
+    Jax,
+    /// vLLM.
+    Vllm,
+    /// Ollama.
+    Ollama,
+    /// llama.cpp.
+    LlamaCpp,
+}
+
+impl Project {
+    /// The project behind a package name such as `torch`, `jax_rocm7_pjrt` or `ollama-linux-amd64-rocm`.
+    pub fn of_package(name: &str) -> Option<Self> {
+        let name = name.to_ascii_lowercase().replace(['_', '.'], "-");
+        match name.as_str() {
+            "torch" | "pytorch" | "libtorch" => Some(Self::Torch),
+            "jax" | "jaxlib" => Some(Self::Jax),
+            "vllm" => Some(Self::Vllm),
+            "ollama" => Some(Self::Ollama),
+            "llama-cpp" => Some(Self::LlamaCpp),
+            _ if name.starts_with("amd-torch-device-") => Some(Self::Torch),
+            _ if name.starts_with("jax-rocm") || name.starts_with("jax-cuda") => Some(Self::Jax),
+            _ if name.starts_with("ollama-") => Some(Self::Ollama),
+            _ => None,
+        }
+    }
+
+    /// Its name as its makers write it.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Torch => "PyTorch",
+            Self::Jax => "JAX",
+            Self::Vllm => "vLLM",
+            Self::Ollama => "Ollama",
+            Self::LlamaCpp => "llama.cpp",
+        }
+    }
+
+    /// Its builds that have code for `processor`, and whose rocBLAS does too. The one to try comes first.
+    pub fn builds_for(self, processor: &str, os: Os) -> impl Iterator<Item = &'static Build> {
+        BUILDS
+            .iter()
+            .filter(move |build| build.project == self && build.os == os && build.covers(processor))
+    }
+}
+
+impl fmt::Display for Project {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// One published build of a [`Project`].
+#[derive(Debug, PartialEq, Eq)]
+pub struct Build {
+    pub(super) project: Project,
+    pub(super) name: &'static str,
+    pub(super) os: Os,
+    pub(super) rocm: RocmVersion,
+    pub(super) processors: &'static str,
+    /// `{gfx}` stands for the processor.
+    pub(super) install: &'static str,
+    pub(super) basis: Basis,
+    pub(super) source: &'static str,
+}
+
+impl Build {
+    /// What to call it, such as `torch 2.8.0+rocm6.4`.
+    pub const fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The ROCm that it is built for.
+    pub const fn rocm(&self) -> RocmVersion {
+        self.rocm
+    }
+
+    /// Whether it has code for `processor`, and on Linux, whether its rocBLAS is known to as well.
+    pub fn covers(&self, processor: &str) -> bool {
+        lists(self.processors, processor)
+            && (self.os == Os::Windows
+                || Component::Rocblas
+                    .covers(processor, self.rocm, self.os)
+                    .is_yes())
+    }
+
+    /// The command that installs it for `processor`.
+    pub fn install_line(&self, processor: &str) -> String {
+        self.install
+            .replace("{gfx}", processor.split(':').next().unwrap_or(processor))
+    }
+
+    /// What its list of targets rests on.
+    pub const fn basis(&self) -> Basis {
+        self.basis
+    }
+
+    /// The public source of that list.
+    pub const fn source(&self) -> &'static str {
+        self.source
+    }
+}
+
+/// Bundles that a library holds for a few GPUs only, and launches only on those.
+#[derive(Debug, PartialEq, Eq)]
+pub struct GuardedBundles {
+    pub(super) libraries: &'static [&'static str],
+    pub(super) processors: &'static str,
+    pub(super) what: &'static str,
+    pub(super) basis: Basis,
+    pub(super) source: &'static str,
+}
+
+impl GuardedBundles {
+    /// The row that says a bundle for just these `processors` is guarded in the library `file_name`.
+    pub fn find(file_name: &str, processors: &[&str]) -> Option<&'static Self> {
+        GUARDED.iter().find(|row| {
+            row.libraries.contains(&file_name)
+                && !processors.is_empty()
+                && processors
+                    .iter()
+                    .all(|processor| lists(row.processors, processor))
+        })
+    }
+
+    /// What the bundles hold.
+    pub const fn what(&self) -> &'static str {
+        self.what
+    }
+
+    /// What the row rests on.
+    pub const fn basis(&self) -> Basis {
+        self.basis
+    }
+
+    /// Its public source.
+    pub const fn source(&self) -> &'static str {
+        self.source
+    }
+}

@@ -1,0 +1,122 @@
+//! Which GPUs each release's kernel libraries are built for.
+
+use std::fmt;
+
+use rocm_version::RocmVersion;
+use serde::Serialize;
+
+use super::fact::tabled;
+use super::tables::coverage::{AOTRITON, COMPOSABLE_KERNEL, HIPBLASLT, ROCBLAS, ROCWMMA};
+use super::{Answer, Basis, Fact, Os, Span, Support, Tier, lists};
+
+/// A library whose kernels exist only for some GPUs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Component {
+    /// rocBLAS, by its Tensile files.
+    Rocblas,
+    /// hipBLASLt, by its Tensile files.
+    Hipblaslt,
+    /// Composable Kernel, by its default build.
+    ComposableKernel,
+    /// rocWMMA, by its default build.
+    Rocwmma,
+    /// AOTriton, which comes with PyTorch: the newest version that has binaries for the release.
+    Aotriton,
+}
+
+pub(super) struct CoverageRow {
+    pub(super) span: Span,
+    pub(super) covered: &'static str,
+    /// Processors for which the sources disagree or are silent.
+    pub(super) unsure: &'static str,
+    pub(super) basis: Basis,
+    pub(super) source: &'static str,
+}
+
+impl Component {
+    /// Every component, in the order of the support matrix.
+    pub const ALL: [Self; 5] = [
+        Self::Rocblas,
+        Self::Hipblaslt,
+        Self::ComposableKernel,
+        Self::Rocwmma,
+        Self::Aotriton,
+    ];
+
+    /// Its name as AMD writes it.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Rocblas => "rocBLAS",
+            Self::Hipblaslt => "hipBLASLt",
+            Self::ComposableKernel => "Composable Kernel",
+            Self::Rocwmma => "rocWMMA",
+            Self::Aotriton => "AOTriton",
+        }
+    }
+
+    /// Whether AMD's build of it for `rocm` has kernels for `processor`.
+    ///
+    /// Releases built by TheRock ship kernels in a package per target, so an install may hold fewer.
+    pub fn covers(self, processor: &str, rocm: RocmVersion, os: Os) -> Fact {
+        let rocm = match tabled(rocm) {
+            Ok(rocm) => rocm,
+            Err(why) => return Fact::unknown(why),
+        };
+        if os == Os::Windows {
+            let support = Support::of(processor, rocm, os);
+            return match (self, support.tier(), support.source()) {
+                (Self::Rocblas, Tier::Supported, Some(source)) => Fact::new(
+                    Answer::Yes,
+                    Basis::Derived,
+                    "AMD supports this GPU on Windows",
+                    source,
+                ),
+                _ => Fact::unknown("the tables of kernel files are for Linux"),
+            };
+        }
+        let Some(row) = self.row(rocm) else {
+            return Fact::unknown("no list of its targets is known for this release");
+        };
+        if lists(row.covered, processor) {
+            Fact::new(Answer::Yes, row.basis, "", row.source)
+        } else if lists(row.unsure, processor) {
+            Fact::new(
+                Answer::Unknown,
+                row.basis,
+                "it can be built for this GPU, but was not seen in this release",
+                row.source,
+            )
+        } else {
+            Fact::new(Answer::No, row.basis, "", row.source)
+        }
+    }
+
+    /// The processors that it is known to cover in `rocm` on Linux.
+    pub fn processors(self, rocm: RocmVersion) -> impl Iterator<Item = &'static str> {
+        let row = tabled(rocm).ok().and_then(|rocm| self.row(rocm));
+        row.into_iter()
+            .flat_map(|row| row.covered.split_whitespace())
+    }
+
+    pub(super) const fn rows(self) -> &'static [CoverageRow] {
+        match self {
+            Self::Rocblas => ROCBLAS,
+            Self::Hipblaslt => HIPBLASLT,
+            Self::ComposableKernel => COMPOSABLE_KERNEL,
+            Self::Rocwmma => ROCWMMA,
+            Self::Aotriton => AOTRITON,
+        }
+    }
+
+    fn row(self, rocm: RocmVersion) -> Option<&'static CoverageRow> {
+        self.rows().iter().find(|row| row.span.touches(rocm))
+    }
+}
+
+impl fmt::Display for Component {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}

@@ -1,0 +1,177 @@
+//! Known faults of particular releases on particular GPUs.
+
+use rocm_version::RocmVersion;
+use serde::Serialize;
+
+use super::fact::{non_empty, tabled};
+use super::tables::issues::ISSUES;
+use super::{Basis, Component, Os, Span, lists};
+
+/// When an issue shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Phase {
+    /// When a program runs.
+    Run,
+    /// When source is compiled.
+    Build,
+    /// In installers, scripts and monitoring tools.
+    Tooling,
+}
+
+/// What software must use for an issue to concern it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Subject {
+    /// Anything that uses the GPU.
+    Anything,
+    /// The library with this [`Library::name`](super::Library::name).
+    Library(&'static str),
+    /// One of these packages, by their lower-case names.
+    Packages(&'static [&'static str]),
+    /// A kernel library. [`Component::covers`] says whether it has kernels at all.
+    Component(Component),
+}
+
+/// A known fault.
+#[derive(Debug, PartialEq, Eq, Serialize)]
+pub struct KnownIssue {
+    pub(super) id: &'static str,
+    pub(super) component: &'static str,
+    pub(super) phase: Phase,
+    #[serde(skip)]
+    pub(super) subject: Subject,
+    #[serde(skip)]
+    pub(super) spans: &'static [Span],
+    /// Empty for every processor.
+    #[serde(skip)]
+    pub(super) processors: &'static str,
+    #[serde(skip)]
+    pub(super) os: Option<Os>,
+    pub(super) condition: Option<&'static str>,
+    /// Whether the tables of coverage or of SONAMEs already give this as a "no".
+    #[serde(skip)]
+    pub(super) restates_table: bool,
+    pub(super) symptom: &'static str,
+    pub(super) fix: Option<&'static str>,
+    pub(super) basis: Basis,
+    pub(super) source: &'static str,
+}
+
+impl KnownIssue {
+    /// Every known issue.
+    pub const fn all() -> &'static [Self] {
+        ISSUES
+    }
+
+    /// The issue with this [`id`](Self::id).
+    pub fn by_id(id: &str) -> Option<&'static Self> {
+        ISSUES.iter().find(|issue| issue.id == id)
+    }
+
+    /// The issues of `rocm` on `processor`, of any phase and subject.
+    pub fn of(processor: &str, rocm: RocmVersion, os: Os) -> impl Iterator<Item = &'static Self> {
+        ISSUES.iter().filter(move |issue| {
+            issue.affects_processor(processor)
+                && issue.affects_release(rocm)
+                && issue.os.is_none_or(|own| own == os)
+        })
+    }
+
+    /// The issues worth a warning before running software whose parts `uses` tells.
+    ///
+    /// They show at run time and are not already a "no" of another table. Those with a
+    /// [`condition`](Self::condition) are among them: say the condition, or leave them out.
+    pub fn at_run_time(
+        processor: &str,
+        rocm: RocmVersion,
+        os: Os,
+        uses: impl Fn(Subject) -> bool,
+    ) -> impl Iterator<Item = &'static Self> {
+        Self::of(processor, rocm, os).filter(move |issue| {
+            issue.phase == Phase::Run
+                && !issue.restates_table
+                && (issue.subject == Subject::Anything || uses(issue.subject))
+        })
+    }
+
+    /// Whether it affects `rocm`, or any release of the line that `rocm` names.
+    pub fn affects_release(&self, rocm: RocmVersion) -> bool {
+        let rocm = tabled(rocm).unwrap_or(rocm);
+        self.spans.iter().any(|span| span.touches(rocm))
+    }
+
+    /// Whether it affects `processor`.
+    pub fn affects_processor(&self, processor: &str) -> bool {
+        self.processors.is_empty() || lists(self.processors, processor)
+    }
+
+    /// A stable kebab-case name.
+    pub const fn id(&self) -> &'static str {
+        self.id
+    }
+
+    /// The software at fault, with its version where that matters.
+    pub const fn component(&self) -> &'static str {
+        self.component
+    }
+
+    /// When it shows.
+    pub const fn phase(&self) -> Phase {
+        self.phase
+    }
+
+    /// What software must use for it to apply.
+    pub const fn subject(&self) -> Subject {
+        self.subject
+    }
+
+    /// The releases affected.
+    pub const fn releases(&self) -> &'static [Span] {
+        self.spans
+    }
+
+    /// The processors affected, separated by spaces; `None` for all.
+    pub const fn processors(&self) -> Option<&'static str> {
+        non_empty(self.processors)
+    }
+
+    /// What else must hold, which release and GPU do not tell: `under WSL2`, `with MES firmware 0x83`.
+    pub const fn condition(&self) -> Option<&'static str> {
+        self.condition
+    }
+
+    /// Whether the tables of coverage or of SONAMEs already give this as a "no".
+    pub const fn restates_table(&self) -> bool {
+        self.restates_table
+    }
+
+    /// What happens.
+    pub const fn symptom(&self) -> &'static str {
+        self.symptom
+    }
+
+    /// What helps, if anything is known to.
+    pub const fn fix(&self) -> Option<&'static str> {
+        self.fix
+    }
+
+    /// What it rests on.
+    pub const fn basis(&self) -> Basis {
+        self.basis
+    }
+
+    /// Its public source.
+    pub const fn source(&self) -> &'static str {
+        self.source
+    }
+
+    /// Component, symptom and condition in one line.
+    pub fn summary(&self) -> String {
+        match self.condition {
+            Some(condition) => format!("{}: {} ({condition})", self.component, self.symptom),
+            None => format!("{}: {}", self.component, self.symptom),
+        }
+    }
+}

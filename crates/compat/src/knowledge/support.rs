@@ -1,0 +1,160 @@
+//! How far AMD supports each GPU in each release.
+
+use std::fmt;
+
+use rocm_version::RocmVersion;
+use serde::Serialize;
+
+use super::fact::{non_empty, tabled};
+use super::tables::tiers::{LINUX, WINDOWS};
+use super::{Basis, Span, lists};
+
+/// An operating system that ROCm is released for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Os {
+    /// Linux.
+    #[default]
+    Linux,
+    /// Windows.
+    Windows,
+}
+
+/// How far AMD stands behind a target. AMD supports products, so one supported product makes its target so.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Tier {
+    /// In AMD's list of supported GPUs.
+    Supported,
+    /// Still supported, with its end announced.
+    Deprecated,
+    /// Built, but not supported.
+    Unofficial,
+    /// Marked unsupported, or dropped from the build.
+    Unsupported,
+    /// Named in none of the release's lists.
+    Unlisted,
+    /// The tables cannot tell.
+    Unknown,
+}
+
+impl Tier {
+    /// Its name in lower case.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Supported => "supported",
+            Self::Deprecated => "deprecated",
+            Self::Unofficial => "unofficial",
+            Self::Unsupported => "unsupported",
+            Self::Unlisted => "unlisted",
+            Self::Unknown => "unknown",
+        }
+    }
+
+    /// Whether AMD supports it; `None` if the tables cannot tell.
+    pub const fn is_official(self) -> Option<bool> {
+        match self {
+            Self::Supported | Self::Deprecated => Some(true),
+            Self::Unofficial | Self::Unsupported | Self::Unlisted => Some(false),
+            Self::Unknown => None,
+        }
+    }
+}
+
+impl fmt::Display for Tier {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+pub(super) struct TierRow {
+    pub(super) span: Span,
+    pub(super) processors: &'static str,
+    pub(super) support: Support,
+}
+
+/// A [`Tier`], with what it rests on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Support {
+    tier: Tier,
+    basis: Basis,
+    note: Option<&'static str>,
+    source: Option<&'static str>,
+}
+
+impl Support {
+    pub(super) const fn new(
+        tier: Tier,
+        basis: Basis,
+        note: &'static str,
+        source: &'static str,
+    ) -> Self {
+        Self {
+            tier,
+            basis,
+            note: non_empty(note),
+            source: non_empty(source),
+        }
+    }
+
+    /// AMD's support for `processor` in `rocm`.
+    pub fn of(processor: &str, rocm: RocmVersion, os: Os) -> Self {
+        let rocm = match tabled(rocm) {
+            Ok(rocm) => rocm,
+            Err(why) => return Self::new(Tier::Unknown, Basis::NoRow, why, ""),
+        };
+        let mut rows = os
+            .tiers()
+            .iter()
+            .filter(|row| row.span.touches(rocm))
+            .peekable();
+        if rows.peek().is_none() {
+            return Self::new(
+                Tier::Unknown,
+                Basis::NoRow,
+                "no list is known for this release and system",
+                "",
+            );
+        }
+        rows.find(|row| lists(row.processors, processor))
+            .map_or(Self::new(Tier::Unlisted, Basis::NoRow, "", ""), |row| {
+                row.support
+            })
+    }
+
+    /// The tier.
+    pub const fn tier(&self) -> Tier {
+        self.tier
+    }
+
+    /// What it rests on.
+    pub const fn basis(&self) -> Basis {
+        self.basis
+    }
+
+    /// What qualifies it, such as the products meant.
+    pub const fn note(&self) -> Option<&'static str> {
+        self.note
+    }
+
+    /// The public source of its row.
+    pub const fn source(&self) -> Option<&'static str> {
+        self.source
+    }
+
+    /// A line of evidence saying that it rests on a derived or second-hand row, if it does.
+    pub fn caveat(&self) -> Option<String> {
+        self.basis.caveat(self.source?)
+    }
+}
+
+impl Os {
+    pub(super) const fn tiers(self) -> &'static [TierRow] {
+        match self {
+            Self::Linux => LINUX,
+            Self::Windows => WINDOWS,
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! The rows behind the look-ups. `docs/versions.md` says what a new release adds to each.
+//!
+//! A source written `repo path@ref` is a file on GitHub at that commit or tag, and `repo#N` an issue or
+//! pull request. `secondary` marks users' logs and quoted copies.
+
+pub(super) mod builds;
+pub(super) mod coverage;
+pub(super) mod formats;
+pub(super) mod issues;
+pub(super) mod sonames;
+pub(super) mod symbol_versions;
+pub(super) mod tiers;
