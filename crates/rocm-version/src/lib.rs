@@ -1,7 +1,9 @@
 //! Which ROCm or HIP is this string, header or install?
 
+pub mod build;
 mod error;
 mod hip;
+mod install;
 mod parse;
 mod release;
 mod releases;
@@ -12,6 +14,7 @@ mod tree;
 
 pub use error::ParseError;
 pub use hip::{HipOrigin, HipVersion};
+pub use install::{Install, InstallKind, Installs, Problem, Reason, Search, Sourced};
 pub use parse::Version;
 pub use release::{Release, Status, Stream};
 pub use rocm::{Prerelease, ReleaseLine, RocmVersion};

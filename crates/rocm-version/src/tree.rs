@@ -120,7 +120,7 @@ impl Folder {
     }
 
     /// This machine's own file system.
-    pub fn host() -> Self {
+    pub const fn host() -> Self {
         Self { root: None }
     }
 

@@ -1,0 +1,395 @@
+//! Which folders to look in, and which install wins.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use super::layout::{self, glob, name, real_dir};
+use super::{Install, Installs, Problem, Reason, Sourced, hipconfig};
+use crate::{FileTree, Folder};
+
+/// Variables that name a root, the strongest first.
+const ROOT_VARIABLES: [&str; 3] = ["ROCM_PATH", "ROCM_HOME", "HIP_PATH"];
+/// Variables that name an active environment, which may or may not hold ROCm.
+const ENVIRONMENT_VARIABLES: [&str; 2] = ["VIRTUAL_ENV", "CONDA_PREFIX"];
+/// Programs that mark a folder of `PATH` as an install's.
+const TOOLS: [&str; 6] = [
+    "hipcc",
+    "hipconfig",
+    "amdclang",
+    "rocm-sdk",
+    "hipcc.exe",
+    "hipconfig.exe",
+];
+
+/// Where installs lie that nothing has to point to, below the tree's root.
+const MACHINE_FOLDERS: &[&str] = &[
+    "opt/*",
+    "opt/rocm/core-*",
+    "opt/*/envs/*",
+    "usr/local",
+    "usr/local/*",
+    "Program Files/AMD/ROCm/*",
+];
+/// Top-level folders that hold no install, or that are slow or wrong to look into.
+const NOT_SEARCHED: &[&str] = &[
+    "afs", "bin", "boot", "cvmfs", "dev", "etc", "home", "lib", "lib32", "lib64", "libx32",
+    "media", "mnt", "net", "nfs", "proc", "root", "run", "sbin", "sys", "tmp", "usr", "var",
+];
+/// The same as [`MACHINE_FOLDERS`], below a home folder.
+const HOME_FOLDERS: &[&str] = &["*", "*/envs/*"];
+/// A machine with more home folders than this is shared, and only `HOME` is searched.
+const MAX_HOMES: usize = 4;
+
+/// A search for ROCm installs.
+///
+/// ```
+/// use rocm_version::{Folder, Search};
+///
+/// let image = Folder::new("/mnt/image");
+/// let found = Search::new(&image).vars([("ROCM_PATH", "/opt/rocm-6.4.1")]).run();
+/// if let Some((install, reason)) = found.in_use() {
+///     println!("{:?} at {}: {reason}", install.release(), install.root().display());
+/// }
+/// ```
+#[derive(Clone)]
+pub struct Search<'a> {
+    tree: &'a dyn FileTree,
+    vars: Vec<(OsString, OsString)>,
+    prefixes: Vec<PathBuf>,
+    is_host: bool,
+}
+
+impl<'a> Search<'a> {
+    /// Every environment variable that a search reads.
+    pub const VARIABLES: &'static [&'static str] = &[
+        "ROCM_PATH",
+        "ROCM_HOME",
+        "HIP_PATH",
+        "VIRTUAL_ENV",
+        "CONDA_PREFIX",
+        "LD_LIBRARY_PATH",
+        "PATH",
+        "HOME",
+        "ROCBLAS_TENSILE_LIBPATH",
+        "HIPBLASLT_TENSILE_LIBPATH",
+        "HIP_DEVICE_LIB_PATH",
+        "DEVICE_LIB_PATH",
+    ];
+
+    /// Searches `tree`, with no environment variables set. It only reads files.
+    pub fn new(tree: &'a dyn FileTree) -> Self {
+        Self {
+            tree,
+            vars: Vec::new(),
+            prefixes: Vec::new(),
+            is_host: false,
+        }
+    }
+
+    /// Searches this machine, with this process's variables.
+    ///
+    /// If no file gives the HIP version in use, it runs `hipconfig --version` for at most two seconds.
+    pub fn host() -> Search<'static> {
+        static HOST: Folder = Folder::host();
+        Search {
+            is_host: true,
+            ..Search::new(&HOST)
+        }
+        .vars(std::env::vars_os())
+    }
+
+    /// Sets environment variables. Their paths are read inside the tree.
+    #[must_use]
+    pub fn vars<K: AsRef<OsStr>, V: AsRef<OsStr>>(
+        mut self,
+        vars: impl IntoIterator<Item = (K, V)>,
+    ) -> Self {
+        let wanted = vars.into_iter().filter_map(|(name, value)| {
+            // Windows writes `Path`.
+            let name = Self::VARIABLES.iter().find(|known| {
+                name.as_ref() == **known || (**known == "PATH" && name.as_ref() == "Path")
+            })?;
+            Some((name.into(), value.as_ref().to_owned()))
+        });
+        self.vars.extend(wanted);
+        self
+    }
+
+    /// Looks in a venv, conda environment or other folder before anywhere else.
+    #[must_use]
+    pub fn prefix(mut self, path: impl Into<PathBuf>) -> Self {
+        self.prefixes.push(path.into());
+        self
+    }
+
+    /// Finds the installs.
+    pub fn run(&self) -> Installs {
+        let mut found = Found {
+            tree: self.tree,
+            installs: Installs::default(),
+            tried: HashSet::new(),
+        };
+        self.find_selected(&mut found);
+        self.find_others(&mut found);
+        let mut installs = found.installs;
+        if self.is_host {
+            self.ask_hipconfig(&mut installs);
+        }
+        self.apply_overrides(&mut installs);
+        installs
+    }
+
+    /// Looks wherever something points, the strongest reason first.
+    fn find_selected(&self, found: &mut Found<'_>) {
+        for prefix in &self.prefixes {
+            found.environment(prefix, Some(Reason::Given));
+        }
+        for name in ROOT_VARIABLES {
+            let Some(path) = self.path(name) else {
+                continue;
+            };
+            if !found.environment(&path, Some(Reason::Variable(name))) {
+                let value = self.var(name).unwrap_or_default().into();
+                found.installs.problems.push(if self.tree.is_dir(&path) {
+                    Problem::NotAnInstall { name, value }
+                } else {
+                    Problem::NoSuchFolder { name, value }
+                });
+            }
+        }
+        for name in ENVIRONMENT_VARIABLES {
+            if let Some(path) = self.path(name) {
+                found.environment(&path, Some(Reason::Variable(name)));
+            }
+        }
+        let mut runtimes = self
+            .paths("LD_LIBRARY_PATH")
+            .filter_map(|dir| layout::runtime_in(self.tree, &dir));
+        if let Some(runtime) = runtimes.next() {
+            let reason = Some(Reason::SearchPath("LD_LIBRARY_PATH"));
+            runtime
+                .ancestors()
+                .skip(2)
+                .take(2)
+                .any(|root| found.root(root, reason));
+        }
+        self.paths("PATH")
+            .flat_map(|dir| TOOLS.map(|tool| dir.join(tool)))
+            .any(|tool| {
+                let real = self.tree.resolve(&tool).map(|(real, _)| real);
+                // `amdclang` lies in `lib/llvm/bin`.
+                real.is_some_and(|real| {
+                    let roots = real
+                        .ancestors()
+                        .skip(2)
+                        .take(if real.ends_with("amdclang") { 3 } else { 1 });
+                    roots
+                        .into_iter()
+                        .any(|root| found.environment(root, Some(Reason::SearchPath("PATH"))))
+                })
+            });
+        // A tree that is itself a tarball or an environment. A whole system is not.
+        if !self.tree.is_dir(Path::new("/usr/lib")) {
+            found.environment(Path::new("/"), Some(Reason::Given));
+        }
+        found.root(Path::new("/opt/rocm"), Some(Reason::DefaultPath));
+        found.environment(Path::new("/usr"), Some(Reason::System));
+    }
+
+    /// Looks in the usual places, and puts what it finds there in order, the newest first.
+    fn find_others(&self, found: &mut Found<'_>) {
+        let top = Path::new("/");
+        let selected = found.installs.installs.len();
+        let mut folders: Vec<_> = MACHINE_FOLDERS
+            .iter()
+            .flat_map(|pattern| glob(self.tree, top, pattern))
+            .collect();
+        for name in self
+            .tree
+            .list(top)
+            .iter()
+            .filter(|name| !NOT_SEARCHED.iter().any(|skip| name == skip))
+        {
+            folders.extend(["", "venv", ".venv"].map(|below| top.join(name).join(below)));
+        }
+        for folder in &folders {
+            found.environment(folder, None);
+        }
+        let others = &mut found.installs.installs[selected..];
+        others.sort_by_key(|install| Reverse(install.release()));
+        match others {
+            _ if selected > 0 => {}
+            [only] => only.reasons.push(Reason::Only),
+            [newest, ..] => newest.reasons.push(Reason::Newest),
+            [] => {}
+        }
+
+        let users = self.tree.list(Path::new("/home"));
+        let users = users
+            .iter()
+            .filter(|_| users.len() <= MAX_HOMES)
+            .map(|user| Path::new("/home").join(user));
+        for home in self
+            .path("HOME")
+            .into_iter()
+            .chain(users)
+            .filter(|home| home != top)
+        {
+            for folder in HOME_FOLDERS
+                .iter()
+                .flat_map(|pattern| glob(self.tree, &home, pattern))
+            {
+                found.environment(&folder, None);
+            }
+        }
+    }
+
+    fn ask_hipconfig(&self, found: &mut Installs) {
+        let in_use = found.in_use().map(|(install, _)| install);
+        if in_use.is_some_and(|install| install.hip.is_some()) {
+            return;
+        }
+        // Another install's hipconfig would give another install's version.
+        let dirs: Vec<_> = match in_use {
+            Some(install) => vec![install.root.join("bin")],
+            None => self.paths("PATH").collect(),
+        };
+        let mut programs = dirs
+            .iter()
+            .flat_map(|dir| ["hipconfig", "hipconfig.exe"].map(|name| dir.join(name)));
+        let Some(file) = programs.find(|program| self.tree.is_file(program)) else {
+            return;
+        };
+        let Some(version) = hipconfig::version(&file) else {
+            return;
+        };
+        if in_use.is_none() {
+            let dir = file.parent().unwrap_or(&file);
+            let root = dir.parent().filter(|_| name(dir) == "bin").unwrap_or(dir);
+            let install = Install {
+                reasons: vec![Reason::SearchPath("PATH")],
+                ..Install::bare(root.to_owned())
+            };
+            found.installs.insert(0, install);
+        }
+        found.installs[0].hip = Some(Sourced { version, file });
+    }
+
+    /// Applies the variables that move kernel files and device libraries to the install in use.
+    fn apply_overrides(&self, found: &mut Installs) {
+        let Installs { installs, problems } = found;
+        let Some(install) = installs
+            .first_mut()
+            .filter(|install| !install.reasons.is_empty())
+        else {
+            return;
+        };
+        let mut folder = |name| {
+            let real = real_dir(self.tree, &self.path(name)?);
+            if real.is_none() {
+                problems.push(Problem::NoSuchFolder {
+                    name,
+                    value: self.var(name)?.into(),
+                });
+            }
+            Some(real)
+        };
+        if let Some(dir) = folder("ROCBLAS_TENSILE_LIBPATH") {
+            install.rocblas_dirs = dir.into_iter().collect();
+        }
+        if let Some(dir) = folder("HIPBLASLT_TENSILE_LIBPATH") {
+            install.hipblaslt_dirs = dir.into_iter().collect();
+        }
+        if let Some(dir) = folder("HIP_DEVICE_LIB_PATH").or_else(|| folder("DEVICE_LIB_PATH")) {
+            install.device_library_dir = dir;
+        }
+    }
+
+    /// The last value given to a variable. An empty one counts as unset.
+    fn var(&self, name: &str) -> Option<&OsStr> {
+        let (_, value) = self.vars.iter().rfind(|(own, _)| own == name)?;
+        (!value.is_empty()).then_some(value)
+    }
+
+    fn path(&self, name: &str) -> Option<PathBuf> {
+        let path = tree_path(self.var(name)?);
+        if self.is_host {
+            std::path::absolute(path).ok()
+        } else {
+            Some(path)
+        }
+    }
+
+    /// The absolute folders of a list such as `PATH`.
+    fn paths(&self, name: &str) -> impl Iterator<Item = PathBuf> {
+        let value = self.var(name).unwrap_or_default();
+        let paths: Vec<_> = match value.to_str() {
+            Some(list) if drive_path(list).is_some() => list
+                .split(';')
+                .map(|path| tree_path(path.as_ref()))
+                .collect(),
+            _ => std::env::split_paths(value).collect(),
+        };
+        paths.into_iter().filter(|path| path.has_root())
+    }
+}
+
+/// What follows the drive in `C:\path`.
+fn drive_path(path: &str) -> Option<&str> {
+    path.strip_prefix(|drive: char| drive.is_ascii_alphabetic())?
+        .strip_prefix(':')
+        .filter(|rest| rest.starts_with('\\'))
+}
+
+/// Away from Windows, `C:\a\b` can only mean `/a/b` of a Windows drive that was given as the tree.
+fn tree_path(value: &OsStr) -> PathBuf {
+    match value.to_str().and_then(drive_path) {
+        Some(path) if !cfg!(windows) => path.replace('\\', "/").into(),
+        _ => value.into(),
+    }
+}
+
+/// The installs found so far.
+struct Found<'a> {
+    tree: &'a dyn FileTree,
+    installs: Installs,
+    tried: HashSet<PathBuf>,
+}
+
+impl Found<'_> {
+    /// Adds the install that `path` stands for, and says whether there is one.
+    fn root(&mut self, path: &Path, reason: Option<Reason>) -> bool {
+        let Some(root) = layout::root_of(self.tree, path) else {
+            return false;
+        };
+        let Installs { installs, problems } = &mut self.installs;
+        if self.tried.insert(root.clone()) {
+            installs.extend(layout::read(self.tree, &root, problems));
+        }
+        let Some(install) = installs.iter_mut().find(|install| install.root == root) else {
+            return false;
+        };
+        install
+            .reasons
+            .extend(reason.filter(|reason| !install.reasons.contains(reason)));
+        true
+    }
+
+    /// The same for a folder that may also be a Python prefix. Its wheels come first, as Python loads those.
+    fn environment(&mut self, path: &Path, reason: Option<Reason>) -> bool {
+        if !self.tree.is_dir(path) {
+            return false;
+        }
+        let mut any = false;
+        for root in layout::pip_roots(self.tree, path)
+            .iter()
+            .map(PathBuf::as_path)
+            .chain([path])
+        {
+            any |= self.root(root, reason);
+        }
+        any
+    }
+}
