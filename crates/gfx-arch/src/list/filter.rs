@@ -16,6 +16,25 @@ pub enum Decision {
     Drop(String),
 }
 
+impl Decision {
+    /// Two decisions together: the worse one, with the reasons of both where they are as bad.
+    #[must_use]
+    pub fn and(self, other: Self) -> Self {
+        let join = |a: String, b: String| {
+            if a.contains(&b) {
+                a
+            } else {
+                format!("{a}; {b}")
+            }
+        };
+        match (self, other) {
+            (Self::Drop(a), Self::Drop(b)) => Self::Drop(join(a, b)),
+            (Self::Doubt(a), Self::Doubt(b)) => Self::Doubt(join(a, b)),
+            (worse @ Self::Drop(_), _) | (worse, Self::Keep) | (_, worse) => worse,
+        }
+    }
+}
+
 /// A test that the targets of a list must pass: an [`Allow`] list, a [`Capability`], or a closure.
 pub trait Filter {
     /// Judges one target.
@@ -129,33 +148,14 @@ impl TargetList {
     pub fn filter(&self, filters: &[&dyn Filter]) -> Filtered {
         let mut result = Filtered::default();
         for target in self {
-            let (mut against, mut doubts) = (Vec::new(), Vec::new());
-            if !target.processor().is_known() {
-                let nearest = target.processor().nearest_known();
-                let hint = nearest.map(|it| format!(", or a typo for {it}"));
-                doubts.push(format!(
-                    "it is newer than known{}",
-                    hint.unwrap_or_default()
-                ));
-            }
-            for filter in filters {
-                match filter.judge(target) {
-                    Decision::Keep => {}
-                    Decision::Doubt(reason) => doubts.push(reason),
-                    Decision::Drop(reason) => against.push(reason),
+            let decisions = filters.iter().map(|filter| filter.judge(target));
+            match decisions.fold(is_known(target), Decision::and) {
+                Decision::Keep => result.kept.0.push(target),
+                Decision::Doubt(reason) => {
+                    result.kept.0.push(target);
+                    result.doubts.push(Remark { target, reason });
                 }
-            }
-            let remark = |reasons: Vec<String>| Remark {
-                target,
-                reason: reasons.join("; "),
-            };
-            if !against.is_empty() {
-                result.dropped.push(remark(against));
-                continue;
-            }
-            result.kept.0.push(target);
-            if !doubts.is_empty() {
-                result.doubts.push(remark(doubts));
+                Decision::Drop(reason) => result.dropped.push(Remark { target, reason }),
             }
         }
         for (other, target) in result.kept.conflicts() {
@@ -164,5 +164,13 @@ impl TargetList {
             result.doubts.push(Remark { target, reason });
         }
         result
+    }
+}
+
+fn is_known(target: TargetId) -> Decision {
+    match target.processor().nearest_known() {
+        _ if target.processor().is_known() => Decision::Keep,
+        Some(near) => Decision::Doubt(format!("it is newer than known, or a typo for {near}")),
+        None => Decision::Doubt("it is newer than known".to_owned()),
     }
 }
