@@ -1,1 +1,137 @@
-//! What in this source tree will break on ROCm?
+//! Finds GPU target lists that disagree, and HIP source that will break on ROCm.
+//!
+//! ```
+//! # let dir = tempfile::tempdir()?;
+//! # let project = dir.path();
+//! std::fs::write(project.join("sum.hip"), "constexpr int kWaves = 256 / warpSize;")?;
+//!
+//! let report = rocmkit_lint::Linter::new().run(project)?;
+//! let finding = &report.findings()[0];
+//! assert_eq!(finding.code(), rocmkit_lint::codes::WARP_SIZE_CONSTANT);
+//! assert_eq!((finding.path(), finding.line()), (Some("sum.hip"), Some(1)));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod build;
+pub mod codes;
+mod hip;
+mod lists;
+mod names;
+mod text;
+mod walk;
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+pub use codes::CODES;
+pub use rocm_version::RocmVersion;
+pub use rocmkit_compat::{Code, Excerpt, Finding, Severity};
+
+/// Why a tree could not be linted at all.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The tree's root, or a `rocmkit.toml` in it, cannot be read.
+    #[error("cannot read {}", path.display())]
+    Read {
+        /// The file or folder.
+        path: PathBuf,
+        /// The cause.
+        source: io::Error,
+    },
+    /// A `rocmkit.toml` is not valid.
+    #[error("{}:{line}: {message}", path.display())]
+    Config {
+        /// The file.
+        path: PathBuf,
+        /// The line at fault, counted from 1.
+        line: u64,
+        /// What is wrong with it.
+        message: String,
+    },
+}
+
+/// Checks source trees. It only reads them.
+#[derive(Clone, Debug, Default)]
+pub struct Linter {
+    rocm: Option<RocmVersion>,
+}
+
+/// What a [`Linter`] found.
+#[derive(Clone, Debug)]
+pub struct Report {
+    findings: Vec<Finding>,
+    files: usize,
+    lists: usize,
+}
+
+impl Linter {
+    /// A linter that holds each list to the ROCm named beside it, and source to the newest ROCm.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Holds every list, and the source, to this release instead.
+    #[must_use]
+    pub fn with_rocm(mut self, rocm: RocmVersion) -> Self {
+        self.rocm = Some(rocm);
+        self
+    }
+
+    /// Checks a folder, or a single file.
+    pub fn run(&self, root: impl AsRef<Path>) -> Result<Report, Error> {
+        let root = root.as_ref();
+        let unreadable = |source| Error::Read {
+            path: root.to_owned(),
+            source,
+        };
+        let kind = fs::metadata(root).map_err(unreadable)?;
+        if kind.is_dir() {
+            fs::read_dir(root).map_err(unreadable)?;
+        } else if !kind.is_file() {
+            return Err(unreadable(io::Error::other(
+                "it is neither a folder nor a file",
+            )));
+        }
+        let tree = walk::walk(root);
+        let (mut findings, lists) = lists::check(&tree, self.rocm)?;
+        findings.extend(hip::check(&tree, self.rocm));
+        findings.extend(
+            tree.build_files
+                .iter()
+                .flat_map(|file| build::smi::check(file, self.rocm)),
+        );
+        findings.extend(tree.unread.iter().map(|(path, cause)| {
+            Finding::warning(
+                codes::FILE_NOT_READ,
+                format!("{path} was not checked: {cause}"),
+            )
+            .with_path(path)
+        }));
+        findings.sort_by(|a, b| {
+            (a.severity(), a.path(), a.line()).cmp(&(b.severity(), b.path(), b.line()))
+        });
+        Ok(Report {
+            findings,
+            files: tree.files_read,
+            lists,
+        })
+    }
+}
+
+impl Report {
+    /// The findings: errors first, then by file and line. Paths are relative to the folder checked.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// How many source and build files were read.
+    pub fn files(&self) -> usize {
+        self.files
+    }
+
+    /// How many target lists they hold.
+    pub fn lists(&self) -> usize {
+        self.lists
+    }
+}

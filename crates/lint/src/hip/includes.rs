@@ -1,0 +1,156 @@
+//! Which file includes which, as far as names alone can tell.
+
+use std::collections::{HashMap, HashSet};
+
+use memchr::memmem;
+
+use super::SourceFile;
+use crate::text;
+
+/// The paths that `text` includes, one a line. This is the quick reading that every file gets: it
+/// follows no `#if`.
+pub(super) fn scan(text: &str) -> String {
+    let mut paths = String::new();
+    for at in memmem::find_iter(text.as_bytes(), b"include") {
+        let Some(before) = text::tail(&text[..at], 64)
+            .trim_end_matches([' ', '\t'])
+            .strip_suffix('#')
+        else {
+            continue;
+        };
+        let before = before.trim_end_matches([' ', '\t']);
+        let after = text::head(&text[at + "include".len()..], 512).trim_start();
+        if (before.is_empty() || before.ends_with('\n'))
+            && let Some(quoted) = after.strip_prefix(['"', '<'])
+            && let Some(end) = quoted
+                .bytes()
+                .position(|byte| matches!(byte, b'"' | b'>' | b'\n'))
+        {
+            paths.push_str(&quoted[..end]);
+            paths.push('\n');
+        }
+    }
+    paths
+}
+
+pub(super) fn file_name(path: &str) -> &str {
+    memchr::memrchr(b'/', path.as_bytes()).map_or(path, |slash| &path[slash + 1..])
+}
+
+/// `path` as seen from the folder of `from`.
+fn join(from: &str, path: &str) -> String {
+    let mut parts: Vec<&str> = from.split('/').collect();
+    parts.pop();
+    for part in path.split('/') {
+        match part {
+            "." => {}
+            ".." => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
+/// An include of a file.
+#[derive(Clone, Copy)]
+pub(super) struct Edge {
+    pub includer: usize,
+    /// Whether a HIP build may reach it.
+    pub live: bool,
+}
+
+pub(super) struct Graph<'a> {
+    files: &'a [SourceFile],
+    by_name: HashMap<&'a str, Vec<usize>>,
+    /// Who includes a path that ends in this file name, and how they spell it.
+    mentions: HashMap<&'a str, Vec<(usize, &'a str)>>,
+    resolved: HashMap<usize, Vec<Edge>>,
+}
+
+impl<'a> Graph<'a> {
+    pub(super) fn new(files: &'a [SourceFile]) -> Self {
+        let (mut by_name, mut mentions) =
+            (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+        for (index, file) in files.iter().enumerate() {
+            by_name
+                .entry(file_name(&file.path))
+                .or_default()
+                .push(index);
+            for path in file.includes.lines() {
+                mentions
+                    .entry(file_name(path))
+                    .or_default()
+                    .push((index, path));
+            }
+        }
+        Self {
+            files,
+            by_name,
+            mentions,
+            resolved: HashMap::new(),
+        }
+    }
+
+    /// The file beside the includer, or else the nearest whose path ends that way.
+    fn resolve(&self, includer: usize, path: &str) -> Option<usize> {
+        let from = &self.files[includer].path;
+        let candidates = self.by_name.get(file_name(path))?.iter().copied();
+        let ends_so = |&index: &usize| {
+            let rest = self.files[index]
+                .path
+                .strip_suffix(path.trim_start_matches(['.', '/']));
+            rest.is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+        };
+        if candidates.len() > 1 || path.contains("./") {
+            let beside = join(from, path);
+            if let Ok(index) = self.files.binary_search_by(|file| file.path.cmp(&beside)) {
+                return Some(index);
+            }
+        }
+        let shared = |&index: &usize| {
+            let common = self.files[index]
+                .path
+                .bytes()
+                .zip(from.bytes())
+                .take_while(|(a, b)| a == b);
+            (
+                common.filter(|&(byte, _)| byte == b'/').count(),
+                std::cmp::Reverse(self.files[index].path.len()),
+            )
+        };
+        candidates.filter(ends_so).max_by_key(shared)
+    }
+
+    pub(super) fn includers(&mut self, file: usize) -> &[Edge] {
+        if !self.resolved.contains_key(&file) {
+            let mentions = self.mentions.get(file_name(&self.files[file].path));
+            let edges = (mentions.into_iter().flatten())
+                .filter(|&&(includer, path)| self.resolve(includer, path) == Some(file))
+                .map(|&(includer, path)| {
+                    let dead = &self.files[includer].first_reading.dead_includes;
+                    Edge {
+                        includer,
+                        live: dead.iter().all(|dead| dead != path),
+                    }
+                })
+                .collect();
+            self.resolved.insert(file, edges);
+        }
+        &self.resolved[&file]
+    }
+
+    /// The files that include `file` in a HIP build, directly or not, each with its distance.
+    pub(super) fn dependants(&mut self, file: usize) -> Vec<(usize, usize)> {
+        let (mut found, mut seen) = (vec![(file, 0)], HashSet::from([file]));
+        let mut next = 0;
+        while let Some(&(file, distance)) = found.get(next) {
+            let live = self
+                .includers(file)
+                .iter()
+                .filter(|edge| edge.live && seen.insert(edge.includer));
+            found.extend(live.map(|edge| (edge.includer, distance + 1)));
+            next += 1;
+        }
+        found.split_off(1)
+    }
+}

@@ -1,0 +1,476 @@
+//! Reads one file from top to bottom and notes what will break.
+
+use std::collections::HashMap;
+
+use super::condition::is_wavefront_macro;
+use super::context::Site;
+use super::lexer::{Kind, Token, text_at};
+use super::masks;
+use super::preprocess::{Directive, preprocess};
+use super::removed::{self, Api};
+use super::scope::{Region, Scopes, Side};
+use super::symbols::{Meaning, Symbol, Table, names_wave_size};
+use crate::names;
+
+/// A wave size as it was used.
+#[derive(Debug)]
+pub(super) struct Use {
+    pub name: String,
+    pub symbol: Symbol,
+    /// The construct that it stands in.
+    pub place: &'static str,
+}
+
+#[derive(Debug)]
+pub(super) enum Fault {
+    ConstantWarpSize(Use),
+    WarpSizeOnHost(Use),
+    PerTargetOnHost(Use),
+    WavefrontMacro {
+        name: String,
+        in_condition: bool,
+    },
+    /// A test for the macro, with nothing that tells targets apart to fall back on.
+    WavefrontTest(String),
+    NarrowMask(String),
+    TruncatedMask(String),
+    Removed(&'static Api),
+    RocmSmi,
+}
+
+impl Fault {
+    /// The word at fault.
+    pub(super) fn name(&self) -> &str {
+        match self {
+            Self::ConstantWarpSize(used)
+            | Self::WarpSizeOnHost(used)
+            | Self::PerTargetOnHost(used) => &used.name,
+            Self::WavefrontMacro { name, .. }
+            | Self::WavefrontTest(name)
+            | Self::NarrowMask(name)
+            | Self::TruncatedMask(name) => name,
+            Self::Removed(api) => api.name,
+            Self::RocmSmi => "",
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Analysis {
+    /// Each with its byte offset.
+    pub faults: Vec<(usize, Fault)>,
+    pub exports: Vec<(String, Symbol)>,
+    pub dead_includes: Vec<String>,
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    table: Table<'a>,
+    /// The first of 32 and 64 that each name was given in a branch chosen by target.
+    sizes: HashMap<&'a str, &'a str>,
+    /// Wave-size functions that have a host overload.
+    host_overloads: Vec<&'a str>,
+    faults: Vec<(usize, Fault)>,
+}
+
+pub(super) fn analyse<'a>(text: &'a str, imports: &[(&'a str, Symbol)]) -> Analysis {
+    let unit = preprocess(text);
+    let mut reader = Reader {
+        text,
+        table: Table::default(),
+        sizes: HashMap::new(),
+        host_overloads: Vec::new(),
+        faults: Vec::new(),
+    };
+    let builtin = Symbol {
+        meaning: Meaning::WarpSize,
+        file: None,
+        at: None,
+    };
+    reader.table.declare("warpSize", 0, builtin);
+    for (name, symbol) in imports {
+        reader.table.declare(name, 0, *symbol);
+    }
+    let mut scopes = Scopes::new(Region::Namespace);
+    let mut directives = unit.directives.iter().peekable();
+    for index in 0..=unit.code.len() {
+        while let Some((_, directive)) = directives.next_if(|(before, _)| *before == index) {
+            reader.directive(directive);
+        }
+        if index < unit.code.len() {
+            reader.token(&unit.code, index, &mut scopes);
+        }
+    }
+    Analysis {
+        exports: reader.table.exports(),
+        faults: reader.faults,
+        dead_includes: unit.dead_includes.into_iter().map(str::to_owned).collect(),
+    }
+}
+
+/// Whether HIP has, or had, a definition of this name that a project may replace.
+fn is_shimmable(name: &str) -> bool {
+    (name.starts_with("__")
+        && (masks::takes_mask(name) || masks::returns_mask(name) || is_wavefront_macro(name)))
+        || removed::api(name).is_some()
+}
+
+impl<'a> Reader<'a> {
+    fn declare(&mut self, name: Token<'a>, depth: usize, meaning: Meaning) {
+        self.table.declare(
+            name.text,
+            depth,
+            Symbol {
+                meaning,
+                file: None,
+                at: Some(name.at),
+            },
+        );
+    }
+
+    fn directive(&mut self, directive: &Directive<'a>) {
+        match directive {
+            Directive::Define {
+                name,
+                takes_arguments,
+                body,
+            } => {
+                let mut scopes = Scopes::new(Region::Macro);
+                for index in 0..body.len() {
+                    self.token(body, index, &mut scopes);
+                }
+                self.define(*name, *takes_arguments, body);
+            }
+            Directive::Undef(name) if *name != "warpSize" => self.table.forget(name),
+            Directive::Undef(_) => {}
+            Directive::Condition {
+                tokens,
+                tests_definition,
+            } => self.condition(tokens, *tests_definition),
+            Directive::Include { path, token } => {
+                let has_fallback = || token.guards.per_version || self.text.contains("amdsmi");
+                if path.ends_with("rocm_smi.h") && !has_fallback() {
+                    self.faults.push((token.at, Fault::RocmSmi));
+                }
+            }
+        }
+    }
+
+    fn define(&mut self, name: Token<'a>, takes_arguments: bool, body: &[Token<'a>]) {
+        let earlier = self.table.get(name.text);
+        let is_expression = body
+            .iter()
+            .all(|token| !matches!(token.text, ";" | "{" | "<<<"));
+        let inherited = (0..body.len())
+            .filter(|&index| !matches!(text_at(body, index.wrapping_sub(1)), "." | "->" | "::"))
+            .find_map(|index| self.wave_meaning(body[index].text));
+        let meaning = if is_shimmable(name.text) {
+            Meaning::Shim
+        } else if let Some(meaning) = inherited.filter(|_| is_expression) {
+            meaning
+        } else if takes_arguments {
+            return;
+        } else if self.chooses_size(name, body) {
+            Meaning::PerTarget
+        } else if names::contains_any(name.text, &["mask"]) {
+            // Of two live definitions, the wide one may be the one that is used.
+            let was_wide = earlier.is_some_and(|symbol| symbol.meaning == Meaning::Plain);
+            if masks::is_narrow(body, |_| false) && !was_wide && !name.guards.per_target {
+                Meaning::NarrowMask
+            } else {
+                Meaning::Plain
+            }
+        } else if earlier.is_some_and(|symbol| symbol.file.is_some()) {
+            Meaning::Plain
+        } else {
+            return;
+        };
+        self.declare(name, 0, meaning);
+    }
+
+    /// What a value computed from `name` is, if that is a wave size.
+    fn wave_meaning(&self, name: &str) -> Option<Meaning> {
+        match self.table.meaning(name) {
+            Some(Meaning::WarpSize) => Some(Meaning::WarpSize),
+            Some(Meaning::PerTarget | Meaning::PerTargetFunction) => Some(Meaning::PerTarget),
+            _ => is_wavefront_macro(name).then_some(Meaning::PerTarget),
+        }
+    }
+
+    /// Whether `name` has now been 32 in one branch chosen by target, and 64 in another.
+    fn chooses_size(&mut self, name: Token<'a>, value: &[Token<'a>]) -> bool {
+        let mut parts = value
+            .iter()
+            .filter(|token| !matches!(token.text, "(" | ")"));
+        let (Some(only), None) = (parts.next(), parts.next()) else {
+            return false;
+        };
+        let size = only.text.trim_end_matches(['u', 'U']);
+        only.guards.per_pass
+            && matches!(size, "32" | "64")
+            && names_wave_size(name.text)
+            && *self.sizes.entry(name.text).or_insert(size) != size
+    }
+
+    fn condition(&mut self, tokens: &[Token<'a>], tests_definition: bool) {
+        let is_test = |index: usize| {
+            tests_definition
+                || (1..=2).any(|by| text_at(tokens, index.wrapping_sub(by)) == "defined")
+        };
+        let tested =
+            |name| (0..tokens.len()).any(|index| tokens[index].text == name && is_test(index));
+        for (index, token) in tokens.iter().enumerate() {
+            let symbol = self.table.get(token.text);
+            let fault = match symbol {
+                Some(symbol) if symbol.meaning == Meaning::WarpSize && !is_test(index) => {
+                    Fault::ConstantWarpSize(usage(token, symbol, "an `#if`, where it counts as 0"))
+                }
+                None if is_wavefront_macro(token.text) && !token.guards.per_version => {
+                    let name = token.text.to_owned();
+                    if !tested(token.text) {
+                        Fault::WavefrontMacro {
+                            name,
+                            in_condition: true,
+                        }
+                    } else if self.text.contains("__GFX") || self.text.contains("__gfx") {
+                        return;
+                    } else {
+                        Fault::WavefrontTest(name)
+                    }
+                }
+                _ => continue,
+            };
+            return self.faults.push((token.at, fault));
+        }
+    }
+
+    fn token(&mut self, tokens: &[Token<'a>], index: usize, scopes: &mut Scopes<'a>) {
+        match tokens[index].kind {
+            Kind::Word => self.word(&Site {
+                tokens,
+                index,
+                scopes,
+            }),
+            Kind::Number => self.number(&Site {
+                tokens,
+                index,
+                scopes,
+            }),
+            Kind::Punct => {
+                scopes.step(tokens, index);
+                let ends = matches!(tokens[index].text, ";" | "}") && scopes.brackets().is_empty();
+                if ends && scopes.region() != Region::Macro {
+                    self.table.leave(scopes.depth());
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// `constexpr int kWaveSize = 64;` or `return 64;`, in a branch chosen by target.
+    fn number(&mut self, site: &Site<'_, 'a>) {
+        let token = site.token();
+        if !token.guards.per_pass || site.ahead(1) != ";" {
+            return;
+        }
+        if site.behind(1) == "return" {
+            let function = Token {
+                text: site.scopes.function(),
+                ..token
+            };
+            if self.chooses_size(function, &[token]) {
+                self.wave_function(site);
+            }
+        } else if let Some((name, _)) = site.initialises()
+            && site.behind(1) == "="
+            && self.chooses_size(name, &[token])
+        {
+            self.declare(name, site.scopes.depth(), Meaning::PerTarget);
+        }
+    }
+
+    /// Notes that the enclosing function returns a compile-time wave size.
+    fn wave_function(&mut self, site: &Site<'_, 'a>) {
+        let name = site.scopes.function();
+        let host_may_call = site.scopes.region() != Region::Function(Side::Device);
+        if host_may_call && names_wave_size(name) && !self.host_overloads.contains(&name) {
+            self.declare(
+                Token {
+                    text: name,
+                    ..site.token()
+                },
+                0,
+                Meaning::PerTargetFunction,
+            );
+        }
+    }
+
+    fn word(&mut self, site: &Site<'_, 'a>) {
+        let token = site.token();
+        let symbol = self.table.get(token.text);
+        if symbol.is_none() && !is_shimmable(token.text) {
+            if token.text.len() >= 4 && site.index > 0 && site.tokens[site.index - 1].is_word() {
+                self.mask_declaration(site);
+            }
+            return;
+        }
+        if site.is_declaration() || site.behind(1) == "using" {
+            return self.declaration(site, symbol);
+        }
+        match symbol {
+            None => self.hip_name(site),
+            Some(symbol) if !site.is_member() => self.wave_use(site, symbol),
+            Some(_) => {}
+        }
+    }
+
+    /// The depth at which the name declared at `site` lives. Parameters belong to the next block.
+    fn depth_of(site: &Site) -> usize {
+        let is_parameter = !site.scopes.brackets().is_empty()
+            || site.ahead(1) == ">"
+            || (site.lead_has("template") && site.ahead(1) != "(");
+        site.scopes.depth() + usize::from(is_parameter)
+    }
+
+    fn mask_declaration(&mut self, site: &Site<'_, 'a>) {
+        let token = site.token();
+        if site.scopes.region() != Region::Macro
+            && names::contains_any(token.text, &["mask"])
+            && site.ahead(1) != "("
+            && site.is_declaration()
+        {
+            let narrow = masks::declares_narrow(site.lead()) && !token.guards.per_target;
+            let meaning = if narrow {
+                Meaning::NarrowMask
+            } else {
+                Meaning::Plain
+            };
+            self.declare(token, Self::depth_of(site), meaning);
+        }
+    }
+
+    fn declaration(&mut self, site: &Site<'_, 'a>, symbol: Option<Symbol>) {
+        let token = site.token();
+        if is_shimmable(token.text) {
+            // `static hipblasDatatype_t convert(…)` and `const hipblasComplex* x` use the type.
+            let defines = matches!(site.ahead(1), ";" | "=" | "(" | "{")
+                && !matches!(site.behind(1), "const");
+            match removed::api(token.text) {
+                Some(api) if api.is_field => {}
+                _ if defines => self.declare(token, 0, Meaning::Shim),
+                _ if symbol.is_none() => self.hip_name(site),
+                _ => {}
+            }
+        } else if site.scopes.region() == Region::Macro {
+            // A macro's locals have no scope here.
+        } else if site.ahead(1) == "(" {
+            if site.lead_has("__host__") && !site.lead_has("__device__") {
+                self.host_overloads.push(token.text);
+                self.declare(token, 0, Meaning::Plain);
+            }
+        } else if names::contains_any(token.text, &["mask"]) {
+            self.mask_declaration(site);
+        } else if !(token.guards.per_pass && self.sizes.contains_key(token.text)) {
+            self.declare(token, Self::depth_of(site), Meaning::Plain);
+        }
+    }
+
+    /// A use of a name that HIP has, or had.
+    fn hip_name(&mut self, site: &Site<'_, 'a>) {
+        let token = site.token();
+        let name = token.text.to_owned();
+        if let Some(api) = removed::api(token.text) {
+            if api.is_field == site.is_member() && !token.guards.per_version {
+                self.faults.push((token.at, Fault::Removed(api)));
+            }
+        } else if is_wavefront_macro(token.text) {
+            if !token.guards.per_version {
+                self.faults.push((
+                    token.at,
+                    Fault::WavefrontMacro {
+                        name,
+                        in_condition: false,
+                    },
+                ));
+            }
+            self.propagate(site, Meaning::PerTarget);
+        } else if site.ahead(1) == "(" && !site.is_member() {
+            let is_narrow = |name: &str| self.table.meaning(name) == Some(Meaning::NarrowMask);
+            if masks::takes_mask(token.text)
+                && masks::is_narrow(masks::first_argument(site), is_narrow)
+            {
+                self.faults.push((token.at, Fault::NarrowMask(name)));
+            } else if masks::returns_mask(token.text)
+                && !token.guards.per_target
+                && masks::is_truncated(site)
+            {
+                self.faults.push((token.at, Fault::TruncatedMask(name)));
+            }
+        }
+    }
+
+    fn wave_use(&mut self, site: &Site<'_, 'a>, symbol: Symbol) {
+        let token = site.token();
+        let Some(meaning) = self.wave_meaning(token.text) else {
+            return;
+        };
+        // `Traits::kWaveSize` is another name; `ns::kWaveSize` may be this one.
+        let in_class = site.behind(1) == "::"
+            && (meaning == Meaning::WarpSize || !site.behind(2).starts_with(char::is_lowercase));
+        let unevaluated = site
+            .callers()
+            .any(|caller| matches!(caller, "sizeof" | "decltype"));
+        let uncalled = symbol.meaning == Meaning::PerTargetFunction && site.ahead(1) != "(";
+        if in_class || unevaluated || uncalled {
+            return;
+        }
+        let constant = site
+            .needs_constant()
+            .filter(|_| meaning == Meaning::WarpSize);
+        let fault = match (constant, site.host_code()) {
+            _ if token.guards.per_version => None,
+            (Some(place), _) => Some(Fault::ConstantWarpSize(usage(&token, symbol, place))),
+            (None, Some(place)) if meaning == Meaning::WarpSize => {
+                Some(Fault::WarpSizeOnHost(usage(&token, symbol, place)))
+            }
+            (None, Some(place)) => Some(Fault::PerTargetOnHost(usage(&token, symbol, place))),
+            (None, None) => None,
+        };
+        // A local that is computed from a reported use is the same fault.
+        if fault.is_none() || site.scopes.region() == Region::Namespace {
+            self.propagate(
+                site,
+                if constant.is_some() {
+                    Meaning::PerTarget
+                } else {
+                    meaning
+                },
+            );
+        }
+        self.faults.extend(fault.map(|fault| (token.at, fault)));
+    }
+
+    /// Passes a wave size on to the constant that it initialises or the function that returns it.
+    fn propagate(&mut self, site: &Site<'_, 'a>, meaning: Meaning) {
+        if site.behind(1) == "return" && meaning == Meaning::PerTarget {
+            self.wave_function(site);
+        } else if let Some((name, declaration)) = site.initialises()
+            && declaration
+                .iter()
+                .any(|token| matches!(token.text, "const" | "constexpr"))
+            && declaration.iter().all(|token| token.text != "template")
+            && site.scopes.region() != Region::Macro
+            && name.is_word()
+        {
+            self.declare(name, site.scopes.depth(), meaning);
+        }
+    }
+}
+
+fn usage(token: &Token, symbol: Symbol, place: &'static str) -> Use {
+    Use {
+        name: token.text.to_owned(),
+        symbol,
+        place,
+    }
+}

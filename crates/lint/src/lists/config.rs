@@ -1,0 +1,62 @@
+//! The lists that a `rocmkit.toml` declares.
+
+use std::io;
+use std::path::Path;
+
+use rocmkit_compat::targets::Config;
+
+use super::binding::Role;
+use super::extract::{Entry, List};
+use crate::Error;
+use crate::text::{self, Document};
+
+pub(super) struct Declared {
+    document: Document,
+    config: Config,
+}
+
+impl Declared {
+    pub(super) fn read(path: &str, location: &Path) -> Result<Self, Error> {
+        let text = text::read(location, &mut Vec::new())
+            .and_then(|text| {
+                text.map(String::from)
+                    .ok_or_else(|| io::Error::other("it is not text"))
+            })
+            .map_err(|source| Error::Read {
+                path: location.to_owned(),
+                source,
+            })?;
+        let config = Config::parse(&text).map_err(|error| Error::Config {
+            path: location.to_owned(),
+            line: error.line(),
+            message: error.message().to_owned(),
+        })?;
+        Ok(Self {
+            document: Document::new(path.to_owned(), text),
+            config,
+        })
+    }
+
+    pub(super) fn path(&self) -> &str {
+        &self.document.path
+    }
+
+    /// Each after its filters. The environment is not read, so that the result is the same anywhere.
+    pub(super) fn lists(&self) -> Vec<List<'_>> {
+        let document = &self.document;
+        let lists = self.config.lists().iter().map(|list| {
+            let line = (list.line() as usize).clamp(1, document.line_count()) - 1;
+            let span = document.line_span(line);
+            List {
+                variables: list.env(),
+                entries: vec![Entry {
+                    span: span.clone(),
+                    targets: Ok(list.filtered().kept().clone()),
+                }],
+                windows: list.name().contains("windows"),
+                ..List::new(document, list.name().to_owned(), span, Role::Request)
+            }
+        });
+        lists.collect()
+    }
+}

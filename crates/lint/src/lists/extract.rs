@@ -1,0 +1,263 @@
+//! Turns the runs of targets in a build file into lists, each with what it is for.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use gfx_arch::{ListParser, ParseError, Processor, TargetId, TargetList};
+use regex_lite::Regex;
+
+use super::binding::{self, Binding, Role};
+use super::release::{self, Mention};
+use super::{blocks, words};
+use crate::build::{BuildFile, Syntax, cmake};
+use crate::text::Document;
+
+/// The variables that ROCm's and PyTorch's build systems read.
+const STANDARD: &[&str] = &[
+    "GPU_TARGETS",
+    "AMDGPU_TARGETS",
+    "PYTORCH_ROCM_ARCH",
+    "HIP_ARCHITECTURES",
+    "CMAKE_HIP_ARCHITECTURES",
+    "--offload-arch",
+];
+
+/// A word of a list: one target, or a family's members.
+pub(super) struct Entry {
+    pub span: Range<usize>,
+    pub targets: Result<TargetList, ParseError>,
+}
+
+pub(super) struct List<'a> {
+    pub document: &'a Document,
+    pub name: String,
+    /// For a declared list, the environment variables that override it.
+    pub variables: &'a [String],
+    pub span: Range<usize>,
+    pub entries: Vec<Entry>,
+    pub role: Role,
+    /// The part of the project that it is for, or `""` for the whole.
+    pub component: String,
+    /// Whether it is all that its build asks for, and not a piece or one of several alternatives.
+    pub complete: bool,
+    /// Whether it is a CI job's single target, which tests that the code compiles.
+    pub smoke_test: bool,
+    pub windows: bool,
+    pub releases: Vec<Mention>,
+    /// What follows each `rocmkit:` in its comments.
+    pub marks: Vec<&'a str>,
+}
+
+impl<'a> List<'a> {
+    /// A list of the whole project, as yet without entries.
+    pub(super) fn new(
+        document: &'a Document,
+        name: String,
+        span: Range<usize>,
+        role: Role,
+    ) -> Self {
+        let line = document.line_of(span.start);
+        Self {
+            document,
+            name,
+            variables: &[],
+            span,
+            entries: Vec::new(),
+            role,
+            component: String::new(),
+            complete: true,
+            smoke_test: false,
+            windows: false,
+            releases: Vec::new(),
+            marks: document.marks(line..line + 1).collect(),
+        }
+    }
+
+    /// Its targets. A typo counts as what was probably meant, so that it is one finding and not two.
+    pub(super) fn targets(&self) -> TargetList {
+        let meant = |entry: &Entry| match &entry.targets {
+            Ok(targets) => targets.clone(),
+            Err(error) => error
+                .suggestion()
+                .and_then(|word| word.parse().ok())
+                .unwrap_or_default(),
+        };
+        self.entries
+            .iter()
+            .flat_map(|entry| meant(entry).as_slice().to_vec())
+            .collect()
+    }
+
+    /// The word that names `target`.
+    pub(super) fn span_of(&self, target: TargetId) -> Range<usize> {
+        let names = |entry: &&Entry| {
+            entry
+                .targets
+                .as_ref()
+                .is_ok_and(|targets| targets.contains(target))
+        };
+        self.entries
+            .iter()
+            .find(names)
+            .map_or(self.span.clone(), |entry| entry.span.clone())
+    }
+
+    pub(super) fn is_narrower(&self) -> bool {
+        self.marks.iter().any(|mark| mark.starts_with("narrower"))
+    }
+
+    /// `GPU_TARGETS at Dockerfile:3`.
+    pub(super) fn describe(&self) -> String {
+        format!(
+            "`{}` at {}",
+            self.name,
+            self.document.position(self.span.start)
+        )
+    }
+}
+
+pub(super) fn lists(file: &BuildFile) -> Vec<List<'_>> {
+    let is_script = file.is_build_script();
+    let counts = |binding: &Binding| {
+        let is_constant = file.syntax == Syntax::Python
+            && file.code[..binding.at].ends_with('\n')
+            && !binding.name.contains(char::is_lowercase)
+            && binding::component(&binding.name).is_empty()
+            && binding::role(&binding.name) == Role::Request;
+        is_script || is_constant || STANDARD.contains(&binding.name.as_str())
+    };
+    let named: Vec<_> = (words::runs(&file.code).into_iter())
+        .filter_map(|run| {
+            Some((
+                binding::binding(file, run.words[0].start).filter(counts)?,
+                run,
+            ))
+        })
+        .collect();
+    let mentions = if named.is_empty() {
+        Vec::new()
+    } else {
+        release::mentions(file)
+    };
+    let mut lists: Vec<List> = named
+        .into_iter()
+        .map(|(binding, run)| list(file, &mentions, binding, &run))
+        .collect();
+    if !matches!(file.syntax, Syntax::Yaml | Syntax::Presets | Syntax::Docker) {
+        mark_alternatives(&mut lists);
+    }
+    if file.syntax == Syntax::CMake && file.code.contains("FILTER") {
+        lists.extend(filters(file));
+    }
+    lists
+}
+
+fn list<'a>(
+    file: &'a BuildFile,
+    mentions: &[Mention],
+    binding: Binding,
+    run: &words::Run,
+) -> List<'a> {
+    let document = &file.document;
+    let span = run.words[0].start..run.words[run.words.len() - 1].end;
+    let releases = release::beside(file, mentions, span.start);
+    let parser = releases.first().map_or_else(ListParser::new, |mention| {
+        ListParser::new().release(
+            mention.version.major().into(),
+            mention.version.minor().into(),
+        )
+    });
+    let is_target = |word: &&Range<usize>| {
+        let word = &file.code[(*word).clone()];
+        word != "native" && !word.starts_with("sm")
+    };
+    let entries: Vec<Entry> = (run.words.iter().filter(is_target))
+        .map(|word| Entry {
+            span: word.clone(),
+            targets: parser.parse(&file.code[word.clone()]),
+        })
+        .collect();
+    let (first, last) = (document.line_of(binding.at), document.line_of(span.end));
+    let mut component = binding::component(&binding.name);
+    if component.is_empty() && builds_another_project(file, first) {
+        component = format!("stage at line {}", blocks::stage(file, first).start + 1);
+    }
+    let marked = match file.syntax {
+        // JSON has no comments, so a mark stands in any string of the preset.
+        Syntax::Presets => blocks::enclosing(file, first)
+            .pop()
+            .unwrap_or(first..last + 1),
+        _ => first..last + 1,
+    };
+    List {
+        document,
+        role: binding::role(&binding.name),
+        component,
+        complete: !binding.appends && !run.open_ended,
+        smoke_test: entries.len() == 1 && file.syntax == Syntax::Yaml,
+        windows: blocks::is_for_windows(file, first, &binding.name),
+        marks: document.marks(marked).collect(),
+        name: binding.name,
+        variables: &[],
+        span,
+        entries,
+        releases,
+    }
+}
+
+/// Whether a `RUN` sets the list in a stage that has cloned some other repository.
+fn builds_another_project(file: &BuildFile, line: usize) -> bool {
+    let is_declaration = || {
+        ["ARG", "ENV"]
+            .iter()
+            .any(|word| file.code_line(line).starts_with(word))
+    };
+    file.syntax == Syntax::Docker
+        && !is_declaration()
+        && blocks::stage(file, line).any(|line| file.code_line(line).contains("git clone"))
+}
+
+/// A variable that a script sets more than once is built in pieces or chosen in branches, so no
+/// single one of its values need be the whole list.
+fn mark_alternatives(lists: &mut [List]) {
+    let mut times = HashMap::<String, usize>::new();
+    for list in &*lists {
+        *times.entry(list.name.clone()).or_default() += 1;
+    }
+    for list in lists {
+        list.complete &= times[&list.name] == 1;
+    }
+}
+
+/// `list(FILTER GPU_TARGETS INCLUDE REGEX …)` is an allowlist too.
+fn filters(file: &BuildFile) -> Vec<List<'_>> {
+    let filter = |command: cmake::Command| {
+        let ["FILTER", name, mode, "REGEX", pattern] = command.arguments[..] else {
+            return None;
+        };
+        // Under `if(NOT GPU_TARGETS)` it narrows only what was detected, and not what was asked for.
+        if !STANDARD.contains(&name) || command.condition.contains("NOT") || pattern.contains("${")
+        {
+            return None;
+        }
+        let pattern = Regex::new(&pattern.replace(r"\\", r"\")).ok()?;
+        let passes =
+            |processor: &Processor| pattern.is_match(processor.as_str()) == (mode == "INCLUDE");
+        Some(List {
+            entries: vec![Entry {
+                span: command.span.clone(),
+                targets: Ok(Processor::known().filter(passes).collect()),
+            }],
+            ..List::new(
+                &file.document,
+                format!("list(FILTER {name})"),
+                command.span,
+                Role::Allow,
+            )
+        })
+    };
+    cmake::commands(&file.code)
+        .into_iter()
+        .filter_map(filter)
+        .collect()
+}

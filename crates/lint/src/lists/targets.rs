@@ -1,0 +1,177 @@
+//! Checks each target of one list: its spelling, and what the list's ROCm does with it.
+
+use std::collections::BTreeMap;
+
+use gfx_arch::{Decision, Filter, Processor, TargetId};
+use rocmkit_compat::knowledge::{Component, KnownIssue, Os, Subject};
+use rocmkit_compat::targets::Compiler;
+use rocmkit_compat::{Finding, Severity};
+
+use super::binding::Role;
+use super::extract::List;
+use super::spaced;
+use crate::{RocmVersion, codes, names};
+
+pub(super) fn check(list: &List, rocm: Option<RocmVersion>) -> Vec<Finding> {
+    let mut findings = spelling(list);
+    if list.role == Role::Request {
+        let asked = rocm.map(|rocm| (rocm, None));
+        let beside = list
+            .releases
+            .iter()
+            .map(|mention| (mention.version, Some(mention.at)));
+        for (rocm, named_at) in asked.into_iter().chain(beside.filter(|_| asked.is_none())) {
+            let place = |(target, finding): (TargetId, Finding)| {
+                let position = named_at
+                    .map(|at| format!("ROCm {rocm} is named at {}", list.document.position(at)));
+                list.place(
+                    position.into_iter().fold(finding, Finding::with_evidence),
+                    list.span_of(target),
+                )
+            };
+            findings.extend(against_release(list, rocm).into_iter().filter_map(place));
+        }
+    }
+    findings
+}
+
+fn spelling(list: &List) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for entry in &list.entries {
+        let finding = match &entry.targets {
+            Err(error) if list.role != Role::Request && is_prefix(error.input()) => None,
+            Err(error) => Some(
+                Finding::error(codes::TARGET_TYPO, error.to_string()).with_fix(
+                    error.suggestion().map_or_else(
+                        || "`rocmkit gpu` lists the targets".to_owned(),
+                        |meant| format!("write `{meant}`"),
+                    ),
+                ),
+            ),
+            Ok(targets) => targets
+                .iter()
+                .map(TargetId::processor)
+                .find(|processor| !processor.is_known())
+                .map(|processor| {
+                    let hint = processor
+                        .nearest_known()
+                        .map(|near| format!(", or a typo for {near}"))
+                        .unwrap_or_default();
+                    Finding::note(
+                        codes::TARGET_NEWER,
+                        format!("{processor} is newer than known{hint}"),
+                    )
+                    .with_fix("check the spelling, or update rocmkit")
+                }),
+        };
+        findings.extend(finding.and_then(|finding| list.place(finding, entry.span.clone())));
+    }
+    findings
+}
+
+/// `gfx11` or `gfx94x`, as lists that are matched against a device's name have them.
+fn is_prefix(word: &str) -> bool {
+    let stem = word.trim_end_matches(['x', 'X']);
+    Processor::known().any(|processor| processor.as_str().starts_with(stem))
+}
+
+fn os(list: &List) -> Os {
+    if list.windows { Os::Windows } else { Os::Linux }
+}
+
+/// Whether `rocm` cannot compile for a processor, or has no rocBLAS for it.
+pub(super) fn is_unusable(processor: Processor, rocm: RocmVersion, list: &List) -> bool {
+    matches!(
+        Compiler::new(rocm).judge(processor.into()),
+        Decision::Drop(_)
+    ) || Component::Rocblas
+        .covers(processor.as_str(), rocm, os(list))
+        .is_no()
+}
+
+/// Each finding, with the first target that it is about.
+fn against_release(list: &List, rocm: RocmVersion) -> Vec<(TargetId, Finding)> {
+    let (mut findings, mut without_rocblas, mut caveat) = (Vec::new(), Vec::new(), None);
+    let mut issues = BTreeMap::<&str, (&KnownIssue, Vec<TargetId>)>::new();
+    let spelled_right = list
+        .entries
+        .iter()
+        .filter_map(|entry| entry.targets.as_ref().ok())
+        .flatten();
+    for target in spelled_right.filter(|target| target.processor().is_known()) {
+        let processor = target.processor();
+        if let Decision::Drop(reason) = Compiler::new(rocm).judge(target) {
+            let finding = Finding::error(codes::TARGET_NOT_COMPILED, format!("ROCm {rocm} cannot compile for {target}"))
+                .with_evidence(reason)
+                .with_fix(format!("drop it, or build with another release: `rocmkit matrix --gpu {processor}` lists them"));
+            findings.push((target, finding));
+            continue;
+        }
+        let rocblas = Component::Rocblas.covers(processor.as_str(), rocm, os(list));
+        if rocblas.is_no() && !processor.is_generic() && !processor.is_spirv() {
+            without_rocblas.push(target);
+            caveat = caveat.or(rocblas.caveat());
+        }
+        for issue in
+            KnownIssue::of(processor.as_str(), rocm, os(list)).filter(|issue| concerns(issue, list))
+        {
+            issues
+                .entry(issue.id())
+                .or_insert((issue, Vec::new()))
+                .1
+                .push(target);
+        }
+    }
+    if let Some(&first) = without_rocblas.first() {
+        let message = format!(
+            "ROCm {rocm} ships no rocBLAS kernels for {}",
+            spaced(&without_rocblas)
+        );
+        let finding = Finding::warning(codes::TARGET_NO_ROCBLAS, message)
+            .with_evidence("the build succeeds, and a program that calls rocBLAS or hipBLAS then fails on such a GPU")
+            .with_fix(format!("filter the list with `rocmkit targets LIST --rocm {rocm} --needs rocblas`, or ship a rocBLAS of your own"));
+        findings.push((
+            first,
+            caveat.into_iter().fold(finding, Finding::with_evidence),
+        ));
+    }
+    findings.extend(
+        issues
+            .into_values()
+            .map(|(issue, targets)| (targets[0], known_issue(issue, &targets, rocm))),
+    );
+    findings
+}
+
+/// Whether an issue is about particular targets, and about something that the list's file uses.
+fn concerns(issue: &KnownIssue, list: &List) -> bool {
+    let mentions =
+        |name: &str| names::contains_any(&list.document.text, &[&name.to_ascii_lowercase()]);
+    issue.processors().is_some()
+        && !issue.restates_table()
+        && match issue.subject() {
+            Subject::Anything => true,
+            Subject::Library(name) => mentions(name),
+            Subject::Packages(packages) => packages.iter().any(|name| mentions(name)),
+            Subject::Component(component) => mentions(component.name()),
+            _ => false,
+        }
+}
+
+fn known_issue(issue: &KnownIssue, targets: &[TargetId], rocm: RocmVersion) -> Finding {
+    // A condition is something that a build file does not show, such as the firmware.
+    let severity = if issue.condition().is_some() {
+        Severity::Note
+    } else {
+        Severity::Warning
+    };
+    let message = format!("ROCm {rocm} has a known issue on {}", spaced(targets));
+    let source = issue
+        .basis()
+        .caveat(issue.source())
+        .unwrap_or_else(|| format!("source: {}", issue.source()));
+    Finding::new(codes::TARGET_KNOWN_ISSUE, severity, message)
+        .with_evidence(issue.summary())
+        .with_evidence(source)
+        .with_fix(issue.fix().unwrap_or("none is known; try another release"))
+}

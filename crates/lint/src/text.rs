@@ -1,0 +1,193 @@
+//! Reads files as text, whatever their encoding, and places findings in them.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::Range;
+use std::path::Path;
+
+use memchr::{memchr, memchr_iter};
+use rocmkit_compat::{Excerpt, Finding};
+
+/// No hand-written source is larger; generated data is.
+const MAX_BYTES: u64 = 32 << 20;
+/// A NUL among this many first bytes marks a binary file, as it does for git.
+const SNIFF: usize = 8000;
+/// How much of a long line an excerpt shows on each side of the finding.
+const MARGIN: usize = 100;
+
+/// Reads a file through `buffer`. `None` is a binary file.
+pub(crate) fn read<'b>(path: &Path, buffer: &'b mut Vec<u8>) -> io::Result<Option<Cow<'b, str>>> {
+    buffer.clear();
+    File::open(path)?.take(MAX_BYTES + 1).read_to_end(buffer)?;
+    let too_large = buffer.len() as u64 > MAX_BYTES;
+    match decode(buffer) {
+        Some(_) if too_large => Err(io::Error::new(
+            io::ErrorKind::FileTooLarge,
+            "it is over 32 MiB",
+        )),
+        text => Ok(text),
+    }
+}
+
+/// UTF-8 and UTF-16 are decoded. In any other encoding ASCII survives, which is all the rules read.
+fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
+        Cow::Owned(String::from_utf16_lossy(&units))
+    };
+    let text = match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [1..0x80, 0, 1..0x80, 0, ..] => utf16(bytes, u16::from_le_bytes),
+        [0, 1..0x80, 0, 1..0x80, ..] => utf16(bytes, u16::from_be_bytes),
+        _ => {
+            let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
+            // The lossy decoder is several times slower on valid text.
+            str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+        }
+    };
+    let bytes = text.as_bytes();
+    if memchr(0, &bytes[..bytes.len().min(SNIFF)]).is_some() {
+        None
+    } else if memchr(b'\n', bytes).is_none() && memchr(b'\r', bytes).is_some() {
+        Some(text.replace('\r', "\n").into())
+    } else {
+        Some(text)
+    }
+}
+
+/// The last `limit` bytes of `text`, or a few fewer.
+pub(crate) fn tail(text: &str, limit: usize) -> &str {
+    (text.len().saturating_sub(limit)..)
+        .find_map(|start| text.get(start..))
+        .unwrap_or_default()
+}
+
+/// The first `limit` bytes of `text`, or a few fewer.
+pub(crate) fn head(text: &str, limit: usize) -> &str {
+    (0..=limit.min(text.len()))
+        .rev()
+        .find_map(|end| text.get(..end))
+        .unwrap_or_default()
+}
+
+/// A file that findings may point into.
+#[derive(Debug)]
+pub(crate) struct Document {
+    /// Relative to the root, with `/` between folders.
+    pub path: String,
+    pub text: String,
+    line_starts: OnceCell<Vec<usize>>,
+}
+
+impl Document {
+    pub(crate) fn new(path: String, text: String) -> Self {
+        Self {
+            path,
+            text,
+            line_starts: OnceCell::new(),
+        }
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        let after_breaks = memchr_iter(b'\n', self.text.as_bytes()).map(|at| at + 1);
+        self.line_starts
+            .get_or_init(|| std::iter::once(0).chain(after_breaks).collect())
+    }
+
+    pub(crate) fn line_count(&self) -> usize {
+        self.line_starts().len()
+    }
+
+    /// The line that holds byte `at`, counted from 0.
+    pub(crate) fn line_of(&self, at: usize) -> usize {
+        self.line_starts().partition_point(|&start| start <= at) - 1
+    }
+
+    /// The bytes of a line, without its line break.
+    pub(crate) fn line_span(&self, line: usize) -> Range<usize> {
+        let starts = self.line_starts();
+        starts[line]
+            ..starts
+                .get(line + 1)
+                .map_or(self.text.len(), |next| next - 1)
+    }
+
+    pub(crate) fn line(&self, line: usize) -> &str {
+        &self.text[self.line_span(line)]
+    }
+
+    /// `path:line`.
+    pub(crate) fn position(&self, at: usize) -> String {
+        format!("{}:{}", self.path, self.line_of(at) + 1)
+    }
+
+    /// Points a finding at `span`, unless a `rocmkit: allow(code)` mark waives it.
+    pub(crate) fn place(&self, finding: Finding, span: Range<usize>) -> Option<Finding> {
+        let line = self.line_of(span.start);
+        let waived = self
+            .marks(line..line + 1)
+            .any(|mark| waives(mark, &finding));
+        let finding = finding.with_path(&self.path).with_line(line as u64 + 1);
+        (!waived).then(|| finding.with_excerpt(self.excerpt(line, span)))
+    }
+
+    fn excerpt(&self, line: usize, span: Range<usize>) -> Excerpt {
+        let whole = self.line_span(line);
+        let end = span.end.min(whole.end);
+        let (before, marked, after) = (
+            &self.text[whole.start..span.start],
+            &self.text[span.start..end],
+            &self.text[end..whole.end],
+        );
+        let (lead, kept) = (tail(before, MARGIN), head(marked, 2 * MARGIN).trim_end());
+        let rest = if kept.len() == marked.len() {
+            head(after, MARGIN)
+        } else {
+            ""
+        };
+        let open = if lead.len() < before.len() { "..." } else { "" };
+        let is_cut = marked.len() > 2 * MARGIN || after.len() > MARGIN;
+        let close = if is_cut { "..." } else { "" };
+        let lead = lead.trim_start();
+        let start = open.len() + lead.len();
+        Excerpt::new(
+            format!("{open}{lead}{kept}{}{close}", rest.trim_end()),
+            start..start + kept.len(),
+        )
+    }
+
+    /// What follows each `rocmkit:` on these lines, on the lines that they continue, and in the
+    /// comments right above.
+    pub(crate) fn marks(&self, lines: Range<usize>) -> impl Iterator<Item = &str> {
+        let attached = |&line: &usize| {
+            let text = self.line(line).trim();
+            text.ends_with(['\\', '`'])
+                || ["#", "//", "/*", "::", "REM "]
+                    .iter()
+                    .any(|open| text.starts_with(open))
+        };
+        let above = (0..lines.start).rev().take(64).take_while(attached);
+        lines.chain(above).flat_map(|line| {
+            // A mark on a very long line is looked for at its end only.
+            tail(self.line(line), 4096)
+                .split("rocmkit:")
+                .skip(1)
+                .map(str::trim_start)
+        })
+    }
+}
+
+/// Whether a mark reads `allow(…)` and names the finding's code.
+pub(crate) fn waives(mark: &str, finding: &Finding) -> bool {
+    let codes = mark
+        .strip_prefix("allow(")
+        .and_then(|rest| rest.split_once(')'));
+    codes.is_some_and(|(codes, _)| {
+        codes
+            .split(',')
+            .any(|code| code.trim() == finding.code().name())
+    })
+}
