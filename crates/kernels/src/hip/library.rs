@@ -1,0 +1,154 @@
+//! Finds and opens ROCm's shared libraries.
+
+use std::env;
+use std::error::Error as _;
+use std::path::{Path, PathBuf};
+
+use libloading::Library;
+
+use crate::{Error, Result};
+
+/// A library, and the SONAME versions that it has had since ROCm 5.2, newest first.
+pub(super) struct Wanted {
+    pub(super) name: &'static str,
+    pub(super) versions: &'static [u32],
+}
+
+impl Wanted {
+    /// The unversioned name is there for a version newer than those known.
+    fn file_names(&self) -> impl Iterator<Item = String> {
+        let versioned = self
+            .versions
+            .iter()
+            .map(|n| format!("{}.so.{n}", self.name));
+        versioned.chain([format!("{}.so", self.name)])
+    }
+
+    /// The copy that this process has loaded already, whose pointers and streams a caller may hold.
+    pub(super) fn already_loaded(&self) -> Option<Library> {
+        self.file_names().find_map(|name| os::reopen(&name))
+    }
+
+    /// Looks in `first`, then under `ROCM_PATH` and `HIP_PATH`, on the loader's path, and last in
+    /// `/opt/rocm`.
+    pub(super) fn search(&self, first: Option<&Path>) -> Result<Library> {
+        let named = ["ROCM_PATH", "HIP_PATH"]
+            .into_iter()
+            .filter_map(|name| env::var_os(name).filter(|root| !root.is_empty()))
+            .flat_map(|root| ["lib", "lib64"].map(|lib| Path::new(&root).join(lib)));
+        let loader = PathBuf::new();
+        let folders = first.map(Path::to_owned).into_iter().chain(named);
+
+        let mut attempts = Vec::new();
+        let mut searched = Vec::new();
+        for folder in folders.chain([loader.clone(), "/opt/rocm/lib".into()]) {
+            for name in self.file_names() {
+                match os::open(&folder.join(&name)) {
+                    Ok(library) => return Ok(library),
+                    // A library that is there but does not load is worth more than "not found".
+                    Err(error) => {
+                        let reason = reason(&error);
+                        if !reason.contains(&format!("{name}: cannot open shared object file")) {
+                            attempts.push(reason);
+                        }
+                    }
+                }
+            }
+            searched.push(match folder == loader {
+                true => "the loader's path".to_owned(),
+                false => folder.display().to_string(),
+            });
+        }
+        let names: Vec<_> = self.file_names().collect();
+        attempts.push(format!(
+            "tried {} in {}",
+            names.join(", "),
+            searched.join(", ")
+        ));
+        Err(self.not_found(attempts))
+    }
+
+    /// Opens this very file.
+    pub(super) fn open(&self, path: &Path) -> Result<Library> {
+        os::open(path).map_err(|error| self.unusable(&error))
+    }
+
+    pub(super) fn unusable(&self, error: &libloading::Error) -> Error {
+        self.not_found(vec![reason(error)])
+    }
+
+    fn not_found(&self, attempts: Vec<String>) -> Error {
+        Error::LibraryNotFound {
+            library: self.name,
+            attempts,
+        }
+    }
+}
+
+fn reason(error: &libloading::Error) -> String {
+    error
+        .source()
+        .map_or_else(|| error.to_string(), ToString::to_string)
+}
+
+pub(super) use os::file_of;
+
+#[cfg(unix)]
+mod os {
+    use std::ffi::{CStr, OsStr, c_void};
+    use std::os::unix::ffi::OsStrExt;
+    use std::path::{Path, PathBuf};
+
+    use libloading::{Library, os::unix};
+
+    /// ROCm's libraries leave threads and exit handlers behind, so they are never unloaded.
+    const FLAGS: i32 = libc::RTLD_LAZY | libc::RTLD_LOCAL | libc::RTLD_NODELETE;
+
+    pub(super) fn open(path: &Path) -> Result<Library, libloading::Error> {
+        // SAFETY: this runs the initialisers of a ROCm library that the user installed or named.
+        unsafe { unix::Library::open(Some(path), FLAGS) }.map(Library::from)
+    }
+
+    pub(super) fn reopen(name: &str) -> Option<Library> {
+        // SAFETY: with `RTLD_NOLOAD` nothing is loaded, so no initialiser runs.
+        let library = unsafe { unix::Library::open(Some(name), FLAGS | libc::RTLD_NOLOAD) };
+        library.ok().map(Library::from)
+    }
+
+    /// The file from which `library` takes `symbol`, if it has it.
+    pub(in crate::hip) fn file_of(library: &Library, symbol: &CStr) -> Option<PathBuf> {
+        // SAFETY: the symbol is only taken as an address.
+        let address = *unsafe { library.get::<*const c_void>(symbol) }.ok()?;
+        let mut info = std::mem::MaybeUninit::<libc::Dl_info>::uninit();
+        // SAFETY: `dladdr` takes any address, and writes one `Dl_info`.
+        if unsafe { libc::dladdr(address, info.as_mut_ptr()) } == 0 {
+            return None;
+        }
+        // SAFETY: on success `info` is filled, and names the library by a string that lives as
+        // long as the library.
+        let name = unsafe { CStr::from_ptr(info.assume_init().dli_fname) };
+        Some(OsStr::from_bytes(name.to_bytes()).into())
+    }
+}
+
+/// Only the names of Linux are searched for, so elsewhere a library has to be given by its path.
+#[cfg(not(unix))]
+mod os {
+    use std::ffi::CStr;
+    use std::path::{Path, PathBuf};
+
+    use libloading::Library;
+
+    pub(super) fn open(path: &Path) -> Result<Library, libloading::Error> {
+        // SAFETY: this runs the initialisers of a ROCm library that the user installed or named.
+        unsafe { Library::new(path) }
+    }
+
+    pub(super) fn reopen(_name: &str) -> Option<Library> {
+        None
+    }
+
+    pub(in crate::hip) fn file_of(_library: &Library, _symbol: &CStr) -> Option<PathBuf> {
+        None
+    }
+}
