@@ -79,8 +79,10 @@ def main(variants: Callable[[], Iterable[Variant]]) -> None:
     parser.add_argument("--target", required=True, help="such as gfx942")
     parser.add_argument("--out", required=True, type=Path, help="the folder to write to")
     parser.add_argument("--only", action="append", choices=sorted(known), help="default: all")
+    parser.add_argument("--prefix", default="", help="only the variants whose names start so")
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
     for name in options.only or known:
-        compile_variant(known[name], options.target, options.out)
-        print(name)
+        if name.startswith(options.prefix):
+            compile_variant(known[name], options.target, options.out)
+            print(name)

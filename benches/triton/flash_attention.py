@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 import triton
 import triton.language as tl
+
 from aot import Variant, main
 
 
