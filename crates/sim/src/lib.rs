@@ -1,1 +1,45 @@
 //! Runs compiled AMDGPU code on the CPU, for the kernels' tests.
+//!
+//! A code object is read through `llvm-objdump`'s text and run one wave at a time. What a GPU
+//! would get wrong silently is a [`Fault`] here, and every launch returns its [`Counters`].
+//!
+//! ```no_run
+//! use rocmkit_sim::{Device, Launch, Module};
+//!
+//! let module = Module::load(&std::fs::read("double.hsaco")?)?;
+//! let mut device = Device::new("gfx942")?;
+//! let values = device.upload(&21f32.to_le_bytes());
+//! let launch = Launch::new([1, 1, 1], [64, 1, 1]);
+//! let counters = device.launch(&module.kernel("twice")?, &launch, &[values.into(), 1u32.into()])?;
+//! assert_eq!(device.read(values, 4)?, 42f32.to_le_bytes());
+//! assert_eq!(counters.bytes_written(), 4);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod banks;
+mod cells;
+mod code;
+mod counters;
+mod device;
+mod dispatch;
+mod error;
+mod instructions;
+mod isa;
+mod kernel;
+mod launch;
+mod loops;
+mod memory;
+mod module;
+mod syntax;
+mod tools;
+mod waits;
+mod wave;
+
+pub use counters::{Class, Counters, Line, Traffic};
+pub use device::Device;
+pub use error::{Error, Fault};
+pub use kernel::Kernel;
+pub use launch::{Arg, Launch};
+pub use loops::Loop;
+pub use module::Module;
+pub use tools::hip_library;

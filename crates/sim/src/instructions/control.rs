@@ -1,0 +1,138 @@
+//! Branches, calls, barriers, wait counts and hints.
+
+use super::{Flow, Instruction};
+use crate::code::Code;
+use crate::syntax::Syntax;
+use crate::waits::Counter;
+use crate::wave::{VCC, Wave};
+use crate::{Class, Fault};
+
+pub(super) fn decode(syntax: &Syntax, code: &Code, index: usize) -> Option<Instruction> {
+    let operand = |index: usize| syntax.operands.get(index).copied();
+    // All that need it are four bytes long.
+    let next = code.address(index) + 4;
+    let hint = |class| {
+        syntax.ignore_modifiers();
+        Instruction::plain(class, |_| {})
+    };
+    Some(match syntax.name {
+        "s_endpgm" => Instruction::steering(Class::Other, |_, _| Ok(Flow::End)),
+        "s_trap" | "s_sethalt" | "s_code_end" => Instruction::checked(Class::Other, |_, _| {
+            Err(Fault::Trap.because("the kernel trapped"))
+        }),
+        "s_barrier" => Instruction::steering(Class::Other, |_, _| Ok(Flow::Barrier)),
+        "s_barrier_signal" if operand(0)?.integer()? == -1 => {
+            Instruction::plain(Class::Other, |wave| wave.signalled = true)
+        }
+        "s_barrier_wait" if operand(0)?.integer()? as i16 == -1 => {
+            Instruction::steering(Class::Other, |wave, _| {
+                match std::mem::take(&mut wave.signalled) {
+                    true => Ok(Flow::Barrier),
+                    false => {
+                        Err(Fault::Barrier.because("waiting on a barrier without signalling it"))
+                    }
+                }
+            })
+        }
+        "s_getpc_b64" => {
+            let result = operand(0)?;
+            Instruction::checked(Class::Salu, move |wave, context| {
+                wave.set(&result, context.image + next);
+                Ok(())
+            })
+        }
+        "s_setpc_b64" => {
+            let target = operand(0)?;
+            Instruction::steering(Class::Branch, move |wave, _| {
+                Ok(Flow::JumpTo(wave.get(&target, 0)))
+            })
+        }
+        "s_swappc_b64" => {
+            let (link, target) = (operand(0)?, operand(1)?);
+            Instruction::steering(Class::Branch, move |wave, context| {
+                let target = wave.get(&target, 0);
+                wave.set(&link, context.image + next);
+                Ok(Flow::JumpTo(target))
+            })
+        }
+        "s_nop" | "s_delay_alu" | "s_wait_alu" | "s_waitcnt_depctr" | "s_sleep" => {
+            hint(Class::Wait)
+        }
+        // Nothing can be read too early after a store, an export or an image instruction.
+        "s_waitcnt_vscnt" | "s_wait_storecnt" | "s_wait_expcnt" | "s_wait_samplecnt"
+        | "s_wait_bvhcnt" => hint(Class::Wait),
+        "s_clause"
+        | "s_setprio"
+        | "s_inst_prefetch"
+        | "s_set_inst_prefetch_distance"
+        | "s_dcache_inv"
+        | "s_icache_inv" => hint(Class::Other),
+        "s_sendmsg" if syntax.value("sendmsg")? == "MSG_DEALLOC_VGPRS" => hint(Class::Other),
+        "s_setreg_b32" if syntax.value("hwreg")?.starts_with("HW_REG_FLAT_SCR") => {
+            hint(Class::Other)
+        }
+        name if name.starts_with("s_wait") => wait(syntax)?,
+        name => {
+            let taken = condition(name)?;
+            let words = operand(0)?.integer()? as i16;
+            let target = code.index_of(next.wrapping_add_signed(4 * i64::from(words)))?;
+            Instruction::steering(Class::Branch, move |wave, _| {
+                Ok(if taken(wave) {
+                    Flow::Jump(target)
+                } else {
+                    Flow::Next
+                })
+            })
+        }
+    })
+}
+
+fn condition(name: &str) -> Option<fn(&Wave) -> bool> {
+    Some(match name {
+        "s_branch" => |_| true,
+        "s_cbranch_scc0" => |wave| !wave.scc(),
+        "s_cbranch_scc1" => |wave| wave.scc(),
+        "s_cbranch_vccz" => |wave| wave.mask(VCC) == 0,
+        "s_cbranch_vccnz" => |wave| wave.mask(VCC) != 0,
+        "s_cbranch_execz" => |wave| wave.exec() == 0,
+        "s_cbranch_execnz" => |wave| wave.exec() != 0,
+        _ => return None,
+    })
+}
+
+fn wait(syntax: &Syntax) -> Option<Instruction> {
+    let count = || syntax.operands.first()?.integer();
+    let (vector, lds, scalar) = match syntax.name {
+        "s_waitcnt" if syntax.operands.is_empty() => {
+            syntax.number("expcnt");
+            let shared = syntax.number("lgkmcnt");
+            (syntax.number("vmcnt"), shared, shared)
+        }
+        "s_wait_loadcnt" => (Some(count()?), None, None),
+        "s_wait_dscnt" => (None, Some(count()?), None),
+        "s_wait_kmcnt" => (None, None, Some(count()?)),
+        "s_wait_loadcnt_dscnt" => (Some(count()? >> 8 & 63), Some(count()? & 63), None),
+        "s_wait_storecnt_dscnt" => (None, Some(count()? & 63), None),
+        _ => return None,
+    };
+    let limits = [
+        (Counter::Vector, vector),
+        (Counter::Lds, lds),
+        (Counter::Scalar, scalar),
+    ];
+    Some(Instruction::checked(Class::Wait, move |wave, context| {
+        for (counter, left) in limits {
+            if let Some(left) = left {
+                wave.waits.wait(counter, left as usize);
+            }
+        }
+        wave.waits.arrived.drain(..).try_for_each(|transfer| {
+            context.lds.store(
+                context.clock,
+                transfer.address,
+                transfer.size,
+                transfer.value,
+            )
+        })
+    }))
+}

@@ -1,0 +1,154 @@
+//! Vector floating-point arithmetic.
+//!
+//! Approximate instructions such as `v_rcp_f32` give the correctly rounded result here.
+
+use std::f64::consts::TAU;
+
+use half::bf16;
+
+use super::lane::{Bf16x2, F16, F16x2, Operation, op};
+
+pub(super) fn operation(name: &str) -> Option<Operation> {
+    let name = &name.replace("_num_", "_").replace("_legacy_f16", "_f16");
+    special(name).or_else(|| match name.rsplit_once('_')? {
+        (stem, "f16") => half(stem),
+        (stem, "f32") => single(stem),
+        (stem, "f64") => double(stem),
+        _ => None,
+    })
+}
+
+/// The operations of every float type: `$t` is the operand's type, and `$v` the one computed in.
+macro_rules! arithmetic {
+    ($($function:ident: $t:ty as $v:ident),*) => {$(
+        fn $function(stem: &str) -> Option<Operation> {
+            // These ignore a NaN, and put -0 below +0.
+            fn min(a: $v, b: $v) -> $v {
+                if a < b || b.is_nan() || a == b && a.is_sign_negative() { a } else { b }
+            }
+            fn max(a: $v, b: $v) -> $v {
+                if a > b || b.is_nan() || a == b && a.is_sign_positive() { a } else { b }
+            }
+            // These pass a NaN on.
+            fn minimum(a: $v, b: $v) -> $v {
+                if a.is_nan() || b.is_nan() { $v::NAN } else { min(a, b) }
+            }
+            fn maximum(a: $v, b: $v) -> $v {
+                if a.is_nan() || b.is_nan() { $v::NAN } else { max(a, b) }
+            }
+            Some(match stem {
+                "add" => op!(|a: $t, b: $t| -> $t { a + b }),
+                "sub" => op!(|a: $t, b: $t| -> $t { a - b }),
+                "subrev" => op!(|a: $t, b: $t| -> $t { b - a }),
+                "mul" => op!(|a: $t, b: $t| -> $t { a * b }),
+                "fma" | "fmac" | "fmaak" | "fmamk" => {
+                    op!(|a: $t, b: $t, c: $t| -> $t { a.mul_add(b, c) })
+                }
+                "mad" | "mac" | "madak" | "madmk" => op!(|a: $t, b: $t, c: $t| -> $t { a * b + c }),
+                "min" => op!(|a: $t, b: $t| -> $t { min(a, b) }),
+                "max" => op!(|a: $t, b: $t| -> $t { max(a, b) }),
+                "min3" => op!(|a: $t, b: $t, c: $t| -> $t { min(min(a, b), c) }),
+                "max3" => op!(|a: $t, b: $t, c: $t| -> $t { max(max(a, b), c) }),
+                "minmax" => op!(|a: $t, b: $t, c: $t| -> $t { max(min(a, b), c) }),
+                "maxmin" => op!(|a: $t, b: $t, c: $t| -> $t { min(max(a, b), c) }),
+                "med3" => op!(|a: $t, b: $t, c: $t| -> $t {
+                    match a.is_nan() || b.is_nan() || c.is_nan() {
+                        true => min(min(a, b), c),
+                        false => max(min(a, b), min(max(a, b), c)),
+                    }
+                }),
+                "minimum" => op!(|a: $t, b: $t| -> $t { minimum(a, b) }),
+                "maximum" => op!(|a: $t, b: $t| -> $t { maximum(a, b) }),
+                "minimum3" => op!(|a: $t, b: $t, c: $t| -> $t { minimum(minimum(a, b), c) }),
+                "maximum3" => op!(|a: $t, b: $t, c: $t| -> $t { maximum(maximum(a, b), c) }),
+                "minimummaximum" => op!(|a: $t, b: $t, c: $t| -> $t { maximum(minimum(a, b), c) }),
+                "maximumminimum" => op!(|a: $t, b: $t, c: $t| -> $t { minimum(maximum(a, b), c) }),
+                "floor" => op!(|a: $t| -> $t { a.floor() }),
+                "ceil" => op!(|a: $t| -> $t { a.ceil() }),
+                "trunc" => op!(|a: $t| -> $t { a.trunc() }),
+                "rndne" => op!(|a: $t| -> $t { a.round_ties_even() }),
+                "fract" => op!(|a: $t| -> $t { minimum(a - a.floor(), (1.0 as $v).next_down()) }),
+                "frexp_mant" => op!(|a: $t| -> $t { frexp(a.into()).0 as $v }),
+                "rcp" => op!(|a: $t| -> $t { a.recip() }),
+                "sqrt" => op!(|a: $t| -> $t { a.sqrt() }),
+                "rsq" => op!(|a: $t| -> $t { a.sqrt().recip() }),
+                "exp" => op!(|a: $t| -> $t { a.exp2() }),
+                "log" => op!(|a: $t| -> $t { a.log2() }),
+                "sin" => op!(|a: $t| -> $t { (f64::from(a).fract() * TAU).sin() as $v }),
+                "cos" => op!(|a: $t| -> $t { (f64::from(a).fract() * TAU).cos() as $v }),
+                // The compiler's division ends in a fix-up that is given both operands. It divides
+                // them exactly, so the steps before it need no scaling.
+                "div_scale" => op!(|a: $t, _b: $t, _c: $t| -> ($t, bool) { (a, false) }),
+                "div_fmas" => op!(|a: $t, b: $t, c: $t| -> $t { a.mul_add(b, c) }),
+                "div_fixup" => op!(|_quotient: $t, b: $t, c: $t| -> $t { c / b }),
+                _ => return None,
+            })
+        }
+    )*};
+}
+
+arithmetic!(half: F16 as f32, single: f32 as f32, double: f64 as f64);
+
+/// `value` times two to the power of `exponent`.
+fn ldexp(value: f64, exponent: i32) -> f64 {
+    let exponent = exponent.clamp(-3000, 3000);
+    let power = |exponent: i32| f64::from_bits(((exponent + 1023) as u64) << 52);
+    value * power(exponent / 3) * power(exponent / 3) * power(exponent - exponent / 3 * 2)
+}
+
+/// A mantissa from a half up to one, and the exponent that goes with it.
+fn frexp(value: f64) -> (f64, i32) {
+    if value == 0.0 || !value.is_finite() {
+        return (value, 0);
+    }
+    let boost = if value.is_subnormal() { 64 } else { 0 };
+    let exponent = (ldexp(value, boost).to_bits() >> 52 & 0x7ff) as i32 - 1022 - boost;
+    (ldexp(value, -exponent), exponent)
+}
+
+/// The 32-bit transcendental unit takes and gives no denormals, whatever the mode.
+fn flushing(value: f32, function: impl Fn(f64) -> f64) -> f32 {
+    let flush = |value: f32| {
+        if value.is_subnormal() {
+            0f32.copysign(value)
+        } else {
+            value
+        }
+    };
+    flush(function(flush(value).into()) as f32)
+}
+
+fn dot(a: [f32; 2], b: [f32; 2], addend: f32) -> f32 {
+    addend + a[0] * b[0] + a[1] * b[1]
+}
+
+/// Operations of one type only, or of mixed types.
+fn special(name: &str) -> Option<Operation> {
+    Some(match name {
+        "rcp_f32" | "rcp_iflag_f32" => op!(|a: f32| -> f32 { flushing(a, f64::recip) }),
+        "sqrt_f32" => op!(|a: f32| -> f32 { flushing(a, f64::sqrt) }),
+        "rsq_f32" => op!(|a: f32| -> f32 { flushing(a, |a| a.sqrt().recip()) }),
+        "exp_f32" => op!(|a: f32| -> f32 { flushing(a, f64::exp2) }),
+        "log_f32" => op!(|a: f32| -> f32 { flushing(a, f64::log2) }),
+        "mul_legacy_f32" | "mul_dx9_zero_f32" => {
+            op!(|a: f32, b: f32| -> f32 { if a == 0.0 || b == 0.0 { 0.0 } else { a * b } })
+        }
+        "ldexp_f16" => op!(|a: F16, b: i16| -> F16 { ldexp(a.into(), b.into()) as f32 }),
+        "ldexp_f32" => op!(|a: f32, b: i32| -> f32 { ldexp(a.into(), b) as f32 }),
+        "ldexp_f64" => op!(|a: f64, b: i32| -> f64 { ldexp(a, b) }),
+        "frexp_exp_i16_f16" => op!(|a: F16| -> i16 { frexp(a.into()).1 as i16 }),
+        "frexp_exp_i32_f32" => op!(|a: f32| -> i32 { frexp(a.into()).1 }),
+        "frexp_exp_i32_f64" => op!(|a: f64| -> i32 { frexp(a).1 }),
+        "dot2_f32_f16" | "dot2c_f32_f16" | "dot2acc_f32_f16" => {
+            op!(|a: F16x2, b: F16x2, c: f32| -> f32 { dot(a, b, c) })
+        }
+        "dot2_f32_bf16" | "dot2c_f32_bf16" | "dot2acc_f32_bf16" => {
+            op!(|a: Bf16x2, b: Bf16x2, c: f32| -> f32 { dot(a, b, c) })
+        }
+        "dot2_f16_f16" => op!(|a: F16x2, b: F16x2, c: F16| -> F16 { dot(a, b, c) }),
+        "dot2_bf16_bf16" => op!(|a: Bf16x2, b: Bf16x2, c: u16| -> u16 {
+            bf16::from_f32_const(dot(a, b, bf16::from_bits(c).to_f32_const())).to_bits()
+        }),
+        _ => return None,
+    })
+}

@@ -1,0 +1,221 @@
+//! Lifts a function of one lane's values to an operation on a whole wave.
+
+use half::f16;
+
+use crate::wave::Row;
+
+/// The type of an operand, as far as reading and writing it needs to know.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Int16,
+    Int32,
+    /// A 32-bit literal is zero-extended to it.
+    Uint64,
+    /// A 32-bit literal is sign-extended to it.
+    Int64,
+    Float16,
+    Float32,
+    Float64,
+    /// Two floats in one register.
+    Float16Pair,
+    Bfloat16Pair,
+    /// A bit of a lane mask in scalar registers.
+    Flag,
+}
+
+impl Kind {
+    pub(super) fn bits(self) -> u32 {
+        match self {
+            Self::Int16 | Self::Float16 => 16,
+            Self::Uint64 | Self::Int64 | Self::Float64 => 64,
+            _ => 32,
+        }
+    }
+}
+
+/// A value of up to 64 bits in every lane.
+pub(super) struct Wide {
+    pub(super) low: Row,
+    pub(super) high: Row,
+}
+
+/// The inputs and outputs of one operation, between reading and writing the registers.
+pub(crate) struct Latches {
+    pub(super) sources: [Wide; 3],
+    pub(super) result: Wide,
+    /// The comparison or carry of each lane.
+    pub(super) flags: [u8; 64],
+    /// The lanes that are to be written.
+    pub(super) enabled: u64,
+}
+
+impl Default for Latches {
+    fn default() -> Self {
+        let wide = || Wide {
+            low: [0; 64],
+            high: [0; 64],
+        };
+        Self {
+            sources: [wide(), wide(), wide()],
+            result: wide(),
+            flags: [0; 64],
+            enabled: 0,
+        }
+    }
+}
+
+/// A type that an operation can take.
+pub(super) trait Input: 'static {
+    const KIND: Kind;
+    /// What the function sees, which for a half is an `f32`.
+    type Value;
+    fn get(source: &Wide, lane: usize) -> Self::Value;
+}
+
+/// A type that an operation can give.
+pub(super) trait Output: 'static {
+    const KIND: Option<Kind>;
+    const HAS_FLAG: bool = false;
+    type Value;
+    fn put(latches: &mut Latches, lane: usize, value: Self::Value);
+}
+
+/// A 16-bit float, computed in 32 bits and then rounded.
+pub(super) struct F16;
+/// Two 16-bit floats.
+pub(super) struct F16x2;
+/// Two bfloat16s.
+pub(super) struct Bf16x2;
+
+#[inline]
+pub(super) fn from_half(bits: u32) -> f32 {
+    f16::from_bits(bits as u16).to_f32_const()
+}
+
+#[inline]
+pub(super) fn to_half(value: f32) -> u32 {
+    f16::from_f32_const(value).to_bits().into()
+}
+
+macro_rules! lane_types {
+    ($($type:ty: $kind:ident as $value:ty, $from_bits:expr, $to_bits:expr;)*) => {$(
+        impl Input for $type {
+            const KIND: Kind = Kind::$kind;
+            type Value = $value;
+            #[inline(always)]
+            fn get(source: &Wide, lane: usize) -> $value {
+                let from_bits: fn(u64) -> $value = $from_bits;
+                from_bits(u64::from(source.low[lane]) | u64::from(source.high[lane]) << 32)
+            }
+        }
+
+        impl Output for $type {
+            const KIND: Option<Kind> = Some(Kind::$kind);
+            type Value = $value;
+            #[inline(always)]
+            fn put(latches: &mut Latches, lane: usize, value: $value) {
+                let to_bits: fn($value) -> u64 = $to_bits;
+                let bits = to_bits(value);
+                latches.result.low[lane] = bits as u32;
+                if Kind::$kind.bits() == 64 {
+                    latches.result.high[lane] = (bits >> 32) as u32;
+                }
+            }
+        }
+    )*};
+}
+
+lane_types! {
+    u16: Int16 as u16, |bits| bits as u16, u64::from;
+    i16: Int16 as i16, |bits| bits as i16, |value| (value as u16).into();
+    u32: Int32 as u32, |bits| bits as u32, u64::from;
+    i32: Int32 as i32, |bits| bits as i32, |value| value as u64;
+    u64: Uint64 as u64, |bits| bits, |value| value;
+    i64: Int64 as i64, |bits| bits as i64, |value| value as u64;
+    F16: Float16 as f32, |bits| from_half(bits as u32), |value| to_half(value).into();
+    f32: Float32 as f32, |bits| f32::from_bits(bits as u32), |value| value.to_bits().into();
+    f64: Float64 as f64, f64::from_bits, f64::to_bits;
+    F16x2: Float16Pair as [f32; 2],
+        |bits| [from_half(bits as u32), from_half(bits as u32 >> 16)],
+        |[low, high]| (to_half(low) | to_half(high) << 16).into();
+    Bf16x2: Bfloat16Pair as [f32; 2],
+        |bits| [(bits as u32) << 16, bits as u32 & 0xffff_0000].map(f32::from_bits),
+        |pair| {
+            let [low, high] = pair.map(|value| half::bf16::from_f32_const(value).to_bits());
+            u64::from(low) | u64::from(high) << 16
+        };
+}
+
+impl Input for bool {
+    const KIND: Kind = Kind::Flag;
+    type Value = bool;
+    #[inline(always)]
+    fn get(source: &Wide, lane: usize) -> bool {
+        source.low[lane] != 0
+    }
+}
+
+impl Output for bool {
+    const KIND: Option<Kind> = None;
+    const HAS_FLAG: bool = true;
+    type Value = bool;
+    #[inline(always)]
+    fn put(latches: &mut Latches, lane: usize, value: bool) {
+        latches.flags[lane] = value.into();
+    }
+}
+
+/// A result with its carry.
+impl<T: Output> Output for (T, bool) {
+    const KIND: Option<Kind> = T::KIND;
+    const HAS_FLAG: bool = true;
+    type Value = (T::Value, bool);
+    #[inline(always)]
+    fn put(latches: &mut Latches, lane: usize, (value, flag): Self::Value) {
+        T::put(latches, lane, value);
+        latches.flags[lane] = flag.into();
+    }
+}
+
+type Compute = Box<dyn Fn(&mut Latches, usize) + Send + Sync>;
+
+/// An operation with the types of its operands.
+pub(super) struct Operation {
+    pub(super) sources: Vec<Kind>,
+    pub(super) result: Option<Kind>,
+    pub(super) has_flag: bool,
+    /// Computes so many lanes.
+    pub(super) compute: Compute,
+}
+
+/// Builds an operation from a function of the source latches and a lane.
+pub(super) fn lift<D: Output>(
+    sources: &[Kind],
+    function: impl Fn(&[Wide; 3], usize) -> D::Value + Send + Sync + 'static,
+) -> Operation {
+    let compute = Box::new(move |latches: &mut Latches, lanes: usize| {
+        for lane in 0..lanes.min(64) {
+            D::put(latches, lane, function(&latches.sources, lane));
+        }
+    });
+    Operation {
+        sources: sources.to_vec(),
+        result: D::KIND,
+        has_flag: D::HAS_FLAG,
+        compute,
+    }
+}
+
+/// An [`Operation`] from what looks like a closure: `op!(|a: u32, b: u32| -> u32 { a & b })`.
+macro_rules! op {
+    (|$($name:ident: $type:ty),*| -> $result:ty $body:block) => {{
+        use $crate::instructions::vector::lane::{Input, lift};
+        lift::<$result>(&[$(<$type as Input>::KIND),*], move |sources, lane| {
+            let [$($name,)* ..] = sources;
+            $(let $name = <$type as Input>::get($name, lane);)*
+            $body
+        })
+    }};
+}
+
+pub(super) use op;

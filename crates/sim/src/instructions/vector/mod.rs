@@ -1,0 +1,177 @@
+//! The vector ALU in all its encodings: VOP1 to VOP3, SDWA, DPP, packed and dual issue.
+
+mod compare;
+mod convert;
+mod dpp;
+mod float;
+mod integer;
+mod lane;
+mod operand;
+mod packed;
+mod step;
+
+pub(crate) use lane::Latches;
+
+use self::dpp::Dpp;
+use self::lane::{Kind, Operation};
+use self::operand::{Destination, Field, Rest, Source};
+use self::step::Step;
+use super::Instruction;
+use crate::Class;
+use crate::code::Code;
+use crate::syntax::{Operand, Place, Syntax};
+use crate::wave::{EXEC, VCC};
+
+fn lookup(name: &str, syntax: &Syntax) -> Option<Operation> {
+    compare::operation(name)
+        .or_else(|| convert::operation(name))
+        .or_else(|| float::operation(name))
+        .or_else(|| integer::operation(name, syntax))
+}
+
+pub(super) fn decode(syntax: &Syntax, code: &Code) -> Option<Instruction> {
+    let name = syntax.name.strip_prefix("v_")?;
+    if let Some(name) = name.strip_prefix("pk_") {
+        return packed::decode(name, syntax);
+    }
+    if let Some(name) = name.strip_prefix("s_") {
+        return on_scalars(name, syntax, Class::Valu);
+    }
+    if let (Some(size), &[a, b]) = (name.strip_prefix("swap_"), &syntax.operands[..]) {
+        let copy = |to, from| wire(&format!("mov_{size}"), &[to, from], syntax, code);
+        return Some(copy(a, b)?.with(copy(b, a)?));
+    }
+    let mut step = match name.strip_prefix("fma_mix") {
+        Some(form) => packed::decode_mixed(form, syntax),
+        None => wire(name, &syntax.operands, syntax, code),
+    }?;
+    step.dpp = Dpp::parse(syntax);
+    Some(step.alone())
+}
+
+pub(super) fn decode_dual(first: &Syntax, second: &Syntax, code: &Code) -> Option<Instruction> {
+    let step = |it: &Syntax| wire(it.name.strip_prefix("v_dual_")?, &it.operands, it, code);
+    Some(step(first)?.with(step(second)?))
+}
+
+/// The scalar unit's float instructions, from gfx1150 on, which mirror the vector ones.
+pub(super) fn decode_scalar_float(syntax: &Syntax) -> Option<Instruction> {
+    let name = syntax.name.strip_prefix("s_")?;
+    let is_float = name.contains("_f16") || name.contains("_f32");
+    on_scalars(name, syntax, Class::Salu).filter(|_| is_float)
+}
+
+fn on_scalars(name: &str, syntax: &Syntax, class: Class) -> Option<Instruction> {
+    let operation = lookup(name, syntax)?;
+    let (result, operands) = syntax
+        .operands
+        .split_at_checked(operation.result.iter().len())?;
+    let result = result.first().copied();
+    let sources = sources(&operation, operands, result)?;
+    let step = Step::new(operation, sources, result.map(Destination::whole), syntax);
+    Some(Instruction::checked(class, move |wave, context| {
+        let [latches, _] = &mut context.latches;
+        step.compute(wave, latches, 1);
+        match result {
+            Some(_) => step.commit(wave, latches),
+            None => wave.set_scc(latches.flags[0] != 0),
+        }
+        Ok(())
+    }))
+}
+
+/// An operation's sources. The text leaves out the last if it is VCC, or the destination itself.
+fn sources(
+    operation: &Operation,
+    operands: &[Operand],
+    result: Option<Operand>,
+) -> Option<Vec<Source>> {
+    let mut operands = operands.to_vec();
+    if operands.len() + 1 == operation.sources.len() {
+        operands.push(match operation.sources.last()? {
+            Kind::Flag => Operand::new(Place::Scalar(VCC), 2),
+            _ => result?,
+        });
+    }
+    let pairs = operands.iter().zip(&operation.sources);
+    (operands.len() == operation.sources.len()).then(|| {
+        pairs
+            .map(|(operand, &kind)| Source::new(operand, kind))
+            .collect()
+    })
+}
+
+/// Connects an operation to its operands: the result, then a lane mask, then the sources.
+fn wire(name: &str, mut operands: &[Operand], syntax: &Syntax, code: &Code) -> Option<Step> {
+    let operation = lookup(name, syntax)?;
+    let mut result = match operation.result {
+        Some(_) => Some(*operands.split_off_first()?),
+        None => None,
+    };
+    let sets_exec = name.starts_with("cmpx_");
+    let mut masks = Vec::from_iter(sets_exec.then_some(EXEC));
+    if operation.has_flag && !(sets_exec && code.isa.is_rdna()) {
+        masks.extend(operands.split_off_first()?.scalar());
+    }
+
+    // `op_sel` has a bit for each source, and then one for the result.
+    let op_sel = syntax.bits("op_sel", false);
+    if let Some(result) = result.as_mut().filter(|_| op_sel[operation.sources.len()]) {
+        result.high = Some(true);
+    }
+    let mut sources = sources(&operation, operands, result)?;
+    for (index, (source, kind)) in sources.iter_mut().zip(&operation.sources).enumerate() {
+        if let Some(field) = syntax.value(&format!("src{index}_sel")) {
+            *source = source.select(Field::parse(field)?);
+        } else if op_sel[index] {
+            *source = (kind.bits() == 16).then(|| source.select(Field::half(true)))?;
+        }
+        if name.starts_with("dot2_f32") {
+            let [low, high] =
+                ["neg_lo", "neg_hi"].map(|it| u32::from(syntax.bits(it, false)[index]));
+            *source = source.flipped(if index < 2 {
+                low << 15 | high << 31
+            } else {
+                low << 31
+            });
+        }
+    }
+
+    let destination = match result {
+        Some(result) => Some(destination(name, &operation, result, syntax, code)?),
+        None => None,
+    };
+    let mut step = Step::new(operation, sources, destination, syntax);
+    step.masks = masks;
+    Some(step)
+}
+
+fn destination(
+    name: &str,
+    operation: &Operation,
+    operand: Operand,
+    syntax: &Syntax,
+    code: &Code,
+) -> Option<Destination> {
+    if let Some(field) = syntax.value("dst_sel") {
+        let rest = match syntax.value("dst_unused")? {
+            "UNUSED_PAD" => Rest::Zero,
+            "UNUSED_SEXT" => Rest::Sign,
+            _ => Rest::Keep,
+        };
+        return Some(Destination {
+            operand,
+            field: Field::parse(field)?,
+            rest,
+        });
+    }
+    // A 16-bit result leaves the other half alone, except that the instructions which gfx9
+    // inherited from gfx8 clear it.
+    let is_inherited = name.contains("legacy")
+        || operation.sources.len() < 3 && !matches!(name, "add_i16" | "sub_i16");
+    let keeps_other_half = code.isa.is_rdna() || !is_inherited;
+    match operation.result?.bits() {
+        16 if keeps_other_half => Some(Destination::half(operand, operand.high == Some(true))),
+        _ => (operand.high != Some(true)).then_some(Destination::whole(operand)),
+    }
+}

@@ -1,0 +1,166 @@
+//! The state of one wave.
+
+use std::ops::Range;
+
+use crate::Fault;
+use crate::error::Checked;
+use crate::syntax::{Operand, Place};
+use crate::waits::Waits;
+
+/// One vector register. A wave of 32 uses the first half.
+pub(crate) type Row = [u32; 64];
+
+/// The row of `a0`; the accumulation registers follow the vector registers.
+pub(crate) const ACCUMULATORS: usize = 256;
+pub(crate) const ROWS: usize = 512;
+
+// The special scalar registers follow s105.
+pub(crate) const VCC: usize = 106;
+pub(crate) const TTMP: usize = 108;
+pub(crate) const M0: usize = 124;
+pub(crate) const EXEC: usize = 126;
+pub(crate) const FLAT_SCRATCH: usize = 128;
+pub(crate) const SCC: usize = 130;
+pub(crate) const SCALARS: usize = 132;
+
+/// Where LDS appears to flat instructions.
+pub(crate) const SHARED_BASE: u64 = 0xfffe << 32;
+/// Where scratch appears to flat and buffer instructions.
+pub(crate) const PRIVATE_BASE: u64 = 0xffff << 32;
+
+/// What a register holds before its first write: a NaN in every float format, and a wild index.
+pub(crate) const POISON: u32 = 0x7ff9_7ff9;
+
+pub(crate) struct Wave {
+    pub(crate) lanes: usize,
+    /// The index of the next instruction.
+    pub(crate) next: usize,
+    pub(crate) ended: bool,
+    /// Whether it has signalled a split barrier and not yet waited on it.
+    pub(crate) signalled: bool,
+    pub(crate) scalars: [u32; SCALARS],
+    pub(crate) vectors: Vec<Row>,
+    pub(crate) waits: Waits,
+    scratch: Vec<u8>,
+}
+
+impl Wave {
+    pub(crate) fn new(lanes: usize, scratch_bytes: usize) -> Self {
+        Self {
+            lanes,
+            next: 0,
+            ended: false,
+            signalled: false,
+            scalars: [POISON; SCALARS],
+            vectors: vec![[POISON; 64]; ROWS],
+            waits: Waits::new(),
+            scratch: vec![0xff; lanes * scratch_bytes],
+        }
+    }
+
+    #[inline]
+    pub(crate) fn pair(&self, first: usize) -> u64 {
+        u64::from(self.scalars[first]) | u64::from(self.scalars[first + 1]) << 32
+    }
+
+    #[inline]
+    pub(crate) fn set_pair(&mut self, first: usize, value: u64) {
+        self.scalars[first] = value as u32;
+        self.scalars[first + 1] = (value >> 32) as u32;
+    }
+
+    /// A bit for each lane, from one scalar register or two.
+    #[inline]
+    pub(crate) fn mask(&self, first: usize) -> u64 {
+        self.pair(first) & self.all_lanes()
+    }
+
+    #[inline]
+    pub(crate) fn set_mask(&mut self, first: usize, mask: u64) {
+        match self.lanes {
+            32 => self.scalars[first] = mask as u32,
+            _ => self.set_pair(first, mask),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn all_lanes(&self) -> u64 {
+        u64::MAX >> (64 - self.lanes)
+    }
+
+    #[inline]
+    pub(crate) fn exec(&self) -> u64 {
+        self.mask(EXEC)
+    }
+
+    #[inline]
+    pub(crate) fn scc(&self) -> bool {
+        self.scalars[SCC] != 0
+    }
+
+    #[inline]
+    pub(crate) fn set_scc(&mut self, value: bool) {
+        self.scalars[SCC] = value.into();
+    }
+
+    /// One lane's value of an integer operand of up to 64 bits.
+    #[inline]
+    pub(crate) fn get(&self, operand: &Operand, lane: usize) -> u64 {
+        match (operand.place, operand.count) {
+            (Place::Vector(row), 1) => self.vectors[row][lane].into(),
+            (Place::Vector(row), _) => self.gather(row..row + 2, lane) as u64,
+            (Place::Scalar(first), 1) => self.scalars[first].into(),
+            (Place::Scalar(first), _) => self.pair(first),
+            (Place::Integer(value), _) => value as u64,
+            (Place::Float(value), _) => (value as f32).to_bits().into(),
+            (Place::Nothing, _) => 0,
+        }
+    }
+
+    /// Writes a scalar operand of up to 64 bits.
+    #[inline]
+    pub(crate) fn set(&mut self, operand: &Operand, value: u64) {
+        match (operand.place, operand.count) {
+            (Place::Scalar(first), 1) => self.scalars[first] = value as u32,
+            (Place::Scalar(first), _) => self.set_pair(first, value),
+            _ => {}
+        }
+    }
+
+    /// One lane's value of up to four vector registers.
+    #[inline]
+    pub(crate) fn gather(&self, rows: Range<usize>, lane: usize) -> u128 {
+        self.vectors[rows]
+            .iter()
+            .rfold(0, |value, row| value << 32 | u128::from(row[lane]))
+    }
+
+    #[inline]
+    pub(crate) fn scatter(&mut self, rows: Range<usize>, lane: usize, mut value: u128) {
+        for row in &mut self.vectors[rows] {
+            row[lane] = value as u32;
+            value >>= 32;
+        }
+    }
+
+    /// Some bytes of one lane's scratch memory.
+    pub(crate) fn scratch(&mut self, lane: usize, offset: u32, size: usize) -> Checked<&mut [u8]> {
+        let (offset, limit) = (offset as usize, self.scratch.len() / self.lanes);
+        if offset + size > limit {
+            return Err(Fault::OutOfBounds.because(format!(
+                "out of bounds: {size} bytes at offset {offset} of {limit} bytes of scratch"
+            )));
+        }
+        Ok(&mut self.scratch[lane * limit + offset..][..size])
+    }
+}
+
+/// The lanes of a mask, lowest first.
+#[inline]
+pub(crate) fn lanes_of(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize % 64)?;
+        mask &= mask - 1;
+        Some(lane)
+    })
+}
