@@ -28,7 +28,7 @@ template <class T, class Op>
 RK_DEVICE void fold(Arguments<T> a, Op op) {
     row::assume_flat_block();
     f32 total = Op::template identity<f32>();
-    row::stream(a.part(), a.length(), [&](auto, auto x) {
+    row::stream<4>(a.part(), a.length(), [&](auto, auto x) {
         // Folding the piece first keeps the chain of roundings short.
         f32 piece = x.at[0];
 #pragma unroll
@@ -58,7 +58,7 @@ RK_DEVICE void argmax(Arguments<T> a) {
     constexpr u64 none = ~0ull;
     u32 best = 0;
     u64 where = none;
-    row::stream(a.part(), a.length(), [&](auto piece, auto x) {
+    row::stream<4>(a.part(), a.length(), [&](auto piece, auto x) {
         const u32 before = best;
         u32 offset = 0;
 #pragma unroll

@@ -50,7 +50,7 @@ RK_DEVICE void streaming(Arguments<T> a) {
     for (u32 row = a.first_row(); row < a.end_row(); ++row) {
         const T* const in = a.x + row * a.x_stride;
         f32 squares = 0.0f;
-        row::stream(in, a.columns, [&](auto, auto x) {
+        row::stream<2>(in, a.columns, [&](auto, auto x) {
             f32 piece = 0.0f;
 #pragma unroll
             for (const f32 value : x.at)
@@ -58,7 +58,7 @@ RK_DEVICE void streaming(Arguments<T> a) {
             squares += piece;
         });
         const f32 scale = a.scale(squares);
-        row::stream(in, a.columns, [&](auto piece, auto x) {
+        row::stream<2>(in, a.columns, [&](auto piece, auto x) {
             const auto weight = piece.load(a.weight);
             piece.store(a.y + row * a.y_stride,
                         [&](u32 i) { return x.at[i] * scale * weight.at[i]; });

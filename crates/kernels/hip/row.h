@@ -71,22 +71,22 @@ struct Piece {
 };
 
 /// Calls `visit(piece, values)` for this thread's pieces of a row of any length, in rising order.
-template <class T, class Visit>
+/// It keeps `InFlight` loads in flight.
+template <u32 InFlight, class T, class Visit>
 RK_DEVICE void stream(const T* row, u64 columns, Visit visit) {
     constexpr u32 size = Pack<T>::size;
-    constexpr u32 in_flight = 4;
     using Whole = Piece<size, u64>;
     const u64 body = columns - columns % size;
     const u32 step = block_size_x() * size;
 
     u64 column = thread_x() * size;
-    for (; column + (in_flight - 1) * step < body; column += in_flight * step) {
-        Pack<T> packs[in_flight];
+    for (; column + (InFlight - 1) * step < body; column += InFlight * step) {
+        Pack<T> packs[InFlight];
 #pragma unroll
-        for (u32 i = 0; i < in_flight; ++i)
+        for (u32 i = 0; i < InFlight; ++i)
             packs[i] = load_pack(row + column + i * step);
 #pragma unroll
-        for (u32 i = 0; i < in_flight; ++i)
+        for (u32 i = 0; i < InFlight; ++i)
             visit(Whole{column + i * step}, Whole::widen(packs[i]));
     }
     for (; column < body; column += step)

@@ -50,7 +50,7 @@ RK_DEVICE void streaming(Arguments<T> a) {
 
     f32 maximum = -infinity();
     f32 sum = 0.0f;
-    row::stream(in, a.columns, [&](auto, auto x) {
+    row::stream<2>(in, a.columns, [&](auto, auto x) {
         const f32 before = maximum;
 #pragma unroll
         for (const f32 value : x.at)
@@ -64,7 +64,7 @@ RK_DEVICE void streaming(Arguments<T> a) {
     const f32 shift = shift_for(block_reduce(maximum, MaxNumber{}));
     const f32 scale = scale_for(block_reduce(sum * exp(maximum - shift), Sum{}));
 
-    row::stream(in, a.columns, [&](auto piece, auto x) {
+    row::stream<2>(in, a.columns, [&](auto piece, auto x) {
         piece.store(out, [&](u32 i) { return exp(x.at[i] - shift) * scale; });
     });
 }
