@@ -15,7 +15,7 @@ mod tree;
 pub use error::ParseError;
 pub use hip::{HipOrigin, HipVersion};
 pub use install::{Install, InstallKind, Installs, Problem, Reason, Search, Sourced};
-pub use parse::Version;
+pub use parse::{Version, decode};
 pub use release::{Release, Status, Stream};
 pub use rocm::{Prerelease, ReleaseLine, RocmVersion};
 pub use semver::VersionReq;

@@ -35,7 +35,9 @@ pub use libraries::{Library, has_soname, has_symbol_version, soname_instead};
 pub use loader::Format;
 pub use matrix::{Cell, processors};
 pub use span::{Span, describe_lines, lines_where};
-pub use support::{Os, Support, Tier};
+pub use support::{Support, Tier};
+
+pub use crate::Os;
 
 /// Whether the space-separated `list` names `processor`.
 fn lists(list: &str, processor: &str) -> bool {

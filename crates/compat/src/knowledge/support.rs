@@ -7,19 +7,7 @@ use serde::Serialize;
 
 use super::fact::{non_empty, tabled};
 use super::tables::tiers::{LINUX, WINDOWS};
-use super::{Basis, Span, lists};
-
-/// An operating system that ROCm is released for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Os {
-    /// Linux.
-    #[default]
-    Linux,
-    /// Windows.
-    Windows,
-}
+use super::{Basis, Os, Span, lists};
 
 /// How far AMD stands behind a target. AMD supports products, so one supported product makes its target so.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]

@@ -67,7 +67,10 @@ fn every_processor_named_is_a_known_target() {
         .chain(builds)
         .flat_map(str::split_whitespace)
     {
-        assert!(name.starts_with("gfx"), "{name} is not in gfx-arch's table");
+        assert!(
+            gfx_arch::Processor::new(name).is_some_and(gfx_arch::Processor::is_known),
+            "{name} is not in gfx-arch's table"
+        );
     }
 }
 

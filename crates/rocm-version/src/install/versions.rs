@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use super::layout::{glob, name};
 use super::{InstallKind, Problem, Sourced};
-use crate::{FileTree, HipVersion, ParseError, RocmVersion, Version};
+use crate::{FileTree, HipVersion, ParseError, RocmVersion, Version, decode};
 
 /// The real ones are under 4 KiB.
 const MAX_FILE_BYTES: usize = 64 * 1024;
@@ -121,17 +121,6 @@ fn by_name(file: &Path) -> Option<Sourced<RocmVersion>> {
         version: name(file).parse().ok()?,
         file: file.to_owned(),
     })
-}
-
-/// The text of a file in UTF-8 or, as PowerShell writes it, UTF-16.
-fn decode(bytes: &[u8]) -> String {
-    let unit: fn([u8; 2]) -> u16 = match bytes {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => return String::from_utf8_lossy(bytes).into_owned(),
-    };
-    let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-    String::from_utf16_lossy(&units)
 }
 
 /// The version in a folder's name: `rocm-7.2.4`, `core-10.0`, or the `6.2` of Windows.

@@ -100,6 +100,7 @@ fn read(before: &[u8], dotted: &Dotted<'_>, prefer: Option<Kind>) -> Result<Vers
         (Label::Rocm, &[number]) => undotted(before, number, dotted, prefer),
         (Label::Hip, &[(30_000_000..)]) => dotted.version(Some(Kind::Hip)),
         (Label::Driver, &[_, _, ..] | &[(30_000..)]) => Err(ParseError::Driver),
+        (Label::Runtime, &[major @ 3..20]) => Err(ParseError::MajorOnly(major as u16)),
         (_, &[_]) => Err(ParseError::NoVersion),
         (Label::Compiler, _) => Err(ParseError::Compiler),
         (Label::Hip, _) => dotted.version(Some(Kind::Hip)),
@@ -149,7 +150,19 @@ fn undotted(
     let (major, minor) = match number {
         30..200 => (number / 10, number % 10),
         710..730 => (7, number % 100),
-        _ => return dotted.version(Some(Kind::Rocm)),
+        _ => {
+            // `cupy-rocm-7-0`, whose separator is the same on both sides of the major version.
+            if let (3..20, [separator @ (b'-' | b'_'), rest @ ..]) = (number, dotted.rest)
+                && before.last() == Some(separator)
+                && let Some(minor) = Dotted::read(rest)
+                && let &[minor @ 0..100] = minor.numbers()
+            {
+                return Ok(Version::Rocm(
+                    ReleaseLine::new(number as u16, minor as u16).version(),
+                ));
+            }
+            return dotted.version(Some(Kind::Rocm));
+        }
     };
     let (major, minor) = (major as u16, minor as u16);
     // bitsandbytes names its libraries after torch.version.hip (ROCm/TheRock issue 5425).
@@ -168,6 +181,11 @@ fn undotted(
 }
 
 fn label(before: &[u8]) -> Label {
+    // A deb epoch stands between a package's name and its version.
+    let before = match before {
+        [name @ .., b' ', b'0'..=b'9', b':'] => name,
+        _ => before,
+    };
     let mut words = trim_separators(before);
     for filler in [
         "v",
@@ -178,6 +196,7 @@ fn label(before: &[u8]) -> Label {
         "ver",
         "release",
         "used to build pytorch",
+        "optional[str]",
     ] {
         if let Some(rest) = strip_word(words, filler) {
             words = trim_separators(rest);
@@ -235,7 +254,10 @@ fn trim_separators(mut text: &[u8]) -> &[u8] {
 /// `text` without the `word` that it ends in.
 fn strip_word<'a>(text: &'a [u8], word: &str) -> Option<&'a [u8]> {
     let rest = &text[..text.len().checked_sub(word.len())?];
-    (ends_with(text, word) && !rest.last().is_some_and(u8::is_ascii_alphabetic)).then_some(rest)
+    // `%2B` is the `+` of a wheel's name in a URL.
+    let starts_word =
+        || !rest.last().is_some_and(u8::is_ascii_alphabetic) || ends_with(rest, "%2b");
+    (ends_with(text, word) && starts_word()).then_some(rest)
 }
 
 fn ends_with(text: &[u8], end: &str) -> bool {

@@ -8,6 +8,9 @@ const FIRST_BUILD_NUMBER: u64 = 100;
 /// The amdgpu driver's own numbering starts here (30.10 came with ROCm 7.0; Radeon Software uses years).
 const FIRST_DRIVER_MAJOR: u64 = 20;
 
+/// Ends of Linux kernel versions, whose numbers overlap ROCm's.
+const KERNEL_FLAVOURS: [&str; 5] = ["-generic", "-amd64", "-oem", "-azure", "-WSL2"];
+
 /// Up to four numbers with dots between them, and the text after them.
 #[derive(Clone, Copy)]
 pub(super) struct Dotted<'a> {
@@ -125,6 +128,12 @@ pub(super) fn alone(text: &[u8], prefer: Option<Kind>) -> Result<Version, ParseE
             _ => {}
         }
     }
+    if KERNEL_FLAVOURS
+        .iter()
+        .any(|flavour| dotted.rest.ends_with(flavour.as_bytes()))
+    {
+        return Err(ParseError::OtherSoftware);
+    }
     if !is_package_suffix(after_prerelease.unwrap_or(dotted.rest)) {
         return Err(ParseError::Suffix);
     }
@@ -133,7 +142,19 @@ pub(super) fn alone(text: &[u8], prefer: Option<Kind>) -> Result<Version, ParseE
     } else {
         prefer
     };
-    dotted.version(prefer)
+    match dotted.version(prefer)? {
+        // A number that no release had: 7.3 and 7.16 are HIP's, and 6.8.0-45 is a kernel's.
+        Version::Rocm(rocm)
+            if rocm.status() == Status::NeverExisted && after_prerelease.is_none() =>
+        {
+            match dotted.version(Some(Kind::Hip))? {
+                Version::Hip(hip) if !hip.origin().lines().is_empty() => Ok(Version::Hip(hip)),
+                _ if dotted.rest.is_empty() => Ok(Version::Rocm(rocm)),
+                _ => Err(ParseError::OtherSoftware),
+            }
+        }
+        version => Ok(version),
+    }
 }
 
 /// Whether `text` is what packagers put after a version: `-83~22.04`, `+dfsg-1`, `.43`, a commit.
@@ -141,8 +162,10 @@ fn is_package_suffix(text: &[u8]) -> bool {
     let Some(first) = text.first() else {
         return true;
     };
-    matches!(first, b'-' | b'+' | b'.' | b'~' | b'_')
-        && text.iter().all(|&byte| byte.is_ascii_alphanumeric() || b"-+.~_".contains(&byte))
+    let follows_dot =
+        || matches!(text, [_, b'0'..=b'9', ..] | [_, b'x' | b'*']) || text.starts_with(b".post");
+    (matches!(first, b'-' | b'+' | b'~' | b'_') || (*first == b'.' && follows_dot()))
+        && text.iter().all(|&byte| byte.is_ascii_alphanumeric() || b"-+.~_*".contains(&byte))
         // `3.4.0+rocm6.4` is another project's version with ours behind it, and `3.4.0+cu128` is not ours.
         && !text.windows(4).any(|word| word.eq_ignore_ascii_case(b"rocm"))
         && ["+cu", "+xpu", "+cpu"].iter().all(|other| strip_prefix(text, other).is_none())

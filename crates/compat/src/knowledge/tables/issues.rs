@@ -15,10 +15,10 @@ const CDNA: &str = "gfx908 gfx90a gfx942 gfx950";
 
 #[rustfmt::skip]
 pub(in crate::knowledge) const ISSUES: &[KnownIssue] = &[
-    issue("gfx1151-vgpr-count", "ROCr", Run, Anything, &[span("6.0-7.1"), span("7.9-7.10")], "gfx1151")
+    issue("gfx1151-vgpr-count", "ROCr", Run, Anything, &[span("6.0-7.1"), span("7.9-7.10")], "gfx1151").on(Os::Linux)
         .says("crashes from a wrong count of vector registers", "use ROCm 7.2, or 7.11 or later, with the kernel fix (Ubuntu's OEM kernel from 1018)")
         .from(Primary, "ROCm/TheRock#2991"),
-    issue("gfx1151-old-kernel", "ROCr", Run, Anything, &[span("7.2.1")], "gfx1151")
+    issue("gfx1151-old-kernel", "ROCr", Run, Anything, &[span("7.2.1")], "gfx1151").on(Os::Linux)
         .when("on a kernel without the fix for the register count")
         .says("page fault in hipMemcpy", "use a fixed kernel, and remove amdgpu-dkms")
         .from(Primary, "ROCm/legacy-rocm-build#6146"),
@@ -26,7 +26,7 @@ pub(in crate::knowledge) const ISSUES: &[KnownIssue] = &[
         .when("with MES firmware 0x83, from linux-firmware 20251125").on(Os::Linux)
         .says("GPU hang or memory access fault", "install another linux-firmware (20251111 worked)")
         .from(Primary, "ROCm/legacy-rocm-build#5724, #5616, #5991"),
-    issue("gfx803-rejected", "ROCr", Run, Anything, &[span("7.2")], "gfx803")
+    issue("gfx803-rejected", "ROCr", Run, Anything, &[span("7.2")], "gfx803").on(Os::Linux)
         .says("the runtime rejects the device", "use ROCm 6, or a patched runtime")
         .from(Secondary, "secondary"),
     issue("gfx1010-torch-segfault", "PyTorch", Run, TORCH, &[span("5.3-7.2")], "gfx1010")

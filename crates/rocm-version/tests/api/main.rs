@@ -1,0 +1,6 @@
+//! The crate as its users see it.
+
+mod build;
+mod installs;
+mod releases;
+mod spellings;
