@@ -1,0 +1,373 @@
+//! Attention for decoding, over a paged cache.
+
+use super::extent::Extent;
+use super::launch::{Half, Heads, format, launch, length};
+use crate::error::ensure_shape;
+use crate::{Arguments, Element, Result, Slice, SliceMut, Stream};
+
+/// The query heads that one workgroup takes, as in `hip/matrix/paged_attention.hip`.
+const BLOCK_HEADS: usize = 64;
+
+/// The order of a cache's axes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum CacheLayout {
+    /// `[blocks, block_size, kv_heads, head_size]`.
+    #[default]
+    #[doc(alias = "NHD")]
+    TokensFirst,
+    /// `[blocks, kv_heads, block_size, head_size]`.
+    #[doc(alias = "HND")]
+    HeadsFirst,
+}
+
+/// The keys and values of all sequences, and where each sequence has its own.
+#[derive(Clone, Copy, Debug)]
+pub struct PagedCache<'a, T> {
+    k: Slice<'a, T>,
+    v: Slice<'a, T>,
+    tables: Slice<'a, i32>,
+    lengths: Slice<'a, i32>,
+}
+
+impl<'a, T: Half> PagedCache<'a, T> {
+    /// `k` and `v` have the same whole number of blocks. `lengths` has each sequence's number of
+    /// tokens, and `tables` a row of block numbers for each. Entries past a length are not read.
+    pub fn new(
+        k: Slice<'a, T>,
+        v: Slice<'a, T>,
+        tables: Slice<'a, i32>,
+        lengths: Slice<'a, i32>,
+    ) -> Self {
+        Self {
+            k,
+            v,
+            tables,
+            lengths,
+        }
+    }
+}
+
+/// The shape of one decoding step. Q and the output are `[sequences, heads, head_size]`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct PagedAttention {
+    pub(super) heads: Heads,
+    pub(super) block_size: usize,
+    layout: CacheLayout,
+    query_stride: Option<usize>,
+    split: Option<usize>,
+}
+
+/// The lengths of the slices of one call.
+#[derive(Clone, Copy, Debug)]
+struct Lens {
+    q: usize,
+    k: usize,
+    v: usize,
+    tables: usize,
+    sequences: usize,
+    out: usize,
+}
+
+impl PagedAttention {
+    /// A KV head for each query head. The head size is 64 or 128, and the block size 16 or 32.
+    pub fn new(heads: usize, head_size: usize, block_size: usize) -> Self {
+        Self {
+            heads: Heads::new(heads, head_size),
+            block_size,
+            layout: CacheLayout::default(),
+            query_stride: None,
+            split: None,
+        }
+    }
+
+    /// Fewer heads in the cache, each shared by a group of consecutive query heads.
+    pub fn kv_heads(mut self, kv_heads: usize) -> Self {
+        self.heads.kv_count = kv_heads;
+        self
+    }
+
+    /// A positive factor of the scores, in place of `1 / sqrt(head_size)`.
+    pub fn scale(mut self, scale: f32) -> Self {
+        self.heads.scale = scale;
+        self
+    }
+
+    /// The order of the cache's axes.
+    pub fn layout(self, layout: CacheLayout) -> Self {
+        Self { layout, ..self }
+    }
+
+    /// The elements from one sequence's queries to the next, for a Q inside a fused QKV tensor.
+    pub fn query_stride(self, stride: usize) -> Self {
+        Self {
+            query_stride: Some(stride),
+            ..self
+        }
+    }
+
+    /// Gives a workgroup this many tokens of a context, a multiple of 64. By default that follows
+    /// from the width of the block tables and the size of the device.
+    pub fn split(self, tokens: usize) -> Self {
+        Self {
+            split: Some(tokens),
+            ..self
+        }
+    }
+
+    /// A cache along its blocks, tokens and heads.
+    pub(super) fn cache_extent(&self, blocks: usize) -> Extent<3> {
+        let (Heads { kv_count, size, .. }, tokens) = (self.heads, self.block_size);
+        let (token, head) = match self.layout {
+            CacheLayout::TokensFirst => (kv_count * size, size),
+            CacheLayout::HeadsFirst => (size, tokens * size),
+        };
+        let axes = [
+            (blocks, tokens * kv_count * size),
+            (tokens, token),
+            (kv_count, head),
+        ];
+        Extent {
+            name: "the cache",
+            run: size,
+            axes,
+        }
+    }
+
+    /// Q and the output, each along its sequences and heads.
+    pub(super) fn extents(&self, sequences: usize) -> [Extent<2>; 2] {
+        let Heads { count, size, .. } = self.heads;
+        [("Q", self.query_stride), ("the output", None)].map(|(name, stride)| Extent {
+            name,
+            run: size,
+            axes: [(sequences, stride.unwrap_or(count * size)), (count, size)],
+        })
+    }
+
+    pub(super) fn check_alone(&self) -> Result<()> {
+        self.heads.check()?;
+        let size = self.block_size;
+        ensure_shape!(
+            matches!(size, 16 | 32),
+            "the block size must be 16 or 32, not {size}"
+        );
+        if let Some(split) = self.split {
+            length("the split", split)?;
+            ensure_shape!(
+                split > 0 && split.is_multiple_of(64),
+                "the split must be a positive multiple of 64, not {split}"
+            );
+        }
+        Ok(())
+    }
+
+    /// The blocks in the cache, and the width of a table.
+    fn check(&self, lens: Lens) -> Result<(usize, usize)> {
+        self.check_alone()?;
+        let Lens {
+            k,
+            v,
+            tables,
+            sequences,
+            ..
+        } = lens;
+        let block = self.cache_extent(1).span();
+        ensure_shape!(
+            k == v,
+            "the K cache has {k} elements, but the V cache has {v}"
+        );
+        ensure_shape!(
+            k.is_multiple_of(block),
+            "a cache of {k} elements is not made of blocks of {block}"
+        );
+        ensure_shape!(
+            tables.is_multiple_of(sequences),
+            "{tables} block table entries are not a row for each of {sequences} sequences"
+        );
+        let width = tables.checked_div(sequences).unwrap_or(0);
+        length("the number of blocks", k / block)?;
+        length("the longest context", width.saturating_mul(self.block_size))?;
+        let [q, out] = self.extents(sequences);
+        q.check_input(lens.q)?;
+        out.check_output(lens.out)?;
+        Ok((k / block, width))
+    }
+
+    /// Aims at four workgroups for each compute unit. Below the lower limit merging costs more than
+    /// it gains; the upper one keeps one long context among short ones from running on alone.
+    fn part_tokens(&self, longest: usize, sequences: usize, compute_units: usize) -> usize {
+        let unsplit = sequences.saturating_mul(self.heads.kv_count).max(1);
+        let parts = (4 * compute_units).div_ceil(unsplit).max(1);
+        (self.split).unwrap_or(
+            longest
+                .div_ceil(parts)
+                .next_multiple_of(64)
+                .clamp(256, 4096),
+        )
+    }
+}
+
+/// Queues one query for each sequence and head against that sequence's context. An empty context
+/// gives zeros.
+///
+/// The tables and lengths are in device memory, so the kernel checks them. A sequence whose length
+/// does not fit its table, or whose table names a block that the cache does not have, gets NaN;
+/// nothing outside the cache is read, and the other sequences are not affected.
+///
+/// # Errors
+/// [`Error::Shape`](crate::Error::Shape) if the heads, the block size or the scale are not
+/// supported, or the slices' lengths do not fit together.
+pub fn paged_attention<T: Half, O: Element>(
+    stream: &Stream,
+    shape: &PagedAttention,
+    q: Slice<'_, T>,
+    cache: PagedCache<'_, T>,
+    out: SliceMut<'_, O>,
+) -> Result<()> {
+    let PagedCache {
+        k,
+        v,
+        tables,
+        lengths,
+    } = cache;
+    let (sequences, heads) = (lengths.len(), shape.heads);
+    let (blocks, width) = shape.check(Lens {
+        q: q.len(),
+        k: k.len(),
+        v: v.len(),
+        tables: tables.len(),
+        sequences,
+        out: out.len(),
+    })?;
+    for (name, input) in [("Q", q), ("the K cache", k), ("the V cache", v)] {
+        stream.owns(name, input)?;
+    }
+    stream.owns("the block table", tables)?;
+    stream.owns("the list of lengths", lengths)?;
+    stream.owns("the output", &out)?;
+
+    let longest = width * shape.block_size;
+    let part_tokens =
+        shape.part_tokens(longest, sequences, stream.device().compute_units() as usize);
+    let parts = longest.div_ceil(part_tokens).max(1);
+    let arguments = |partial: u64, log_weights: u64| {
+        let tensors = [q.address(), k.address(), v.address(), out.address()];
+        let others = [tables.address(), lengths.address(), partial, log_weights];
+        let [block, token, head] = shape.cache_extent(blocks).axes;
+        let strides = [block, token, head, shape.extents(sequences)[0].axes[0]];
+        let words = (tensors.into_iter().chain(others)).chain(strides.map(|axis| axis.1 as u64));
+        let block_shift = shape.block_size.ilog2() as usize;
+        let counts = [
+            width,
+            blocks,
+            block_shift,
+            heads.kv_count,
+            heads.group(),
+            parts,
+            part_tokens,
+        ];
+        (counts.into_iter().map(|count| count as u32))
+            .fold(
+                words.fold(Arguments::new(), Arguments::with),
+                Arguments::with,
+            )
+            .with(format::<O>())
+            .with(heads.scale_log2())
+    };
+    let variant = format!("paged_{}_{}", T::NAME, heads.size);
+    let grid = [
+        heads.group().div_ceil(BLOCK_HEADS),
+        heads.kv_count,
+        parts,
+        sequences,
+    ];
+    if parts == 1 {
+        return launch(stream, &variant, &grid, None, &arguments(0, 0));
+    }
+
+    // For each head and part: its result, and after all those the logarithm of its weight.
+    let rows = length(
+        "the number of partial results",
+        (sequences * heads.count).saturating_mul(parts),
+    )?;
+    let column_bytes = rows as usize * size_of::<f32>();
+    stream.with_workspace(column_bytes * (heads.size + 1), |workspace| {
+        let arguments = arguments(workspace, workspace + (column_bytes * heads.size) as u64);
+        launch(stream, &variant, &grid, None, &arguments)?;
+        let chunks = Some(heads.size as u32 / 8);
+        launch(
+            stream,
+            "paged_merge",
+            &[sequences, heads.count],
+            chunks,
+            &arguments,
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bad_shapes_are_named() {
+        let error = |shape: PagedAttention, lens| shape.check(lens).unwrap_err().to_string();
+        let shape = PagedAttention::new(4, 64, 16).kv_heads(2);
+        let lens = Lens {
+            q: 512,
+            k: 6144,
+            v: 6144,
+            tables: 10,
+            sequences: 2,
+            out: 512,
+        };
+        assert_eq!(shape.check(lens).unwrap(), (3, 5));
+        let cases = [
+            (
+                Lens { v: 4096, ..lens },
+                "the K cache has 6144 elements, but the V cache has 4096",
+            ),
+            (
+                Lens {
+                    k: 99,
+                    v: 99,
+                    ..lens
+                },
+                "a cache of 99 elements is not made of blocks of 2048",
+            ),
+            (
+                Lens { tables: 9, ..lens },
+                "9 block table entries are not a row for each of 2 sequences",
+            ),
+            (
+                Lens { q: 511, ..lens },
+                "Q has 511 elements, but its shape needs 512",
+            ),
+            (
+                Lens { out: 511, ..lens },
+                "the output has 511 elements, but its shape needs 512",
+            ),
+        ];
+        for (lens, message) in cases {
+            assert_eq!(error(shape, lens), message);
+        }
+        assert_eq!(
+            error(PagedAttention::new(4, 64, 8), lens),
+            "the block size must be 16 or 32, not 8"
+        );
+        assert_eq!(
+            error(shape.split(100), lens),
+            "the split must be a positive multiple of 64, not 100"
+        );
+    }
+
+    #[test]
+    fn long_contexts_are_split_to_fill_the_device() {
+        let shape = PagedAttention::new(32, 128, 16).kv_heads(8);
+        assert_eq!(shape.part_tokens(32_768, 1, 304), 256);
+        assert_eq!(shape.part_tokens(32_768, 8, 304), 1728);
+        assert_eq!(shape.part_tokens(32_768, 256, 304), 4096);
+        assert_eq!(shape.part_tokens(2048, 256, 304), 2048);
+    }
+}

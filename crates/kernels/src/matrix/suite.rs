@@ -1,0 +1,164 @@
+//! The matrix kernels' part of [`crate::suite`].
+
+use super::{
+    CacheLayout, FlashAttention, Gemm, Half, PagedAttention, PagedCache, Strides, Tiling,
+    flash_attention, gemm, paged_attention, verify,
+};
+use crate::suite::{Benchmark, Check, Random, Workload};
+use crate::{Buffer, Element, Result, Stream, bf16, f16};
+
+pub(crate) fn checks() -> Vec<Check> {
+    fn of<T: Half>() -> [Check; 3] {
+        [
+            Check::new(format!("gemm {}", T::NAME), check_gemm::<T>),
+            Check::new(format!("flash_attention {}", T::NAME), check_flash::<T>),
+            Check::new(format!("paged_attention {}", T::NAME), check_paged::<T>),
+        ]
+    }
+    [of::<f16>(), of::<bf16>()].into_iter().flatten().collect()
+}
+
+/// Each tiling, over its main loop and a ragged edge in every direction.
+fn check_gemm<T: Half>(stream: &Stream) -> Result<()> {
+    let large = Gemm::new(70, 67, 141)
+        .transpose_b(true)
+        .tiling(Tiling::Large);
+    verify::gemm::<T, f32>(stream, &large, 1)?;
+    let small = Gemm::new(66, 35, 75)
+        .transpose_a(true)
+        .batches(2)
+        .alpha(0.5)
+        .beta(-2.0);
+    verify::gemm::<T, T>(stream, &small.tiling(Tiling::Small), 2)?;
+    let skinny = Gemm::new(3, 37, 600)
+        .transpose_b(true)
+        .leading_dimensions(601, 608, 40);
+    verify::gemm::<T, T>(stream, &skinny, 3)
+}
+
+fn check_flash<T: Half>(stream: &Stream) -> Result<()> {
+    let causal = FlashAttention::new(33, 70, 2, 64).kv_heads(1).causal(true);
+    verify::flash_attention::<T, T>(stream, &causal, 4)?;
+    // So large a scale makes the running maximum jump.
+    let [q, kv] = [17, 75].map(|tokens| Strides::heads_first(tokens, 1, 128));
+    let sharp = FlashAttention::new(17, 75, 1, 128)
+        .scale(2.0)
+        .strides(q, kv, kv, q);
+    verify::flash_attention::<T, f32>(stream, &sharp, 5)
+}
+
+fn check_paged<T: Half>(stream: &Stream) -> Result<()> {
+    let whole = PagedAttention::new(6, 64, 32)
+        .kv_heads(2)
+        .layout(CacheLayout::HeadsFirst);
+    verify::paged_attention::<T, T>(stream, &whole, &[70, 0, 1], 6)?;
+    let split = PagedAttention::new(4, 128, 16).kv_heads(1).split(64);
+    verify::paged_attention::<T, f32>(stream, &split, &[0, 131, 17], 7)
+}
+
+pub(crate) fn benchmarks() -> Vec<Benchmark> {
+    fn of<T: Half>() -> [Benchmark; 4] {
+        let named = |name| format!("{name} {}", T::NAME);
+        [
+            Benchmark::new(named("gemm"), |stream| {
+                gemm_workload::<T>(stream, sized(stream, [4096; 3], [64; 3]))
+            }),
+            Benchmark::new(named("gemm decode"), |stream| {
+                gemm_workload::<T>(stream, sized(stream, [4, 32_768, 8192], [4, 32, 256]))
+            }),
+            Benchmark::new(named("flash_attention"), flash_workload::<T>),
+            Benchmark::new(named("paged_attention"), paged_workload::<T>),
+        ]
+    }
+    [of::<f16>(), of::<bf16>()].into_iter().flatten().collect()
+}
+
+/// The simulator only shows that a benchmark runs, so it gets a tiny size.
+fn sized<S>(stream: &Stream, real: S, simulated: S) -> S {
+    if stream.device().is_simulated() {
+        simulated
+    } else {
+        real
+    }
+}
+
+/// Not zeros, which draw less power and so run at a higher clock.
+fn random<T: Element>(stream: &Stream, len: usize) -> Result<Buffer<T>> {
+    let pattern = stream.upload(&Random::new(0).values(len.min(1_000_003), -1.0, 1.0))?;
+    let mut buffer = stream.zeros(len)?;
+    for start in (0..len).step_by(pattern.len()) {
+        let count = pattern.len().min(len - start);
+        stream.copy(
+            pattern.slice().range(..count)?,
+            buffer.slice_mut().range(start..start + count)?,
+        )?;
+    }
+    Ok(buffer)
+}
+
+fn gemm_workload<T: Half>(stream: &Stream, [m, n, k]: [usize; 3]) -> Result<Workload> {
+    let (a, b) = (random::<T>(stream, m * k)?, random::<T>(stream, n * k)?);
+    let mut c = stream.zeros::<T>(m * n)?;
+    let shape = Gemm::new(m, n, k).transpose_b(true);
+    let bytes = (a.len() + b.len() + c.len()) * size_of::<T>();
+    let launch = move |stream: &Stream| gemm(stream, &shape, a.slice(), b.slice(), c.slice_mut());
+    Ok(Workload::new(
+        format!("{m}x{n}x{k}"),
+        bytes as u64,
+        2 * (m * n * k) as u64,
+        launch,
+    ))
+}
+
+fn flash_workload<T: Half>(stream: &Stream) -> Result<Workload> {
+    let (tokens, heads) = sized(stream, (4096, 32), (32, 1));
+    let len = tokens * heads * 128;
+    let (q, k, v) = (
+        random::<T>(stream, len)?,
+        random(stream, len)?,
+        random(stream, len)?,
+    );
+    let mut out = stream.zeros::<T>(len)?;
+    let shape = FlashAttention::new(tokens, tokens, heads, 128);
+    let (bytes, flops) = (4 * len * size_of::<T>(), 4 * len * tokens);
+    Ok(Workload::new(
+        format!("{heads}x{tokens}x128"),
+        bytes as u64,
+        flops as u64,
+        move |stream| {
+            flash_attention(
+                stream,
+                &shape,
+                q.slice(),
+                k.slice(),
+                v.slice(),
+                out.slice_mut(),
+            )
+        },
+    ))
+}
+
+fn paged_workload<T: Half>(stream: &Stream) -> Result<Workload> {
+    let (sequences, tokens, kv_heads) = sized(stream, (32, 4096, 8), (1, 32, 1));
+    let (cache_len, q_len) = (
+        sequences * tokens * kv_heads * 128,
+        sequences * 4 * kv_heads * 128,
+    );
+    let (k, v) = (random::<T>(stream, cache_len)?, random(stream, cache_len)?);
+    let (q, mut out) = (random(stream, q_len)?, stream.zeros::<T>(q_len)?);
+    // The sequences' blocks interleave, as if they had grown together.
+    let block = |entry| (entry % (tokens / 16) * sequences + entry / (tokens / 16)) as i32;
+    let tables = stream.upload(&(0..sequences * tokens / 16).map(block).collect::<Vec<_>>())?;
+    let lengths = stream.upload(&vec![tokens as i32; sequences])?;
+    let shape = PagedAttention::new(4 * kv_heads, 128, 16).kv_heads(kv_heads);
+    let bytes = 2 * (cache_len + q_len) * size_of::<T>();
+    Ok(Workload::new(
+        format!("{sequences}x{tokens}x{kv_heads}x128"),
+        bytes as u64,
+        0,
+        move |stream| {
+            let cache = PagedCache::new(k.slice(), v.slice(), tables.slice(), lengths.slice());
+            paged_attention(stream, &shape, q.slice(), cache, out.slice_mut())
+        },
+    ))
+}

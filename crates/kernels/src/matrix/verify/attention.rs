@@ -1,0 +1,191 @@
+//! The reference for both kinds of attention.
+
+use super::{Expectation, Tensor, dot};
+use crate::matrix::launch::length;
+use crate::matrix::{self, FlashAttention, Half, PagedAttention, PagedCache};
+use crate::suite::Random;
+use crate::{Element, Result, Stream};
+
+/// With keys within ±1 and the usual scale, this gives scores a standard deviation of 1.
+const QUERY_LIMIT: f64 = 3.0;
+
+/// Sets the result of one query, which starts at `at`, from the keys and values that it sees.
+fn expect_head<'a, T: Half, O: Element>(
+    out: &mut Expectation<O>,
+    at: usize,
+    query: &[f64],
+    scale: f32,
+    context: impl Iterator<Item = (&'a [f64], &'a [f64])>,
+) {
+    let scale = f64::from(scale);
+    let (scores, values): (Vec<_>, Vec<_>) =
+        context.map(|(key, value)| (dot(query, key), value)).unzip();
+    let peak = scores.iter().map(|score| score.0).fold(f64::MIN, f64::max);
+    let weights: Vec<_> = scores
+        .iter()
+        .map(|score| ((score.0 - peak) * scale).exp())
+        .collect();
+    let total = weights.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+
+    // Values are within ±1, so a weight's error moves a result by at most twice as much. A weight
+    // is rounded to `T`, and lost if it is subnormal there.
+    let relative = |(weight, (_, error)): (&f64, &(f64, f64))| match *weight < T::MIN_POSITIVE {
+        true => *weight,
+        false => weight * (T::EPSILON / 2.0 + error * scale),
+    };
+    let error = 2.0 * weights.iter().zip(&scores).map(relative).sum::<f64>() / total;
+    for i in 0..query.len() {
+        let column: Vec<_> = values.iter().map(|value| value[i]).collect();
+        let (sum, rounding) = dot(&weights, &column);
+        out.set(at + i, sum / total, error + rounding / total);
+    }
+}
+
+/// Checks [`matrix::flash_attention`] on `shape`, with values within ±1. An element may err by
+/// about the epsilon of `T`, to which the softmax weights are rounded, and by its rounding to `O`.
+pub fn flash_attention<T: Half, O: Element>(
+    stream: &Stream,
+    shape: &FlashAttention,
+    seed: u64,
+) -> Result<()> {
+    let [q_extent, k_extent, v_extent, out_extent] = shape.extents();
+    shape.check(shape.extents().map(|extent| extent.span()))?;
+    let random = &mut Random::new(seed);
+    let q = Tensor::<T>::input(stream, random, q_extent, QUERY_LIMIT)?;
+    let k = Tensor::<T>::input(stream, random, k_extent, 1.0)?;
+    let v = Tensor::<T>::input(stream, random, v_extent, 1.0)?;
+    let mut out = Expectation::<O>::new(stream, random, out_extent.span())?;
+    let [q_slice, k_slice, v_slice] = [&q, &k, &v].map(|tensor| tensor.buffer.slice());
+    matrix::flash_attention(
+        stream,
+        shape,
+        q_slice,
+        k_slice,
+        v_slice,
+        out.output.buffer.slice_mut(),
+    )?;
+
+    let FlashAttention {
+        queries,
+        keys,
+        heads,
+        ..
+    } = *shape;
+    for (batch, query) in (0..shape.batches).flat_map(|b| (0..queries).map(move |q| (b, q))) {
+        let hidden = if shape.causal { queries - 1 - query } else { 0 };
+        for head in 0..heads.count {
+            let context = (0..keys.saturating_sub(hidden)).map(|key| {
+                let index = [batch, key, head / heads.group()];
+                (
+                    &k.values[k_extent.offset(index)..],
+                    &v.values[v_extent.offset(index)..],
+                )
+            });
+            let index = [batch, query, head];
+            let row = &q.values[q_extent.offset(index)..][..heads.size];
+            expect_head::<T, O>(
+                &mut out,
+                out_extent.offset(index),
+                row,
+                heads.scale,
+                context,
+            );
+        }
+    }
+    out.check(
+        stream,
+        &format!("flash attention {} to {}, {shape:?}", T::NAME, O::NAME),
+    )
+}
+
+/// Checks [`matrix::paged_attention`] on contexts of these `lengths`, to the tolerance of
+/// [`flash_attention`]. Blocks are shuffled, unused slots hold NaN and unused table entries -1.
+pub fn paged_attention<T: Half, O: Element>(
+    stream: &Stream,
+    shape: &PagedAttention,
+    lengths: &[usize],
+    seed: u64,
+) -> Result<()> {
+    shape.check_alone()?;
+    let counts = lengths
+        .iter()
+        .map(|&tokens| length("a length", tokens).map(u32::cast_signed));
+    let counts = stream.upload(&counts.collect::<Result<Vec<_>>>()?)?;
+    let random = &mut Random::new(seed);
+    let (heads, block_size) = (shape.heads, shape.block_size);
+    let (tables, blocks) = shuffled_tables(random, lengths, block_size);
+    let cache = shape.cache_extent(blocks);
+    let slots = |sequence: usize, head| {
+        let block = |token: usize, table: &[i32]| table[token / block_size] as usize;
+        let table = &tables[sequence];
+        (0..lengths[sequence])
+            .map(move |at| cache.offset([block(at, table), at % block_size, head]))
+    };
+    let used: Vec<_> = (0..lengths.len())
+        .flat_map(|sequence| (0..heads.kv_count).flat_map(move |head| slots(sequence, head)))
+        .collect();
+
+    let mut cache_tensor = || {
+        let empty = vec![T::from_f64(f64::NAN); cache.span()];
+        Tensor::in_runs(stream, random, empty, (&used, heads.size), 1.0)
+    };
+    let (k, v) = (cache_tensor()?, cache_tensor()?);
+    let [q_extent, out_extent] = shape.extents(lengths.len());
+    let q = Tensor::<T>::input(stream, random, q_extent, QUERY_LIMIT)?;
+    let mut out = Expectation::<O>::new(stream, random, out_extent.span())?;
+    let rows = stream.upload(&tables.concat())?;
+    let paged = PagedCache::new(
+        k.buffer.slice(),
+        v.buffer.slice(),
+        rows.slice(),
+        counts.slice(),
+    );
+    matrix::paged_attention(
+        stream,
+        shape,
+        q.buffer.slice(),
+        paged,
+        out.output.buffer.slice_mut(),
+    )?;
+
+    for index in (0..lengths.len()).flat_map(|s| (0..heads.count).map(move |h| [s, h])) {
+        let slots = slots(index[0], index[1] / heads.group());
+        let context = slots.map(|slot| (&k.values[slot..], &v.values[slot..]));
+        let row = &q.values[q_extent.offset(index)..][..heads.size];
+        expect_head::<T, O>(
+            &mut out,
+            out_extent.offset(index),
+            row,
+            heads.scale,
+            context,
+        );
+    }
+    let what = format!(
+        "paged attention {} to {}, {shape:?}, lengths {lengths:?}",
+        T::NAME,
+        O::NAME
+    );
+    out.check(stream, &what)
+}
+
+/// A table for each sequence, and the number of blocks that they use between them.
+fn shuffled_tables(
+    random: &mut Random,
+    lengths: &[usize],
+    block_size: usize,
+) -> (Vec<Vec<i32>>, usize) {
+    let counts: Vec<_> = lengths
+        .iter()
+        .map(|tokens| tokens.div_ceil(block_size))
+        .collect();
+    let blocks = counts.iter().sum();
+    let mut free: Vec<_> = (0..).take(blocks).collect();
+    let mut table = |&count: &usize| {
+        let mut table: Vec<i32> = (0..count)
+            .map(|_| free.swap_remove(random.below(free.len())))
+            .collect();
+        table.resize(counts.iter().copied().fold(0, usize::max), -1);
+        table
+    };
+    (counts.iter().map(&mut table).collect(), blocks)
+}
