@@ -88,6 +88,10 @@ impl Cells {
             .for_each(|(cell, byte)| *cell = !byte);
     }
 
+    pub(crate) fn fill(&mut self, offset: usize, value: u8, size: usize) {
+        self.bytes[offset..][..size].fill(!value);
+    }
+
     pub(crate) fn copy_out(&self, offset: usize, size: usize) -> Vec<u8> {
         self.bytes[offset..][..size]
             .iter()

@@ -7,7 +7,7 @@ use crate::error::Violation;
 use crate::isa::Isa;
 use crate::memory::Memory;
 use crate::module::{Image, runs_on};
-use crate::{Arg, Counters, Error, Kernel, Launch, Module};
+use crate::{Arg, Counters, Error, Kernel, Launch};
 
 /// A simulated GPU with its memory.
 pub struct Device {
@@ -47,11 +47,6 @@ impl Device {
         self.isa.lds_bytes()
     }
 
-    /// Loads this device's code from an ELF file or an uncompressed offload bundle.
-    pub fn load(&self, bytes: &[u8]) -> Result<Module, Error> {
-        Module::load_for(bytes, &self.processor)
-    }
-
     /// Allocates a buffer and returns its address. Its bytes are `0xff`, which is NaN as a float.
     pub fn alloc(&mut self, size: usize) -> u64 {
         self.memory.alloc(size)
@@ -86,6 +81,13 @@ impl Device {
             .find(address, bytes.len())
             .map_err(|v| refused(*v))?;
         buffer.cells.copy_in(offset, bytes);
+        Ok(())
+    }
+
+    /// Sets bytes on the device to one value.
+    pub fn fill(&mut self, address: u64, value: u8, size: usize) -> Result<(), Error> {
+        let (buffer, offset) = self.memory.find(address, size).map_err(|v| refused(*v))?;
+        buffer.cells.fill(offset, value, size);
         Ok(())
     }
 

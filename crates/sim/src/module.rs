@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
+use gfx_arch::TargetId;
 use object::elf::{EM_AMDGPU, PT_LOAD};
 use object::read::elf::{ElfFile64, FileHeader, ProgramHeader};
 use object::{LittleEndian, Object, ObjectSymbol};
@@ -46,7 +47,7 @@ impl Module {
     }
 
     /// Loads the code object that a processor can run from an ELF file or a bundle.
-    pub(crate) fn load_for(bytes: &[u8], device: &str) -> Result<Self, Error> {
+    pub fn load_for(bytes: &[u8], device: &str) -> Result<Self, Error> {
         let mut others = Vec::new();
         for elf in code_objects(bytes)? {
             let processor = processor(&metadata(&parse(elf)?)?)?;
@@ -128,7 +129,10 @@ impl fmt::Debug for Module {
 
 /// Whether code built for one processor runs on another.
 pub(crate) fn runs_on(code: &str, device: &str) -> bool {
-    code == device
+    match (code.parse::<TargetId>(), device.parse()) {
+        (Ok(code), Ok(device)) => code == device || code.runs_on(device),
+        _ => false,
+    }
 }
 
 pub(crate) fn bad(reason: impl Display) -> Error {

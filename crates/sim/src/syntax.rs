@@ -47,7 +47,7 @@ impl Operand {
 
     fn parse(word: &str) -> Option<Self> {
         let inside = |open, close| word.strip_prefix(open)?.strip_suffix(close);
-        if let Some(value) = integer(word) {
+        if let Some(value) = integer(inside("lit(", ")").unwrap_or(word)) {
             return Some(Self::new(Place::Integer(value), 0));
         }
         if word.contains('.')

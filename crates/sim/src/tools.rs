@@ -1,11 +1,10 @@
-//! The outside programs: `llvm-objdump` for the text, and `cargo` for the HIP stand-in.
+//! Runs `llvm-objdump`, and keeps its text.
 
-use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::OnceLock;
+
 use std::{env, fs, io};
 
 use tempfile::NamedTempFile;
@@ -13,7 +12,7 @@ use tempfile::NamedTempFile;
 use crate::Error;
 use crate::isa::Isa;
 
-const WORKSPACE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+pub(crate) const WORKSPACE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
 /// Disassembles a code object, or returns the text of an earlier run.
 pub(crate) fn disassemble(elf: &[u8], isa: Isa, lanes: usize) -> Result<String, Error> {
@@ -54,7 +53,8 @@ fn temporary(folder: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
     Ok(file)
 }
 
-fn output(command: &mut Command) -> Result<String, Error> {
+/// What a program that succeeds writes to standard output.
+pub(crate) fn output(command: &mut Command) -> Result<String, Error> {
     let program = command.get_program().display().to_string();
     let output = command
         .output()
@@ -64,29 +64,4 @@ fn output(command: &mut Command) -> Result<String, Error> {
         return Err(Error::Tool(format!("{program} failed: {}", stderr.trim())));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
-}
-
-/// The path of the stand-in for `libamdhip64`.
-///
-/// That is `ROCMKIT_SIM_LIBRARY` if it is set. Otherwise cargo builds the library, once a process.
-pub fn hip_library() -> Result<PathBuf, Error> {
-    static BUILT: OnceLock<Result<PathBuf, String>> = OnceLock::new();
-    if let Some(path) = env::var_os("ROCMKIT_SIM_LIBRARY") {
-        return Ok(path.into());
-    }
-    let built = BUILT.get_or_init(|| build_hip_library().map_err(|error| error.to_string()));
-    built.clone().map_err(Error::Tool)
-}
-
-fn build_hip_library() -> Result<PathBuf, Error> {
-    let messages = output(
-        Command::new(env!("CARGO"))
-            .args(["build", "--quiet", "--package", "rocmkit-sim-hip"])
-            .arg("--message-format=json-render-diagnostics")
-            .current_dir(WORKSPACE),
-    )?;
-    let name = format!("{DLL_PREFIX}rocmkit_sim_hip{DLL_SUFFIX}");
-    let path = messages.split('"').find(|text| text.ends_with(&name));
-    path.map(PathBuf::from)
-        .ok_or_else(|| Error::Tool(format!("cargo did not build {name}")))
 }
