@@ -7,6 +7,14 @@
 
 #include "rocmkit/tile.h"
 
+/// Leaves room for two waves on a SIMD. Otherwise older compilers keep the sums in accumulator
+/// registers, and copy them out for every step of the softmax.
+#if RK_IN_DEVICE_PASS(ROCMKIT_MFMA_GENERATION >= 2)
+#define RK_ONE_REGISTER_FILE __attribute__((amdgpu_waves_per_eu(2)))
+#else
+#define RK_ONE_REGISTER_FILE
+#endif
+
 namespace rk::attention {
 
 using namespace tile;

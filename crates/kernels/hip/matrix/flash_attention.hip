@@ -107,7 +107,9 @@ RK_DEVICE void run(const Arguments& in) {
 
 #define RK_FLASH(T, head_size)                                                                     \
     RK_KERNEL(rk::flash::Shape<head_size>::threads)                                                \
-    rk_flash_##T##_##head_size(rk::flash::Arguments in) { rk::flash::run<rk::T, head_size>(in); }
+    RK_ONE_REGISTER_FILE rk_flash_##T##_##head_size(rk::flash::Arguments in) {                     \
+        rk::flash::run<rk::T, head_size>(in);                                                      \
+    }
 
 RK_VARIANT(flash_f16_64, RK_FLASH(f16, 64))
 RK_VARIANT(flash_f16_128, RK_FLASH(f16, 128))

@@ -160,7 +160,8 @@ RK_DEVICE void merge(const Arguments& in) {
 } // namespace rk::paged
 
 #define RK_PAGED(T, head_size)                                                                     \
-    RK_KERNEL(rk::paged::threads()) rk_paged_##T##_##head_size(rk::paged::Arguments in) {          \
+    RK_KERNEL(rk::paged::threads())                                                                \
+    RK_ONE_REGISTER_FILE rk_paged_##T##_##head_size(rk::paged::Arguments in) {                     \
         rk::paged::attend<rk::T, head_size>(in);                                                   \
     }
 #define RK_PAGED_MERGE                                                                             \
