@@ -7,6 +7,8 @@
 //! assert!(testkit::root().join("Cargo.toml").is_file());
 //! ```
 
+pub mod sysfs;
+
 use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
