@@ -1,1 +1,15 @@
-//! Which AMD GPU code does this file hold, and which libraries does it need?
+#![doc = include_str!("../README.md")]
+
+mod error;
+mod gpu;
+mod host;
+pub mod limits;
+mod model;
+mod reader;
+mod source;
+
+pub use error::{Error, ErrorKind};
+pub use gfx_arch::{self, TargetId};
+pub use model::*;
+pub use reader::Reader;
+pub use source::{Positional, ReadAt, Reopen, Sequential};

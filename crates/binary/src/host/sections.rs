@@ -1,0 +1,141 @@
+//! The GPU code in a host file's sections, the same for ELF and PE.
+
+use std::ops::Range;
+
+use crate::error::{Error, Result, ensure};
+use crate::gpu::carve::{self, Carved};
+use crate::gpu::entry_id::EntryId;
+use crate::gpu::{bundle, fat_binary, kpack, offload_binary};
+use crate::reader::Job;
+use crate::source::View;
+use crate::{Binary, CodeObject, Container, ContainerKind, Foreign, Format, Payload, Placement};
+
+/// A section that has bytes in the file.
+pub(super) struct Section {
+    pub(super) name: String,
+    pub(super) range: Range<u64>,
+    /// Whether it is the program's data, in which code objects may be embedded.
+    pub(super) is_data: bool,
+}
+
+/// What a forward pass over a stream has searched, and found, before the sections were known.
+#[derive(Default)]
+pub(super) struct FirstPass {
+    pub(super) searched: Vec<Range<u64>>,
+    pub(super) carved: Carved,
+}
+
+/// Adds what the sections hold to `binary`. PE cuts their names to eight characters.
+pub(super) fn read(
+    job: &mut Job,
+    view: &mut View,
+    mut sections: Vec<Section>,
+    mut pass: FirstPass,
+    binary: &mut Binary,
+) -> Result<()> {
+    sections.sort_by_key(|section| section.range.start);
+    let (mut wrappers, mut kpack_ref) = (None, None);
+    let mut relocatable = Vec::new();
+    let mut end_of_last = 0;
+    for Section {
+        name,
+        range,
+        is_data,
+    } in sections
+    {
+        // Sections laid over each other would have the same bytes searched again and again.
+        ensure!(
+            range.start >= end_of_last,
+            "section {name} overlaps the one before it"
+        );
+        end_of_last = range.end;
+        let len = range.end - range.start;
+        let place = |error: Error| error.within(format_args!("section {name}"));
+        match name.as_str() {
+            ".hip_fatbin" | ".hip_fat" => {
+                let bundles =
+                    fat_binary::walk(job, view, range, &mut pass.carved).map_err(place)?;
+                binary.containers.extend(
+                    bundles
+                        .into_iter()
+                        .map(|bundle| bundle.placed(Placement::FatBinary)),
+                );
+            }
+            ".hipFatBinSegment" | ".hipFatB" => wrappers = Some(range),
+            ".rocm_kpack_ref" | ".kpackrf" => kpack_ref = Some(range),
+            ".llvm.offloading" | ".llvm.of" => {
+                let container =
+                    offload_binary::read(job, &mut view.slice(range.start, len, &name)?)
+                        .map_err(place)?;
+                binary
+                    .containers
+                    .extend(container.map(|container| container.placed(Placement::FatBinary)));
+            }
+            ".nv_fatbin" | ".nv_fatb" | "__nv_relfatbin" | "__nv_rel" => {
+                binary.note_foreign(Foreign::Cuda)
+            }
+            // Large, and never a home of embedded files.
+            ".eh_frame" | ".eh_frame_hdr" | ".gcc_except_table" | ".pdata" | ".reloc" => {}
+            _ if name.as_bytes().starts_with(bundle::MAGIC) => {
+                match EntryId::parse(&name[bundle::MAGIC.len()..]) {
+                    EntryId::Amd { target, .. } => relocatable.push(CodeObject {
+                        payload: Payload::Unlinked,
+                        ..CodeObject::new(target, len)
+                    }),
+                    EntryId::Foreign(foreign) => binary.note_foreign(foreign),
+                    EntryId::Host | EntryId::Unknown => {}
+                }
+            }
+            _ if is_data => {
+                if !pass
+                    .searched
+                    .iter()
+                    .any(|done| done.start <= range.start && range.end <= done.end)
+                {
+                    carve::carve(job, view, range.clone(), &mut pass.carved).map_err(place)?;
+                }
+                let inside = pass.carved.range(range.clone()).map(|(_, found)| found);
+                let found = inside.filter(|found| {
+                    found.end <= range.end && !found.container.code_objects.is_empty()
+                });
+                binary
+                    .containers
+                    .extend(found.map(|found| found.container.clone().placed(Placement::Embedded)));
+            }
+            _ => {}
+        }
+    }
+    if !relocatable.is_empty() {
+        job.count_code_objects(relocatable.len() as u64)?;
+        binary.containers.push(
+            Container::new(ContainerKind::BundleSections, relocatable).placed(Placement::FatBinary),
+        );
+    }
+
+    if let Some(pointer) = kpack_ref {
+        let wrappers = wrappers.unwrap_or_default();
+        let bundles = kpack::wrapped_bundles(&mut view.slice(
+            wrappers.start,
+            wrappers.end - wrappers.start,
+            "the wrappers",
+        )?)?;
+        binary.kpack_ref = Some(kpack::read_ref(
+            &mut view.slice(
+                pointer.start,
+                pointer.end - pointer.start,
+                "the kpack reference",
+            )?,
+            bundles,
+        )?);
+    } else if wrappers.is_some() && binary.format != Format::ElfObject {
+        let has_bundle = binary
+            .containers
+            .iter()
+            .any(|container| container.kind != ContainerKind::Bare);
+        ensure!(
+            has_bundle || !job.foreign.is_empty(),
+            "it registers GPU code with HIP, but holds no bundle"
+        );
+    }
+    Ok(())
+}
