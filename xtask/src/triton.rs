@@ -14,7 +14,8 @@ use xshell::{Shell, cmd};
 use crate::{install, needs};
 
 const REQUIREMENT: &str = "triton==3.9.0";
-const TARGETS: &str = "gfx908,gfx90a,gfx942,gfx950,gfx1030,gfx1100,gfx1151,gfx1201";
+/// Triton has no back end for gfx1030.
+const TARGETS: &str = "gfx908,gfx90a,gfx942,gfx950,gfx1100,gfx1151,gfx1201";
 const VARIANTS: [&str; 2] = ["matmul-nt-128x128x32", "matmul-nn-128x128x32"];
 /// M, N and K: several workgroups, and partial tiles at both edges.
 const SHAPE: [usize; 3] = [272, 144, 256];

@@ -118,6 +118,15 @@ fn flushing(value: f32, function: impl Fn(f64) -> f64) -> f32 {
     flush(function(flush(value).into()) as f32)
 }
 
+/// A fused multiply-add of halves, as an `f32` that rounds to the right half.
+///
+/// Rounding twice to nearest can go wrong at a tie, so the first rounding is to odd.
+fn fused_halves(a: f32, b: f32, c: f32) -> f32 {
+    const DROPPED: u64 = (1 << 29) - 1;
+    let sum = (f64::from(a) * f64::from(b) + f64::from(c)).to_bits();
+    f64::from_bits(sum & !DROPPED | u64::from(sum & DROPPED != 0) << 29) as f32
+}
+
 fn dot(a: [f32; 2], b: [f32; 2], addend: f32) -> f32 {
     addend + a[0] * b[0] + a[1] * b[1]
 }
@@ -132,6 +141,9 @@ fn special(name: &str) -> Option<Operation> {
         "log_f32" => op!(|a: f32| -> f32 { flushing(a, f64::log2) }),
         "mul_legacy_f32" | "mul_dx9_zero_f32" => {
             op!(|a: f32, b: f32| -> f32 { if a == 0.0 || b == 0.0 { 0.0 } else { a * b } })
+        }
+        "fma_f16" | "fmac_f16" | "fmaak_f16" | "fmamk_f16" => {
+            op!(|a: F16, b: F16, c: F16| -> F16 { fused_halves(a, b, c) })
         }
         "ldexp_f16" => op!(|a: F16, b: i16| -> F16 { ldexp(a.into(), b.into()) as f32 }),
         "ldexp_f32" => op!(|a: f32, b: i32| -> f32 { ldexp(a.into(), b) as f32 }),
