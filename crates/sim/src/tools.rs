@@ -14,6 +14,9 @@ use crate::isa::Isa;
 
 pub(crate) const WORKSPACE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
+/// The last line of a cached listing that is whole.
+const END: &str = "; end\n";
+
 /// Disassembles a code object, or returns the text of an earlier run.
 pub(crate) fn disassemble(elf: &[u8], isa: Isa, lanes: usize) -> Result<String, Error> {
     let mut features = vec![format!("+wavefrontsize{lanes}")];
@@ -30,7 +33,9 @@ pub(crate) fn disassemble(elf: &[u8], isa: Isa, lanes: usize) -> Result<String, 
         .map_or_else(|| Path::new(WORKSPACE).join("target/cache"), PathBuf::from)
         .join("disassembly");
     let cached = folder.join(format!("{:016x}.s", hasher.finish()));
-    if let Ok(text) = fs::read_to_string(&cached) {
+    if let Ok(text) = fs::read_to_string(&cached)
+        && text.ends_with(END)
+    {
         return Ok(text);
     }
 
@@ -40,7 +45,7 @@ pub(crate) fn disassemble(elf: &[u8], isa: Isa, lanes: usize) -> Result<String, 
         Command::new(&program)
             .args(["-d", &features])
             .arg(file.path()),
-    )?;
+    )? + END;
     // A cache that cannot be written only costs time.
     let _ = temporary(&folder, text.as_bytes()).map(|file| file.persist(cached));
     Ok(text)

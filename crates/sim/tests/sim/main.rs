@@ -12,3 +12,24 @@ mod needs_clang {
     mod matrix;
     mod stand_in;
 }
+
+mod needs_clang_format {
+    use std::fs;
+    use std::process::Command;
+
+    use crate::support::{source, stdout};
+
+    #[test]
+    #[ignore = "needs clang-format"]
+    fn the_test_kernels_are_formatted() {
+        let files = fs::read_dir(source(""))
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
+        let sources = files.filter(|path| path.extension().is_some());
+        stdout(
+            Command::new("clang-format-22")
+                .args(["--dry-run", "--Werror"])
+                .args(sources),
+        );
+    }
+}

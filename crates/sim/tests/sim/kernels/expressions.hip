@@ -11,39 +11,44 @@ using u16x2 = Vector<u16, 2>;
 using i16x2 = Vector<i16, 2>;
 using u8x4 = Vector<u8, 4>;
 
-template <typename T> DEVICE T from_bits(u64 bits) {
-  T value;
-  __builtin_memcpy(&value, &bits, sizeof value);
-  return value;
+template <typename T>
+DEVICE T from_bits(u64 bits) {
+    T value;
+    __builtin_memcpy(&value, &bits, sizeof value);
+    return value;
 }
 
 // The bits of a value, with all NaNs alike.
-template <typename T> DEVICE u64 to_bits(T value) {
-  u64 bits = 0;
-  if constexpr (__is_same(T, f16x2) || __is_same(T, f32x2))
-    return to_bits(value.x) ^ to_bits(value.y) << 32;
-  else if constexpr (__is_floating_point(T))
-    if (value != value) return 0xbad;
-  __builtin_memcpy(&bits, &value, sizeof value);
-  return bits;
+template <typename T>
+DEVICE u64 to_bits(T value) {
+    u64 bits = 0;
+    if constexpr (__is_same(T, f16x2) || __is_same(T, f32x2))
+        return to_bits(value.x) ^ to_bits(value.y) << 32;
+    else if constexpr (__is_floating_point(T))
+        if (value != value)
+            return 0xbad;
+    __builtin_memcpy(&bits, &value, sizeof value);
+    return bits;
 }
 
 DEVICE inline u16 to_bfloat(f32 value) {
-  if (value != value) return 0xbad;
+    if (value != value)
+        return 0xbad;
 #ifdef __HIP__
-  return __builtin_bit_cast(u16, (__bf16)value);
+    return __builtin_bit_cast(u16, (__bf16)value);
 #else
-  const u32 bits = __builtin_bit_cast(u32, value);
-  return (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+    const u32 bits = __builtin_bit_cast(u32, value);
+    return (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
 #endif
 }
 
 // A private array under a run-time index, behind a real call and a flat pointer.
-DEVICE __attribute__((noinline)) u32 pick(const u32 *table, u32 index) { return table[index % 40]; }
+DEVICE __attribute__((noinline)) u32 pick(const u32* table, u32 index) { return table[index % 40]; }
 DEVICE inline u32 through_memory(u32 seed, u32 index) {
-  u32 table[40];
-  for (u32 &entry : table) entry = seed = seed * 5 + 1;
-  return pick(table, index);
+    u32 table[40];
+    for (u32& entry : table)
+        entry = seed = seed * 5 + 1;
+    return pick(table, index);
 }
 
 #define E(name) __builtin_elementwise_##name
@@ -94,37 +99,37 @@ DEVICE inline u32 through_memory(u32 seed, u32 index) {
 // clang-format on
 
 #define EVALUATE(T, ...)                                                                           \
-  {                                                                                                \
-    [[maybe_unused]] T a = from_bits<T>(in[0]), b = from_bits<T>(in[1]), c = from_bits<T>(in[2]);  \
-    *out++ = to_bits(__VA_ARGS__);                                                                 \
-  }
+    {                                                                                              \
+        [[maybe_unused]] T a = from_bits<T>(in[0]), b = from_bits<T>(in[1]),                       \
+                           c = from_bits<T>(in[2]);                                                \
+        *out++ = to_bits(__VA_ARGS__);                                                             \
+    }
 #define ONE(...) +1
 
 constexpr u32 count = 0 EXPRESSIONS(ONE);
 
-DEVICE __attribute__((always_inline)) inline void evaluate(const u64 *__restrict in,
-                                                           u64 *__restrict out) {
-  EXPRESSIONS(EVALUATE)
-}
+DEVICE __attribute__((always_inline)) inline void
+evaluate(const u64* __restrict in, u64* __restrict out){EXPRESSIONS(EVALUATE)}
 
 #ifdef __HIP__
 // A case for each lane, which takes the vector unit, or for each workgroup, the scalar unit.
-KERNEL by_lane(const u64 *__restrict in, u64 *__restrict out) {
-  evaluate(in + 3 * global_item(), out + count * global_item());
+KERNEL by_lane(const u64* __restrict in, u64* __restrict out) {
+    evaluate(in + 3 * global_item(), out + count * global_item());
 }
-KERNEL by_group(const u64 *__restrict in, u64 *__restrict out) {
-  evaluate(in + 3 * group(), out + count * group());
+KERNEL by_group(const u64* __restrict in, u64* __restrict out) {
+    evaluate(in + 3 * group(), out + count * group());
 }
 #else
 #include <stdio.h>
 
 #define TEXT(T, ...) #T ": " #__VA_ARGS__ "\n"
 
-int main(int argc, char **) {
-  if (argc > 1) return fputs(EXPRESSIONS(TEXT), stdout) < 0;
-  for (u64 in[3], out[count]; fread(in, sizeof in, 1, stdin) == 1;) {
-    evaluate(in, out);
-    fwrite(out, sizeof out, 1, stdout);
-  }
+int main(int argc, char**) {
+    if (argc > 1)
+        return fputs(EXPRESSIONS(TEXT), stdout) < 0;
+    for (u64 in[3], out[count]; fread(in, sizeof in, 1, stdin) == 1;) {
+        evaluate(in, out);
+        fwrite(out, sizeof out, 1, stdout);
+    }
 }
 #endif

@@ -10,7 +10,8 @@ using i16 = short;
 using i32 = int;
 using i64 = long long;
 
-template <typename T, int N> using Vector = T __attribute__((ext_vector_type(N)));
+template <typename T, int N>
+using Vector = T __attribute__((ext_vector_type(N)));
 
 #ifdef __HIP__
 #define KERNEL extern "C" __attribute__((global)) void
@@ -22,9 +23,9 @@ DEVICE inline u32 group() { return __builtin_amdgcn_workgroup_id_x(); }
 DEVICE inline u32 global_item() { return group() * __builtin_amdgcn_workgroup_size_x() + item(); }
 
 DEVICE inline void barrier() {
-  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
-  __builtin_amdgcn_s_barrier();
-  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+    __builtin_amdgcn_s_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
 
 // Keeps memory accesses in order as a barrier does, but holds up no wave.
