@@ -7,6 +7,7 @@ use std::io::{self, Read};
 use std::ops::Range;
 use std::path::Path;
 
+use aho_corasick::{AhoCorasick, MatchKind};
 use memchr::{memchr, memchr_iter};
 use rocmkit_compat::{Excerpt, Finding};
 
@@ -56,6 +57,15 @@ fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
     } else {
         Some(text)
     }
+}
+
+/// A search for any of a few words.
+pub(crate) fn searcher<'w>(words: impl IntoIterator<Item = &'w &'static str>) -> AhoCorasick {
+    // The leftmost kinds are the ones that search with SIMD.
+    let searcher = AhoCorasick::builder()
+        .match_kind(MatchKind::LeftmostFirst)
+        .build(words);
+    searcher.expect("a few short words")
 }
 
 /// The last `limit` bytes of `text`, or a few fewer.

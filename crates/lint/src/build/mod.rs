@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
-use crate::text::Document;
+use crate::text::{Document, searcher};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Syntax {
@@ -52,16 +52,20 @@ pub(crate) struct BuildFile {
     pub code: String,
 }
 
-static WORDS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    AhoCorasick::new(["gfx", "GFX", "Gfx", "gxf", "fgx", "rocm_smi"]).expect("a few short words")
-});
+static WORDS: LazyLock<AhoCorasick> =
+    LazyLock::new(|| searcher(&["gfx", "GFX", "Gfx", "gxf", "fgx", "rocm_smi"]));
+/// A file that is not a build script must also have one of these.
+static VARIABLES: LazyLock<AhoCorasick> =
+    LazyLock::new(|| searcher(&["_ARCH", "_TARGETS", "offload-arch", "rocm_smi64"]));
 
 impl BuildFile {
     /// `None` if no rule could have anything to say about it.
     pub(crate) fn new(path: String, syntax: Syntax, text: &str) -> Option<Self> {
         let names_cuda_sources = syntax == Syntax::CMake && text.contains(".cu");
         let skipped = syntax == Syntax::Python && is_test(&path);
-        (!skipped && (names_cuda_sources || WORDS.is_match(text))).then(|| Self {
+        let names_targets =
+            || WORDS.is_match(text) && (is_build_script(&path, syntax) || VARIABLES.is_match(text));
+        (!skipped && (names_cuda_sources || names_targets())).then(|| Self {
             code: comments::blank(text, syntax),
             document: Document::new(path, text.to_owned()),
             syntax,
@@ -76,29 +80,33 @@ impl BuildFile {
     pub(crate) fn code_line(&self, line: usize) -> &str {
         &self.code[self.document.line_span(line)]
     }
+}
 
-    /// Whether the file surely builds something. Most Python and YAML does not.
-    pub(crate) fn is_build_script(&self) -> bool {
-        let (path, name) = (&self.document.path, self.name());
-        let has = crate::names::contains_any;
-        match self.syntax {
-            Syntax::Python => {
-                !name.ends_with(".py")
-                    || !path.contains('/')
-                    || has(name, &["setup", "build", "conan", "configure"])
-            }
-            Syntax::Yaml => {
-                !path.contains('/')
-                    || has(
-                        path,
-                        &[
-                            ".github/", "ci/", "-ci", "pipeline", "compose", "docker", "conda",
-                        ],
-                    )
-                    || has(name, &["build", "release"])
-            }
-            _ => true,
+/// Whether a file surely builds something. Most Python and YAML does not.
+pub(crate) fn is_build_script(path: &str, syntax: Syntax) -> bool {
+    let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let has = crate::names::contains_any;
+    match syntax {
+        _ if folder.is_empty() => true,
+        Syntax::Python => {
+            !name.ends_with(".py") || has(name, &["setup", "build", "conan", "configure"])
         }
+        Syntax::Yaml => {
+            has(
+                path,
+                &[
+                    ".github/",
+                    ".buildkite/",
+                    "ci/",
+                    "-ci",
+                    "pipeline",
+                    "compose",
+                    "docker",
+                    "conda",
+                ],
+            ) || has(name, &["build", "release"])
+        }
+        _ => true,
     }
 }
 

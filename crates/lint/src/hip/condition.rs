@@ -187,7 +187,11 @@ impl Parser<'_> {
     fn expression(&mut self, above: u8) -> Option<i64> {
         let mut left = self.operand();
         loop {
-            let operator = text_at(self.tokens, self.next);
+            let operator = match text_at(self.tokens, self.next) {
+                "and" => "&&",
+                "or" => "||",
+                operator => operator,
+            };
             let Some(level) = precedence(operator).filter(|&level| level > above) else {
                 return left;
             };
@@ -204,7 +208,7 @@ impl Parser<'_> {
         self.next += 1;
         self.depth += 1;
         let value = match token.text {
-            "!" => self.operand().map(|value| (value == 0).into()),
+            "!" | "not" => self.operand().map(|value| (value == 0).into()),
             "-" => self.operand().and_then(i64::checked_neg),
             "(" => {
                 let value = self.expression(0);

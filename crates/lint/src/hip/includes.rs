@@ -63,8 +63,9 @@ pub(super) struct Graph<'a> {
     files: &'a [SourceFile],
     by_name: HashMap<&'a str, Vec<usize>>,
     /// Who includes a path that ends in this file name, and how they spell it.
-    mentions: HashMap<&'a str, Vec<(usize, &'a str)>>,
-    resolved: HashMap<usize, Vec<Edge>>,
+    unresolved: HashMap<&'a str, Vec<(usize, &'a str)>>,
+    /// Each file's includers, filled in when its name is first asked about.
+    edges: Vec<Vec<Edge>>,
 }
 
 impl<'a> Graph<'a> {
@@ -86,8 +87,8 @@ impl<'a> Graph<'a> {
         Self {
             files,
             by_name,
-            mentions,
-            resolved: HashMap::new(),
+            unresolved: mentions,
+            edges: vec![Vec::new(); files.len()],
         }
     }
 
@@ -122,21 +123,15 @@ impl<'a> Graph<'a> {
     }
 
     pub(super) fn includers(&mut self, file: usize) -> &[Edge] {
-        if !self.resolved.contains_key(&file) {
-            let mentions = self.mentions.get(file_name(&self.files[file].path));
-            let edges = (mentions.into_iter().flatten())
-                .filter(|&&(includer, path)| self.resolve(includer, path) == Some(file))
-                .map(|&(includer, path)| {
-                    let dead = &self.files[includer].first_reading.dead_includes;
-                    Edge {
-                        includer,
-                        live: dead.iter().all(|dead| dead != path),
-                    }
-                })
-                .collect();
-            self.resolved.insert(file, edges);
+        let mentions = self.unresolved.remove(file_name(&self.files[file].path));
+        for (includer, path) in mentions.unwrap_or_default() {
+            if let Some(included) = self.resolve(includer, path) {
+                let dead = &self.files[includer].first_reading.dead_includes;
+                let live = dead.iter().all(|dead| dead != path);
+                self.edges[included].push(Edge { includer, live });
+            }
         }
-        &self.resolved[&file]
+        &self.edges[file]
     }
 
     /// The files that include `file` in a HIP build, directly or not, each with its distance.

@@ -24,7 +24,7 @@ use aho_corasick::AhoCorasick;
 use rayon::prelude::*;
 use rocmkit_compat::Finding;
 
-use crate::text::{self, Document};
+use crate::text::{self, Document, searcher};
 use crate::{RocmVersion, build, walk::Tree};
 use includes::Graph;
 use preprocess::Directive;
@@ -47,10 +47,6 @@ const WITH_HIP: &[&str] = &[
 ];
 /// These matter only in a file that names a wave.
 const WITH_WAVE: &[&str] = &["__GFX", "__gfx", "__HIP_DEVICE_COMPILE__"];
-
-fn searcher<'w>(words: impl IntoIterator<Item = &'w &'static str>) -> AhoCorasick {
-    AhoCorasick::new(words).expect("a few short words")
-}
 
 static TRIGGERS: LazyLock<AhoCorasick> = LazyLock::new(|| {
     let apis = removed::APIS.iter().map(|api| &api.name);

@@ -1,6 +1,6 @@
 //! Follows `#if`, and keeps what a HIP build for an AMD GPU may compile.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::condition::{self, Pass};
 use super::lexer::{Guards, Kind, Lexer, Token, text_at};
@@ -32,6 +32,24 @@ pub(super) struct Unit<'a> {
     pub directives: Vec<(usize, Directive<'a>)>,
     /// What only dead branches include.
     pub dead_includes: Vec<&'a str>,
+    /// The names that dead branches call or instantiate.
+    dead_calls: HashSet<&'a str>,
+}
+
+impl<'a> Unit<'a> {
+    /// The names that dead branches call, and that live code has only once: where it defines them.
+    pub(super) fn only_called_when_dead(&self) -> HashSet<&'a str> {
+        let mut live = HashMap::<&str, usize>::new();
+        for pair in self.code.windows(2) {
+            if matches!(pair[1].text, "(" | "<") && self.dead_calls.contains(pair[0].text) {
+                *live.entry(pair[0].text).or_default() += 1;
+            }
+        }
+        live.into_iter()
+            .filter(|(_, times)| *times == 1)
+            .map(|(name, _)| name)
+            .collect()
+    }
 }
 
 /// Which passes may compile a stretch of the file.
@@ -82,6 +100,7 @@ pub(super) fn preprocess(text: &str) -> Unit<'_> {
         derived: HashMap::new(),
     };
     let mut lexer = Lexer::new(text);
+    let mut previous = [""; 2];
     while let Some(token) = lexer.next() {
         let guards = state.reach.guards;
         if token.kind == Kind::Hash {
@@ -96,7 +115,11 @@ pub(super) fn preprocess(text: &str) -> Unit<'_> {
         } else if state.reach.is_live() {
             state.braces += isize::from(token.text == "{") - isize::from(token.text == "}");
             state.unit.code.push(Token { guards, ..token });
+        } else if matches!(token.text, "(" | "<") && !previous[0].starts_with(char::is_alphabetic) {
+            // After a word it would be a definition, and the live one may be its twin.
+            state.unit.dead_calls.insert(previous[1]);
         }
+        previous = [previous[1], token.text];
     }
     state.unit
 }

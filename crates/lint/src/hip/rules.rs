@@ -1,6 +1,6 @@
 //! Reads one file from top to bottom and notes what will break.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::condition::is_wavefront_macro;
 use super::context::Site;
@@ -70,6 +70,8 @@ struct Reader<'a> {
     sizes: HashMap<&'a str, &'a str>,
     /// Wave-size functions that have a host overload.
     host_overloads: Vec<&'a str>,
+    /// Functions that only dead branches call.
+    cuda_helpers: HashSet<&'a str>,
     faults: Vec<(usize, Fault)>,
 }
 
@@ -80,6 +82,7 @@ pub(super) fn analyse<'a>(text: &'a str, imports: &[(&'a str, Symbol)]) -> Analy
         table: Table::default(),
         sizes: HashMap::new(),
         host_overloads: Vec::new(),
+        cuda_helpers: unit.only_called_when_dead(),
         faults: Vec::new(),
     };
     let builtin = Symbol {
@@ -91,11 +94,11 @@ pub(super) fn analyse<'a>(text: &'a str, imports: &[(&'a str, Symbol)]) -> Analy
     for (name, symbol) in imports {
         reader.table.declare(name, 0, *symbol);
     }
-    let mut scopes = Scopes::new(Region::Namespace);
+    let mut scopes = Scopes::new(Region::Namespace, 0);
     let mut directives = unit.directives.iter().peekable();
     for index in 0..=unit.code.len() {
         while let Some((_, directive)) = directives.next_if(|(before, _)| *before == index) {
-            reader.directive(directive);
+            reader.directive(directive, scopes.depth());
         }
         if index < unit.code.len() {
             reader.token(&unit.code, index, &mut scopes);
@@ -128,17 +131,18 @@ impl<'a> Reader<'a> {
         );
     }
 
-    fn directive(&mut self, directive: &Directive<'a>) {
+    fn directive(&mut self, directive: &Directive<'a>, depth: usize) {
         match directive {
             Directive::Define {
                 name,
                 takes_arguments,
                 body,
             } => {
-                let mut scopes = Scopes::new(Region::Macro);
+                let mut scopes = Scopes::new(Region::Macro, depth + 1);
                 for index in 0..body.len() {
                     self.token(body, index, &mut scopes);
                 }
+                self.table.leave(depth);
                 self.define(*name, *takes_arguments, body);
             }
             Directive::Undef(name) if *name != "warpSize" => self.table.forget(name),
@@ -232,7 +236,7 @@ impl<'a> Reader<'a> {
                             name,
                             in_condition: true,
                         }
-                    } else if self.text.contains("__GFX") || self.text.contains("__gfx") {
+                    } else if is_sound_test(&self.text[token.at..]) {
                         return;
                     } else {
                         Fault::WavefrontTest(name)
@@ -259,7 +263,7 @@ impl<'a> Reader<'a> {
             Kind::Punct => {
                 scopes.step(tokens, index);
                 let ends = matches!(tokens[index].text, ";" | "}") && scopes.brackets().is_empty();
-                if ends && scopes.region() != Region::Macro {
+                if ends {
                     self.table.leave(scopes.depth());
                 }
             }
@@ -334,8 +338,7 @@ impl<'a> Reader<'a> {
 
     fn mask_declaration(&mut self, site: &Site<'_, 'a>) {
         let token = site.token();
-        if site.scopes.region() != Region::Macro
-            && names::contains_any(token.text, &["mask"])
+        if names::contains_any(token.text, &["mask"])
             && site.ahead(1) != "("
             && site.is_declaration()
         {
@@ -361,8 +364,6 @@ impl<'a> Reader<'a> {
                 _ if symbol.is_none() => self.hip_name(site),
                 _ => {}
             }
-        } else if site.scopes.region() == Region::Macro {
-            // A macro's locals have no scope here.
         } else if site.ahead(1) == "(" {
             if site.lead_has("__host__") && !site.lead_has("__device__") {
                 self.host_overloads.push(token.text);
@@ -394,7 +395,10 @@ impl<'a> Reader<'a> {
                 ));
             }
             self.propagate(site, Meaning::PerTarget);
-        } else if site.ahead(1) == "(" && !site.is_member() {
+        } else if site.ahead(1) == "("
+            && !site.is_member()
+            && !self.cuda_helpers.contains(site.scopes.function())
+        {
             let is_narrow = |name: &str| self.table.meaning(name) == Some(Meaning::NarrowMask);
             if masks::takes_mask(token.text)
                 && masks::is_narrow(masks::first_argument(site), is_narrow)
@@ -461,10 +465,23 @@ impl<'a> Reader<'a> {
             && declaration.iter().all(|token| token.text != "template")
             && site.scopes.region() != Region::Macro
             && name.is_word()
+            // A class may be meant for some targets only, so its other constants are let be.
+            && (site.scopes.region() != Region::Class || names_wave_size(name.text))
         {
             self.declare(name, site.scopes.depth(), meaning);
         }
     }
+}
+
+/// Whether the `#if` that `text` starts in tells targets apart without the wavefront macro, or has
+/// no fallback to get wrong.
+fn is_sound_test(text: &str) -> bool {
+    let text = crate::text::head(text, 2048);
+    let branches = text
+        .split_once("endif")
+        .map_or(text, |(branches, _)| branches);
+    let has = |words: &[&str]| words.iter().any(|word| branches.contains(word));
+    has(&["__GFX", "__gfx"]) || !has(&["else", "elif", "define ", "=="])
 }
 
 fn usage(token: &Token, symbol: Symbol, place: &'static str) -> Use {

@@ -26,6 +26,7 @@ pub(super) enum Region {
 
 struct Frame<'a> {
     region: Region,
+    depth: usize,
     function: &'a str,
     /// The statement that goes on after the closing brace.
     resumes: Option<usize>,
@@ -35,6 +36,7 @@ struct Frame<'a> {
 
 pub(super) struct Scopes<'a> {
     outermost: Region,
+    outermost_depth: usize,
     frames: Vec<Frame<'a>>,
     /// The indices of the open `(`, `[` and initialiser `{`, innermost last.
     brackets: Vec<usize>,
@@ -42,9 +44,10 @@ pub(super) struct Scopes<'a> {
 }
 
 impl<'a> Scopes<'a> {
-    pub(super) fn new(outermost: Region) -> Self {
+    pub(super) fn new(outermost: Region, outermost_depth: usize) -> Self {
         Self {
             outermost,
+            outermost_depth,
             frames: Vec::new(),
             brackets: Vec::new(),
             statement: 0,
@@ -62,8 +65,11 @@ impl<'a> Scopes<'a> {
         self.frames.last().map_or("", |frame| frame.function)
     }
 
+    /// How many braces are open, less those of namespaces: their names outlive them.
     pub(super) fn depth(&self) -> usize {
-        self.frames.len()
+        self.frames
+            .last()
+            .map_or(self.outermost_depth, |frame| frame.depth)
     }
 
     /// The innermost open brackets, innermost last.
@@ -111,6 +117,7 @@ impl<'a> Scopes<'a> {
         let resumes = (!self.brackets.is_empty()).then_some(self.statement);
         self.frames.push(Frame {
             region,
+            depth: self.depth() + usize::from(region != Region::Namespace),
             function,
             resumes,
             brackets: std::mem::take(&mut self.brackets),
@@ -211,11 +218,21 @@ fn side(header: &[Token], before: &[Token]) -> Side {
     let device = header.iter().any(|token| marks_device(token.text));
     let may_hide_device =
         |word: &str| word == "constexpr" || (word.len() > 2 && is_macro_like(word));
+    // In `Tensor GEMM(…)` the capitals are the name; in `TEST(…)` or `ATTR(…) void f()`, a macro.
+    let is_name = before.len() > 1
+        && header[before.len()..]
+            .iter()
+            .filter(|token| token.text == "(")
+            .count()
+            == 1;
+    let mut specifiers = before[..before.len() - usize::from(is_name)]
+        .iter()
+        .filter(|token| token.is_word());
     match (host || both, device) {
         (true, true) => Side::Either,
         (false, true) => Side::Device,
         (true, false) if !both => Side::Host,
-        _ if words().any(may_hide_device) => Side::Either,
+        _ if specifiers.any(|token| may_hide_device(token.text)) => Side::Either,
         _ => Side::Host,
     }
 }

@@ -53,13 +53,15 @@ pub(super) fn enclosing(file: &BuildFile, line: usize) -> Vec<Range<usize>> {
     blocks
 }
 
+pub(super) fn is_from(file: &BuildFile, line: usize) -> bool {
+    file.code_line(line)
+        .get(..5)
+        .is_some_and(|word| word.eq_ignore_ascii_case("FROM "))
+}
+
 /// The lines of the Dockerfile stage that holds `line`.
 pub(super) fn stage(file: &BuildFile, line: usize) -> Range<usize> {
-    let is_from = |&line: &usize| {
-        file.code_line(line)
-            .get(..5)
-            .is_some_and(|word| word.eq_ignore_ascii_case("FROM "))
-    };
+    let is_from = |&line: &usize| is_from(file, line);
     let limit = file.document.line_count().min(line + MAX_LINES);
     let start = (0..=line).rev().take(MAX_LINES).find(is_from).unwrap_or(0);
     start..(line + 1..limit).find(is_from).unwrap_or(limit)
@@ -89,4 +91,14 @@ pub(super) fn is_for_windows(file: &BuildFile, line: usize, name: &str) -> bool 
             .iter()
             .any(|extension| file.name().ends_with(extension))
         || (matches!(file.syntax, Syntax::Yaml | Syntax::Presets) && by_block())
+}
+
+/// Whether `line` is under an `if` that tests a version, so that some releases never see it.
+pub(super) fn is_under_version_test(file: &BuildFile, line: usize) -> bool {
+    let above = std::iter::successors(parent(file, line), |&line| parent(file, line));
+    above.take(8).any(|line| {
+        let code = crate::text::head(file.code_line(line).trim_start(), 256);
+        (code.starts_with("if") || code.starts_with("el"))
+            && names::contains_any(code, &["version"])
+    })
 }

@@ -7,6 +7,7 @@ use rocmkit_compat::targets::Config;
 
 use super::binding::Role;
 use super::extract::{Entry, List};
+use super::release::Mention;
 use crate::Error;
 use crate::text::{self, Document};
 
@@ -48,6 +49,10 @@ impl Declared {
             let line = (list.line() as usize).clamp(1, document.line_count()) - 1;
             let span = document.line_span(line);
             List {
+                releases: Vec::from_iter(list.filters().release().map(|version| Mention {
+                    version,
+                    at: span.start,
+                })),
                 variables: list.env(),
                 entries: vec![Entry {
                     span: span.clone(),

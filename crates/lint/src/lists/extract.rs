@@ -9,7 +9,8 @@ use regex_lite::Regex;
 use super::binding::{self, Binding, Role};
 use super::release::{self, Mention};
 use super::{blocks, words};
-use crate::build::{BuildFile, Syntax, cmake};
+use crate::build::{self, BuildFile, Syntax, cmake};
+use crate::names;
 use crate::text::Document;
 
 /// The variables that ROCm's and PyTorch's build systems read.
@@ -43,6 +44,10 @@ pub(super) struct List<'a> {
     /// Whether it is a CI job's single target, which tests that the code compiles.
     pub smoke_test: bool,
     pub windows: bool,
+    /// Whether a test of the ROCm version chooses it.
+    pub per_release: bool,
+    /// The job or preset that it belongs to, or else its whole file, without comments.
+    pub context: &'a str,
     pub releases: Vec<Mention>,
     /// What follows each `rocmkit:` in its comments.
     pub marks: Vec<&'a str>,
@@ -68,6 +73,8 @@ impl<'a> List<'a> {
             complete: true,
             smoke_test: false,
             windows: false,
+            per_release: false,
+            context: "",
             releases: Vec::new(),
             marks: document.marks(line..line + 1).collect(),
         }
@@ -117,11 +124,12 @@ impl<'a> List<'a> {
 }
 
 pub(super) fn lists(file: &BuildFile) -> Vec<List<'_>> {
-    let is_script = file.is_build_script();
+    let is_script = build::is_build_script(&file.document.path, file.syntax);
     let counts = |binding: &Binding| {
         let is_constant = file.syntax == Syntax::Python
             && file.code[..binding.at].ends_with('\n')
             && !binding.name.contains(char::is_lowercase)
+            && names::contains_any(&binding.name, &["gpu", "rocm", "hip"])
             && binding::component(&binding.name).is_empty()
             && binding::role(&binding.name) == Role::Request;
         is_script || is_constant || STANDARD.contains(&binding.name.as_str())
@@ -182,20 +190,27 @@ fn list<'a>(
     if component.is_empty() && builds_another_project(file, first) {
         component = format!("stage at line {}", blocks::stage(file, first).start + 1);
     }
-    let marked = match file.syntax {
-        // JSON has no comments, so a mark stands in any string of the preset.
-        Syntax::Presets => blocks::enclosing(file, first)
-            .pop()
-            .unwrap_or(first..last + 1),
-        _ => first..last + 1,
-    };
+    let per_release = blocks::is_under_version_test(file, first);
+    let has_blocks = matches!(file.syntax, Syntax::Yaml | Syntax::Presets);
+    let job = has_blocks
+        .then(|| blocks::enclosing(file, first).pop())
+        .flatten();
+    let context = job.clone().map_or(&*file.code, |job| {
+        &file.code[document.line_span(job.start).start..document.line_span(job.end - 1).end]
+    });
+    // JSON has no comments, so a mark stands in any string of the preset.
+    let marked = job
+        .filter(|_| file.syntax == Syntax::Presets)
+        .unwrap_or(first..last + 1);
     List {
         document,
         role: binding::role(&binding.name),
         component,
-        complete: !binding.appends && !run.open_ended,
+        complete: !binding.appends && !run.open_ended && !per_release,
+        per_release,
         smoke_test: entries.len() == 1 && file.syntax == Syntax::Yaml,
         windows: blocks::is_for_windows(file, first, &binding.name),
+        context,
         marks: document.marks(marked).collect(),
         name: binding.name,
         variables: &[],
@@ -205,16 +220,20 @@ fn list<'a>(
     }
 }
 
-/// Whether a `RUN` sets the list in a stage that has cloned some other repository.
+/// Whether the list is in a later stage of a Dockerfile that fetches some other repository.
 fn builds_another_project(file: &BuildFile, line: usize) -> bool {
-    let is_declaration = || {
-        ["ARG", "ENV"]
+    let fetches = |line| {
+        ["git clone", "git+https:"]
             .iter()
-            .any(|word| file.code_line(line).starts_with(word))
+            .any(|command| file.code_line(line).contains(command))
+    };
+    let is_later = |stage: &Range<usize>| {
+        stage.start > 0 && blocks::is_from(file, blocks::stage(file, stage.start - 1).start)
     };
     file.syntax == Syntax::Docker
-        && !is_declaration()
-        && blocks::stage(file, line).any(|line| file.code_line(line).contains("git clone"))
+        && Some(blocks::stage(file, line))
+            .filter(is_later)
+            .is_some_and(|mut stage| stage.any(fetches))
 }
 
 /// A variable that a script sets more than once is built in pieces or chosen in branches, so no

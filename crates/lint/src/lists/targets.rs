@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use gfx_arch::{Decision, Filter, Processor, TargetId};
-use rocmkit_compat::knowledge::{Component, KnownIssue, Os, Subject};
+use rocm_version::ReleaseLine;
+use rocmkit_compat::knowledge::{Component, KnownIssue, Os, Phase, Subject};
 use rocmkit_compat::targets::Compiler;
 use rocmkit_compat::{Finding, Severity};
 
@@ -14,7 +15,7 @@ use crate::{RocmVersion, codes, names};
 
 pub(super) fn check(list: &List, rocm: Option<RocmVersion>) -> Vec<Finding> {
     let mut findings = spelling(list);
-    if list.role == Role::Request {
+    if list.role == Role::Request && !list.per_release {
         let asked = rocm.map(|rocm| (rocm, None));
         let beside = list
             .releases
@@ -143,11 +144,13 @@ fn against_release(list: &List, rocm: RocmVersion) -> Vec<(TargetId, Finding)> {
     findings
 }
 
-/// Whether an issue is about particular targets, and about something that the list's file uses.
+/// Whether an issue is about particular targets and releases, and about something that the list's
+/// build uses.
 fn concerns(issue: &KnownIssue, list: &List) -> bool {
-    let mentions =
-        |name: &str| names::contains_any(&list.document.text, &[&name.to_ascii_lowercase()]);
+    let mentions = |name: &str| names::contains_any(list.context, &[&name.to_ascii_lowercase()]);
     issue.processors().is_some()
+        && ReleaseLine::all().any(|line| !issue.affects_release(line.version()))
+        && issue.phase() != Phase::Tooling
         && !issue.restates_table()
         && match issue.subject() {
             Subject::Anything => true,
@@ -165,13 +168,16 @@ fn known_issue(issue: &KnownIssue, targets: &[TargetId], rocm: RocmVersion) -> F
     } else {
         Severity::Warning
     };
-    let message = format!("ROCm {rocm} has a known issue on {}", spaced(targets));
+    let message = format!(
+        "ROCm {rocm} has a known issue on {}: {}",
+        spaced(targets),
+        issue.summary()
+    );
     let source = issue
         .basis()
         .caveat(issue.source())
         .unwrap_or_else(|| format!("source: {}", issue.source()));
     Finding::new(codes::TARGET_KNOWN_ISSUE, severity, message)
-        .with_evidence(issue.summary())
         .with_evidence(source)
         .with_fix(issue.fix().unwrap_or("none is known; try another release"))
 }

@@ -327,7 +327,9 @@ ENV GPU_TARGETS=gfx950 //~ error target-not-compiled
 FROM rocm/dev-ubuntu-22.04:7.0 AS new
 ENV GPU_TARGETS=gfx950",
     )]);
-    check(&[(".github/workflows/a.yml", "jobs:
+    check(&[(
+        ".github/workflows/a.yml",
+        "jobs:
   matrix:
     strategy:
       matrix:
@@ -341,7 +343,8 @@ ENV GPU_TARGETS=gfx950",
   strix:
     container: rocm/dev-ubuntu-24.04:7.1
     steps:
-      - run: cmake -DGPU_TARGETS=gfx1151 //~ warning target-known-issue //~ note target-known-issue")]);
+      - run: cmake -DGPU_TARGETS=gfx1151 //~ warning target-known-issue",
+    )]);
 }
 
 #[test]
@@ -353,4 +356,23 @@ fn the_release_asked_about_wins() {
         &on("6.2"),
         &[("a.sh", "ROCM_VERSION=5.0\nGPU_TARGETS='gfx90a;gfx942'")],
     );
+}
+
+#[test]
+fn a_list_behind_a_version_test_is_held_to_no_release() {
+    let script = "if rocm_version_at_least 7.0; then\n  archs=\"${archs};gfx950\"\nfi";
+    check_with(&on("6.0"), &[("a.sh", script)]);
+}
+
+#[test]
+fn another_projects_stage_has_a_list_of_its_own() {
+    let stages = "FROM base AS dependency
+ARG GPU_TARGETS=gfx942;gfx950
+RUN git clone $DEPENDENCY && make
+FROM base AS ours
+ARG GPU_TARGETS=gfx90a;gfx942 //~ warning list-mismatch";
+    check(&[(
+        "Dockerfile",
+        &format!("FROM ubuntu AS base\n{}\n{stages}", FULL.1),
+    )]);
 }

@@ -12,7 +12,7 @@ fn lint(project: &str) -> Vec<String> {
     )
 }
 
-/// These are among the lines that vllm-project/vllm pull request 20330 and its sequels changed.
+/// `cuda_compat.h` and the attention kernels define `WARP_SIZE` as `warpSize` for ROCm.
 #[test]
 #[ignore = "needs lint_projects"]
 fn vllm_0_9_1_uses_warp_size_as_a_constant_and_on_the_host() {
@@ -36,7 +36,7 @@ fn vllm_0_9_1_uses_warp_size_as_a_constant_and_on_the_host() {
     );
 }
 
-/// It has hundreds of 32-bit masks and a `WARP_SIZE`, and builds on ROCm 7.
+/// It has 32-bit masks behind a shim, and a fixed `WARP_SIZE`, and builds on ROCm 7.
 #[test]
 #[ignore = "needs lint_projects"]
 fn llama_cpp_has_sound_source_and_lists_that_drifted() {

@@ -128,7 +128,7 @@ constexpr int e = warpSize;
 #else
 constexpr int f = warpSize; //~ error warp-size-constant
 #endif
-#if !defined(USE_ROCM) && SOMETHING
+#if not defined(USE_ROCM) and SOMETHING
 constexpr int g = warpSize;
 #endif
 #ifdef GGML_USE_HIP
@@ -249,6 +249,11 @@ fn the_wavefront_macro() {
 #endif
 #ifdef __AMDGCN_WAVEFRONT_SIZE //~ warning wavefront-size-macro
 int a = __AMDGCN_WAVEFRONT_SIZE;
+#else
+int a = 64;
+#endif
+#ifdef __AMDGCN_WAVEFRONT_SIZE
+static_assert(__AMDGCN_WAVEFRONT_SIZE > 0);
 #endif
 #if HIP_VERSION_MAJOR < 7
 int b = __AMDGCN_WAVEFRONT_SIZE;
@@ -293,6 +298,10 @@ fn masks_are_fine_in_cuda_and_behind_a_shim() {
     let call = "__device__ int f(int x) { return __shfl_sync(0xffffffff, x, 0); }";
     check(&[
         ("plain.cu", call),
+        (
+            "helper.cu",
+            &format!("template <int N> {call}\n#ifndef USE_ROCM\nint n = f<1>(2);\n#endif"),
+        ),
         (
             "vendors/hip.h",
             "#include <hip/hip_runtime.h>\n#define __shfl_sync(mask, x, lane) __shfl(x, lane)",
@@ -399,4 +408,23 @@ fn a_mark_waives_one_code_on_one_line() {
 constexpr int a = warpSize;
 constexpr int b = warpSize; // rocmkit: allow(removed-api, warp-size-constant)
 constexpr int c = warpSize; // rocmkit: allow(removed-api) //~ error warp-size-constant");
+}
+
+#[test]
+fn names_outlive_their_namespace_but_not_their_macro() {
+    check(&[
+        ("own.h", "namespace lib {\nconstexpr auto warpSize = 32;\n}"),
+        ("own.hip", "#include \"own.h\"\nconstexpr int n = warpSize;"),
+        (
+            "wave.h",
+            "namespace lib {\n#ifdef __GFX9__\nconstexpr int kWaveSize = 64;\n#else\nconstexpr int kWaveSize = 32;\n#endif\n}",
+        ),
+        (
+            "k.hip",
+            "#include \"wave.h\"
+#define LAUNCH() { int warpSize = ask(); dim3 block(warpSize); }
+void a() { dim3 block(warpSize); } //~ error host-wave-size
+Tensor GEMM(int n) { n /= lib::kWaveSize; } //~ error host-wave-size",
+        ),
+    ]);
 }
