@@ -15,6 +15,13 @@ pub(crate) fn contains_any(text: &str, parts: &[&str]) -> bool {
     })
 }
 
+/// A file's extension in lower case, or `""`.
+pub(crate) fn extension(name: &str) -> String {
+    name.rsplit_once('.')
+        .map_or("", |(_, extension)| extension)
+        .to_ascii_lowercase()
+}
+
 /// The lower-case words of `SNAKE_CASE`, `kebab-case` or `camelCase`.
 pub(crate) fn words(name: &str) -> Vec<String> {
     let mut spaced = String::with_capacity(name.len() + 4);

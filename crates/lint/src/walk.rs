@@ -8,7 +8,7 @@ use ignore::{DirEntry, WalkBuilder, WalkState};
 
 use crate::build::{BuildFile, Syntax};
 use crate::hip::SourceFile;
-use crate::text;
+use crate::{names, text};
 
 /// What the walk found, each part sorted by path.
 #[derive(Default)]
@@ -131,9 +131,9 @@ impl Visitor<'_> {
             }
             return;
         }
-        let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+
         let syntax = Syntax::of(name);
-        if syntax.is_none() && !SOURCE_EXTENSIONS.contains(&extension) {
+        if syntax.is_none() && !SOURCE_EXTENSIONS.contains(&&*names::extension(name)) {
             return;
         }
         let found = match (text::read(entry.path(), &mut self.buffer), syntax) {

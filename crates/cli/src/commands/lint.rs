@@ -1,10 +1,172 @@
 //! `rocmkit lint`.
 
-use crate::ui::{Exit, Ui};
+use std::collections::HashMap;
+use std::path::{Component, Path, PathBuf};
+
+use rocmkit_lint::{Finding, Linter, Report, RocmVersion, Severity};
+
+use crate::ui::{DIM, Exit, GREEN, RED, Ui, YELLOW, count, escape, paint};
+
+/// Findings of one code and severity that are shown without `--verbose`.
+const SHOWN: usize = 3;
 
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    /// The source tree, or one file of it
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+    /// Hold every list and the source to this ROCm, instead of the one named beside each list
+    #[arg(long, value_name = "VERSION")]
+    rocm: Option<RocmVersion>,
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t = Format::Text, conflicts_with = "json")]
+    format: Format,
+}
 
-pub(crate) fn run(_args: &Args, _ui: &mut Ui) -> anyhow::Result<Exit> {
-    anyhow::bail!("`lint` is not built yet")
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// With source excerpts
+    Text,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
+pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
+    let report = args
+        .rocm
+        .into_iter()
+        .fold(Linter::new(), Linter::with_rocm)
+        .run(&args.dir)?;
+    match args.format {
+        _ if ui.wants_json() => ui.json(&serde_json::json!({
+            "files": report.files(),
+            "lists": report.lists(),
+            "findings": report.findings(),
+        }))?,
+        Format::Text => text(&report, ui),
+        Format::Github => {
+            let base = folder_in_workspace(&args.dir);
+            for finding in report.findings() {
+                ui.line(annotation(finding, &base));
+            }
+        }
+    }
+    Ok(Exit::of_findings(report.findings()))
+}
+
+fn text(report: &Report, ui: &mut Ui) {
+    let findings = report.findings();
+    let kinds = [
+        (Severity::Error, RED),
+        (Severity::Warning, YELLOW),
+        (Severity::Note, DIM),
+    ];
+    let totals: Vec<String> = (kinds.into_iter())
+        .map(|(severity, style)| {
+            (
+                findings
+                    .iter()
+                    .filter(|finding| finding.severity() == severity)
+                    .count(),
+                severity,
+                style,
+            )
+        })
+        .filter(|(total, ..)| *total > 0)
+        .map(|(total, severity, style)| {
+            paint(
+                style,
+                count(total, &severity.to_string(), &format!("{severity}s")),
+            )
+        })
+        .collect();
+    ui.line(format_args!(
+        "{} in {} with {}",
+        if totals.is_empty() {
+            paint(GREEN, "nothing found")
+        } else {
+            totals.join(", ")
+        },
+        count(report.files(), "file", "files"),
+        count(report.lists(), "target list", "target lists"),
+    ));
+    let mut seen = HashMap::<_, usize>::new();
+    let limit = if ui.verbose() { usize::MAX } else { SHOWN };
+    let (shown, hidden): (Vec<&Finding>, Vec<&Finding>) = findings.iter().partition(|finding| {
+        let times = seen
+            .entry((finding.code(), finding.severity()))
+            .or_default();
+        *times += 1;
+        *times <= limit
+    });
+    if !shown.is_empty() {
+        ui.line("");
+        ui.findings(shown);
+    }
+    if !hidden.is_empty() {
+        let mut codes: Vec<&str> = hidden.iter().map(|finding| finding.code().name()).collect();
+        codes.sort_unstable();
+        let totals: Vec<String> = codes
+            .chunk_by(PartialEq::eq)
+            .map(|same| format!("{} more {}", same.len(), same[0]))
+            .collect();
+        ui.line("");
+        ui.line(paint(
+            DIM,
+            format_args!("and {} (--verbose shows them)", totals.join(", ")),
+        ));
+    }
+}
+
+/// What goes before a finding's path, for GitHub to find the file from the repository's root.
+fn folder_in_workspace(dir: &Path) -> String {
+    let folder = if dir.is_file() {
+        dir.parent().unwrap_or(dir)
+    } else {
+        dir
+    };
+    let workspace = std::env::var_os("GITHUB_WORKSPACE")
+        .map(PathBuf::from)
+        .or_else(|| std::env::current_dir().ok());
+    let inside = || {
+        let folder = Path::new(".").join(folder).canonicalize().ok()?;
+        Some(
+            folder
+                .strip_prefix(workspace?.canonicalize().ok()?)
+                .ok()?
+                .to_owned(),
+        )
+    };
+    let folder = inside().unwrap_or_else(|| folder.to_owned());
+    let part = |part: Component| match part {
+        Component::CurDir => String::new(),
+        Component::RootDir => "/".to_owned(),
+        _ => format!("{}/", part.as_os_str().to_string_lossy()),
+    };
+    folder.components().map(part).collect()
+}
+
+/// A workflow command. Nothing from a file can end it, add a property or start another.
+fn annotation(finding: &Finding, base: &str) -> String {
+    let data = |text: &str| escape(text).replace('%', "%25");
+    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+    let level = match finding.severity() {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        _ => "notice",
+    };
+    let file = finding
+        .path()
+        .map(|path| format!("file={},", property(&format!("{base}{path}"))));
+    let line = finding.line().map(|line| format!("line={line},"));
+    let mut body = vec![data(finding.message())];
+    body.extend(finding.evidence().iter().map(|line| data(line)));
+    body.extend(finding.fix().map(|fix| format!("fix: {}", data(fix))));
+    format!(
+        "::{level} {}{}title={}::{}",
+        file.unwrap_or_default(),
+        line.unwrap_or_default(),
+        finding.code(),
+        body.join("%0A")
+    )
 }

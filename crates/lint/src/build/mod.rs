@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
+use crate::names;
 use crate::text::{Document, searcher};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,17 +26,17 @@ pub(crate) enum Syntax {
 
 impl Syntax {
     pub(crate) fn of(name: &str) -> Option<Self> {
-        let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-        Some(match (name, extension) {
+        Some(match (name, &*names::extension(name)) {
             ("CMakeLists.txt", _) | (_, "cmake") => Self::CMake,
             ("CMakePresets.json" | "CMakeUserPresets.json", _) => Self::Presets,
+            ("meson.build", _) => Self::Other,
             (_, "yml" | "yaml") => Self::Yaml,
-            ("BUILD" | "WORKSPACE", _) | (_, "py" | "bzl" | "bazel" | "BUILD") => Self::Python,
+            ("BUILD" | "WORKSPACE", _) | (_, "py" | "bzl" | "bazel" | "build") => Self::Python,
             (_, "sh" | "bash" | "zsh" | "bazelrc" | "env" | "ac" | "m4") => Self::Shell,
-            ("Makefile" | "makefile" | "GNUmakefile" | "Jenkinsfile" | "meson.build", _)
+            ("Makefile" | "makefile" | "GNUmakefile" | "Jenkinsfile", _)
             | (_, "mk" | "ps1" | "bat" | "cmd" | "toml" | "hcl" | "groovy") => Self::Other,
             (_, "md" | "rst" | "patch" | "dockerignore") => return None,
-            (_, "Dockerfile" | "dockerfile" | "Containerfile") => Self::Docker,
+            (_, "dockerfile" | "containerfile") => Self::Docker,
             _ if name.starts_with("Dockerfile") || name.starts_with("Containerfile") => {
                 Self::Docker
             }
@@ -85,7 +86,7 @@ impl BuildFile {
 /// Whether a file surely builds something. Most Python and YAML does not.
 pub(crate) fn is_build_script(path: &str, syntax: Syntax) -> bool {
     let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-    let has = crate::names::contains_any;
+    let has = names::contains_any;
     match syntax {
         _ if folder.is_empty() => true,
         Syntax::Python => {

@@ -134,6 +134,27 @@ impl<'a> Graph<'a> {
         &self.edges[file]
     }
 
+    /// The headers that only `users` include. Such a header may use what its includer brought in.
+    pub(super) fn parts_of(&mut self, users: &HashSet<usize>) -> Vec<usize> {
+        let files = self.files;
+        let units = users.iter().filter(|&&user| !files[user].is_header());
+        let included =
+            units.flat_map(|&user| files[user].includes.lines().map(move |path| (user, path)));
+        let mut parts: Vec<usize> = included
+            .filter_map(|(user, path)| self.resolve(user, path))
+            .collect();
+        parts.sort_unstable();
+        parts.dedup();
+        parts.retain(|part| {
+            !users.contains(part)
+                && self
+                    .includers(*part)
+                    .iter()
+                    .all(|edge| users.contains(&edge.includer))
+        });
+        parts
+    }
+
     /// The files that include `file` in a HIP build, directly or not, each with its distance.
     pub(super) fn dependants(&mut self, file: usize) -> Vec<(usize, usize)> {
         let (mut found, mut seen) = (vec![(file, 0)], HashSet::from([file]));

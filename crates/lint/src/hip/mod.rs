@@ -6,6 +6,7 @@
 
 mod condition;
 mod context;
+mod fault;
 mod includes;
 mod lexer;
 mod masks;
@@ -25,11 +26,13 @@ use rayon::prelude::*;
 use rocmkit_compat::Finding;
 
 use crate::text::{self, Document, searcher};
-use crate::{RocmVersion, build, walk::Tree};
+use crate::walk::Tree;
+use crate::{RocmVersion, build, names};
+use fault::Fault;
 use includes::Graph;
 use preprocess::Directive;
 pub(crate) use report::rocm_smi_finding;
-use rules::{Analysis, Fault};
+use rules::Analysis;
 use symbols::{Meaning, Symbol};
 
 /// How many headers deep a wave size is followed when each derives a new name from the last.
@@ -38,19 +41,38 @@ const ROUNDS: usize = 4;
 const ALWAYS: &[&str] = &["warpSize", "__AMDGCN_WAVEFRONT_SIZE", "rocm_smi.h"];
 /// These matter only in a file that knows of HIP.
 const WITH_HIP: &[&str] = &[
-    "_sync",
+    "__shfl",
+    "__any_sync",
+    "__all_sync",
+    "__reduce_",
     "__ballot",
     "__activemask",
-    "__match_any",
+    "__match_",
     "FULL_MASK",
     "FINAL_MASK",
 ];
 /// These matter only in a file that names a wave.
 const WITH_WAVE: &[&str] = &["__GFX", "__gfx", "__HIP_DEVICE_COMPILE__"];
+/// Most names of a wave size hold one of these. A file that has none is not read again for such a name.
+const SIZE_WORDS: &[&str] = &[
+    "warp_size",
+    "WARP_SIZE",
+    "WarpSize",
+    "wave_size",
+    "WAVE_SIZE",
+    "WaveSize",
+];
 
 static TRIGGERS: LazyLock<AhoCorasick> = LazyLock::new(|| {
     let apis = removed::APIS.iter().map(|api| &api.name);
-    searcher(WITH_HIP.iter().chain(WITH_WAVE).chain(ALWAYS).chain(apis))
+    searcher(
+        WITH_HIP
+            .iter()
+            .chain(WITH_WAVE)
+            .chain(SIZE_WORDS)
+            .chain(ALWAYS)
+            .chain(apis),
+    )
 });
 static HIP_WORDS: LazyLock<AhoCorasick> = LazyLock::new(|| {
     searcher(&[
@@ -77,28 +99,33 @@ pub(crate) struct SourceFile {
     includes: String,
     /// Whether it holds a trigger word, and shows that it is compiled as HIP.
     knows_hip: bool,
+    has_size_word: bool,
     /// Without anything that its headers define.
     first_reading: Analysis,
 }
 
 impl SourceFile {
     pub(crate) fn new(path: String, location: &Path, text: &str) -> Self {
-        let (mut with_hip, mut with_wave, mut always) = (false, false, false);
+        let [mut with_hip, mut with_wave, mut has_size_word, mut always] = [false; 4];
         for found in TRIGGERS.find_iter(text) {
-            match found.pattern().as_usize() {
-                pattern if pattern < WITH_HIP.len() => with_hip = true,
-                pattern if pattern < WITH_HIP.len() + WITH_WAVE.len() => with_wave = true,
+            match &text[found.range()] {
+                word if WITH_HIP.contains(&word) => with_hip = true,
+                word if WITH_WAVE.contains(&word) => with_wave = true,
+                word if SIZE_WORDS.contains(&word) => has_size_word = true,
                 _ => always = true,
             }
         }
         let knows_hip = with_hip
-            && (path.ends_with(".hip") || path.contains(".hip.") || HIP_WORDS.is_match(text));
+            && (names::extension(&path) == "hip"
+                || path.contains(".hip.")
+                || HIP_WORDS.is_match(text));
         let is_read = always || knows_hip || (with_wave && WAVE_WORDS.is_match(text));
         Self {
             path,
             location: location.to_owned(),
             includes: includes::scan(text),
             knows_hip,
+            has_size_word,
             first_reading: if is_read {
                 rules::analyse(text, &[])
             } else {
@@ -107,10 +134,19 @@ impl SourceFile {
         }
     }
 
+    /// Whether a header's definition of `name` could change the findings in this file.
+    fn may_depend_on(&self, name: &str, symbol: Symbol) -> bool {
+        if symbol.meaning.is_wave_size() {
+            self.has_size_word || !SIZE_WORDS.iter().any(|word| name.contains(word))
+        } else {
+            self.knows_hip || !self.first_reading.faults.is_empty()
+        }
+    }
+
     fn is_header(&self) -> bool {
         !matches!(
-            self.path.rsplit('.').next(),
-            Some("hip" | "cu" | "c" | "cc" | "cpp" | "cxx")
+            &*names::extension(&self.path),
+            "hip" | "cu" | "c" | "cc" | "cpp" | "cxx"
         )
     }
 
@@ -182,23 +218,20 @@ fn follow_includes(files: &[SourceFile], graph: &mut Graph) -> HashMap<usize, An
     for _ in 0..ROUNDS {
         let mut news: HashMap<usize, Vec<String>> = HashMap::new();
         for (header, exports) in fresh.iter().filter(|(_, exports)| !exports.is_empty()) {
-            for (file, distance) in graph.dependants(*header) {
+            for (file, distance) in audience(*header, exports, graph) {
                 for (name, symbol) in exports {
                     let symbol = Symbol {
                         file: Some(*header),
                         ..*symbol
                     };
-                    let is_wave = symbol.meaning.is_wave_size();
+
                     let known = imports.entry(file).or_default();
                     if known
                         .get(name)
                         .is_none_or(|&(nearest, _)| distance < nearest)
                     {
                         known.insert(name.clone(), (distance, symbol));
-                        if is_wave
-                            || files[file].knows_hip
-                            || !files[file].first_reading.faults.is_empty()
-                        {
+                        if files[file].may_depend_on(name, symbol) {
                             news.entry(file).or_default().push(name.clone());
                         }
                     }
@@ -206,9 +239,9 @@ fn follow_includes(files: &[SourceFile], graph: &mut Graph) -> HashMap<usize, An
             }
         }
         let readings: Vec<(usize, Analysis)> = (news.par_iter())
-            .map_init(Vec::new, |buffer, (&file, names)| {
+            .map_init(Vec::new, |buffer, (&file, new)| {
                 let text = text::read(&files[file].location, buffer).ok()??;
-                names.iter().any(|name| text.contains(name)).then(|| {
+                new.iter().any(|name| text.contains(name)).then(|| {
                     let known = imports[&file]
                         .iter()
                         .map(|(name, (_, symbol))| (name.as_str(), *symbol));
@@ -237,6 +270,24 @@ fn follow_includes(files: &[SourceFile], graph: &mut Graph) -> HashMap<usize, An
         fresh.sort_by_key(|(file, _)| *file);
     }
     reread
+}
+
+/// The files that see what `header` exports, each with its distance.
+fn audience(header: usize, exports: &[(String, Symbol)], graph: &mut Graph) -> Vec<(usize, usize)> {
+    let mut files = graph.dependants(header);
+    if exports
+        .iter()
+        .any(|(_, symbol)| matches!(symbol.meaning, Meaning::WarpSize | Meaning::PerTarget))
+    {
+        let parts = graph.parts_of(&files.iter().map(|&(file, _)| file).collect());
+        files.extend(
+            parts
+                .into_iter()
+                .filter(|&part| part != header)
+                .map(|part| (part, usize::MAX)),
+        );
+    }
+    files
 }
 
 /// Whether a header relies on its includer for a replacement of the name at fault.

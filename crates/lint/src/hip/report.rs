@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use rocm_version::{ReleaseLine, RocmVersion};
 use rocmkit_compat::{Code, Finding, Severity};
 
-use super::rules::{Fault, Use};
+use super::fault::{Fault, Use};
 use super::{SourceFile, removed};
 use crate::codes;
 use crate::text::Document;

@@ -64,10 +64,10 @@ impl Difference {
             return None;
         }
         let message = format!(
-            "`{}` {}, beside {}",
+            "`{}` differs from {}: it {}",
             list.name,
-            parts.join(" and "),
-            reference.describe()
+            reference.describe(),
+            parts.join(" and ")
         );
         let fix = match severity {
             Severity::Error => "take the list from `rocmkit targets`, or correct one of the two",

@@ -117,7 +117,7 @@ fn every_spelling_of_a_list_is_read() {
             "{text}"
         );
         let message = report.findings()[0].message();
-        assert!(message.contains("` lacks gfx1100, "), "{text}: {message}");
+        assert!(message.ends_with(": it lacks gfx1100"), "{text}: {message}");
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod input;
 mod lists;
+mod masks;
 mod needs_lint_projects;
 mod source;
 

@@ -21,6 +21,7 @@ fn vllm_0_9_1_uses_warp_size_as_a_constant_and_on_the_host() {
         "csrc/attention/paged_attention_v1.cu:86 error warp-size-constant",
         "csrc/attention/paged_attention_v2.cu:90 error warp-size-constant",
         "csrc/moe/topk_softmax_kernels.cu:194 error warp-size-constant",
+        "csrc/quantization/gguf/mmvq.cuh:44 error host-wave-size",
         "csrc/moe/topk_softmax_kernels.cu:421 error host-wave-size",
     ] {
         assert!(

@@ -3,7 +3,7 @@
 use crate::{check, check_with, on};
 
 #[track_caller]
-fn hip(text: &str) {
+pub(crate) fn hip(text: &str) {
     check(&[("k.hip", text)]);
 }
 
@@ -163,6 +163,11 @@ void launch() { k<<<1, WARP_SIZE>>>(); } //~ error host-wave-size
 #define WARP_SIZE 32
 void fixed() { k<<<1, WARP_SIZE>>>(); }",
         ),
+        ("csrc/b.cu", "#include \"compat.h\"\n#include \"part.CUH\""),
+        (
+            "csrc/part.CUH",
+            "void part() { dim3 block(WARP_SIZE); } //~ error host-wave-size",
+        ),
         ("other/compat.h", "#define WARP_SIZE 32"),
         (
             "other/b.cu",
@@ -268,50 +273,6 @@ void launch() { k<<<1, WAVE>>>(); } //~ error host-wave-size");
 #endif
 #endif
 __device__ int lanes() { return __AMDGCN_WAVEFRONT_SIZE; }");
-}
-
-#[test]
-fn lane_masks() {
-    hip("
-#define FULL_MASK 0xffffffff
-#define WIDE_MASK 0xffffffffffffffffULL
-__device__ int f(int x, unsigned long long wide_mask) {
-  x += __shfl_down_sync(0xFFFFFFFFu, x, 1); //~ error lane-mask-32
-  x += __shfl_xor_sync(FULL_MASK, x, 1); //~ error lane-mask-32
-  x += __any_sync(uint32_t(-1), x); //~ error lane-mask-32
-  const unsigned mask = 0xff;
-  x += __all_sync(mask, x); //~ error lane-mask-32
-  unsigned votes = __ballot(x); //~ warning lane-mask-32
-  x += __popc(__ballot(x)); //~ warning lane-mask-32
-  x += __shfl_sync(WIDE_MASK, x, 0) + __shfl_sync(wide_mask, x, 0) + __shfl_sync(~0ull, x, 0);
-  unsigned long long all = __ballot(x);
-  unsigned high = __ballot(x) >> 32;
-#ifdef __GFX11__
-  unsigned wave32 = __ballot(x);
-#endif
-  return x + __popcll(__ballot(x));
-}");
-}
-
-#[test]
-fn masks_are_fine_in_cuda_and_behind_a_shim() {
-    let call = "__device__ int f(int x) { return __shfl_sync(0xffffffff, x, 0); }";
-    check(&[
-        ("plain.cu", call),
-        (
-            "helper.cu",
-            &format!("template <int N> {call}\n#ifndef USE_ROCM\nint n = f<1>(2);\n#endif"),
-        ),
-        (
-            "vendors/hip.h",
-            "#include <hip/hip_runtime.h>\n#define __shfl_sync(mask, x, lane) __shfl(x, lane)",
-        ),
-        (
-            "shimmed.hip",
-            &format!("#include \"vendors/hip.h\"\n#include \"part.cuh\"\n{call}"),
-        ),
-        ("part.cuh", &format!("#ifdef USE_ROCM\n{call}\n#endif")),
-    ]);
 }
 
 #[test]
