@@ -111,14 +111,16 @@ struct Resident {
 #pragma unroll
         for (T& element : filler.at)
             element = from_f32<T>(padding);
-        Bits packs[PerThread / size];
+        PackBits packs[PerThread / size];
 #pragma unroll
-        for (Bits& pack : packs)
-            pack = bit_cast<Bits>(filler);
+        for (PackBits& pack : packs)
+            pack = bit_cast<PackBits>(filler);
         Word last = bit_cast<Word>(filler.at[0]);
         each_piece(
             columns,
-            [&](u32 p, auto piece) { packs[p] = bit_cast<Bits>(load_pack(row + piece.column)); },
+            [&](u32 p, auto piece) {
+                packs[p] = bit_cast<PackBits>(load_pack(row + piece.column));
+            },
             [&](auto piece) { last = bit_cast<Word>(row[piece.column]); });
 
 #pragma unroll
@@ -143,7 +145,6 @@ struct Resident {
     }
 
   private:
-    using Bits = u32 __attribute__((ext_vector_type(4)));
     using Word = typename Unsigned<sizeof(T)>::Type;
 
     /// Without this the compiler moves each conversion into the branch of its load, and so waits

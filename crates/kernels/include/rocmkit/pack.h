@@ -15,12 +15,15 @@ struct Pack {
     T at[size];
 };
 
+/// The 16 bytes as registers hold them.
+using PackBits = u32 __attribute__((ext_vector_type(4)));
+
 namespace detail {
 
 /// One vector, so that the compiler neither splits the access nor assumes more alignment.
 template <class T>
 struct __attribute__((packed, aligned(alignof(T)), may_alias)) PackAccess {
-    u32 __attribute__((ext_vector_type(4))) bits;
+    PackBits bits;
 };
 
 } // namespace detail
@@ -32,8 +35,7 @@ RK_DEVICE Pack<T> load_pack(const T* from) {
 
 template <class T>
 RK_DEVICE void store_pack(T* to, Pack<T> pack) {
-    using Access = detail::PackAccess<T>;
-    reinterpret_cast<Access*>(to)->bits = bit_cast<decltype(Access::bits)>(pack);
+    reinterpret_cast<detail::PackAccess<T>*>(to)->bits = bit_cast<PackBits>(pack);
 }
 
 } // namespace rk

@@ -29,11 +29,31 @@ using lane_mask = u64;
 
 namespace detail {
 
-/// Stops code that was compiled in one wave mode and told the other. Otherwise it folds to nothing.
+#define RK_WAVE_MODE_ADVICE "pass -mwavefrontsize64 and -DROCMKIT_WAVE64 together, or neither"
+
+#if __clang_major__ < 20
+// These compilers have a macro for the mode, and fold the builtin late if they have it at all.
 RK_DEVICE void check_wave_size() {
-    if (__builtin_amdgcn_wavefrontsize() != wave_size())
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wdeprecated"
+#if ROCMKIT_DEVICE_PASS && defined(__AMDGCN_WAVEFRONT_SIZE)
+    static_assert(__AMDGCN_WAVEFRONT_SIZE == wave_size(), RK_WAVE_MODE_ADVICE);
+#endif
+#pragma clang diagnostic pop
+}
+#else
+__attribute__((device, error(RK_WAVE_MODE_ADVICE))) void wrong_wave_size();
+
+/// Stops code that was compiled in one wave mode and told the other: at compile time where the
+/// optimiser knows the mode, and else with a trap. In a right build it folds to nothing.
+RK_DEVICE void check_wave_size() {
+    const bool wrong = __builtin_amdgcn_wavefrontsize() != wave_size();
+    if (__builtin_constant_p(wrong) && wrong)
+        wrong_wave_size();
+    else if (wrong)
         __builtin_trap();
 }
+#endif
 
 template <class T>
 struct Words {

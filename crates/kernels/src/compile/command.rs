@@ -41,6 +41,7 @@ pub(super) fn clang(program: &Path, target: TargetId, wave_size: Option<u32>) ->
             "--no-gpu-bundle-output",
             &format!("-mcode-object-version={version}"),
         ])
+        .arg("-fno-crash-diagnostics")
         .args(flags(target, wave_size));
     command
 }

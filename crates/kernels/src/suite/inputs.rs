@@ -124,11 +124,11 @@ const SPECIAL_ROWS: [fn(f64, usize, usize) -> f64; 7] = [
 
 /// The usual inputs, and rows of the `large` widths; the last of those gets special values too.
 pub(super) fn inputs<T: Element>(stream: &Stream, large: &[usize]) -> Vec<Input<T>> {
-    // Enough rows that blocks take several each, and the last block fewer.
+    // Enough rows that blocks take several each, the last block fewer; each row has several waves.
     let many = stream.device().compute_units() as usize * 8 + 1;
     let mut inputs = vec![
         Input::random(0, 8, 0),
-        Input::random(many, 9, 0),
+        Input::random(many, 521, 0),
         Input::special(65),
     ];
     for columns in WIDTHS {

@@ -17,7 +17,10 @@ pub(crate) fn simulator() -> &'static Hip {
 
 /// `compiler`, with a cache that the tests share.
 pub(crate) fn cached<C: Compiler>(compiler: C) -> Cached<C> {
-    Cached::in_folder(compiler, Path::new(env!("CARGO_TARGET_TMPDIR")).join("kernels"))
+    Cached::in_folder(
+        compiler,
+        Path::new(env!("CARGO_TARGET_TMPDIR")).join("kernels"),
+    )
 }
 
 /// The clang whose machine code the simulator is held to.
@@ -44,14 +47,22 @@ pub(crate) fn simulated_with(processor: &str, source: KernelSource) -> Stream {
 /// A stream of the simulated `processor`, with kernels from clang.
 pub(crate) fn simulated(processor: &str, wave_size: Option<u32>) -> Stream {
     let source = KernelSource::compiler(clang());
-    simulated_with(processor, wave_size.into_iter().fold(source, KernelSource::with_wave_size))
+    simulated_with(
+        processor,
+        wave_size
+            .into_iter()
+            .fold(source, KernelSource::with_wave_size),
+    )
 }
 
 /// A stream for every GPU of this machine, in each wave size that it has.
 pub(crate) fn hardware() -> Vec<Stream> {
     let hip = Hip::load().unwrap_or_else(|error| panic!("{error}"));
     let path = hip.path().display();
-    assert!(!hip.is_simulated(), "{path} is the simulator, which cannot stand in for a GPU");
+    assert!(
+        !hip.is_simulated(),
+        "{path} is the simulator, which cannot stand in for a GPU"
+    );
     let count = hip.device_count().unwrap();
     assert!(count > 0, "{path} finds no GPU");
 
