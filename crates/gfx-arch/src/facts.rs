@@ -57,6 +57,8 @@ pub struct Facts {
     /// The dot-product and atomic capabilities; the others follow from the fields above.
     pub(crate) instructions: &'static [Capability],
     pub(crate) lds_kib: Option<u32>,
+    /// LDS is given out in blocks of this many bytes.
+    pub(crate) lds_granule: u32,
     pub(crate) registers: Registers,
     /// Whether compute units come in pairs (workgroup processors) that pool their LDS.
     pub(crate) paired: bool,
@@ -158,11 +160,17 @@ impl Facts {
         use Capability as C;
         let kind = self.matrix.map(|it| it.kind);
         let takes = |input| self.matrix.is_some_and(|it| it.takes(input));
+        let unusable = self.matrix.is_some_and(|it| it.groups.is_empty());
         Some(match capability {
             C::Wave32 => self.wave_size() == 32,
             C::Wave64 => self.wave_size() == 64,
             C::Xnack => self.xnack,
             C::Sramecc => self.sramecc,
+            C::Matrix | C::Wmma | C::Bf16 | C::Fp8 | C::Fp4 | C::Xf32 | C::Fp64Matrix
+                if unusable =>
+            {
+                return None;
+            }
             C::Matrix => kind.is_some(),
             C::Mfma => kind == Some(MatrixKind::Mfma),
             C::Wmma => kind == Some(MatrixKind::Wmma),
@@ -178,7 +186,7 @@ impl Facts {
                 .iter()
                 .any(|it| self.instructions.contains(it)),
             C::DppBroadcast => matches!(self.name.major(), Some(8 | 9)),
-            C::Permlane64 => self.name.major() >= Some(11) && self.waves.contains(&64),
+            C::Permlane64 => self.name.major() >= Some(11),
             // LLVM's `supportsWaveWideBPermute`.
             C::WideBpermute => matches!(self.name.major(), Some(8 | 9 | 12..)),
             C::DotF16 | C::DotBf16 | C::DotI8 | C::DotFp8 | C::AtomicPkF16 | C::AtomicPkBf16 => {

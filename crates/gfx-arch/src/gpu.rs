@@ -194,3 +194,9 @@ impl fmt::Display for Gpu {
         }
     }
 }
+
+impl From<Processor> for Gpu {
+    fn from(processor: Processor) -> Self {
+        TargetId::new(processor).into()
+    }
+}

@@ -1,16 +1,4 @@
-//! What can this AMD GPU do, and which targets should this build have?
-//!
-//! ```
-//! use gfx_arch::{Capability, Gpu, TargetId};
-//!
-//! let gpu: Gpu = "RX 7900 XTX".parse()?;
-//! assert_eq!(gpu.target().to_string(), "gfx1100");
-//! assert_eq!(gpu.processor().supports(Capability::Wmma), Some(true));
-//!
-//! let code: TargetId = "gfx11-generic".parse()?;
-//! assert!(code.runs_on(gpu.target()));
-//! # Ok::<(), gfx_arch::ParseError>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 pub mod build;
 mod capability;

@@ -116,7 +116,7 @@ impl MatrixCores {
         self.generation as u32
     }
 
-    /// Its dense, single-block instructions.
+    /// Its dense, single-block instructions; none while no compiler can generate them.
     pub fn instructions(&self) -> impl Iterator<Item = &'static MatrixInstruction> + Clone + use<> {
         self.groups.iter().copied().flatten()
     }

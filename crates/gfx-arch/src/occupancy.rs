@@ -16,6 +16,7 @@ pub struct KernelUsage {
     lds_bytes: u32,
     workgroup_size: u32,
     wave_size: Option<u32>,
+    whole_blocks: bool,
 }
 
 impl KernelUsage {
@@ -28,6 +29,7 @@ impl KernelUsage {
             lds_bytes: 0,
             workgroup_size: 256,
             wave_size: None,
+            whole_blocks: false,
         }
     }
 
@@ -48,6 +50,17 @@ impl KernelUsage {
     pub const fn workgroup_size(self, workgroup_size: u32) -> Self {
         Self {
             workgroup_size,
+            ..self
+        }
+    }
+
+    /// Counts as this LLVM version does; the default is 22. From 23 on, LLVM rounds LDS and SGPRs up
+    /// to the blocks in which they are given out and counts the trap handler's SGPRs, which can
+    /// give a lower figure.
+    #[must_use]
+    pub const fn as_in_llvm(self, version: u32) -> Self {
+        Self {
+            whole_blocks: version >= 23,
             ..self
         }
     }
@@ -137,15 +150,20 @@ impl Facts {
             1 => slots * SIMDS,
             _ => (slots * SIMDS / group_waves).min(16 * pool),
         };
+        let lds_block = if kernel.whole_blocks {
+            self.lds_granule
+        } else {
+            1
+        };
         let groups_by_lds = match kernel.lds_bytes {
             0 => u32::MAX,
             bytes if bytes > self.lds_bytes()? => 0,
-            bytes => self.lds_bytes()? * pool / bytes,
+            bytes => self.lds_bytes()? * pool / bytes.next_multiple_of(lds_block),
         };
         let limits = [
             (slots, Limit::WaveSlots),
             (self.waves_by_vgprs(kernel.vgprs, lanes), Limit::Vgprs),
-            (self.waves_by_sgprs(kernel.sgprs), Limit::Sgprs),
+            (self.waves_by_sgprs(kernel), Limit::Sgprs),
             (per_simd(groups_by_lds), Limit::Lds),
             (per_simd(groups_by_size), Limit::WorkgroupSize),
         ];
@@ -165,15 +183,20 @@ impl Facts {
         self.registers.total / taken.next_multiple_of(self.registers.granule)
     }
 
-    fn waves_by_sgprs(&self, sgprs: u32) -> u32 {
-        // Each step passed costs one of ten waves. From gfx10 on, every wave has its own full set.
-        let steps: &[u32] = match self.processor().major() {
-            Some(..8) => &[48, 56, 64, 72, 80],
-            Some(8 | 9) => &[80, 88, 100],
+    fn waves_by_sgprs(&self, kernel: KernelUsage) -> u32 {
+        const FOR_TRAPS: u32 = 16;
+        // From gfx10 on, every wave has its own full set.
+        let (total, granule, steps): (u32, u32, &[u32]) = match self.processor().major() {
+            Some(..8) => (512, 8, &[48, 56, 64, 72, 80]),
+            Some(8 | 9) => (800, 16, &[80, 88, 100]),
             _ => return u32::MAX,
         };
+        if kernel.whole_blocks {
+            return total / (kernel.sgprs.min(total) + FOR_TRAPS).next_multiple_of(granule);
+        }
+        // Each step passed costs one of ten waves.
         steps
             .iter()
-            .fold(10, |waves, step| waves - u32::from(sgprs > *step))
+            .fold(10, |waves, step| waves - u32::from(kernel.sgprs > *step))
     }
 }

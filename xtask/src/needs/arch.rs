@@ -1,3 +1,24 @@
-//! What the arch tests need.
+//! What the tests of `gfx-arch`, the header and the examples need.
 
-pub(super) const NEEDS: &[super::Need] = &[];
+use super::{Need, on_path};
+use crate::install;
+
+pub(super) const NEEDS: &[Need] = &[
+    Need {
+        name: "older_clangs",
+        probe: |_| on_path(&["clang-16", "clang-19"]),
+        install: |sh| install::apt(sh, &["clang-16", "clang-19"]),
+    },
+    Need {
+        name: "newest_clang",
+        probe: |_| {
+            on_path(&["clang-23"]) || testkit::cache().join("clang-23/bin/clang-23").is_file()
+        },
+        install: |sh| install::conda(sh, "clang-23", &["clang-23"]).map(drop),
+    },
+    Need {
+        name: "cmake",
+        probe: |_| on_path(&["cmake", "make"]),
+        install: |sh| install::apt(sh, &["cmake", "make"]),
+    },
+];

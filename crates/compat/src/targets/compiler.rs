@@ -96,7 +96,9 @@ impl Compiler {
                 let bound = if lowest == highest { "" } else { " at most" };
                 Decision::Drop(format!("{needs}, and ROCm {rocm} has LLVM {llvm}{bound}"))
             }
-            (Some(llvm), _) if first < llvm || (first == llvm && !snapshot) => Decision::Keep,
+            (Some(llvm), _) if first < llvm || (first == llvm && !snapshot && facts.is_some()) => {
+                Decision::Keep
+            }
             (None, _) if first <= OLDEST_LLVM => Decision::Keep,
             (Some(llvm), _) if lowest == highest && first == llvm => Decision::Doubt(format!(
                 "{needs}, and ROCm {rocm} has an early build of that version, which may lack it"

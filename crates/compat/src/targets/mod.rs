@@ -14,6 +14,8 @@ mod compiler;
 mod config;
 mod filters;
 mod library;
+#[cfg(test)]
+mod tests;
 
 pub use compiler::Compiler;
 pub use config::{Config, ConfigError, NamedList};

@@ -1,6 +1,6 @@
 //! What the processors of one architecture share. A row in `targets.rs` starts from one of these.
 
-use super::matrix::{MFMA1, MFMA2, MFMA3, MFMA4, WMMA1, WMMA2, WMMA3};
+use super::matrix::{MFMA1, MFMA2, MFMA3, MFMA4, WMMA1, WMMA2, WMMA3, WMMA3_UNUSABLE};
 use super::p;
 use crate::Capability::{AtomicPkBf16, AtomicPkF16, DotBf16, DotF16, DotFp8, DotI8};
 use crate::facts::Registers;
@@ -34,6 +34,7 @@ pub(super) const GCN1: Facts = Facts {
     fp8: None,
     instructions: &[],
     lds_kib: Some(32),
+    lds_granule: 256,
     registers: registers(256, 4, 256, 10),
     paired: false,
     apu: Some(false),
@@ -45,6 +46,7 @@ pub(super) const GCN1: Facts = Facts {
 pub(super) const GCN2: Facts = Facts {
     family: "GCN2",
     lds_kib: Some(64),
+    lds_granule: 512,
     ..GCN1
 };
 
@@ -107,6 +109,7 @@ pub(super) const CDNA4: Facts = Facts {
     fp8: Some(Fp8::Ocp),
     instructions: &[DotF16, DotBf16, DotI8, AtomicPkF16, AtomicPkBf16],
     lds_kib: Some(160),
+    lds_granule: 1280,
     apu: Some(false),
     ..CDNA3
 };
@@ -172,6 +175,7 @@ pub(super) const CDNA5: Facts = Facts {
     fp8: Some(Fp8::Unknown),
     instructions: &[DotI8, AtomicPkF16, AtomicPkBf16],
     lds_kib: Some(320),
+    lds_granule: 2048,
     paired: false,
     registers: registers(1024, 16, 1024, 16),
     apu: None,
@@ -186,9 +190,10 @@ pub(super) const RDNA5: Facts = Facts {
     family: "RDNA5",
     generic: Some(p("gfx13-generic")),
     waves: &[32],
-    matrix: WMMA3,
+    matrix: WMMA3_UNUSABLE,
     fp8: Some(Fp8::Unknown),
     instructions: &[DotI8, AtomicPkF16, AtomicPkBf16],
-    note: Some("early compiler support: these facts may be placeholders"),
+    registers: LARGE_FILE,
+    note: Some("these facts may be placeholders; clang 23.1.3 compiles no WMMA builtin for it"),
     ..RDNA2
 };

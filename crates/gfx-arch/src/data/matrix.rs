@@ -60,6 +60,8 @@ pub(super) const MFMA4: Option<MatrixCores> = cores(
 pub(super) const WMMA1: Option<MatrixCores> = cores(Wmma, 1, &[WMMA_GFX11]);
 pub(super) const WMMA2: Option<MatrixCores> = cores(Wmma, 2, &[WMMA_GFX12]);
 pub(super) const WMMA3: Option<MatrixCores> = cores(Wmma, 3, &[WMMA_GFX1250]);
+/// clang accepts the builtins, and its back end cannot yet select them.
+pub(super) const WMMA3_UNUSABLE: Option<MatrixCores> = cores(Wmma, 3, &[]);
 pub(super) const WMMA3_F64: Option<MatrixCores> = cores(Wmma, 3, &[WMMA_GFX1250, WMMA_F64]);
 
 #[rustfmt::skip]

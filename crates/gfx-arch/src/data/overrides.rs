@@ -12,7 +12,7 @@ pub(crate) static OVERRIDES: &[Row] = &[
         posing_as: &["gfx1030"],
         safety: IsaSafe,
         derived: false,
-        reason: "the same instruction set, though one gfx1036 user still saw a crash",
+        reason: "the same instruction set; one crash is reported, on gfx1036",
         source: "ROCm/llvm-project llvm/docs/AMDGPUUsage.rst@023037adc29; \
             ROCm/Tensile issue 1907; \
             ROCm/legacy-rocm-build issues 1797, 3015",
@@ -53,12 +53,20 @@ pub(crate) static OVERRIDES: &[Row] = &[
     },
     Row {
         real: &["gfx904", "gfx906"],
-        posing_as: &["gfx900"],
+        posing_as: &["gfx900", "gfx902", "gfx909", "gfx90c"],
         safety: Unsafe,
         derived: true,
         reason: "gfx900 code may use v_mad_mix, which this GPU lacks",
         source: "NixOS/nixpkgs PR 298388; \
             ROCm/llvm-project llvm/docs/AMDGPUUsage.rst@023037adc29",
+    },
+    Row {
+        real: &["gfx900", "gfx902", "gfx909", "gfx90c"],
+        posing_as: &["gfx904"],
+        safety: Unsafe,
+        derived: true,
+        reason: "gfx904 code may use v_fma_mix, which this GPU lacks",
+        source: "ROCm/llvm-project llvm/docs/AMDGPUUsage.rst@023037adc29",
     },
     Row {
         real: &["gfx900", "gfx902", "gfx90c"],

@@ -141,7 +141,7 @@ fn row(facts: &Facts) -> String {
     let generation = |kind| {
         facts
             .matrix()
-            .filter(|it| it.kind() == kind)
+            .filter(|it| it.kind() == kind && facts.has(Capability::Matrix))
             .map_or(0, |it| it.generation())
     };
     let held = device_capabilities().filter(|(_, it)| facts.has(*it));

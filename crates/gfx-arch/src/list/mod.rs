@@ -70,10 +70,17 @@ impl TargetList {
         let pairs = self.iter().enumerate();
         let pairs = pairs.flat_map(|(i, a)| self.iter().skip(i + 1).map(move |b| (a, b)));
         pairs.filter(move |&(a, b)| {
-            a.processor() == b.processor()
-                && Feature::ALL
+            a.processor() == b.processor() && {
+                // clang sorts the ids as text, and lets no later one bring in a feature.
+                let (first, later) = if a.to_string() < b.to_string() {
+                    (a, b)
+                } else {
+                    (b, a)
+                };
+                Feature::ALL
                     .iter()
-                    .any(|&it| states(a, it) != states(b, it))
+                    .any(|&it| states(later, it) && !states(first, it))
+            }
         })
     }
 }

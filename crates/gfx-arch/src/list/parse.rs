@@ -45,7 +45,7 @@ impl ListParser {
 
     /// The words of a list, each a slice of `text`.
     pub fn words(text: &str) -> impl Iterator<Item = &str> {
-        let separates = |c: char| c.is_whitespace() || ";,\"'[]()\\\u{feff}".contains(c);
+        let separates = |c: char| c.is_whitespace() || ";,\"'“”‘’[]()\\\u{feff}".contains(c);
         text.split(['\n', '\r'])
             .map(|line| {
                 line.split_once('#')

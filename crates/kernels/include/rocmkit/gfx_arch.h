@@ -50,17 +50,17 @@
 #elif defined(__gfx1200__) || defined(__gfx1201__) || defined(__gfx12_generic__)
 #define ROCMKIT_ROW_(X) X(32, 64, 12, 0, 2, 65536, 0xdfc5d)
 #elif defined(__gfx1250__)
-#define ROCMKIT_ROW_(X) X(32, 32, 12, 0, 3, 327680, 0x9a4dd)
+#define ROCMKIT_ROW_(X) X(32, 32, 12, 0, 3, 327680, 0xda4dd)
 #elif defined(__gfx1250_strict__)
-#define ROCMKIT_ROW_(X) X(32, 32, 12, 0, 3, 0, 0x9a49d)
+#define ROCMKIT_ROW_(X) X(32, 32, 12, 0, 3, 0, 0xda49d)
 #elif defined(__gfx1251__)
-#define ROCMKIT_ROW_(X) X(32, 32, 12, 0, 3, 327680, 0x9a69d)
+#define ROCMKIT_ROW_(X) X(32, 32, 12, 0, 3, 327680, 0xda69d)
 #elif defined(__gfx1310__) || defined(__gfx13_generic__)
-#define ROCMKIT_ROW_(X) X(32, 32, 13, 0, 3, 65536, 0x9a49d)
+#define ROCMKIT_ROW_(X) X(32, 32, 13, 0, 0, 65536, 0xda400)
 #elif defined(__gfx9_4_generic__)
 #define ROCMKIT_ROW_(X) X(64, 64, 9, 3, 0, 65536, 0xbae0b)
 #elif defined(__gfx12_5_generic__)
-#define ROCMKIT_ROW_(X) X(32, 32, 12, 0, 3, 327680, 0x9a49d)
+#define ROCMKIT_ROW_(X) X(32, 32, 12, 0, 3, 327680, 0xda49d)
 #endif
 
 #ifndef ROCMKIT_ROW_

@@ -1,0 +1,6 @@
+//! The public API, with no tool but Rust.
+
+mod gpus;
+mod lists;
+mod tables;
+mod target_ids;
