@@ -92,10 +92,9 @@ pub(super) fn beside(file: &BuildFile, mentions: &[Mention], at: usize) -> Vec<M
                 .find(|found| !found.is_empty())
         }
         Syntax::Yaml | Syntax::Presets => {
-            let top_env = (0..file.document.line_count()).find(|&line| {
-                file.code_line(line).starts_with("env:")
-                    || file.code_line(line).starts_with("variables:")
-            });
+            let top_env = ["env:", "variables:"]
+                .into_iter()
+                .find_map(|key| top_level(file, key));
             let around = blocks::enclosing(file, line)
                 .into_iter()
                 .chain(top_env.map(|line| blocks::block(file, line)));
@@ -113,4 +112,11 @@ pub(super) fn beside(file: &BuildFile, mentions: &[Mention], at: usize) -> Vec<M
         nearest.truncate(usize::from(agree));
     }
     nearest
+}
+
+/// The line of a YAML key that is not indented.
+fn top_level(file: &BuildFile, key: &str) -> Option<usize> {
+    let code = file.code.as_bytes();
+    let at = memchr::memmem::find_iter(code, key).find(|&at| at == 0 || code[at - 1] == b'\n')?;
+    Some(file.document.line_of(at))
 }

@@ -376,3 +376,9 @@ ARG GPU_TARGETS=gfx90a;gfx942 //~ warning list-mismatch";
         &format!("FROM ubuntu AS base\n{}\n{stages}", FULL.1),
     )]);
 }
+
+#[test]
+fn a_workflows_env_names_the_release_of_every_job() {
+    let workflow = "on: push\nenv:\n  ROCM_VERSION: 6.0.2\njobs:\n  a:\n    env:\n      GPU_TARGETS: gfx950 //~ error target-not-compiled";
+    check(&[(".github/workflows/a.yml", workflow)]);
+}
