@@ -31,9 +31,12 @@ impl Clock {
 
     #[inline(always)]
     fn any_concurrent(&self, stamps: &[u32]) -> bool {
+        // A sum vectorises, where `any` would branch on every byte.
         stamps
             .iter()
-            .fold(false, |any, &stamp| any | self.is_concurrent(stamp))
+            .map(|&stamp| u32::from(self.is_concurrent(stamp)))
+            .sum::<u32>()
+            != 0
     }
 
     #[cold]
@@ -105,7 +108,9 @@ impl Cells {
         unrolled!(size, |size| {
             self.written[offset..][..size]
                 .iter()
-                .fold(true, |all, &one| all & (one >= stamp))
+                .map(|&one| u32::from(one < stamp))
+                .sum::<u32>()
+                == 0
         })
     }
 

@@ -56,7 +56,10 @@ fn shape(syntax: &Syntax, rest: &str) -> Option<(Format, Vec<u32>)> {
 
 /// Every lane's address, with the cost of the access counted.
 fn addresses(base: &Row, offset: u32, wave: &Wave, banks: &Banks, context: &mut Context) -> Row {
-    let addresses = base.map(|address| address.wrapping_add(offset));
+    let mut addresses = *base;
+    addresses
+        .iter_mut()
+        .for_each(|address| *address = address.wrapping_add(offset));
     let (cycles, conflicts) = banks.cycles(&addresses, wave.exec());
     context.tally().lds_cycles += cycles;
     context.tally().lds_conflicts += conflicts;

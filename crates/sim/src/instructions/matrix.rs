@@ -6,9 +6,8 @@
 
 use std::ops::Range;
 
-use half::f16;
-
 use super::Instruction;
+use super::vector::from_half;
 use crate::code::Code;
 use crate::error::Checked;
 use crate::syntax::{Operand, Syntax};
@@ -136,20 +135,30 @@ fn check_replicas(wave: &Wave, mut rows: impl Iterator<Item = usize>) -> Checked
 
 fn unpack(wave: &Wave, rows: Range<usize>, element: Element) -> Unpacked {
     let mut values = [[0.0; 64]; 16];
-    for (index, row) in wave.vectors[rows].iter().enumerate() {
-        for (lane, &bits) in row[..wave.lanes].iter().enumerate() {
-            let pair = match element {
-                // These instructions have one register an operand.
-                Element::F32 => [f32::from_bits(bits), 0.0],
-                Element::Bf16 => [bits << 16, bits & 0xffff_0000].map(f32::from_bits),
-                Element::F16 => {
-                    [bits, bits >> 16].map(|it| f16::from_bits(it as u16).to_f32_const())
-                }
-            };
-            [values[2 * index][lane], values[2 * index + 1][lane]] = pair;
+    for ([low, high], row) in values.as_chunks_mut().0.iter_mut().zip(&wave.vectors[rows]) {
+        let row = &row[..wave.lanes];
+        match element {
+            // These instructions have one register an operand.
+            Element::F32 => convert(low, row, f32::from_bits),
+            Element::Bf16 => {
+                convert(low, row, |bits| f32::from_bits(bits << 16));
+                convert(high, row, |bits| f32::from_bits(bits & 0xffff_0000));
+            }
+            Element::F16 => {
+                convert(low, row, from_half);
+                convert(high, row, |bits| from_half(bits >> 16));
+            }
         }
     }
     values
+}
+
+/// Unlike `array::map`, this is always vectorised.
+#[inline(always)]
+fn convert<From: Copy, To>(to: &mut [To], from: &[From], function: impl Fn(From) -> To) {
+    to.iter_mut()
+        .zip(from)
+        .for_each(|(to, &from)| *to = function(from));
 }
 
 fn multiply<const SIDE: usize>(
@@ -169,7 +178,8 @@ fn multiply<const SIDE: usize>(
         .iter_mut()
         .flat_map(|row| row[..wave.lanes].as_chunks_mut::<SIDE>().0);
     for (run, &(a_lane, b_lane)) in runs.zip(&layout.runs) {
-        let mut sum = run.map(f32::from_bits);
+        let mut sum = [0.0; SIDE];
+        convert(&mut sum, run, f32::from_bits);
         for &(element, further) in &layout.steps {
             let factor = a[element][a_lane + further];
             let columns = &b[element][b_lane + further..][..SIDE];
@@ -177,7 +187,7 @@ fn multiply<const SIDE: usize>(
                 .zip(columns)
                 .for_each(|(sum, column)| *sum += factor * column);
         }
-        *run = sum.map(f32::to_bits);
+        convert(run, &sum, f32::to_bits);
     }
     wave.vectors[result].copy_from_slice(&sums);
 }

@@ -87,9 +87,19 @@ pub(super) struct F16x2;
 /// Two bfloat16s.
 pub(super) struct Bf16x2;
 
-#[inline]
-pub(super) fn from_half(bits: u32) -> f32 {
-    f16::from_bits(bits as u16).to_f32_const()
+/// The half in the low bits. It has no branches, unlike `half`'s, so loops over it vectorise.
+#[inline(always)]
+pub(crate) fn from_half(bits: u32) -> f32 {
+    const SMALLEST: f32 = 1.0 / (1 << 24) as f32;
+    let magnitude = bits & 0x7fff;
+    let bias = if magnitude < 0x7c00 {
+        127 - 15
+    } else {
+        255 - 31
+    };
+    let normal = (magnitude << 13) + (bias << 23);
+    let denormal = (magnitude as i32 as f32 * SMALLEST).to_bits();
+    f32::from_bits(if magnitude < 0x400 { denormal } else { normal } | (bits & 0x8000) << 16)
 }
 
 #[inline]
@@ -219,3 +229,17 @@ macro_rules! op {
 }
 
 pub(super) use op;
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_half_widens_exactly() {
+        for bits in 0..=u16::MAX {
+            let (found, expected) = (
+                super::from_half(bits.into()),
+                half::f16::from_bits(bits).to_f32(),
+            );
+            assert!(found.to_bits() == expected.to_bits() || found.is_nan() && expected.is_nan());
+        }
+    }
+}

@@ -10,7 +10,7 @@ mod operand;
 mod packed;
 mod step;
 
-pub(crate) use lane::Latches;
+pub(crate) use lane::{Latches, from_half};
 
 use self::dpp::Dpp;
 use self::lane::{Kind, Operation};

@@ -135,6 +135,19 @@ FAULT(scalar_wait_not_zero) {
     }
 }
 
+#ifdef __gfx942__
+// Run as one wave.
+FAULT(direct_load_not_waited_for) {
+    SHARED u32 tile[64];
+    asm volatile("s_mov_b32 m0, %1\nglobal_load_lds_dword %0, off" ::"v"(in + item()),
+                 "s"(u32(u64(tile)))
+                 : "memory");
+    if (!planted)
+        asm volatile("s_waitcnt vmcnt(0)" ::: "memory");
+    out[item()] = tile[63 - item()];
+}
+#endif
+
 FAULT(misaligned_atomic) {
     __atomic_fetch_add(reinterpret_cast<u32*>(reinterpret_cast<u8*>(out) + 2 * planted), 1,
                        __ATOMIC_RELAXED);

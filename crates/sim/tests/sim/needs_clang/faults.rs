@@ -2,6 +2,7 @@
 
 use rocmkit_sim::Fault;
 
+use super::instructions::assemble;
 use crate::support::{Bench, TARGETS};
 
 /// A kernel, its workgroups, its fault, and a part of the message.
@@ -145,4 +146,32 @@ fn a_wrong_wave_size_gives_a_wrong_sum() {
     assert_eq!(sum(("gfx1100", 32), 64), 6080);
     // Before gfx12, `ds_bpermute` stays within each half of a wave of 64.
     assert_eq!(sum(("gfx1100", 64), 64), 6080);
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn a_split_barrier_must_be_signalled_first() {
+    let run = |text| assemble(("gfx1201", 32), text, "v", [&[0; 32]; 3]);
+    run("s_barrier_signal -1\ns_barrier_wait -1").unwrap();
+    assert_eq!(
+        run("s_barrier_wait -1").unwrap_err().fault(),
+        Some(Fault::Barrier)
+    );
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn a_load_straight_to_lds_lands_at_its_wait() {
+    let mut bench = Bench::new("faults.hip", ("gfx942", 64), &[]);
+    let (input, out) = (bench.upload(0..64), bench.upload([0; 64]));
+    let mut run = |planted: u32| {
+        bench.run(
+            "direct_load_not_waited_for",
+            [1, 64],
+            &[input.into(), out.into(), planted.into()],
+        )
+    };
+    assert_eq!(run(1).unwrap_err().fault(), Some(Fault::UnwrittenLds));
+    run(0).unwrap();
+    assert!(bench.words(out, 64).into_iter().eq((0..64).rev()));
 }
