@@ -1,1 +1,122 @@
 //! `rocmkit explain`.
+
+use std::fs::{self, File};
+use std::path::Path;
+
+use crate::support::{Run, command, rocmkit};
+
+fn log(name: &str) -> String {
+    format!("crates/explain/tests/logs/{name}.log")
+}
+
+#[test]
+fn a_cause_with_its_line_and_fix() {
+    let names = [
+        "torch-invalid-device-function",
+        "tensile-gfx906-dropped",
+        "needs-hip7-has-6",
+        "not-oom",
+    ];
+    insta::assert_snapshot!(
+        names
+            .map(|name| rocmkit(["explain", &log(name)]).to_string())
+            .join("\n")
+    );
+}
+
+#[test]
+fn it_reads_standard_input_and_writes_json() {
+    let input = File::open(testkit::root().join(log("igpu-first-linux"))).unwrap();
+    let run = Run::of(command(["explain", "--json"]).stdin(input));
+    let finding = &run.json()["findings"][0];
+    assert_eq!((run.code, run.codes()), (0, vec!["igpu-first".to_owned()]));
+    assert_eq!(
+        (&finding["fix"], &finding["line"]),
+        (&"set HIP_VISIBLE_DEVICES=1".into(), &6.into())
+    );
+
+    let empty = rocmkit(["explain", "--json"]);
+    assert_eq!((empty.code, empty.codes().len()), (3, 0));
+}
+
+#[test]
+fn flags_add_what_the_log_does_not_say() {
+    let dir = tempfile::tempdir().unwrap();
+    let path = testkit::write(
+        dir.path(),
+        "log",
+        "CUDA error: invalid device function \x07\u{9b}2J\n",
+    );
+    let path = path.to_str().unwrap();
+    assert_eq!(rocmkit(["explain", path]).code, 3);
+    let run = rocmkit(["explain", path, "--gpu", "RX 6700 XT"]);
+    assert!(
+        run.stdout
+            .contains("HSA_OVERRIDE_GFX_VERSION=10.3.0 (isa-safe"),
+        "{run}"
+    );
+    assert!(!run.stdout.contains(['\x07', '\u{9b}']), "{run}");
+}
+
+#[test]
+fn an_unreadable_log_is_named() {
+    for path in ["no-such.log", "crates"] {
+        let run = rocmkit(["explain", path]);
+        assert!(
+            run.code == 2
+                && run
+                    .stderr
+                    .starts_with(&format!("error: cannot read {path}: ")),
+            "{run}"
+        );
+    }
+}
+
+#[test]
+fn a_code_is_explained_or_corrected() {
+    let run = rocmkit(["explain", "--code", "error[lane-mask-32]"]);
+    assert!(
+        run.code == 0 && run.stdout.contains("lint: ") && run.stdout.contains("explain: "),
+        "{run}"
+    );
+    let run = rocmkit(["explain", "--code", "lane-mask-23"]);
+    assert!(
+        run.code == 2 && run.stderr.contains("did you mean `lane-mask-32`"),
+        "{run}"
+    );
+}
+
+#[test]
+fn the_page_of_findings_is_fresh() {
+    testkit::assert_fresh("docs/findings.md", &rocmkit(["explain", "--codes"]).stdout);
+}
+
+/// A list of codes that `explain --code` was not told of would be missing from the page.
+#[test]
+fn every_code_declared_in_the_source_is_listed() {
+    fn declared(path: &Path, names: &mut Vec<String>) {
+        if path.is_dir() {
+            fs::read_dir(path)
+                .unwrap()
+                .for_each(|entry| declared(&entry.unwrap().path(), names));
+        } else if path.extension().is_some_and(|extension| extension == "rs") {
+            let source = fs::read_to_string(path).unwrap();
+            let rows = source
+                .lines()
+                .map(str::trim)
+                .filter(|line| line.starts_with(char::is_uppercase) && source.contains("codes! {"));
+            names.extend(rows.filter_map(|row| {
+                Some(row.split_once(" = \"")?.1.split_once("\":")?.0.to_owned())
+            }));
+        }
+    }
+    let mut names = Vec::new();
+    declared(&testkit::root().join("crates"), &mut names);
+    assert!(names.iter().any(|name| name == "igpu-first"));
+    let page = rocmkit(["explain", "--codes"]).stdout;
+    names.retain(|name| !page.contains(&format!("## {name}\n")));
+    assert!(
+        names.is_empty(),
+        "add their list to CODE_LISTS in commands/explain.rs: {names:?}"
+    );
+}

@@ -1,0 +1,87 @@
+//! Crashes. Most are bugs of the program, so a cause is named only where the log shows one.
+
+use rocmkit_compat::knowledge::KnownIssue;
+use rocmkit_compat::{Finding, Severity};
+
+use super::kernels::wrong_override;
+use super::scene::Scene;
+use super::{Case, of_issue};
+use crate::clues::Mark::{
+    self, BadMesFirmware, ComfyUi, Hipblaslt, LlamaCpp, Ollama, RocmSmi, SkinnyGemm, Torch, Vllm,
+    Wsl,
+};
+use crate::codes::KNOWN_ISSUE;
+
+/// A known issue that shows as a crash; marks of which the log must have one, if any are given; and how
+/// sure that makes it. One whose condition a log cannot show is a warning.
+type Suspect = (&'static str, &'static [Mark], Severity);
+
+const ON_THE_GPU: &[Suspect] = &[
+    ("gfx1151-mes-0x83", &[BadMesFirmware], Severity::Error),
+    ("gfx115x-wsl", &[Wsl], Severity::Error),
+    ("gfx1151-old-kernel", &[], Severity::Warning),
+    ("gfx12-hipblaslt-reset", &[Hipblaslt], Severity::Warning),
+];
+
+const ANYWHERE: &[Suspect] = &[
+    ("gfx1103-vllm-skinny-gemm", &[SkinnyGemm], Severity::Error),
+    ("gfx1151-vgpr-count", &[], Severity::Warning),
+    ("gfx1103-hang", &[Vllm, ComfyUi], Severity::Warning),
+];
+
+const ON_THE_HOST: &[Suspect] = &[
+    ("gfx1010-torch-segfault", &[Torch], Severity::Warning),
+    ("gfx1152-llama-cpp", &[LlamaCpp, Ollama], Severity::Warning),
+];
+
+pub(crate) fn gpu_fault(case: &Case<'_>) -> Option<Finding> {
+    wrong_override(case.scene)
+        .or_else(|| known_issue(case.scene, ON_THE_GPU.iter().chain(ANYWHERE)))
+}
+
+pub(crate) fn segfault(case: &Case<'_>) -> Option<Finding> {
+    wrong_override(case.scene)
+        .or_else(|| known_issue(case.scene, ON_THE_HOST.iter().chain(ANYWHERE)))
+}
+
+pub(crate) fn no_smi_devices(case: &Case<'_>) -> Option<Finding> {
+    known_issue(
+        case.scene,
+        [&("both-smi-libraries", &[RocmSmi] as &[Mark], Severity::Error)].into_iter(),
+    )
+}
+
+fn known_issue<'a>(
+    scene: &Scene<'_>,
+    mut suspects: impl Iterator<Item = &'a Suspect>,
+) -> Option<Finding> {
+    let processor = scene.gpu().and_then(|gpu| gpu.real);
+    suspects.find_map(|&(id, marks, severity)| {
+        let issue = KnownIssue::by_id(id)?;
+        let in_every_release =
+            || rocm_version::ReleaseLine::all().all(|line| issue.affects_release(line.version()));
+        let applies = issue.affects_processor(processor.as_ref().map_or("", |it| it.as_str()))
+            && scene
+                .release()
+                .map_or_else(in_every_release, |release| issue.affects_release(release))
+            && (marks.is_empty() || marks.iter().any(|&mark| scene.has(mark)));
+        let finding = applies.then(|| of_issue(KNOWN_ISSUE, issue).with_severity(severity))?;
+        Some(match severity {
+            Severity::Error => finding,
+            _ => finding
+                .with_evidence("GPU and release fit, but a bug in the program would look the same"),
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_suspect_is_a_known_issue() {
+        for (id, ..) in [ON_THE_GPU, ANYWHERE, ON_THE_HOST].concat() {
+            assert!(KnownIssue::by_id(id).is_some(), "{id}");
+        }
+    }
+}

@@ -1,0 +1,256 @@
+//! Why HIP found no code to run.
+
+use gfx_arch::{Override, Processor, TargetId};
+use rocm_version::{ReleaseLine, RocmVersion};
+use rocmkit_compat::knowledge::{
+    Component, Format, KnownIssue, Project, describe_lines, lines_where,
+};
+use rocmkit_compat::{Finding, Os};
+
+use super::scene::{Gpu, Scene};
+use super::{Case, joined, of_issue, with_evidence};
+use crate::clues::Mark;
+use crate::codes::{
+    DEVICE_PACKAGE_MISSING, FORMAT_TOO_NEW, IGPU_FIRST, KNOWN_ISSUE, NO_CODE_FOR_TARGET,
+    OVERRIDE_WRONG,
+};
+
+/// The release whose targets stand for those of a typical package, when a log names neither.
+const TYPICAL_RELEASE: ReleaseLine = ReleaseLine::new(7, 0);
+
+/// "invalid device function" and its kin: an override, an integrated GPU, a device package, or the build.
+pub(crate) fn no_code(case: &Case<'_>) -> Option<Finding> {
+    let scene = case.scene;
+    let named = case.target_labelled(&["foundfor:", "forisa:amdgcn-amd-amdhsa--"]);
+    if let Some(finding) = wrong_override(scene).or_else(|| integrated_first(scene, named)) {
+        return Some(finding);
+    }
+    let is_bad_image = [
+        "image is invalid",
+        "InvalidImage",
+        "InvalidKernelFile",
+        "kernel file",
+    ]
+    .iter()
+    .any(|it| case.wording.contains(it));
+    let gpu = scene.gpu_named(named);
+    if is_bad_image
+        && scene.release().is_some_and(|release| {
+            Format::Kpack.loads_on(release).is_yes() || release.is_newer_than_known()
+        })
+    {
+        return Some(device_package(scene, gpu.as_ref()));
+    }
+    let Some(gpu) = gpu else {
+        let finding = Finding::error(
+            NO_CODE_FOR_TARGET,
+            "the software holds no code for this GPU, which the log does not name",
+        );
+        let fix = "install or build one for the GPU's target; with --gpu NAME this names a build or a stopgap";
+        return Some(with_evidence(finding, [override_in_force(scene)]).with_fix(fix));
+    };
+    Some(not_built(scene, &gpu))
+}
+
+fn not_built(scene: &Scene<'_>, gpu: &Gpu) -> Finding {
+    let (built, target) = (&scene.clues.built_for, gpu.reported);
+    let processor = target.processor();
+    let list = (!built.is_empty()).then(|| format!("built for: {}", joined(built)));
+    if built
+        .iter()
+        .any(|code| code.runs_on(target.with_defaults()))
+    {
+        let message = format!(
+            "a library other than the one whose targets the log lists holds no code for {processor}"
+        );
+        let fix = format!(
+            "find it with `rocmkit check PATH --gpu {processor}` on the environment, and rebuild it for {processor}"
+        );
+        return with_evidence(Finding::error(NO_CODE_FOR_TARGET, message), [list]).with_fix(fix);
+    }
+    if let Some(code) = built.iter().find(|code| code.processor() == processor) {
+        let message = format!(
+            "the code is built for {code}, but the GPU runs as {}",
+            target.with_defaults()
+        );
+        let fix = format!(
+            "build for plain {processor}, which runs in either mode, or switch the mode with HSA_XNACK"
+        );
+        return Finding::error(NO_CODE_FOR_TARGET, message).with_fix(fix);
+    }
+    let real = gpu.real.unwrap_or(processor);
+    let posing = gpu.disguise().map(|it| {
+        format!(
+            ", which HSA_OVERRIDE_GFX_VERSION={} makes pass for {processor}",
+            it.value()
+        )
+    });
+    let message = format!(
+        "the software holds no code for {gpu}{}",
+        posing.unwrap_or_default()
+    );
+    let evidence = [
+        list,
+        override_in_force(scene).filter(|_| gpu.real.is_none()),
+        scene.known_build(scene.clues.project(), real),
+    ];
+    let available: Vec<_> = built.iter().map(|code| code.processor()).collect();
+    let stopgap = stopgap(scene, gpu, &available).map(|stopgap| format!("; until then, {stopgap}"));
+    let fix = format!(
+        "install or build one for {real}{}",
+        stopgap.unwrap_or_default()
+    );
+    with_evidence(Finding::error(NO_CODE_FOR_TARGET, message), evidence).with_fix(fix)
+}
+
+/// An override worth trying towards one of `available`, or if that is empty, towards a usual target.
+pub(super) fn stopgap(scene: &Scene<'_>, gpu: &Gpu, available: &[Processor]) -> Option<String> {
+    let release = scene
+        .release()
+        .filter(|it| it.known_line().is_some())
+        .unwrap_or(TYPICAL_RELEASE.version());
+    let usual = Component::Rocblas
+        .processors(release)
+        .filter_map(Processor::new)
+        .filter(|_| available.is_empty());
+    let candidates = available
+        .iter()
+        .copied()
+        .chain(usual)
+        .filter(|it| *it != gpu.processor());
+    let best = Override::best(gpu.real?, candidates)
+        .filter(|it| it.is_listed() && scene.os == Os::Linux)?;
+    Some(format!(
+        "set HSA_OVERRIDE_GFX_VERSION={} ({}, and not supported by AMD)",
+        best.value(),
+        best.safety()
+    ))
+}
+
+fn override_in_force(scene: &Scene<'_>) -> Option<String> {
+    let value = scene.clues.gfx_override.as_ref()?.as_ref().ok()?;
+    Some(format!(
+        "HSA_OVERRIDE_GFX_VERSION is {value}: try without it first"
+    ))
+}
+
+/// The finding for a GPU that passes for one whose code it cannot run.
+pub(super) fn wrong_override(scene: &Scene<'_>) -> Option<Finding> {
+    let gpu = scene.gpu()?;
+    let disguise = gpu.disguise().filter(|it| !it.safety().is_worth_trying())?;
+    let message = format!(
+        "HSA_OVERRIDE_GFX_VERSION={} makes {gpu} report as {}",
+        disguise.value(),
+        disguise.posing_as()
+    );
+    let inferred = scene
+        .clues
+        .gfx_override
+        .is_none()
+        .then(|| "the log does not show the variable, but name and target disagree".to_owned());
+    let evidence = [
+        Some(format!("{}: {}", disguise.safety(), disguise.reason())),
+        inferred,
+    ];
+    Some(
+        with_evidence(Finding::error(OVERRIDE_WRONG, message), evidence)
+            .with_fix("unset HSA_OVERRIDE_GFX_VERSION"),
+    )
+}
+
+/// The finding for an integrated GPU beside a card, if that is what failed. `named` is the target in the error.
+pub(super) fn integrated_first(scene: &Scene<'_>, named: Option<TargetId>) -> Option<Finding> {
+    let integrated = scene.gpus.iter().position(|gpu| gpu.integrated)?;
+    let card = scene.gpus.iter().position(|gpu| !gpu.integrated)?;
+    let is_to_blame = match named {
+        Some(target) => target.processor() == scene.gpus[integrated].processor(),
+        // Behind a card, it still stops HIP's search for code, unless the card lacks code itself.
+        None => {
+            scene.clues.visibility.is_none()
+                && (integrated < card || is_covered(scene, &scene.gpus[card]))
+        }
+    };
+    if !is_to_blame {
+        return None;
+    }
+    let index = scene.gpus[card].index.unwrap_or(card as u32);
+    let (integrated, card) = (&scene.gpus[integrated], &scene.gpus[card]);
+    let finding = Finding::error(
+        IGPU_FIRST,
+        format!("HIP used the integrated GPU, {integrated}, instead of the discrete card, {card}"),
+    );
+    let next = stopgap(scene, card, &[]).filter(|_| !is_covered(scene, card));
+    let next = next.map(|stopgap| {
+        format!(
+            "if the software has no code for {} either, {stopgap}",
+            card.processor()
+        )
+    });
+    Some(with_evidence(finding, [next]).with_fix(format!("set HIP_VISIBLE_DEVICES={index}")))
+}
+
+/// Whether the software is likely to have code for `gpu`: by its list, or else by rocBLAS's in its release.
+fn is_covered(scene: &Scene<'_>, gpu: &Gpu) -> bool {
+    let release = scene.release().unwrap_or(TYPICAL_RELEASE.version());
+    match scene.clues.built_for.as_slice() {
+        [] => Component::Rocblas
+            .covers(gpu.processor().as_str(), release, Os::Linux)
+            .is_yes(),
+        built => built
+            .iter()
+            .any(|code| code.runs_on(gpu.reported.with_defaults())),
+    }
+}
+
+pub(crate) fn no_kpack(case: &Case<'_>) -> Option<Finding> {
+    wrong_override(case.scene).or_else(|| Some(device_package(case.scene, case.scene.gpu())))
+}
+
+fn device_package(scene: &Scene<'_>, gpu: Option<&Gpu>) -> Finding {
+    let target = gpu.map_or("<target>".to_owned(), |gpu| gpu.processor().to_string());
+    let applies = |issue: &&KnownIssue| {
+        issue.affects_processor(&target)
+            && scene
+                .release()
+                .is_some_and(|release| issue.affects_release(release))
+    };
+    let ids = ["gfx1250-strict"]
+        .into_iter()
+        .chain(scene.has(Mark::Torch).then_some("gfx90a-torch-kpack"));
+    if let Some(issue) = ids.filter_map(KnownIssue::by_id).find(applies) {
+        let install = format!("if `amd-torch-device-{target}` is not installed, that comes first");
+        return with_evidence(
+            of_issue(KNOWN_ISSUE, issue),
+            [scene.has(Mark::Torch).then_some(install)],
+        );
+    }
+    let whom = gpu.map_or("this GPU".to_owned(), ToString::to_string);
+    let finding = Finding::error(
+        DEVICE_PACKAGE_MISSING,
+        format!("the kernels for {whom} ship in a separate device package, which is not installed"),
+    );
+    finding.with_fix(match scene.clues.project() {
+        Some(Project::Torch | Project::Vllm) => {
+            format!("pip install \"torch[device-{target}]\" from the index that torch came from (it pulls amd-torch-device-{target})")
+        }
+        _ => format!("install ROCm's package for {target}; for the wheels, pip install \"rocm[device-{target}]\""),
+    })
+}
+
+pub(crate) fn code_object_version(case: &Case<'_>) -> Option<Finding> {
+    let version: u8 = case.window.word_after().parse().ok()?;
+    let lines =
+        lines_where(|release: RocmVersion| Format::CodeObject(version).loads_on(release).is_yes());
+    let releases = if lines.is_empty() {
+        "a newer ROCm".to_owned()
+    } else {
+        format!("ROCm {}", describe_lines(&lines))
+    };
+    let finding = Finding::error(
+        FORMAT_TOO_NEW,
+        format!("this ROCm cannot load code object version {version}"),
+    );
+    Some(finding.with_fix(format!(
+        "use {releases}, or rebuild with this ROCm's compiler"
+    )))
+}

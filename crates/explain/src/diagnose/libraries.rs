@@ -1,0 +1,222 @@
+//! Libraries and symbols that the loader or linker did not find.
+
+use rocmkit_compat::knowledge::{
+    Answer, Library, describe_lines, has_soname, has_symbol_version, lines_where, soname_instead,
+};
+use rocmkit_compat::{Finding, Os};
+
+use super::{Case, with_evidence};
+use crate::clues::Mark;
+use crate::codes::{DISTRO_MISMATCH, MISSING_LIBRARY, MISSING_SYMBOL_VERSION, MIXED_RUNTIMES};
+
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+/// The name of the file that the message says is missing.
+fn missing_name(case: &Case<'_>) -> String {
+    let window = case.window;
+    match case.wording {
+        ".dll was not found" => format!("{}.dll", window.word_before()),
+        "unable to load amdhip64" => format!("amdhip64{}", window.word_after()),
+        // The path may hold blanks.
+        "Could not find module" => {
+            file_name(window.after.split('\'').nth(1).unwrap_or_default()).replace('\n', "")
+        }
+        _ => file_name(window.word_before()).to_owned(),
+    }
+}
+
+pub(crate) fn missing(case: &Case<'_>) -> Option<Finding> {
+    let scene = case.scene;
+    let name = missing_name(case);
+    let Some(library) = Library::of(&name) else {
+        return system_library(case, &name);
+    };
+    // Programs with several back ends probe for ROCm on every machine.
+    if scene.has(Mark::NvidiaGpu)
+        && scene.gpus.is_empty()
+        && !case
+            .window
+            .has_near(&["ImportError", "OSError", "error while loading"])
+    {
+        return None;
+    }
+    let lines = lines_where(|release| has_soname(&name, release).is_yes());
+    let releases = format!("ROCm {}", describe_lines(&lines));
+    let search_path = if scene.os == Os::Windows {
+        "its bin folder to PATH"
+    } else {
+        "its lib folder to LD_LIBRARY_PATH"
+    };
+    let installed = scene
+        .installed()
+        .map(|release| (release, has_soname(&name, release)));
+
+    let (message, mut fix, evidence) = match installed {
+        Some((release, fact)) if fact.answer() == Answer::No => {
+            let instead = soname_instead(&name, release)
+                .map(|other| format!("ROCm {} has {other}", release.line()));
+            let own_build = format!("use a build of the software for ROCm {}", release.line());
+            if lines.is_empty() {
+                (
+                    format!("the software needs {name}, which ROCm {release} does not have"),
+                    own_build,
+                    [instead, fact.caveat()],
+                )
+            } else {
+                let message = format!(
+                    "the software needs {name} and so was built for {releases}, but this is ROCm {release}"
+                );
+                (
+                    message,
+                    format!("{own_build}, or install {releases}"),
+                    [instead, fact.caveat()],
+                )
+            }
+        }
+        Some((release, fact)) if fact.is_yes() => (
+            format!(
+                "{name} is part of ROCm {release}, but it is not installed or not on the loader's path"
+            ),
+            format!(
+                "install ROCm's {} package, and add {search_path}",
+                library.name()
+            ),
+            [fact.caveat(), None],
+        ),
+        _ if lines.is_empty() => (
+            format!("the software needs {name}, a ROCm library that was not found"),
+            format!("install the ROCm that it was built for, and add {search_path}"),
+            [None, None],
+        ),
+        _ => (
+            format!(
+                "the software needs {name} and so was built for {releases}, which was not found"
+            ),
+            format!(
+                "use a build of the software for the ROCm that you have, or install {releases} and add {search_path}"
+            ),
+            [
+                Some("`rocmkit rocm` shows which ROCm is installed".to_owned()),
+                None,
+            ],
+        ),
+    };
+    if name == "librocm_smi64.so.6" {
+        fix += "; on ROCm 6.1 to 6.4, a symlink of that name to librocm_smi64.so.7 is reported to work";
+    }
+    let removed =
+        library.name() == "rocm_smi64" && lines.last().is_some_and(|last| last.major() >= 10);
+    let removed = removed.then(|| "ROCm 10.1 removed ROCm SMI; AMD SMI replaces it".to_owned());
+    Some(
+        with_evidence(
+            Finding::error(MISSING_LIBRARY, message),
+            evidence.into_iter().chain([removed]),
+        )
+        .with_fix(fix),
+    )
+}
+
+/// A library of the distribution that one of ROCm's own programs needs.
+fn system_library(case: &Case<'_>, name: &str) -> Option<Finding> {
+    let before = case
+        .window
+        .before
+        .trim_end()
+        .strip_suffix(':')?
+        .trim_end()
+        .strip_suffix(name)?;
+    let squeezed = crate::read::squeeze(before);
+    let program = squeezed.strip_suffix(":errorwhileloadingsharedlibraries:")?;
+    let path = &program[program.len().saturating_sub(64)..];
+    if !path.contains("/opt/rocm") && !path.contains("_rocm_sdk") {
+        return None;
+    }
+    let message = format!(
+        "this ROCm's {} needs {name}, which this distribution lacks: ROCm's packages were built for an older one",
+        file_name(path)
+    );
+    let package = name.split(".so").next().unwrap_or(name);
+    let fix = format!(
+        "install a compatibility package of {package} that has {name}, or ROCm packages built for this distribution"
+    );
+    Some(Finding::error(DISTRO_MISMATCH, message).with_fix(fix))
+}
+
+pub(crate) fn system_too_old(case: &Case<'_>) -> Option<Finding> {
+    let (_, path) = case.window.after.split_once("required by")?;
+    let library = file_name(path.split(')').next()?.trim());
+    Library::of(library)?;
+    let version = format!("GLIBC{}", case.window.word_after());
+    let finding = Finding::error(
+        DISTRO_MISMATCH,
+        format!("{library} needs {version}, and the system library that was loaded is older"),
+    );
+    Some(finding.with_fix("install ROCm packages built for this distribution; in a conda environment, update its libstdc++ (conda install libstdcxx)"))
+}
+
+pub(crate) fn hip_symbol(case: &Case<'_>) -> Option<Finding> {
+    let scene = case.scene;
+    let start = case.wording.rsplit([' ', '`']).next()?;
+    let name = format!("{start}{}", case.window.word_after());
+    let stated = case
+        .window
+        .line_after()
+        .split_once("version ")
+        .and_then(|(_, rest)| rest.split_whitespace().next());
+    // HIP 6.0 renamed the functions whose structures changed.
+    let version = if name.starts_with("hip_") {
+        Some(name.as_str())
+    } else {
+        stated.or(name.ends_with("R0600").then_some("hip_6.0"))
+    };
+    let first = version.and_then(|version| {
+        lines_where(|release| has_symbol_version(version, release).is_yes())
+            .first()
+            .copied()
+    });
+    let needed = first.map_or("a newer ROCm".to_owned(), |first| {
+        format!("ROCm {first} or later")
+    });
+    let message = format!(
+        "the software was compiled with {needed}, but an older HIP runtime without {name} was loaded"
+    );
+    let is_python =
+        scene.has(Mark::Torch) || case.window.has_near(&["ImportError", "site-packages"]);
+    let (evidence, fix) = if is_python {
+        (
+            Some("most likely that is the runtime which torch bundles".to_owned()),
+            format!("use a torch built for {needed}, then rebuild the extension"),
+        )
+    } else {
+        (
+            None,
+            format!(
+                "put the lib folder of {needed} first in LD_LIBRARY_PATH, or rebuild against the ROCm that is loaded"
+            ),
+        )
+    };
+    Some(with_evidence(Finding::error(MISSING_SYMBOL_VERSION, message), [evidence]).with_fix(fix))
+}
+
+pub(crate) fn mixed(case: &Case<'_>) -> Option<Finding> {
+    let older = [
+        ("hsa_", "libhsa-runtime64"),
+        ("amd_comgr_", "libamd_comgr"),
+        ("rocblas_", "librocblas"),
+    ];
+    let (_, older) = older
+        .into_iter()
+        .find(|(prefix, _)| case.wording.ends_with(prefix))?;
+    let finding = Finding::error(
+        MIXED_RUNTIMES,
+        format!("an older {older} was taken beside the libraries of a newer ROCm"),
+    )
+    .with_evidence("it is often the distribution's copy, which packages such as Open MPI pull in");
+    Some(finding.with_fix(if case.wording.contains("reference") {
+        format!("link the {older} of the same ROCm install: give its lib folder with -L and -Wl,-rpath, or remove the older copy")
+    } else {
+        format!("load the {older} of the same ROCm install: put its lib folder first in LD_LIBRARY_PATH, or remove the older copy")
+    }))
+}

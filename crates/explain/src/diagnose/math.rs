@@ -1,0 +1,231 @@
+//! Kernel libraries that have nothing for the GPU.
+
+use gfx_arch::Processor;
+use rocmkit_compat::knowledge::{
+    Component, Fact, KnownIssue, Subject, describe_lines, lines_where,
+};
+use rocmkit_compat::{Finding, Os, Severity};
+
+use super::kernels::{integrated_first, stopgap, wrong_override};
+use super::scene::Scene;
+use super::{Case, joined, of_issue, with_evidence};
+use crate::clues::Mark;
+use crate::codes::{AOTRITON_NO_KERNELS, HIPBLASLT_NO_KERNELS, KNOWN_ISSUE, ROCBLAS_NO_KERNELS};
+
+/// What stands before the GPU's target in these messages, without blanks.
+const TARGET_LABELS: &[&str] = &["gpuarch:", "gpu_type=", "gfx_target=", "onarchitecture"];
+const FILE_LABELS: &[&str] = &["tensilelibrary_lazy_", "tensilelibrary_"];
+
+fn coverage(scene: &Scene<'_>, component: Component, processor: Processor) -> Option<Fact> {
+    Some(component.covers(processor.as_str(), scene.release()?, scene.os))
+}
+
+pub(crate) fn rocblas(case: &Case<'_>) -> Option<Finding> {
+    let scene = case.scene;
+    let in_file_name = || {
+        case.target_labelled(FILE_LABELS)
+            .filter(|_| case.wording.contains("Could not load"))
+    };
+    let named = case.target_labelled(TARGET_LABELS).or_else(in_file_name);
+    let is_skipped = !case.wording.starts_with("rocBLAS");
+    if let Some(finding) =
+        wrong_override(scene).or_else(|| integrated_first(scene, named).filter(|_| !is_skipped))
+    {
+        return Some(finding);
+    }
+    let restore =
+        "reinstall rocBLAS with its kernel files, or set ROCBLAS_TENSILE_LIBPATH to their folder";
+    let Some(gpu) = scene.gpu_named(named) else {
+        return Some(
+            Finding::error(ROCBLAS_NO_KERNELS, "rocBLAS cannot find its kernel files")
+                .with_fix(restore),
+        );
+    };
+    // Ollama passes over an integrated GPU and goes on with the card.
+    if is_skipped && gpu.integrated && scene.gpus.iter().any(|other| !other.integrated) {
+        return None;
+    }
+    let processor = gpu.processor();
+    let listed: Vec<_> = scene
+        .clues
+        .built_for
+        .iter()
+        .map(|it| it.processor())
+        .filter(|_| is_skipped)
+        .collect();
+    let available = if is_skipped {
+        &listed
+    } else {
+        &scene.clues.tensile_files
+    };
+    let list =
+        (!available.is_empty()).then(|| format!("it has kernels for: {}", joined(available)));
+    let fact = coverage(scene, Component::Rocblas, processor);
+    let subject = scene
+        .release()
+        .map_or("this rocBLAS".to_owned(), |release| {
+            format!("the rocBLAS of ROCm {release}")
+        });
+
+    if let Some(fact) = fact.filter(Fact::is_yes) {
+        let message = format!(
+            "{subject} covers {processor}, but its kernel files for it are not installed, or not where it looks"
+        );
+        return Some(
+            with_evidence(
+                Finding::error(ROCBLAS_NO_KERNELS, message),
+                [list, fact.caveat()],
+            )
+            .with_fix(restore),
+        );
+    }
+    let covering = lines_where(|release| {
+        Component::Rocblas
+            .covers(processor.as_str(), release, scene.os)
+            .is_yes()
+    });
+    let is_about_rocblas = |issue: &&KnownIssue| {
+        issue.subject() == Subject::Component(Component::Rocblas) && issue.condition().is_none()
+    };
+    let issue = scene.release().and_then(|release| {
+        KnownIssue::of(processor.as_str(), release, scene.os).find(is_about_rocblas)
+    });
+    let mut fix = match issue.and_then(KnownIssue::fix) {
+        Some(fix) => fix.to_owned(),
+        None if covering.is_empty() => format!("rebuild rocBLAS for {processor}"),
+        None => format!(
+            "use ROCm {}, or rebuild rocBLAS for {processor}",
+            describe_lines(&covering)
+        ),
+    };
+    if let Some(stopgap) = stopgap(scene, &gpu, available).filter(|_| !fix.contains("HSA_OVERRIDE"))
+    {
+        fix = format!("{fix}; until then, {stopgap}");
+    }
+    let dropped = covering.last().filter(|last| {
+        scene
+            .release()
+            .is_some_and(|release| **last < release.line())
+    });
+    let dropped = dropped.map(|last| format!("AMD's packages dropped them after ROCm {last}"));
+    let finding = Finding::error(
+        ROCBLAS_NO_KERNELS,
+        format!("{subject} has no kernels for {gpu}"),
+    );
+    Some(
+        with_evidence(
+            finding,
+            [
+                list,
+                dropped,
+                scene.known_build(scene.clues.project(), processor),
+            ],
+        )
+        .with_fix(fix),
+    )
+}
+
+pub(crate) fn hipblaslt_unsupported(case: &Case<'_>) -> Option<Finding> {
+    let scene = case.scene;
+    let falls_back = case.window.has_near(&["Overriding blas backend"]);
+    let gpu = scene.gpu();
+    let is_covered = |processor| {
+        Component::Hipblaslt
+            .covers(
+                processor,
+                rocm_version::ReleaseLine::newest().version(),
+                Os::Linux,
+            )
+            .is_yes()
+    };
+    if case.wording.starts_with("HIPBLAS_STATUS") {
+        // The status is also that of a shape or type that hipBLASLt has no kernel for.
+        let processor = gpu?.processor();
+        let fact = coverage(scene, Component::Hipblaslt, processor);
+        if fact.map_or_else(|| is_covered(processor.as_str()), |fact| !fact.is_no()) {
+            return None;
+        }
+    }
+    let regression = KnownIssue::by_id("gfx1100-torch-hipblaslt").filter(|issue| {
+        !falls_back
+            && gpu.is_some_and(|gpu| issue.affects_processor(gpu.processor().as_str()))
+            && scene
+                .release()
+                .is_some_and(|release| issue.affects_release(release))
+    });
+    if let Some(issue) = regression {
+        return Some(of_issue(KNOWN_ISSUE, issue));
+    }
+    let whom = gpu.map_or("this GPU".to_owned(), ToString::to_string);
+    let finding = Finding::error(
+        HIPBLASLT_NO_KERNELS,
+        format!("PyTorch called hipBLASLt, which in this build does not cover {whom}"),
+    );
+    Some(
+        if falls_back {
+            finding
+                .with_severity(Severity::Warning)
+                .with_evidence("it falls back to hipBLAS, so this is not fatal")
+        } else {
+            finding
+        }
+        .with_fix("set TORCH_BLAS_PREFER_HIPBLASLT=0, or upgrade torch"),
+    )
+}
+
+pub(crate) fn hipblaslt_files(case: &Case<'_>) -> Option<Finding> {
+    let scene = case.scene;
+    let gpu = scene.gpu_named(case.target_labelled(FILE_LABELS));
+    let whom = gpu
+        .as_ref()
+        .map_or("this GPU".to_owned(), ToString::to_string);
+    let covering = gpu.map(|gpu| {
+        lines_where(|release| {
+            Component::Hipblaslt
+                .covers(gpu.processor().as_str(), release, Os::Linux)
+                .is_yes()
+        })
+    });
+    let (message, fix) = if covering.is_some_and(|lines| lines.is_empty()) {
+        (
+            format!("hipBLASLt is not built for {whom}"),
+            "make the caller use rocBLAS: set TORCH_BLAS_PREFER_HIPBLASLT=0 and ROCBLAS_USE_HIPBLASLT=0",
+        )
+    } else if scene.has(Mark::Ollama) {
+        (
+            format!("the hipBLASLt bundled with Ollama lacks its kernel data file for {whom}"),
+            "upgrade Ollama; a user reports it gone with ROCm 7.2.2",
+        )
+    } else {
+        (
+            format!("hipBLASLt lacks its kernel data file for {whom}"),
+            "upgrade or reinstall what bundles it, set HIPBLASLT_TENSILE_LIBPATH to the files' folder, or set ROCBLAS_USE_HIPBLASLT=0",
+        )
+    };
+    let finding = Finding::warning(HIPBLASLT_NO_KERNELS, message);
+    Some(
+        finding
+            .with_evidence(
+                "this is noisy but not fatal where the caller falls back to rocBLAS's own kernels",
+            )
+            .with_fix(fix),
+    )
+}
+
+pub(crate) fn aotriton(case: &Case<'_>) -> Option<Finding> {
+    let gpu = case.scene.gpu_named(case.target_labelled(TARGET_LABELS));
+    let whom = gpu.map_or("this GPU".to_owned(), |gpu| gpu.to_string());
+    let severity = if case.wording.starts_with("[AOTriton]") {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
+    let finding = Finding::new(
+        AOTRITON_NO_KERNELS,
+        severity,
+        format!("this torch's attention kernels (AOTriton) do not cover {whom}"),
+    );
+    Some(finding.with_fix(
+        "upgrade torch, or run attention under torch.nn.attention.sdpa_kernel(SDPBackend.MATH)",
+    ))
+}

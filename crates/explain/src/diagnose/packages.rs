@@ -1,0 +1,186 @@
+//! Packages that are the wrong build, or that misjudge the ROCm version.
+
+use rocm_version::{HipVersion, Version};
+use rocmkit_compat::knowledge::{Project, describe_lines};
+use rocmkit_compat::{Finding, Severity};
+
+use super::{Case, with_evidence};
+use crate::codes::{
+    AMDSMI_MISMATCH, CUDA_BUILD, VERSION_FILE_MOVED, VERSION_MISREAD, VERSION_NOT_LISTED,
+};
+
+pub(crate) fn amdsmi(case: &Case<'_>) -> Option<Finding> {
+    let release = case
+        .scene
+        .installed()
+        .map(|release| format!(" ({release})"))
+        .unwrap_or_default();
+    let (severity, message) = match case.wording.starts_with("No module") {
+        true if case.window.has_near(&["Failed to import from amdsmi"]) => (
+            Severity::Warning,
+            "the amdsmi Python package is not installed",
+        ),
+        true => (
+            Severity::Error,
+            "the amdsmi Python package is not installed",
+        ),
+        false => (
+            Severity::Error,
+            "the amdsmi Python package is of another release than the system's libamd_smi",
+        ),
+    };
+    let fix = format!(
+        "install the amdsmi version that matches ROCm{release}: pip install $ROCM_PATH/share/amd_smi"
+    );
+    Some(Finding::new(AMDSMI_MISMATCH, severity, message).with_fix(fix))
+}
+
+pub(crate) fn cuda_build(case: &Case<'_>) -> Option<Finding> {
+    let scene = case.scene;
+    if !scene.has_only_amd_gpus() {
+        return None;
+    }
+    let is_cpu_build = case.wording.starts_with("Torch not");
+    let is_torch = is_cpu_build || case.wording.starts_with("Found no");
+    let machine = scene.gpu().map_or("an AMD machine".to_owned(), |gpu| {
+        format!("a machine with an AMD GPU, {gpu}")
+    });
+    let project = if is_torch {
+        Some(Project::Torch)
+    } else {
+        scene.clues.project().filter(|it| *it != Project::Torch)
+    };
+    let build = scene
+        .gpu()
+        .and_then(|gpu| scene.known_build(project, gpu.real?));
+    let (message, fix) = if is_torch {
+        (
+            format!(
+                "the {} build of torch is installed on {machine}",
+                if is_cpu_build { "CPU" } else { "CUDA" }
+            ),
+            "pip uninstall torch torchvision torchaudio, then reinstall them from the ROCm index",
+        )
+    } else {
+        (
+            format!("a package that was built for CUDA is installed on {machine}"),
+            "uninstall it, and install or compile its ROCm build",
+        )
+    };
+    Some(with_evidence(Finding::error(CUDA_BUILD, message), [build]).with_fix(fix))
+}
+
+pub(crate) fn bitsandbytes(case: &Case<'_>) -> Option<Finding> {
+    let after = crate::read::squeeze(&case.window.after);
+    let (_, digits) = after.split_once("libbitsandbytes_rocm")?;
+    let number: u16 = digits
+        .split(|c: char| !c.is_ascii_digit())
+        .next()?
+        .parse()
+        .ok()?;
+    // There is no ROCm 8 or 9, so these are 7 * 10 + minor.
+    Some(if (80..100).contains(&number) {
+        let message = format!(
+            "bitsandbytes encodes the version as major*10+minor, so 7.{} became {number}",
+            number - 70
+        );
+        Finding::error(VERSION_MISREAD, message)
+            .with_fix("upgrade bitsandbytes (its pull request 1889 fixed this); BNB_ROCM_VERSION picks the library by hand")
+    } else {
+        let hip = format!("libbitsandbytes_rocm{number}")
+            .parse()
+            .ok()
+            .and_then(release_of);
+        let finding = Finding::error(
+            VERSION_NOT_LISTED,
+            format!(
+                "this bitsandbytes has no library libbitsandbytes_rocm{number} for the HIP in use"
+            ),
+        );
+        with_evidence(finding, [hip]).with_fix("upgrade bitsandbytes, or set BNB_ROCM_VERSION to the number of a library that it has for the same HIP major version")
+    })
+}
+
+/// A line that says which ROCm a HIP version is.
+fn release_of(hip: HipVersion) -> Option<String> {
+    let origin = hip.origin();
+    (!origin.lines().is_empty()).then(|| {
+        format!(
+            "{hip} is HIP's version number, not ROCm's: it belongs to ROCm {}",
+            describe_lines(origin.lines())
+        )
+    })
+}
+
+pub(crate) fn version_not_listed(case: &Case<'_>) -> Option<Finding> {
+    let word = if case.wording.starts_with("is not") {
+        case.window.word_before()
+    } else {
+        case.window.word_after()
+    };
+    let version = if case.wording.contains("HIP") {
+        word.parse().map(Version::Hip)
+    } else {
+        word.parse()
+    }
+    .ok();
+    let named = version.map_or("this ROCm".to_owned(), |version| version.to_string());
+    let hip = version.and_then(|version| match version {
+        Version::Hip(hip) => release_of(hip),
+        Version::Rocm(_) => None,
+    });
+    let finding = Finding::error(
+        VERSION_NOT_LISTED,
+        format!(
+            "the package's own list of ROCm releases does not have {named}; most likely it predates it"
+        ),
+    );
+    Some(
+        with_evidence(finding, [hip])
+            .with_fix("upgrade the package, or use a ROCm release that it lists"),
+    )
+}
+
+pub(crate) fn cubecl(case: &Case<'_>) -> Option<Finding> {
+    let hip = case
+        .scene
+        .clues
+        .hip
+        .map_or("this HIP".to_owned(), |hip| format!("HIP {hip}"));
+    let message =
+        format!("cubecl-hip-sys picks its bindings by HIP's patch number, and has none for {hip}");
+    Some(Finding::error(VERSION_NOT_LISTED, message).with_fix("cargo update cubecl-hip-sys"))
+}
+
+pub(crate) fn version_file(case: &Case<'_>) -> Option<Finding> {
+    let (before, after) = (
+        crate::read::squeeze(&case.window.before),
+        crate::read::squeeze(&case.window.after),
+    );
+    let root = case.window.word_before();
+    let ahead_of_path = before
+        .strip_suffix(&root.to_ascii_lowercase())?
+        .trim_end_matches([':', ')']);
+    let is_missing = ahead_of_path.ends_with("nosuchfileordirectory")
+        || ahead_of_path.ends_with("failedtoopen")
+        || ["nosuchfile", "doesnotexist"].iter().any(|text| {
+            after
+                .trim_start_matches("-dev")
+                .trim_start_matches(':')
+                .starts_with(text)
+        });
+    if !is_missing || root.contains("/core") {
+        return None;
+    }
+    let finding = Finding::error(
+        VERSION_FILE_MOVED,
+        format!(
+            "the software reads {root}/.info/version, which ROCm's new package layout keeps at /opt/rocm/core/.info/version"
+        ),
+    );
+    Some(
+        finding
+            .with_evidence("distributions' HIP packages have no such file at all; `rocmkit rocm` shows what is installed")
+            .with_fix("point ROCM_PATH at /opt/rocm/core, or make the software fall back to core/.info/version"),
+    )
+}

@@ -1,0 +1,215 @@
+//! The machine and software behind a log: its clues, with what the caller knows laid over them.
+
+use std::fmt;
+
+use gfx_arch::{Override, Processor, TargetId};
+use rocm_version::RocmVersion;
+use rocmkit_compat::knowledge::Project;
+use rocmkit_compat::{Machine, Os, Platform, Rocm};
+
+use crate::clues::{Clues, LoggedGpu, Mark};
+
+/// One kind of GPU in the machine.
+#[derive(Clone, Debug)]
+pub(super) struct Gpu {
+    /// What HIP takes it for.
+    pub(super) reported: TargetId,
+    /// What it is, if that can be told.
+    pub(super) real: Option<Processor>,
+    pub(super) name: Option<String>,
+    pub(super) integrated: bool,
+    /// Its index in HIP's order, if that is known.
+    pub(super) index: Option<u32>,
+}
+
+impl Gpu {
+    pub(super) fn of_target(target: TargetId) -> Self {
+        let integrated = gfx_arch::Gpu::from(target).integrated() == Some(true);
+        Self {
+            reported: target,
+            real: Some(target.processor()),
+            name: None,
+            integrated,
+            index: None,
+        }
+    }
+
+    fn logged(gpu: &LoggedGpu) -> Option<Self> {
+        let plain = Self {
+            index: gpu.index,
+            ..Self::of_target(gpu.target.or(gpu.product.map(|it| it.target()))?)
+        };
+        Some(match gpu.product {
+            Some(product) => Self {
+                real: Some(product.processor()),
+                name: product.name().map(str::to_owned),
+                integrated: product.integrated().unwrap_or(plain.integrated),
+                ..plain
+            },
+            None => plain,
+        })
+    }
+
+    pub(super) fn processor(&self) -> Processor {
+        self.reported.processor()
+    }
+
+    /// The override that makes it pass for another GPU.
+    pub(super) fn disguise(&self) -> Option<Override> {
+        Override::between(self.real?, self.processor())
+    }
+}
+
+impl fmt::Display for Gpu {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let processor = self.real.unwrap_or(self.processor());
+        match &self.name {
+            Some(name) => write!(f, "{name} ({processor})"),
+            None => processor.fmt(f),
+        }
+    }
+}
+
+pub(super) struct Scene<'a> {
+    pub(super) clues: &'a Clues,
+    pub(super) gpus: Vec<Gpu>,
+    pub(super) os: Os,
+    /// The release that the caller gave.
+    given: Option<RocmVersion>,
+}
+
+impl<'a> Scene<'a> {
+    pub(super) fn new(clues: &'a Clues, machine: &Machine) -> Self {
+        let logged: Vec<_> = clues.gpus.iter().filter_map(Gpu::logged).collect();
+        let mut gpus: Vec<_> = (0..)
+            .zip(machine.devices())
+            .filter_map(|(index, device)| {
+                let (target, real) = (device.target()?, device.real_processor());
+                // The log may show the same GPU under an override that the machine's description lacks.
+                let disguised = logged
+                    .iter()
+                    .find(|gpu| gpu.real == real && gpu.disguise().is_some());
+                let plain = Gpu::of_target(disguised.map_or(target, |gpu| gpu.reported));
+                let integrated = device.integrated().unwrap_or(plain.integrated);
+                Some(Gpu {
+                    real,
+                    name: device.name().map(str::to_owned),
+                    integrated,
+                    index: Some(index),
+                    ..plain
+                })
+            })
+            .collect();
+        if gpus.is_empty() {
+            gpus = logged;
+            gpus.sort_by_key(|gpu| gpu.index.unwrap_or(u32::MAX));
+        }
+        if let ([], [only]) = (gpus.as_slice(), clues.mentioned.as_slice()) {
+            gpus.push(Gpu::of_target((*only).into()));
+        }
+        let is_windows = clues.has(Mark::Windows) && !clues.has(Mark::Wsl);
+        let os = if is_windows {
+            Os::Windows
+        } else {
+            machine.platform().map_or(Os::Linux, Platform::os)
+        };
+        let posed = clues
+            .gfx_override
+            .as_ref()
+            .and_then(|value| value.as_ref().ok()?.processor());
+        // The variable belongs to ROCr, which HIP on Windows does not use.
+        if let Some(posed) = posed.filter(|_| os == Os::Linux) {
+            for gpu in &mut gpus {
+                if gpu.processor() != posed {
+                    gpu.reported = posed.into();
+                } else if gpu.name.is_none() && machine.devices().is_empty() {
+                    gpu.real = None;
+                }
+            }
+        }
+        let given = match machine.rocm() {
+            Rocm::Release(release) => Some(*release),
+            Rocm::Installed(install) => install
+                .version
+                .or_else(|| Some(install.hip?.origin().line()?.version())),
+            _ => None,
+        };
+        Self {
+            clues,
+            gpus,
+            os,
+            given,
+        }
+    }
+
+    pub(super) fn has(&self, mark: Mark) -> bool {
+        self.clues.has(mark)
+    }
+
+    /// Whether an error that CUDA words alike came from ROCm.
+    pub(super) fn is_amd(&self) -> bool {
+        let is_rocm_build = self.has(Mark::HipRuntime) || self.clues.packaged.is_some();
+        is_rocm_build || (self.has_only_amd_gpus() && !self.has(Mark::CudaBuild))
+    }
+
+    /// Whether the machine shows signs of an AMD GPU, and none of an NVIDIA one.
+    pub(super) fn has_only_amd_gpus(&self) -> bool {
+        (!self.gpus.is_empty() || self.has(Mark::AmdGpu) || self.release().is_some())
+            && !self.has(Mark::NvidiaGpu)
+    }
+
+    /// The release that the program ran on. A package that names one mostly bundles it.
+    pub(super) fn release(&self) -> Option<RocmVersion> {
+        self.given
+            .or(self.clues.packaged)
+            .or_else(|| self.installed())
+    }
+
+    /// The release that the machine has.
+    pub(super) fn installed(&self) -> Option<RocmVersion> {
+        let by_hip = || Some(self.clues.hip?.origin().line()?.version());
+        self.given
+            .or(self.clues.installed)
+            .or_else(by_hip)
+            .or(self.clues.packaged)
+    }
+
+    /// The GPU that the user means: the first card, or else the integrated one.
+    pub(super) fn gpu(&self) -> Option<&Gpu> {
+        self.gpus
+            .iter()
+            .find(|gpu| !gpu.integrated)
+            .or(self.gpus.first())
+    }
+
+    /// The GPU that reports `target`, which an error named; without one, the GPU that the user means.
+    pub(super) fn gpu_named(&self, target: Option<TargetId>) -> Option<Gpu> {
+        let Some(target) = target else {
+            return self.gpu().cloned();
+        };
+        let known = self
+            .gpus
+            .iter()
+            .find(|gpu| gpu.processor() == target.processor());
+        Some(known.cloned().unwrap_or_else(|| Gpu::of_target(target)))
+    }
+
+    /// A line that names a published build of `project` for `processor`, or says that none is known.
+    pub(super) fn known_build(
+        &self,
+        project: Option<Project>,
+        processor: Processor,
+    ) -> Option<String> {
+        let project = project?;
+        Some(
+            match project.builds_for(processor.as_str(), self.os).next() {
+                Some(build) => format!(
+                    "{} covers {processor}: {}",
+                    build.name(),
+                    build.install_line(processor.as_str())
+                ),
+                None => format!("no published build of {project} is known to cover {processor}"),
+            },
+        )
+    }
+}

@@ -1,0 +1,82 @@
+//! From a log's bytes to the places where known strings stand, in bounded memory.
+
+mod clean;
+mod decode;
+mod matcher;
+mod prefix;
+mod window;
+
+use std::io::{self, Read};
+
+pub(crate) use matcher::{Hit, Matcher, squeeze};
+pub(crate) use window::{Window, excerpt};
+
+/// Small enough for a chunk and its copies to stay in the CPU's cache.
+const CHUNK_BYTES: usize = 128 * 1024;
+/// How much text is kept on each side of a hit.
+const CONTEXT_BYTES: usize = 1024;
+
+/// Stands in for each byte of a time stamp, so that lines keep the length at which they were wrapped.
+const BLANK: u8 = 0x01;
+/// A line break that was escaped in the file, and so is not counted in its line numbers.
+const INNER_BREAK: u8 = 0x0b;
+
+/// A stretch of cleaned text, with context around the hits in it.
+pub(crate) struct Chunk<'a> {
+    pub(crate) text: &'a [u8],
+    lines_before: u64,
+}
+
+impl Chunk<'_> {
+    /// The number of the file's line in which `text[at]` stands.
+    pub(crate) fn line_number(&self, at: usize) -> u64 {
+        self.lines_before + count_lines(&self.text[..at]) + 1
+    }
+}
+
+fn count_lines(text: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', text).count() as u64
+}
+
+/// Calls `visit` for every hit in the log, in order.
+pub(crate) fn scan(
+    reader: impl Read,
+    matcher: &Matcher,
+    mut visit: impl FnMut(&Chunk<'_>, Hit),
+) -> io::Result<()> {
+    let mut source = decode::Decoder::new(reader);
+    let mut cleaner = clean::Cleaner::default();
+    let (mut raw, mut text, mut hits) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut searched, mut lines_before) = (0, 0);
+    loop {
+        let at_end = !source.read_more(&mut raw, CHUNK_BYTES)?;
+        let cut = if at_end {
+            raw.len()
+        } else {
+            clean::safe_cut(&raw)
+        };
+        cleaner.append(&raw[..cut], &mut text);
+        raw.drain(..cut);
+
+        let end = if at_end {
+            text.len()
+        } else {
+            text.len().saturating_sub(CONTEXT_BYTES).max(searched)
+        };
+        matcher.find(&text, searched..end, &mut hits);
+        let chunk = Chunk {
+            text: &text,
+            lines_before,
+        };
+        for hit in hits.drain(..) {
+            visit(&chunk, hit);
+        }
+        if at_end {
+            return Ok(());
+        }
+        let done = end.saturating_sub(CONTEXT_BYTES);
+        lines_before += count_lines(&text[..done]);
+        text.drain(..done);
+        searched = end - done;
+    }
+}

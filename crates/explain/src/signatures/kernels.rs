@@ -1,0 +1,129 @@
+//! Errors of a running program whose kernels are missing, or crash.
+
+use super::Meaning::{Issue, Reasoned};
+use super::{Group, HIP, OLLAMA, REPORTS, ROCR, group, row};
+use crate::codes::*;
+use crate::diagnose::{crashes, kernels, math};
+
+/// An error's name also stands in source code that a compiler quotes, and in HIP's trace of a run that goes on.
+const NOT_AN_ERROR: &[&str] = &[
+    "case hipError",
+    "== hipError",
+    "!= hipError",
+    "enumeration value",
+    "#define cudaError",
+    "continue parsing",
+];
+
+#[rustfmt::skip]
+pub(super) const GROUPS: &[Group] = &[
+    group(NO_CODE_FOR_TARGET, Reasoned(kernels::no_code), &[
+        row("invalid device function", "pytorch/pytorch#164346",
+            "torch 2.9.0+rocm6.4\ntorch.AcceleratorError: CUDA error: invalid device function").if_amd(),
+        row("no kernel image is available for execution on the device", HIP,
+            "ROCm error: no kernel image is available for execution on the device").if_amd(),
+        row("shared object initialization failed", HIP,
+            "RuntimeError: HIP error: shared object initialization failed").if_amd(),
+        row("hipErrorInvalidDeviceFunction", "ROCm/MIVisionX#1437",
+            ":3:hip_module.cpp:678 : hipLaunchKernel: Returned hipErrorInvalidDeviceFunction").unless(NOT_AN_ERROR),
+        row("hipErrorNoBinaryForGpu", "ROCm/legacy-rocm-build#2061",
+            "\"hipErrorNoBinaryForGpu: Unable to find code object for all current devices!\"").unless(NOT_AN_ERROR),
+        row("HIP_ERROR_NoBinaryForGpu", REPORTS,
+            "XlaRuntimeError: INTERNAL: Failed to load HSACO: HIP_ERROR_NoBinaryForGpu"),
+        row("Cannot find CO in the bundle", HIP,
+            ":1:hip_fatbin.cpp :272 : Cannot find CO in the bundle /app/libops.so for ISA: amdgcn-amd-amdhsa--gfx1101").unless(NOT_AN_ERROR),
+        row("No compatible code objects found for", "ROCm/rocm-systems projects/clr/hipamd/src/hip_fatbin.cpp",
+            ":1:hip_fatbin.cpp :687 : No compatible code objects found for: gfx1201, value of HIP_FORCE_SPIRV_CODEOBJECT: 0"),
+        row("no device code compatible with HIP arch", "ollama/ollama ggml-cuda/common.cuh@v0.17.0",
+            "mmq.cuh:2589: ERROR: HIP kernel mul_mat_q has no device code compatible with HIP arch 1300."),
+        row("HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS", ROCR,
+            "Error: AMD HSA Code Object loading failed: HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS").near(&["code object", "executable"]),
+        row("HSA_STATUS_ERROR_INVALID_ISA", ROCR,
+            "Callback: Queue 0x7f aborting with error : HSA_STATUS_ERROR_INVALID_ISA: The instruction set architecture is invalid."),
+        row("device kernel image is invalid", HIP,
+            "RuntimeError: HIP error: device kernel image is invalid").if_amd(),
+        row("hipErrorInvalidImage", "ROCm/TheRock#7839",
+            "hipModuleLoad returned hipErrorInvalidImage").unless(NOT_AN_ERROR),
+        row("hipErrorInvalidKernelFile", REPORTS,
+            "hipModuleLoad returned hipErrorInvalidKernelFile").unless(NOT_AN_ERROR),
+        row("invalid kernel file", REPORTS,
+            "RuntimeError: HIP error: invalid kernel file").if_amd(),
+    ]),
+    group(DEVICE_PACKAGE_MISSING, Reasoned(kernels::no_kpack), &[
+        row("kpack_load_code_object failed", REPORTS,
+            "hip_fatbin.cpp:710: kpack_load_code_object failed with error: 13"),
+    ]),
+    group(FORMAT_TOO_NEW, Reasoned(kernels::code_object_version), &[
+        row("unsupported code object version", ROCR, "LoaderError: unsupported code object version: 6"),
+    ]),
+    group(ROCBLAS_NO_KERNELS, Reasoned(math::rocblas), &[
+        row("rocBLAS error: Cannot read", "ROCm/legacy-rocm-build#4625",
+            "rocBLAS error: Cannot read C:\\Program Files\\AMD\\ROCm\\6.2\\bin\\rocblas\\library\\TensileLibrary.dat: No such file or directory for GPU arch : gfx1201"),
+        row("rocBLAS error: Could not load", REPORTS,
+            "rocBLAS error: Could not load /opt/rocm/lib/rocblas/library/TensileLibrary_lazy_gfx1103.dat"),
+        row("rocBLAS error: Could not initialize Tensile", REPORTS,
+            "rocBLAS error: Could not initialize Tensile host:\nfilesystem error: directory iterator cannot open directory").unless(&["No devices found"]),
+        row("amdgpu is not supported", OLLAMA,
+            "level=WARN source=amd_linux.go:376 msg=\"amdgpu is not supported (supported types:[gfx1030 gfx1100])\" gpu_type=gfx1031 gpu=0"),
+        row("no rocblas support for gfx target", OLLAMA,
+            "level=WARN msg=\"dropping ROCm device — no rocblas support for gfx target\" device=ROCm0 gfx_target=gfx1031 supported=\"[gfx1030 gfx1100]\""),
+    ]),
+    group(HIPBLASLT_NO_KERNELS, Reasoned(math::hipblaslt_unsupported), &[
+        row("use hipBLASLt on a unsupported architecture", "ROCm/hipBLASLt#1243",
+            "RuntimeError: Attempting to use hipBLASLt on a unsupported architecture!"),
+        row("use hipBLASLt on an unsupported architecture", "ROCm/legacy-rocm-build#5643",
+            "UserWarning: Attempting to use hipBLASLt on an unsupported architecture! Overriding blas backend to hipblas"),
+        row("HIPBLAS_STATUS_NOT_SUPPORTED", "ROCm/hipBLASLt#516",
+            "gcnArchName: gfx1030\nRuntimeError: CUDA error: HIPBLAS_STATUS_NOT_SUPPORTED when calling `hipblasLtMatmulAlgoGetHeuristic(").near(&["hipblasLt"]),
+    ]),
+    group(HIPBLASLT_NO_KERNELS, Reasoned(math::hipblaslt_files), &[
+        row("rocblaslt error: Cannot read", "ollama/ollama#11555",
+            "rocblaslt error: Cannot read /app/hipblaslt/library/TensileLibrary_lazy_gfx1201.dat: No such file or directory"),
+        row("rocblaslt error: Could not load", "ollama/ollama#11555",
+            "rocblaslt error: Could not load /app/hipblaslt/library/TensileLibrary_lazy_gfx1030.dat"),
+    ]),
+    group(AOTRITON_NO_KERNELS, Reasoned(math::aotriton), &[
+        row("[AOTriton] Accelerated SDPA only supports", REPORTS,
+            "RuntimeError: [AOTriton] Accelerated SDPA only supports MI200/MI300X/Navi31 GPUs (gfx90a/gfx942/gfx1100)"),
+        row("was not compiled for current AMD GPU architecture", REPORTS,
+            "UserWarning: Flash attention was not compiled for current AMD GPU architecture. Attempting to run on architecture gfx1030"),
+    ]),
+    group(OVERRIDE_WRONG, Reasoned(crashes::gpu_fault), &[
+        row("Memory access fault by GPU", "ROCm/legacy-rocm-build#5238",
+            "device 0: AMD Instinct MI210 (gfx1030)\nMemory access fault by GPU node-2 (Agent handle: 0x55d0) on address (nil)."),
+        row("HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION", ROCR,
+            "Radeon RX 5700 XT\nHSA_OVERRIDE_GFX_VERSION=10.3.0\nHSA_STATUS_ERROR_ILLEGAL_INSTRUCTION: The agent attempted to execute an illegal shader instruction."),
+        row("HSA_STATUS_ERROR_OUT_OF_REGISTERS", ROCR,
+            "AMD Radeon 780M\nHSA_OVERRIDE_GFX_VERSION=11.0.0\nHSA_STATUS_ERROR_OUT_OF_REGISTERS: Kernel has requested more VGPRs than are available on this agent"),
+        row("HSA_STATUS_ERROR_MEMORY_", ROCR,
+            "Radeon RX 9070 XT\nHSA_OVERRIDE_GFX_VERSION=11.0.0\nHSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION: The agent attempted to access memory"),
+    ]),
+    group(KNOWN_ISSUE, Reasoned(crashes::gpu_fault), &[
+        row("HW Exception by GPU", ROCR,
+            "torch 2.9.1+rocm7.1\ngcnArchName: gfx1151\nHW Exception by GPU node-1 (Agent handle: 0x1) reason :GPU Hang"),
+        row("an illegal memory access was encountered", "ROCm/rocm-docs docs/about/release-notes.md@01989f74878",
+            "WSL2, torch 2.15.0+rocm10.2.0, device gfx1150\nHIP error: an illegal memory access was encountered").if_amd(),
+        row("[gfxhub] page fault", "ROCm/legacy-rocm-build#6146",
+            "/opt/rocm-7.2.1, device gfx1151\namdgpu 0000:c5:00.0: amdgpu: [gfxhub] page fault (src_id:0 ring:153 vmid:8 pasid:32770)"),
+        row("MES failed to respond", "ROCm/legacy-rocm-build#5724",
+            "Radeon 8060S, linux-firmware 20251125\namdgpu 0000:c5:00.0: amdgpu: MES failed to respond to msg=REMOVE_QUEUE"),
+        row("GPU reset begin", "ROCm/rocm-docs docs/about/release-notes.md@01989f74878",
+            "torch 2.14.0+rocm10.1.0 with hipBLASLt on Radeon RX 9070 XT\namdgpu 0000:03:00.0: amdgpu: GPU reset begin!"),
+    ]),
+    group(KNOWN_ISSUE, Reasoned(crashes::segfault), &[
+        row("Segmentation fault", "ROCm/legacy-rocm-build#2527",
+            "torch 2.1.0+rocm5.6 on Radeon RX 5700 XT\nSegmentation fault (core dumped)").if_amd(),
+        row("SIGSEGV", "ROCm/TheRock#7702",
+            "vllm, torch 2.13.0+rocm10.0.0, device gfx1103\nWorker died with SIGSEGV").if_amd(),
+    ]),
+    group(KNOWN_ISSUE, Reasoned(crashes::no_smi_devices), &[
+        row("AMDSMI_STATUS_NOT_FOUND", "open-mpi/hwloc#827",
+            "/opt/rocm/core-7.14/lib/librocm_smi64.so.1\namdsmi_get_processor_handles: AMDSMI_STATUS_NOT_FOUND"),
+    ]),
+    group(KNOWN_ISSUE, Issue("gfx1250-a0-hipblaslt"), &[
+        row("gfx1250v0", REPORTS, "hipBLASLt: no library for gfx1250v0").near(&["no library", "Cannot read", "not found"]),
+    ]),
+    group(KNOWN_ISSUE, Issue("gfx803-rejected"), &[
+        row("deprecated doorbell type", REPORTS, "Agent creation failed.\nThe GPU node uses a deprecated doorbell type"),
+    ]),
+];

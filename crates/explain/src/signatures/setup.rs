@@ -1,0 +1,139 @@
+//! Errors of loading libraries and of reaching the GPU.
+
+use super::Meaning::{Plain, Reasoned};
+use super::{Group, HIP, OLLAMA, REPORTS, ROCR, group, row};
+use crate::codes::*;
+use crate::diagnose::{access, libraries, packages};
+
+/// Parts of the names of ROCm's libraries and folders.
+const ROCM_NAMES: &[&str] = &["hip", "roc", "amd", "hsa", "MIOpen", "rccl", "migraphx"];
+/// A failure that ends the program, where probes for the same library are harmless.
+const FATAL: &[&str] = &["ImportError", "OSError", "error while loading"];
+const PYTORCH: &str = "pytorch/pytorch torch/cuda/__init__.py (secondary)";
+const GLIBC: &str = "glibc's loader";
+
+#[rustfmt::skip]
+pub(super) const GROUPS: &[Group] = &[
+    group(MISSING_LIBRARY, Reasoned(libraries::missing), &[
+        row("cannot open shared object file", "shisa-ai/hipEngine#1",
+            "./main: error while loading shared libraries: libhipblas.so.2: cannot open shared object file: No such file or directory").near(ROCM_NAMES),
+        row("=> not found", GLIBC, "\tlibrocblas.so.4 => not found").near(ROCM_NAMES),
+        row("Could not find module", REPORTS,
+            "FileNotFoundError: Could not find module 'C:\\Program Files\\AMD\\ROCm\\6.4\\bin\\amdhip64_7.dll' (or one of its dependencies).").near(ROCM_NAMES),
+        row(".dll was not found", REPORTS,
+            "The code execution cannot proceed because hipblas.dll was not found.").near(ROCM_NAMES),
+        row("unable to load amdhip64", OLLAMA,
+            "msg=\"unable to load amdhip64_6.dll, please make sure to upgrade to the latest amd driver\""),
+    ]),
+    group(MISSING_LIBRARY, Plain("Ollama found an AMD GPU, but not its ROCm libraries", "install Ollama's ROCm add-on, or use the image: docker pull ollama/ollama:rocm"), &[
+        row("no compatible rocm library found", OLLAMA, "msg=\"amdgpu detected, but no compatible rocm library found.  Please install ROCm\""),
+    ]),
+    group(MISSING_SYMBOL_VERSION, Reasoned(libraries::hip_symbol), &[
+        row("undefined symbol: hip", "ROCm/flash-attention#31",
+            "ImportError: _C.so: undefined symbol: hipGetDevicePropertiesR0600, version hip_6.0"),
+        row("undefined symbol: __hip", GLIBC, "ImportError: _C.so: undefined symbol: __hipRegisterManagedVar"),
+        row("version `hip_", GLIBC,
+            "ImportError: /opt/rocm-7.0.2/lib/libamdhip64.so.7: version `hip_7.1' not found (required by /app/_C.so)").near(&["not found", "not defined"]),
+        row("The procedure entry point hip", REPORTS,
+            "The procedure entry point hipGetDevicePropertiesR0600 could not be located in the dynamic link library"),
+    ]),
+    group(MIXED_RUNTIMES, Reasoned(libraries::mixed), &[
+        row("undefined reference to `hsa_", "ROCm/TheRock#474",
+            "/usr/bin/ld: /opt/rocm/lib/libamdhip64.so.6: undefined reference to `hsa_amd_vmem_map@ROCR_1'").near(&["@ROCR_", "libamdhip64"]),
+        row("undefined symbol: hsa_", "ROCm/TheRock#484",
+            "symbol lookup error: /opt/rocm/lib/libamdhip64.so.6: undefined symbol: hsa_amd_enable_logging, version ROCR_1"),
+        row("undefined reference to `amd_comgr_", GLIBC,
+            "/usr/bin/ld: libamdhip64.so: undefined reference to `amd_comgr_map_name_expression_to_symbol_name@amd_comgr_2.6'"),
+        row("version `amd_comgr_", GLIBC,
+            "libamd_comgr.so.2: version `amd_comgr_2.6' not found (required by libamdhip64.so.6)").near(&["not found"]),
+        row("undefined symbol: rocblas_", GLIBC,
+            "ImportError: /opt/rocm/lib/libhipblas.so.2: undefined symbol: rocblas_gemm_ex_64"),
+    ]),
+    group(AMDSMI_MISMATCH, Reasoned(packages::amdsmi), &[
+        row("undefined symbol: amdsmi_", "vllm-project/vllm#28680",
+            "AttributeError: /opt/rocm/lib/libamd_smi.so: undefined symbol: amdsmi_get_gpu_kfd_info"),
+        row("module 'amdsmi' has no attribute", REPORTS,
+            "AttributeError: module 'amdsmi' has no attribute 'amdsmi_get_gpu_enumeration_info'"),
+        row("No module named 'amdsmi'", "vllm-project/vllm vllm/platforms/rocm.py",
+            "torch 2.8.0+rocm6.4\nFailed to import from amdsmi with ModuleNotFoundError(\"No module named 'amdsmi'\")").if_amd(),
+    ]),
+    group(CUDA_BUILD, Reasoned(packages::cuda_build), &[
+        row("Found no NVIDIA driver on your system", "Comfy-Org/ComfyUI#6649",
+            "AMD Radeon RX 7800 XT\nRuntimeError: Found no NVIDIA driver on your system."),
+        row("Torch not compiled with CUDA enabled", PYTORCH,
+            "AMD Radeon RX 7800 XT\nAssertionError: Torch not compiled with CUDA enabled"),
+        row("CUDA driver version is insufficient", REPORTS,
+            "AMD Radeon RX 7800 XT\nggml_cuda_init: failed to initialize CUDA: CUDA driver version is insufficient for CUDA runtime version"),
+        row("libcuda.so.1: cannot open", GLIBC,
+            "AMD Instinct MI300X\nImportError: libcuda.so.1: cannot open shared object file: No such file or directory").near(FATAL),
+        row("libcudart.so.", GLIBC,
+            "torch 2.8.0+rocm6.4\nImportError: libcudart.so.12: cannot open shared object file").near(&["ImportError: libcudart", "OSError: libcudart", "libraries: libcudart"]),
+        row("libtorch_cuda.so: cannot open", GLIBC,
+            "torch 2.8.0+rocm6.4\nOSError: libtorch_cuda.so: cannot open shared object file"),
+        row("libc10_cuda.so: cannot open", GLIBC,
+            "torch 2.8.0+rocm6.4\nImportError: libc10_cuda.so: cannot open shared object file"),
+    ]),
+    group(CUDA_BUILD, Plain("a package built for ROCm's torch was loaded beside the CUDA or CPU build of torch", "reinstall torch from the same ROCm index as that package"), &[
+        row("libtorch_hip.so: cannot open", GLIBC, "ImportError: libtorch_hip.so: cannot open shared object file"),
+        row("libc10_hip.so: cannot open", GLIBC, "ImportError: libc10_hip.so: cannot open shared object file"),
+    ]),
+    group(DISTRO_MISMATCH, Reasoned(libraries::system_too_old), &[
+        row("version `GLIBC", GLIBC,
+            "/lib/x86_64-linux-gnu/libstdc++.so.6: version `GLIBCXX_3.4.30' not found (required by /opt/rocm/lib/libamdhip64.so.6)").near(ROCM_NAMES),
+    ]),
+    group(KFD_PERMISSION, Reasoned(access::permission), &[
+        row("/dev/kfd read-write: Permission denied", "ROCm/ROCT-Thunk-Interface#36", "Unable to open /dev/kfd read-write: Permission denied"),
+        row("/dev/kfd read-write: Operation not permitted", REPORTS, "Unable to open /dev/kfd read-write: Operation not permitted"),
+        row("/dev/kfd: permission denied", OLLAMA, "amdgpu devices detected but permission problems block access: open /dev/kfd: permission denied"),
+        row("Permission denied: '/dev/kfd'", REPORTS, "PermissionError: [Errno 13] Permission denied: '/dev/kfd'"),
+        row("permissions not set up properly", OLLAMA, "amdgpu devices detected but permission problems block access: permissions not set up properly.").near(&["amdgpu"]),
+        row("group, the default DRM access group", REPORTS, "me is not member of \"render\" group, the default DRM access group."),
+    ]),
+    group(KFD_NOT_PASSED, Reasoned(access::no_kfd), &[
+        row("/dev/kfd read-write: No such file", "ROCm/legacy-rocm-build#1798",
+            "ROCk module is loaded\nUnable to open /dev/kfd read-write: No such file or directory"),
+        row("kfd driver not loaded", OLLAMA,
+            "amdgpu devices detected but permission problems block access: kfd driver not loaded.  If running in a container, remember to include '--device /dev/kfd --device /dev/dri'"),
+    ]),
+    group(DRIVER_NOT_LOADED, Reasoned(access::no_driver), &[
+        row("ROCk module is NOT loaded", REPORTS, "ROCk module is NOT loaded, possibly no GPU devices"),
+        row("ROCk module is NOT live", REPORTS, "ROCk module is NOT live, possibly no GPU devices"),
+        row("amdgpu not found in modules", REPORTS, "ERROR:root:Driver not initialized (amdgpu not found in modules)"),
+        row("custom device \"/dev/kfd\"", REPORTS,
+            "docker: Error response from daemon: error gathering device information while adding custom device \"/dev/kfd\": no such file or directory."),
+    ]),
+    group(DRIVER_TOO_OLD, Plain("the AMD GPU driver is older than this software's ROCm needs", "install the current AMD driver, and restart"), &[
+        row("AMD driver is too old", OLLAMA, "msg=\"AMD driver is too old. Update your AMD driver to enable GPU inference.\""),
+    ]),
+    group(OVERRIDE_MALFORMED, Reasoned(access::malformed_override), &[
+        row("HSA_OVERRIDE_GFX_VERSION", ROCR, "HSA_OVERRIDE_GFX_VERSION gfx1030 is invalid").near(&["is invalid"]),
+    ]),
+    group(NO_VISIBLE_GPU, Reasoned(access::no_gpu), &[
+        row("No HIP GPUs are available", PYTORCH, "RuntimeError: No HIP GPUs are available"),
+        row("no ROCm-capable device is detected", HIP, "ggml_cuda_init: failed to initialize ROCm: no ROCm-capable device is detected"),
+        row("hipErrorNoDevice", HIP, "hipGetDeviceCount failed: hipErrorNoDevice").unless(&["case hipError", "== hipError", "enumeration value", "#define cudaError"]),
+        row("Tensile host: No devices found", REPORTS, "rocBLAS error: Could not initialize Tensile host: No devices found"),
+        row("No CUDA GPUs are available", PYTORCH, "torch 2.13.0+rocm10.0.0\nRuntimeError: No CUDA GPUs are available").if_amd(),
+    ]),
+    group(VERSION_MISREAD, Reasoned(packages::bitsandbytes), &[
+        row("ROCm binary not found at", "bitsandbytes-foundation/bitsandbytes#1890",
+            "RuntimeError: Configured ROCm binary not found at C:\\venv\\Lib\\site-packages\\bitsandbytes\\libbitsandbytes_rocm83.dll"),
+        row("CUDA binary not found at", REPORTS,
+            "Configured CUDA binary not found at /venv/bitsandbytes/libbitsandbytes_rocm82.so").near(&["bitsandbytes_rocm"]),
+    ]),
+    group(VERSION_NOT_LISTED, Reasoned(packages::version_not_listed), &[
+        row("is not recognized in the ROCm compatibility matrix", "ROCm/flashinfer#238",
+            "RuntimeError: ROCm version 7.15.26333 is not recognized in the ROCm compatibility matrix."),
+        row("Unsupported ROCm version", REPORTS, "RuntimeError: Unsupported ROCm version: 10.0"),
+        row("Unsupported HIP version", REPORTS, "RuntimeError: Unsupported HIP version 7.16"),
+    ]),
+    group(VERSION_NOT_LISTED, Reasoned(packages::cubecl), &[
+        row("in crate `cubecl_hip_sys`", "tracel-ai/cubecl#922", "error[E0425]: cannot find function `hipMalloc` in crate `cubecl_hip_sys`"),
+        row("unresolved import `cubecl_hip_sys", "tracel-ai/cubecl#1147", "error[E0432]: unresolved import `cubecl_hip_sys::HIP_SUCCESS`"),
+        row("unresolved imports `cubecl_hip_sys", "tracel-ai/cubecl#1147", "error[E0432]: unresolved imports `cubecl_hip_sys::hipMalloc`, `cubecl_hip_sys::hipFree`"),
+    ]),
+    group(VERSION_FILE_MOVED, Reasoned(packages::version_file), &[
+        row("/.info/version", "ROCm/rocm-systems#7011",
+            "FileNotFoundError: [Errno 2] No such file or directory: '/opt/rocm/.info/version'").near(&["No such file", "failed to open", "does not exist"]),
+    ]),
+];
