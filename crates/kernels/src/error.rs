@@ -117,7 +117,9 @@ impl Error {
             Self::MissingSymbol { .. } => "use the library of ROCm 5.2 or later",
             Self::NoDevice => "run `rocmkit doctor` to see why",
             Self::NoCompiler(_) => "install clang and lld, or set ROCMKIT_CLANG to a clang",
-            Self::UnknownTarget { .. } => "use a newer ROCm, or compile with a newer clang",
+            Self::UnknownTarget { .. } | Self::Compile { .. } => {
+                "use a newer ROCm, or compile with a newer clang"
+            }
             Self::NotBuiltFor { .. } => "add the device's target to the list, and build again",
             _ => return None,
         })

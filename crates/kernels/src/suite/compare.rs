@@ -26,9 +26,9 @@ pub fn compare<T: Element>(
         return Ok(());
     };
     Err(Error::Mismatch(format!(
-        "{what}: element {first} is {:e}, not {:e} ± {:.1e} ({} of {len} are wrong)",
-        got[first].to_f64(),
-        want[first],
+        "{what}: element {first} is {:?}, not {:?} ± {:.1e} ({} of {len} are wrong)",
+        got[first].to_f64() as f32,
+        want[first] as f32,
         allowed(first),
         1 + wrong.count(),
     )))
