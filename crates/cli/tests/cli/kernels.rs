@@ -289,6 +289,40 @@ mod needs_hip_6 {
     }
 }
 
+/// The oldest ROCm supported, whose hiprtc is a part of `libamdhip64` and is built on LLVM 15.
+mod needs_hip_5 {
+    use super::*;
+
+    fn with_rocm(command: &mut Command) -> Run {
+        let folder = testkit::cache().join("hip-5.2.3/usr/lib/x86_64-linux-gnu");
+        command.env("ROCMKIT_HIPRTC_LIBRARY", folder.join("libamdhip64.so.5"));
+        Run::of(command.env("LD_LIBRARY_PATH", folder))
+    }
+
+    #[test]
+    #[ignore = "needs HIP 5"]
+    fn the_real_runtime_is_found_on_the_loaders_path() {
+        let run = with_rocm(&mut cached("selftest --json --only sum"));
+        assert!(run.json()["library"].is_string(), "{run}");
+        if !Path::new("/dev/kfd").exists() {
+            assert!(run.code == 3 && run.stdout.contains("no device"), "{run}");
+        }
+    }
+
+    mod needs_clang {
+        use super::*;
+
+        #[test]
+        #[ignore = "needs HIP 5 and clang"]
+        fn its_hiprtc_gives_right_code_for_both_wave_sizes() {
+            let mut command =
+                simulated("selftest --json --compiler hiprtc --only", "gfx90a,gfx1030");
+            let run = with_rocm(command.arg("argmax f32,softmax bf16"));
+            assert_eq!(run.json()["verdict"], "simulated", "{run}");
+        }
+    }
+}
+
 mod needs_gpu {
     use super::*;
 

@@ -9,7 +9,8 @@ const SHORTEST_PART: usize = 8192;
 /// Parts start on a multiple of this, so that those of an aligned row are aligned.
 const PART_ALIGNMENT: usize = 64;
 /// What a thread has in flight at once.
-const BYTES_PER_THREAD: usize = 64;
+const BYTES_PER_ROUND: usize = 64;
+const MOST_ROUNDS: usize = 4;
 
 /// Writes the sum of each row, added up in fp32. An empty row gives 0.
 ///
@@ -133,13 +134,12 @@ impl Pass {
 
     fn launch(&self, stream: &Stream, out: Output) -> Result<()> {
         let parts = self.parts();
+        // Every wave pays for a reduction, so where there are rows to spare each takes more.
+        let rounds = (self.rows / blocks_to_fill(stream)).clamp(1, MOST_ROUNDS);
+        let per_thread = rounds * BYTES_PER_ROUND / self.element_bytes;
         let sweep = Sweep {
             kernel: &self.kernel,
-            threads: threads_for(
-                &self.kernel,
-                self.span,
-                BYTES_PER_THREAD / self.element_bytes,
-            ),
+            threads: threads_for(&self.kernel, self.span, per_thread),
             rows: self.rows,
             rows_per_block: 1,
             blocks_per_row: parts as u32,

@@ -256,6 +256,34 @@ mod needs_clang {
         assert!(refusal.contains("wave_size"), "{refusal}");
     }
 
+    mod needs_hip_5 {
+        use super::*;
+
+        #[test]
+        #[ignore = "needs clang and HIP 5"]
+        fn the_headers_go_with_hips_own_in_both_passes() {
+            let source = r#"
+                #include "rocmkit/rocmkit.h"
+                #include <hip/hip_runtime.h>
+                __global__ void total(float* x) { *x = rk::block_reduce(x[threadIdx.x], rk::Sum{}); }
+                void launch(float* x) { total<<<1, 96>>>(x); }
+            "#;
+            let folder = tempfile::tempdir().unwrap();
+            let mut clang = strict_clang();
+            clang
+                .arg("-isystem")
+                .arg(testkit::cache().join("hip-5.2.3/usr/include"));
+            // HIP 5.2's own headers need the macro that this clang has dropped.
+            clang.args([
+                "-include",
+                "__clang_hip_runtime_wrapper.h",
+                "-D__AMDGCN_WAVEFRONT_SIZE=64",
+            ]);
+            clang.arg(testkit::write(folder.path(), "use.hip", source));
+            run(&mut clang).unwrap_or_else(|text| panic!("{text}"));
+        }
+    }
+
     #[test]
     #[ignore = "needs clang"]
     fn the_ahead_of_time_list_is_also_the_run_time_check() {

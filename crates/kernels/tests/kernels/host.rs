@@ -198,6 +198,22 @@ mod needs_clang {
         assert!(matches!(narrow, Err(Error::BadTarget { .. })), "{narrow:?}");
     }
 
+    #[test]
+    #[ignore = "needs clang"]
+    fn the_hardware_tests_refuse_the_simulator() {
+        let output = std::process::Command::new(std::env::current_exe().unwrap())
+            .args(["--ignored", "::needs_gpu::"])
+            .env("ROCMKIT_HIP_LIBRARY", rocmkit_sim::hip_library().unwrap())
+            .output()
+            .unwrap();
+        let text = String::from_utf8_lossy(&output.stdout);
+        assert!(text.contains("FAILED. 0 passed"), "{text}");
+        assert!(
+            text.contains("is the simulator, which cannot stand in for a GPU"),
+            "{text}"
+        );
+    }
+
     /// The simulator never reuses an address, so two small buffers can lie far apart.
     #[test]
     #[ignore = "needs clang"]
