@@ -134,7 +134,7 @@ pub(crate) static PRODUCTS: &[Product] = &[
     apu("Radeon 820M", "gfx1152", &[DOCS, THEROCK]).or("gfx1153"),
     apu("Radeon 610M", "gfx1036", &[ROCM_CLI, LIBDRM]).pci(&[(0x164e, &[])]),
     apu("Van Gogh iGPU", "gfx1033", &[ROCR, THEROCK]).pci(&[(0x163f, &[])]),
-    apu("Renoir/Cezanne iGPU", "gfx90c", &[ROCR, THEROCK]).pci(&[(0x15e7, &[]), (0x1636, &[]), (0x1638, &[]), (0x164c, &[])]),
+    apu("Renoir/Lucienne/Cezanne iGPU", "gfx90c", &[ROCR, THEROCK]).pci(&[(0x15e7, &[]), (0x1636, &[]), (0x1638, &[]), (0x164c, &[])]),
     apu("Ryzen AI Max+ PRO 495", "gfx1151", &[DOCS]),
     apu("Ryzen AI Max PRO 490", "gfx1151", &[DOCS]),
     apu("Ryzen AI Max+ PRO 395", "gfx1151", &[DOCS, APU_SPECS]).units(40),
