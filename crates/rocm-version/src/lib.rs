@@ -1,4 +1,4 @@
-//! Which ROCm or HIP is this string, header or install?
+#![doc = include_str!("../README.md")]
 
 pub mod build;
 mod error;

@@ -147,7 +147,26 @@ impl ReleaseLine {
 
     /// Whether the table lists a release of this line.
     pub fn is_released(self) -> bool {
-        !self.releases().is_empty()
+        /// For each major version, a bit for each of its minor versions.
+        static MINORS: [u64; ReleaseLine::newest().major() as usize + 1] = {
+            let mut minors = [0; ReleaseLine::newest().major() as usize + 1];
+            let mut row = 0;
+            while row < RELEASES.len() {
+                minors[RELEASES[row].version.major() as usize] |=
+                    1 << RELEASES[row].version.minor();
+                row += 1;
+            }
+            minors
+        };
+        let bit = 1_u64.checked_shl(self.minor().into()).unwrap_or(0);
+        MINORS
+            .get(usize::from(self.major()))
+            .is_some_and(|minors| minors & bit != 0)
+    }
+
+    /// Whether it is a number that AMD skipped.
+    pub(crate) fn never_existed(self) -> bool {
+        !self.is_released() && self.version().status() == Status::NeverExisted
     }
 
     /// How its releases were built and offered.

@@ -284,8 +284,9 @@ fn number_follows(after: &[u8]) -> bool {
 
 /// The length of the version or target id that follows, with any break inside it.
 fn token_len(after: &[u8]) -> usize {
-    let is_part =
-        |byte: &&u8| byte.is_ascii_alphanumeric() || **byte < b' ' || b".:+-".contains(byte);
+    let is_part = |byte: &&u8| {
+        byte.is_ascii_alphanumeric() || **byte < b' ' || matches!(byte, b'.' | b':' | b'+' | b'-')
+    };
     1 + after.iter().skip(1).take(96).take_while(is_part).count()
 }
 

@@ -49,6 +49,7 @@ pub(crate) fn no_smi_devices(case: &Case<'_>) -> Option<Finding> {
         case.scene,
         [&("both-smi-libraries", &[RocmSmi] as &[Mark], Severity::Error)].into_iter(),
     )
+    .or_else(|| super::access::no_gpu(case))
 }
 
 fn known_issue<'a>(

@@ -89,8 +89,13 @@ fn not_built(scene: &Scene<'_>, gpu: &Gpu) -> Finding {
         "the software holds no code for {gpu}{}",
         posing.unwrap_or_default()
     );
+    let is_usually_built = built.is_empty() && !gpu.integrated && is_covered(scene, gpu);
+    let doubt = is_usually_built.then(|| {
+        format!("most packages do cover {processor}: look for an extension built elsewhere, or an integrated GPU that `rocmkit doctor` would show")
+    });
     let evidence = [
         list,
+        doubt,
         override_in_force(scene).filter(|_| gpu.real.is_none()),
         scene.known_build(scene.clues.project(), real),
     ];
@@ -163,7 +168,10 @@ pub(super) fn integrated_first(scene: &Scene<'_>, named: Option<TargetId>) -> Op
     let integrated = scene.gpus.iter().position(|gpu| gpu.integrated)?;
     let card = scene.gpus.iter().position(|gpu| !gpu.integrated)?;
     let is_to_blame = match named {
-        Some(target) => target.processor() == scene.gpus[integrated].processor(),
+        Some(target) => {
+            [integrated, card].map(|at| scene.gpus[at].processor() == target.processor())
+                == [true, false]
+        }
         // Behind a card, it still stops HIP's search for code, unless the card lacks code itself.
         None => {
             scene.clues.visibility.is_none()

@@ -131,9 +131,7 @@ pub(crate) fn version_not_listed(case: &Case<'_>) -> Option<Finding> {
     });
     let finding = Finding::error(
         VERSION_NOT_LISTED,
-        format!(
-            "the package's own list of ROCm releases does not have {named}; most likely it predates it"
-        ),
+        format!("the package's own list of ROCm releases does not have {named}"),
     );
     Some(
         with_evidence(finding, [hip])

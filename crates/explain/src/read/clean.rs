@@ -82,7 +82,11 @@ fn escape(before: &[u8], after: &[u8]) -> Option<(char, usize)> {
         [b'b' | b'f', next, ..] if !next.is_ascii_alphabetic() => (' ', 1),
         [b'x', b'1', b'b', ..] | [b'0', b'3', b'3', ..] => (char::from(ESC), 3),
         [b'u', rest @ ..] => {
-            let code = u32::from_str_radix(str::from_utf8(rest.get(..4)?).ok()?, 16).ok()?;
+            let mut digits = rest
+                .get(..4)?
+                .iter()
+                .map(|&digit| char::from(digit).to_digit(16));
+            let code = digits.try_fold(0, |code, digit| Some(code * 16 + digit?))?;
             let c = char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER);
             (
                 if c == '\n' {

@@ -1,24 +1,26 @@
 //! Finding many strings at once, whatever their case, blanks, line breaks and quotes.
 
-use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use aho_corasick::automaton::{Automaton, StateID};
-use aho_corasick::dfa::DFA;
-use aho_corasick::{Anchored, StartKind};
+use aho_corasick::Anchored;
+use aho_corasick::automaton::Automaton;
+use aho_corasick::nfa::noncontiguous::NFA;
 
 use super::CONTEXT_BYTES;
 
 /// Each step of a DFA waits for the one before. Running several side by side fills that wait.
 const LANES: usize = 4;
 const SKIP: u8 = 0;
+/// At least the number of values in [`FOLDED`], and a power of two for a cheap index.
+const COLUMNS: usize = 64;
+const ENDS_STRING: u16 = 1 << 15;
 
-/// Each byte in lower case, or [`SKIP`] for one that does not count: blanks, controls, quotes and non-ASCII.
+/// Each byte in lower case, or [`SKIP`] for one that does not count: blanks, controls, quotes, a table's bars, carets and non-ASCII.
 static FOLDED: [u8; 256] = {
     let mut table = [SKIP; 256];
     let mut byte = b'!';
     while byte < 0x7f {
-        if !matches!(byte, b'"' | b'\'' | b'`') {
+        if !matches!(byte, b'"' | b'\'' | b'`' | b'|' | b'^') {
             table[byte as usize] = byte.to_ascii_lowercase();
         }
         byte += 1;
@@ -43,82 +45,132 @@ pub(crate) struct Hit {
     pub(crate) end: usize,
 }
 
+/// The Aho-Corasick automaton of the squeezed strings, as a table in which skipped bytes change nothing.
 pub(crate) struct Matcher {
-    dfa: DFA,
-    start: StateID,
+    /// For each byte, its column. Column 0 is that of the skipped bytes.
+    columns: [u8; 256],
+    /// For each state and column, the next state, with [`ENDS_STRING`] set if a string has just ended.
+    table: Vec<[u16; COLUMNS]>,
+    /// For each state, the strings that end there, with their lengths.
+    ending: Vec<Vec<(usize, usize)>>,
+    longest: usize,
 }
 
 impl Matcher {
     pub(crate) fn new<'a>(strings: impl Iterator<Item = &'a str>) -> Self {
-        let mut builder = DFA::builder();
-        let dfa = builder
-            .prefilter(false)
-            .start_kind(StartKind::Unanchored)
-            .build(strings.map(squeeze));
-        let dfa = dfa.expect("the tables are far below the DFA's limits");
-        let start = dfa
-            .start_state(Anchored::No)
-            .expect("it was built for unanchored searches");
-        Self { dfa, start }
+        let nfa = NFA::new(strings.map(squeeze))
+            .expect("the tables are far below the automaton's limits");
+        let mut alphabet = FOLDED.to_vec();
+        alphabet.sort_unstable();
+        alphabet.dedup();
+        assert!(alphabet.len() <= COLUMNS);
+        let columns = FOLDED.map(|folded| alphabet.partition_point(|&other| other < folded) as u8);
+
+        let mut states = vec![
+            nfa.start_state(Anchored::No)
+                .expect("it supports unanchored searches"),
+        ];
+        let mut numbers = vec![None; states[0].as_usize() + 1];
+        numbers[states[0]] = Some(0);
+        let mut table = Vec::new();
+        while let Some(&state) = states.get(table.len()) {
+            let mut row = [table.len() as u16; COLUMNS];
+            for (cell, &byte) in row.iter_mut().zip(&alphabet).skip(1) {
+                let next = nfa.next_state(Anchored::No, state, byte);
+                numbers.resize(numbers.len().max(next.as_usize() + 1), None);
+                let number = *numbers[next].get_or_insert_with(|| {
+                    states.push(next);
+                    states.len() as u16 - 1
+                });
+                *cell = number | if nfa.is_match(next) { ENDS_STRING } else { 0 };
+            }
+            table.push(row);
+        }
+        assert!(
+            states.len() < usize::from(ENDS_STRING),
+            "the table has outgrown its state numbers"
+        );
+        let ending = |&state| {
+            let count = if nfa.is_match(state) {
+                nfa.match_len(state)
+            } else {
+                0
+            };
+            (0..count)
+                .map(|index| nfa.match_pattern(state, index))
+                .map(|id| (id.as_usize(), nfa.pattern_len(id)))
+                .collect()
+        };
+        Self {
+            columns,
+            table,
+            ending: states.iter().map(ending).collect(),
+            longest: nfa.max_pattern_len(),
+        }
     }
 
     /// Appends the hits that end in `range` and do not start in the middle of a word, in order.
     pub(super) fn find(&self, text: &[u8], range: Range<usize>, hits: &mut Vec<Hit>) {
         let len = range.len() / LANES;
         let starts: [usize; LANES] = std::array::from_fn(|lane| range.start + lane * len);
-        let lanes = starts.map(|start| &text[start..start + len]);
+        let [a, b, c, d] = starts.map(|start| &text[start..start + len]);
         let mut states = starts.map(|start| self.state_at(text, start));
-        for (offset, _) in lanes[0].iter().enumerate() {
-            for lane in 0..LANES {
-                let next = self.step(&mut states[lane], lanes[lane][offset]);
-                if self.dfa.is_special(next) {
-                    self.report(next, text, starts[lane] + offset + 1, hits);
+        let mut found: [Vec<Hit>; LANES] = Default::default();
+        for (offset, (((&a, &b), &c), &d)) in a.iter().zip(b).zip(c).zip(d).enumerate() {
+            states = [
+                self.step(states[0], a),
+                self.step(states[1], b),
+                self.step(states[2], c),
+                self.step(states[3], d),
+            ];
+            if (states[0] | states[1] | states[2] | states[3]) & ENDS_STRING != 0 {
+                for lane in 0..LANES {
+                    states[lane] = self.report(
+                        states[lane],
+                        text,
+                        starts[lane] + offset + 1,
+                        &mut found[lane],
+                    );
                 }
             }
         }
+        found.iter().for_each(|lane| hits.extend_from_slice(lane));
         let mut state = states[LANES - 1];
         for at in range.start + LANES * len..range.end {
-            let next = self.step(&mut state, text[at]);
-            self.report(next, text, at + 1, hits);
+            state = self.report(self.step(state, text[at]), text, at + 1, hits);
         }
-        hits.sort_by_key(|hit| hit.end);
     }
 
-    /// Advances `state`, and returns the state to look for matches in. A skipped byte never gives one.
-    #[inline(always)]
-    fn step(&self, state: &mut StateID, byte: u8) -> StateID {
-        let folded = FOLDED[usize::from(byte)];
-        let next = self.dfa.next_state(Anchored::No, *state, folded);
-        *state = select_unpredictable(folded == SKIP, *state, next);
-        next
+    fn step(&self, state: u16, byte: u8) -> u16 {
+        self.table[usize::from(state)][usize::from(self.columns[usize::from(byte)]) % COLUMNS]
     }
 
     /// The state in which a search from the start would arrive at `at`.
-    fn state_at(&self, text: &[u8], at: usize) -> StateID {
-        let mut state = self.start;
-        for &byte in &text[start_of(text, at, self.dfa.max_pattern_len())..at] {
-            self.step(&mut state, byte);
+    fn state_at(&self, text: &[u8], at: usize) -> u16 {
+        text[start_of(text, at, self.longest)..at]
+            .iter()
+            .fold(0, |state, &byte| self.step(state, byte) & !ENDS_STRING)
+    }
+
+    /// Notes the strings that have just ended, if any, and returns the plain state.
+    #[inline]
+    fn report(&self, state: u16, text: &[u8], end: usize, hits: &mut Vec<Hit>) -> u16 {
+        let plain = state & !ENDS_STRING;
+        if plain != state {
+            self.note(plain, text, end, hits);
         }
-        state
+        plain
     }
 
     #[cold]
-    fn report(&self, state: StateID, text: &[u8], end: usize, hits: &mut Vec<Hit>) {
-        if !self.dfa.is_match(state) {
-            return;
-        }
-        for index in 0..self.dfa.match_len(state) {
-            let string = self.dfa.match_pattern(state, index);
-            let start = start_of(text, end, self.dfa.pattern_len(string));
+    fn note(&self, state: u16, text: &[u8], end: usize, hits: &mut Vec<Hit>) {
+        for &(string, len) in &self.ending[usize::from(state)] {
+            let start = start_of(text, end, len);
             let in_word = start > 0
                 && text[start - 1].is_ascii_alphabetic()
                 && text[start].is_ascii_alphabetic();
             if !in_word {
-                hits.push(Hit {
-                    string: string.as_usize(),
-                    start,
-                    end,
-                });
+                hits.push(Hit { string, start, end });
             }
         }
     }

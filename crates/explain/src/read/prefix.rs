@@ -4,28 +4,24 @@
 
 use super::{BLANK, INNER_BREAK};
 
-/// In a shape, `0` stands for a run of digits, a leading `a` for a run of letters, `_` for a run of anything but
-/// blanks and the shape's next byte, and `~` for one or more blanks. Several may follow each other.
-const SHAPES: &[&[u8]] = &[
-    // GitHub Actions, Kubernetes, and most loggers
-    b"0-0-0T_ ",
+const MAX_PREFIX_BYTES: usize = 96;
+
+// In a shape, `0` stands for a run of digits, a leading `a` for a run of letters, `_` for a run of anything but
+// blanks and the shape's next byte, and `~` for a run of blanks. Several prefixes may follow each other.
+
+/// GitHub Actions, Kubernetes, and most loggers.
+const TIME_SHAPES: &[&[u8]] = &[b"0-0-0T_ ", b"0-0-0 0:_ ", b"0/0/0 0:_ ", b"0:0:_ "];
+/// The same in brackets, then dmesg and torchrun.
+const BRACKET_SHAPES: &[&[u8]] = &[
     b"[0-0-0T_] ",
-    b"0-0-0 0:_ ",
     b"[0-0-0 0:_] ",
-    b"0/0/0 0:_ ",
-    b"0:0:_ ",
     b"[0:0:_] ",
-    // dmesg
     b"[~0.0] ",
     b"[0.0] ",
-    // docker build
-    b"#0 0.0 ",
-    // torchrun, vLLM and Ray
     b"[rank0]:",
-    b"(_ pid=0) ",
-    // docker's json-file driver
-    b"{\"log\":\"",
 ];
+/// docker's json-file driver, docker build, and the processes of vLLM and Ray.
+const OTHER_SHAPES: &[&[u8]] = &[b"{\"log\":\"", b"#0 0.0 ", b"(_ pid=0) "];
 
 /// Shapes that start with a word. Most lines do, so these are tried only where the word looks right.
 const WORD_SHAPES: &[&[u8]] = &[
@@ -73,7 +69,19 @@ fn prefix_len(line: &[u8]) -> usize {
     loop {
         let rest = &line[len..];
         let shapes = match rest.first() {
-            Some(b'0'..=b'9' | b'[' | b'#' | b'(' | b'{') => SHAPES,
+            Some(b'0'..=b'9') => TIME_SHAPES,
+            // A build's `[12/345]` starts many lines.
+            Some(b'[')
+                if rest
+                    .iter()
+                    .skip(1)
+                    .take(16)
+                    .find(|byte| !byte.is_ascii_digit())
+                    != Some(&b'/') =>
+            {
+                BRACKET_SHAPES
+            }
+            Some(b'#' | b'(' | b'{') => OTHER_SHAPES,
             Some(first) if first.is_ascii_alphabetic() && starts_with_label(rest) => WORD_SHAPES,
             _ => return len,
         };
@@ -95,27 +103,29 @@ fn starts_with_label(line: &[u8]) -> bool {
 }
 
 fn matched_len(shape: &[u8], line: &[u8]) -> Option<usize> {
-    let mut at = 0;
+    fn run(text: &[u8], test: impl Fn(u8) -> bool) -> usize {
+        text.iter()
+            .position(|&byte| !test(byte))
+            .unwrap_or(text.len())
+    }
+    let line = &line[..line.len().min(MAX_PREFIX_BYTES)];
+    let mut rest = line;
     for (index, &part) in shape.iter().enumerate() {
-        let rest = &line[at..];
-        let run = |test: fn(u8, u8) -> bool| {
-            let next = shape.get(index + 1).copied().unwrap_or(b' ');
-            rest.iter()
-                .take(64)
-                .take_while(|&&byte| test(byte, next))
-                .count()
-        };
-        let len = match part {
-            b'0' => run(|byte, _| byte.is_ascii_digit()),
-            b'a' if index == 0 => run(|byte, _| byte.is_ascii_alphabetic()),
-            b'_' => run(|byte, next| byte > b' ' && byte != next),
-            b'~' => run(|byte, _| byte == b' '),
-            _ => usize::from(rest.first() == Some(&part)),
+        let len = if part == b'0' {
+            run(rest, |byte| byte.is_ascii_digit())
+        } else if part == b'_' {
+            run(rest, |byte| byte > b' ' && byte != shape[index + 1])
+        } else if part == b'~' {
+            run(rest, |byte| byte == b' ')
+        } else if part == b'a' && index == 0 {
+            run(rest, |byte| byte.is_ascii_alphabetic())
+        } else {
+            usize::from(rest.first() == Some(&part))
         };
         if len == 0 {
             return None;
         }
-        at += len;
+        rest = &rest[len..];
     }
-    Some(at)
+    Some(line.len() - rest.len())
 }

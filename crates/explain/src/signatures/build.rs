@@ -67,7 +67,11 @@ pub(super) const GROUPS: &[Group] = &[
         row("invalid target ID", "bitsandbytes-foundation/bitsandbytes#1966", "clang: error: invalid target ID 'gfx1201'; format is a processor name"),
         row("unsupported HIP gpu architecture", CLANG, "clang: error: unsupported HIP gpu architecture: gfx940"),
         row("unknown target CPU", REPORTS, "error: unknown target CPU 'gfx1151'").near(&["CPU 'gfx"]),
-        row("unsupported target", REPORTS, "error: unsupported target: 'gfx1201'").near(&["target: 'gfx"]),
+    ]),
+    group(TARGET_NOT_COMPILED, Plain(
+        "Triton does not support this GPU's target",
+        "run without Triton (for torch.compile, set TORCHDYNAMO_DISABLE=1); for a new GPU, upgrade Triton"), &[
+        row("error: unsupported target: 'gfx", REPORTS, "kernel.py:5:0: error: unsupported target: 'gfx906'"),
     ]),
     group(TARGET_NOT_COMPILED, Plain(
         "the target list names one processor both with and without a feature",

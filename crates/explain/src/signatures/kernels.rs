@@ -117,11 +117,11 @@ pub(super) const GROUPS: &[Group] = &[
             "vllm, torch 2.13.0+rocm10.0.0, device gfx1103\nWorker died with SIGSEGV").if_amd(),
     ]),
     group(KNOWN_ISSUE, Reasoned(crashes::no_smi_devices), &[
-        row("AMDSMI_STATUS_NOT_FOUND", "open-mpi/hwloc#827",
-            "/opt/rocm/core-7.14/lib/librocm_smi64.so.1\namdsmi_get_processor_handles: AMDSMI_STATUS_NOT_FOUND"),
+        row("Unable to detect any GPU devices", "amd-smi (secondary); the cause is from open-mpi/hwloc#827",
+            "/opt/rocm/core-7.14/lib/librocm_smi64.so.1\nUnable to detect any GPU devices, check amdgpu version and module status"),
     ]),
     group(KNOWN_ISSUE, Issue("gfx1250-a0-hipblaslt"), &[
-        row("gfx1250v0", REPORTS, "hipBLASLt: no library for gfx1250v0").near(&["no library", "Cannot read", "not found"]),
+        row("gfx1250v0", "derived from users' reports", "Cannot read /opt/rocm/lib/hipblaslt/library/gfx1250v0").near(&["Cannot read", "Could not load"]),
     ]),
     group(KNOWN_ISSUE, Issue("gfx803-rejected"), &[
         row("deprecated doorbell type", REPORTS, "Agent creation failed.\nThe GPU node uses a deprecated doorbell type"),

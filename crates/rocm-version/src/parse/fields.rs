@@ -15,6 +15,10 @@ struct Fields<'a> {
 
 /// `None` if the text sets no major version.
 pub(super) fn parse(text: &[u8], prefer: Option<Kind>) -> Option<Result<Version, ParseError>> {
+    // Unlike the loop below, this looks at a word at a time.
+    if !text.contains(&b'V') {
+        return None;
+    }
     let (mut rocm, mut hip) = (Fields::default(), Fields::default());
     let mut rest = text;
     while let Some(at) = rest.iter().position(|&byte| byte == b'V') {

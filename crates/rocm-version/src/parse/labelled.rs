@@ -1,7 +1,7 @@
 //! Versions inside longer text, told by the word before them.
 
 use super::number::{Dotted, is_date};
-use super::{Kind, Version, strip_prefix};
+use super::{Kind, Version};
 use crate::{HipVersion, ParseError, ReleaseLine, Status};
 
 /// What the words just before a number say about it.
@@ -17,10 +17,12 @@ enum Label {
     Runtime,
     Driver,
     Compiler,
+    /// A word between the label and its number, such as `version`.
+    Filler,
     None,
 }
 
-/// Ends of the text before a number, without separators and the word `version`. The first match counts.
+/// Ends of the text before a number, without separators. The first match counts.
 const LABELS: &[(&str, Label)] = &[
     ("rocm", Label::Rocm),
     ("hip", Label::Hip),
@@ -54,7 +56,28 @@ const LABELS: &[(&str, Label)] = &[
     ("kernel", Label::Driver),
     ("clang", Label::Compiler),
     ("llvm", Label::Compiler),
+    ("v", Label::Filler),
+    ("int", Label::Filler),
+    ("flat", Label::Filler),
+    ("name", Label::Filler),
+    ("version", Label::Filler),
+    ("ver", Label::Filler),
+    ("release", Label::Filler),
+    ("used to build pytorch", Label::Filler),
+    ("optional[str", Label::Filler),
 ];
+
+/// For each letter, a bit for each row of [`LABELS`] that ends in it.
+static BY_LAST_LETTER: [u64; 26] = {
+    let mut letters = [0; 26];
+    let mut row = 0;
+    while row < LABELS.len() {
+        let word = LABELS[row].0.as_bytes();
+        letters[(word[word.len() - 1] - b'a') as usize] |= 1 << row;
+        row += 1;
+    }
+    letters
+};
 
 /// Starts of package names whose first dotted number is the release, whatever lies between.
 const RELEASE_PACKAGES: &[&str] = &[
@@ -75,6 +98,10 @@ pub(super) fn parse(text: &[u8], prefer: Option<Kind>) -> Result<Version, ParseE
             break;
         };
         at = text.len() - dotted.rest.len();
+        // No label ends in a digit, so this is the `0` of `2.11.0a0` or the `64` of `x86_64`.
+        if dotted.numbers().len() == 1 && matches!(before, [.., b'0'..=b'9', _]) {
+            continue;
+        }
         match read(before, &dotted, prefer) {
             Ok(version) if prefer.is_none_or(|kind| kind == version.kind()) => return Ok(version),
             Ok(version) => other_kind = other_kind.or(Some(version)),
@@ -93,7 +120,11 @@ pub(super) fn parse(text: &[u8], prefer: Option<Kind>) -> Result<Version, ParseE
 fn read(before: &[u8], dotted: &Dotted<'_>, prefer: Option<Kind>) -> Result<Version, ParseError> {
     let is_dotted = dotted.numbers().len() > 1;
     let label = match label(before) {
-        Label::None if is_dotted => package_label(before),
+        Label::None
+            if is_dotted && matches!(before, [.., b'-' | b'_' | b':' | b'=' | b'a'..=b'z']) =>
+        {
+            package_label(before)
+        }
         label => label,
     };
     match (label, dotted.numbers()) {
@@ -129,8 +160,7 @@ fn stamped(before: &[u8], dotted: &Dotted<'_>) -> Option<Version> {
         ),
         _ => dotted.stamped_release()?,
     };
-    (rocm.status() != Status::NeverExisted && rocm.patch() < Some(10))
-        .then_some(Version::Rocm(rocm))
+    (!rocm.line().never_existed() && rocm.patch() < Some(10)).then_some(Version::Rocm(rocm))
 }
 
 /// Reads digits without a dot after `rocm`.
@@ -187,50 +217,47 @@ fn label(before: &[u8]) -> Label {
         _ => before,
     };
     let mut words = trim_separators(before);
-    for filler in [
-        "v",
-        "int",
-        "flat",
-        "name",
-        "version",
-        "ver",
-        "release",
-        "used to build pytorch",
-        "optional[str]",
-    ] {
-        if let Some(rest) = strip_word(words, filler) {
-            words = trim_separators(rest);
+    loop {
+        let last = words.last().map_or(0, u8::to_ascii_lowercase);
+        let mut candidates = last
+            .checked_sub(b'a')
+            .and_then(|letter| BY_LAST_LETTER.get(usize::from(letter)))
+            .map_or(0, |rows| *rows);
+        let (label, rest) = loop {
+            let Some(&(word, label)) = LABELS.get(candidates.trailing_zeros() as usize) else {
+                return Label::None;
+            };
+            if let Some(rest) = strip_word(words, word) {
+                break (label, rest);
+            }
+            candidates &= candidates - 1;
+        };
+        if label != Label::Filler {
+            return label;
         }
+        words = trim_separators(rest);
     }
-    let Some(last) = words.last().map(u8::to_ascii_lowercase) else {
-        return Label::None;
-    };
-    LABELS
-        .iter()
-        .find(|(word, _)| {
-            word.as_bytes().last() == Some(&last) && strip_word(words, word).is_some()
-        })
-        .map_or(Label::None, |&(_, label)| label)
 }
 
 /// The label that the start of the package or image name around a number gives it.
 fn package_label(before: &[u8]) -> Label {
     // Names are short; the bound keeps the search linear on one long line.
     let before = &before[before.len().saturating_sub(128)..];
-    let token = before
-        .rsplit(|byte| byte.is_ascii_whitespace())
-        .next()
-        .unwrap_or_default();
-    let mut path = token.rsplit(|&byte| byte == b'/' || byte == b'\\');
-    let name = path.next().unwrap_or_default();
-    let is_sdk_image = path.next() == Some(b"rocm")
+    let start = before
+        .iter()
+        .rposition(|byte| matches!(byte, 0..=b' ' | b'/' | b'\\'))
+        .map_or(0, |at| at + 1);
+    let (folder, name) = before.split_at(start);
+    let is_sdk_image = folder.ends_with(b"rocm/")
         && name.ends_with(b":")
         && (name.starts_with(b"dev-") || name.starts_with(b"rocm-terminal"));
-    let is_package = !name.contains(&b'.')
-        && RELEASE_PACKAGES
+    let is_package = || {
+        RELEASE_PACKAGES
             .iter()
-            .any(|start| strip_prefix(name, start).is_some());
-    if is_sdk_image || is_package {
+            .any(|start| name.starts_with(start.as_bytes()))
+            && !name.contains(&b'.')
+    };
+    if is_sdk_image || is_package() {
         Label::Release
     } else if name.starts_with(b"libamdhip64-") && name.ends_with(b"_") {
         Label::Runtime
@@ -243,7 +270,7 @@ fn package_label(before: &[u8]) -> Label {
 fn trim_separators(mut text: &[u8]) -> &[u8] {
     while let [
         rest @ ..,
-        b' ' | b'\t' | b':' | b'=' | b'-' | b'_' | b'.' | b'/' | b'\\' | b'"' | b'\'' | b'@',
+        b' ' | b'\t' | b':' | b'=' | b'-' | b'_' | b'.' | b'/' | b'\\' | b'"' | b'\'' | b'@' | b']',
     ] = text
     {
         text = rest;

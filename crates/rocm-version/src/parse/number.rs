@@ -1,7 +1,7 @@
 //! Dotted numbers, their suffixes, and the integer encodings.
 
 use super::{Kind, Version, strip_prefix};
-use crate::{HipVersion, ParseError, Prerelease, ReleaseLine, RocmVersion, Status};
+use crate::{HipVersion, ParseError, Prerelease, ReleaseLine, RocmVersion};
 
 /// ROCm's patch numbers stay below this; HIP's build numbers lie above it.
 const FIRST_BUILD_NUMBER: u64 = 100;
@@ -9,7 +9,7 @@ const FIRST_BUILD_NUMBER: u64 = 100;
 const FIRST_DRIVER_MAJOR: u64 = 20;
 
 /// Ends of Linux kernel versions, whose numbers overlap ROCm's.
-const KERNEL_FLAVOURS: [&str; 5] = ["-generic", "-amd64", "-oem", "-azure", "-WSL2"];
+const KERNEL_FLAVOURS: [&str; 4] = ["-generic", "-amd64", "-oem", "-azure"];
 
 /// Up to four numbers with dots between them, and the text after them.
 #[derive(Clone, Copy)]
@@ -20,6 +20,7 @@ pub(super) struct Dotted<'a> {
 }
 
 /// The leading decimal number, which saturates, and the text after it.
+#[inline]
 pub(super) fn integer(text: &[u8]) -> Option<(u64, &[u8])> {
     let mut value = 0_u64;
     let mut rest = text;
@@ -33,6 +34,7 @@ pub(super) fn integer(text: &[u8]) -> Option<(u64, &[u8])> {
 }
 
 impl<'a> Dotted<'a> {
+    #[inline]
     pub(super) fn read(text: &'a [u8]) -> Option<Self> {
         let (first, rest) = integer(text)?;
         let mut dotted = Self {
@@ -115,7 +117,7 @@ pub(super) fn alone(text: &[u8], prefer: Option<Kind>) -> Result<Version, ParseE
     if dotted.len == 1 && !dotted.rest.is_empty() {
         return Err(ParseError::NoVersion);
     }
-    let after_prerelease = prerelease(dotted.rest).map(|(_, rest)| rest);
+
     if dotted.len > 1 && dotted.stamped_release().is_none() {
         match *dotted.numbers() {
             [0..3, ..] => return Err(ParseError::OtherSoftware),
@@ -128,12 +130,14 @@ pub(super) fn alone(text: &[u8], prefer: Option<Kind>) -> Result<Version, ParseE
             _ => {}
         }
     }
-    if KERNEL_FLAVOURS
-        .iter()
-        .any(|flavour| dotted.rest.ends_with(flavour.as_bytes()))
+    if dotted.rest.starts_with(b"-")
+        && KERNEL_FLAVOURS
+            .iter()
+            .any(|flavour| dotted.rest.ends_with(flavour.as_bytes()))
     {
         return Err(ParseError::OtherSoftware);
     }
+    let after_prerelease = prerelease(dotted.rest).map(|(_, rest)| rest);
     if !is_package_suffix(after_prerelease.unwrap_or(dotted.rest)) {
         return Err(ParseError::Suffix);
     }
@@ -144,9 +148,7 @@ pub(super) fn alone(text: &[u8], prefer: Option<Kind>) -> Result<Version, ParseE
     };
     match dotted.version(prefer)? {
         // A number that no release had: 7.3 and 7.16 are HIP's, and 6.8.0-45 is a kernel's.
-        Version::Rocm(rocm)
-            if rocm.status() == Status::NeverExisted && after_prerelease.is_none() =>
-        {
+        Version::Rocm(rocm) if rocm.line().never_existed() && after_prerelease.is_none() => {
             match dotted.version(Some(Kind::Hip))? {
                 Version::Hip(hip) if !hip.origin().lines().is_empty() => Ok(Version::Hip(hip)),
                 _ if dotted.rest.is_empty() => Ok(Version::Rocm(rocm)),
@@ -159,16 +161,23 @@ pub(super) fn alone(text: &[u8], prefer: Option<Kind>) -> Result<Version, ParseE
 
 /// Whether `text` is what packagers put after a version: `-83~22.04`, `+dfsg-1`, `.43`, a commit.
 fn is_package_suffix(text: &[u8]) -> bool {
-    let Some(first) = text.first() else {
-        return true;
+    let starts_well = match text {
+        [] | [b'-' | b'~' | b'_', ..] | [b'.', b'0'..=b'9', ..] | [b'.', b'x' | b'*'] => true,
+        // `3.4.0+cu128` is another project's version.
+        [b'+', local @ ..] => ![&b"cu"[..], b"xpu", b"cpu"]
+            .iter()
+            .any(|other| local.starts_with(other)),
+        _ => text.starts_with(b".post"),
     };
-    let follows_dot =
-        || matches!(text, [_, b'0'..=b'9', ..] | [_, b'x' | b'*']) || text.starts_with(b".post");
-    (matches!(first, b'-' | b'+' | b'~' | b'_') || (*first == b'.' && follows_dot()))
-        && text.iter().all(|&byte| byte.is_ascii_alphanumeric() || b"-+.~_*".contains(&byte))
-        // `3.4.0+rocm6.4` is another project's version with ours behind it, and `3.4.0+cu128` is not ours.
-        && !text.windows(4).any(|word| word.eq_ignore_ascii_case(b"rocm"))
-        && ["+cu", "+xpu", "+cpu"].iter().all(|other| strip_prefix(text, other).is_none())
+    starts_well
+        && text.iter().enumerate().all(|(at, byte)| match byte {
+            // So is `3.4.0+rocm6.4`, with ours behind it.
+            b'r' | b'R' => strip_prefix(&text[at..], "rocm").is_none(),
+            _ => {
+                byte.is_ascii_alphanumeric()
+                    || matches!(byte, b'-' | b'+' | b'.' | b'~' | b'_' | b'*')
+            }
+        })
 }
 
 /// Reads the wheel, deb and rpm spellings of a pre-release
@@ -253,7 +262,7 @@ fn rocm_integer(number: u64) -> Option<RocmVersion> {
 /// Reads a version that is written as one integer.
 fn encoded(number: u64, expected: Option<Kind>) -> Result<Version, ParseError> {
     if let Some(rocm) = rocm_integer(number) {
-        return if rocm.status() == Status::NeverExisted {
+        return if rocm.line().never_existed() {
             Err(ParseError::Ambiguous)
         } else {
             Ok(Version::Rocm(rocm))
