@@ -169,6 +169,14 @@ impl Finding {
         self
     }
 
+    /// Puts before the message what it is about, where several things were examined.
+    pub(crate) fn about(mut self, subject: Option<String>) -> Self {
+        if let Some(subject) = subject {
+            self.message = format!("{subject}: {}", self.message);
+        }
+        self
+    }
+
     /// Adds a line of evidence.
     #[must_use]
     pub fn with_evidence(mut self, line: impl Into<String>) -> Self {

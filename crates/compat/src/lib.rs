@@ -1,5 +1,7 @@
 //! Will this software run on this AMD GPU with this ROCm, and if not, why?
 
+mod artifact;
+pub mod check;
 pub mod doctor;
 mod finding;
 pub mod knowledge;
@@ -7,6 +9,8 @@ mod machine;
 mod platform;
 pub mod targets;
 
+pub use artifact::*;
+pub use check::{Report, Verdict, check};
 pub use finding::{Code, Excerpt, Finding, Severity};
 pub use machine::*;
 pub use platform::{Os, Platform};

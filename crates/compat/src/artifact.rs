@@ -1,0 +1,268 @@
+//! The software that a verdict is about, as plain data. `rocmkit-scan` reads it from files.
+//!
+//! To build one by hand, start from a default and fill in what is known.
+
+use std::collections::BTreeSet;
+
+use gfx_arch::{Processor, TargetId};
+use rocm_version::{HipVersion, RocmVersion};
+
+use crate::Platform;
+use crate::knowledge::Component;
+
+/// One file, archive, folder or image.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Artifact {
+    /// The path that it was read from.
+    pub path: String,
+    /// What it is.
+    pub kind: ArtifactKind,
+    /// What it turned out to be, if that is nothing that can be read for code: `a linker script`.
+    pub description: Option<String>,
+    /// Its packages. Files that belong to none share one without a name.
+    pub packages: Vec<Package>,
+    /// Its files of CPU or GPU code.
+    pub members: Vec<Member>,
+    /// Its folders of rocBLAS and hipBLASLt kernels.
+    pub kernel_folders: Vec<KernelFolder>,
+    /// What could not be read.
+    pub unreadable: Vec<Unreadable>,
+}
+
+/// What an [`Artifact`] is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ArtifactKind {
+    /// One file of code.
+    #[default]
+    File,
+    /// A Python wheel. Wheels given together are taken to be installed together.
+    Wheel,
+    /// Any other archive.
+    Archive,
+    /// A folder, such as an installed environment: what is not in it is not installed.
+    Folder,
+    /// A container image. It brings its own ROCm and glibc, and sees none of the machine's files.
+    Image,
+}
+
+/// A Python, conda or Debian package, or the files that belong to none.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Package {
+    /// Its name, in lower case with dashes.
+    pub name: Option<String>,
+    /// Its version, as written.
+    pub version: Option<String>,
+    /// The names of the packages that it declares that it needs, less its extras.
+    pub requires: Vec<String>,
+    /// Whether it ships `.hip` or `.cu` files, which it may compile at run time.
+    pub has_kernel_sources: bool,
+    /// The HIP that it says it was built with (`torch/version.py`).
+    pub hip: Option<HipVersion>,
+    /// The ROCm that it says it was built with.
+    pub rocm: Option<RocmVersion>,
+    /// The CUDA that it says it was built with.
+    pub cuda: Option<String>,
+}
+
+/// A file of CPU or GPU code.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Member {
+    /// Its path in the artifact, with `/`.
+    pub path: String,
+    /// The index of its package.
+    pub package: usize,
+    /// What it is.
+    pub kind: MemberKind,
+    /// Whether it lies outside the artifact, on the machine, where the artifact's search paths lead.
+    pub is_outside: bool,
+    /// The release of the ROCm install that it is part of: `Some(None)` if that is not known.
+    pub rocm_install: Option<Option<RocmVersion>>,
+    /// The names that it can be loaded by: its SONAME first, then its file name and links to it.
+    pub names: Vec<String>,
+    /// What its CPU code needs.
+    pub platform: Option<Platform>,
+    /// The libraries that it needs.
+    pub needs: Vec<Need>,
+    /// The `hip_X.Y` symbol versions that it defines.
+    pub hip_symbol_versions: Vec<String>,
+    /// Its AMD GPU code.
+    pub code: Vec<GpuCode>,
+    /// Where its GPU code is looked for, if that was moved into kpack archives.
+    pub kpack: Option<KpackLookup>,
+    /// Whether it holds CUDA code or links to a CUDA library.
+    pub uses_cuda: bool,
+}
+
+impl Member {
+    /// The last part of its path.
+    pub fn file_name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or_default()
+    }
+
+    /// The target of each of its code objects, with repeats.
+    pub fn targets(&self) -> impl Iterator<Item = TargetId> {
+        self.code.iter().flat_map(GpuCode::targets)
+    }
+}
+
+/// What a [`Member`] is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MemberKind {
+    /// A shared library or an executable.
+    #[default]
+    Linked,
+    /// An object or a static archive.
+    Unlinked,
+    /// GPU code alone.
+    GpuCode,
+}
+
+/// A library that a [`Member`] needs.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Need {
+    /// The SONAME or DLL name.
+    pub name: String,
+    /// The `hip_X.Y` symbol versions needed of it.
+    pub hip_symbol_versions: Vec<String>,
+    /// Where the dynamic loader would find it.
+    pub found: Found,
+}
+
+/// Where the dynamic loader would find a [`Need`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Found {
+    /// Not in the artifact, and the machine's files were not searched.
+    #[default]
+    NotSearched,
+    /// In the member with this index.
+    Member(usize),
+    /// In the machine's own ROCm, or among its system libraries.
+    Machine,
+    /// Nowhere.
+    Nowhere,
+}
+
+/// Containers of GPU code that hold the same targets in the same form.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct GpuCode {
+    /// How the code for a device is chosen.
+    pub role: CodeRole,
+    /// The header version, if it is a compressed bundle.
+    pub compression_version: Option<u16>,
+    /// Its distinct code objects. None at all means a container of a format newer than known.
+    pub objects: Vec<CodeObject>,
+    /// How many such containers there are.
+    pub count: usize,
+}
+
+impl GpuCode {
+    /// The targets of its code objects.
+    pub fn targets(&self) -> impl Iterator<Item = TargetId> {
+        self.objects.iter().filter_map(|object| object.target)
+    }
+}
+
+/// How the code for a device is chosen from a container.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum CodeRole {
+    /// HIP picks from it, bundle by bundle.
+    #[default]
+    Bundle,
+    /// It is one of many loose or embedded code objects that the program picks from.
+    Pool,
+    /// The same, among AOTriton's attention kernels.
+    Aotriton,
+    /// It is the entry of a kpack archive with this key.
+    Kpack(String),
+}
+
+/// Code for one target.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct CodeObject {
+    /// Its target; `None` if that cannot be named.
+    pub target: Option<TargetId>,
+    /// Its code object version.
+    pub version: Option<u8>,
+    /// Why HIP may not load it, although the target fits.
+    pub obstacle: Option<Obstacle>,
+}
+
+/// Why HIP may not load a code object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Obstacle {
+    /// It is bitcode, or is yet to be linked.
+    Unlinked,
+    /// It is for OpenMP offloading, PAL or Mesa.
+    OtherRuntime,
+    /// Its id has ROCm 4.0's form, or lies too far into its bundle's table.
+    OddEntry,
+}
+
+/// Where a host file's GPU code is looked for.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct KpackLookup {
+    /// The key of each of its bundles.
+    pub keys: Vec<String>,
+    /// The archives, as member paths in which `@GFXARCH@` stands for a target id.
+    pub paths: Vec<String>,
+}
+
+/// A folder of kernels that a library finds by file name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct KernelFolder {
+    /// Whose kernels they are.
+    pub library: Component,
+    /// Its path, such as `torch/lib/rocblas/library`.
+    pub path: String,
+    /// The folder that holds `rocblas/` or `hipblaslt/`; `None` if a variable names it, so that it
+    /// serves the library wherever that lies.
+    pub base: Option<String>,
+    /// The processors that it serves.
+    pub processors: BTreeSet<Processor>,
+}
+
+impl KernelFolder {
+    /// A folder that serves no processor yet.
+    pub fn new(library: Component, path: String, base: Option<String>) -> Self {
+        Self {
+            library,
+            path,
+            base,
+            processors: BTreeSet::new(),
+        }
+    }
+}
+
+/// A file that could not be read.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, thiserror::Error)]
+#[error("{path}: {cause}")]
+#[non_exhaustive]
+pub struct Unreadable {
+    /// The file, with the archives that it lies in.
+    pub path: String,
+    /// What is wrong.
+    pub cause: String,
+}
+
+impl Unreadable {
+    /// A file and what is wrong with it.
+    pub fn new(path: impl Into<String>, cause: impl ToString) -> Self {
+        Self {
+            path: path.into(),
+            cause: cause.to_string(),
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! The verdict: will these artifacts run on this machine?
+//!
+//! `world` resolves once what does not depend on the machine. A `Case` is one artifact on one
+//! device with one ROCm; `rules` fill it with findings. `advice` runs further cases to find what
+//! would do, and this module sums the cases up.
+
+mod advice;
+mod alternatives;
+mod case;
+pub mod codes;
+mod report;
+mod rules;
+mod runtime;
+mod words;
+mod world;
+
+pub use codes::CODES;
+pub use report::{ArtifactVerdict, DeviceVerdict, PackageVerdict, Report, Verdict};
+
+use self::case::Case;
+use self::world::World;
+use crate::{Artifact, Device, Finding, Machine, Rocm};
+
+/// Judges each artifact on each of the machine's devices.
+///
+/// ```
+/// use rocmkit_compat::{Artifact, CodeObject, GpuCode, Machine, Member, Package, Verdict};
+/// use rocmkit_compat::{gfx_arch::Gpu, rocm_version::RocmVersion};
+///
+/// let mut object = CodeObject::default();
+/// object.target = Some("gfx942".parse()?);
+/// let mut bundle = GpuCode::default();
+/// (bundle.objects, bundle.count) = (vec![object], 1);
+/// let mut library = Member::default();
+/// library.code.push(bundle);
+/// let mut artifact = Artifact::default();
+/// (artifact.packages, artifact.members) = (vec![Package::default()], vec![library]);
+///
+/// let machine = Machine::default()
+///     .with_devices(["RX 7900 XTX".parse::<Gpu>()?])
+///     .with_rocm("7.2".parse::<RocmVersion>()?);
+/// let report = rocmkit_compat::check(&[artifact], &machine);
+/// assert_eq!(report.verdict(), Verdict::No);
+/// assert_eq!(report.findings()[0].code().name(), "no-code-for-target");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn check(artifacts: &[Artifact], machine: &Machine) -> Report {
+    let worlds: Vec<_> = (0..artifacts.len())
+        .map(|index| World::new(artifacts, index))
+        .collect();
+    let mut report = Report::new(artifacts);
+    if machine.devices().is_empty() {
+        advice::without_a_gpu(&worlds, machine, &mut report);
+        return report.finish();
+    }
+
+    // Eight identical GPUs are judged once.
+    let mut distinct: Vec<&Device> = Vec::new();
+    for device in machine.devices() {
+        if !distinct.iter().any(|seen| alike(seen, device)) {
+            distinct.push(device);
+        }
+    }
+    let has_card = distinct
+        .iter()
+        .any(|device| device.integrated() != Some(true));
+    let decides = |device: &Device| !has_card || device.integrated() != Some(true);
+    let deciding: Vec<_> = distinct
+        .iter()
+        .copied()
+        .filter(|device| decides(device))
+        .collect();
+    report.rocm_releases = advice::releases(&worlds, &deciding, machine);
+    // With several GPUs or paths, "any ROCm" must be the same one for all.
+    let any = match machine.rocm() {
+        Rocm::Any => advice::best_release(&worlds, &deciding, machine, &report.rocm_releases),
+        _ => None,
+    };
+    let rocm = any.map_or_else(
+        || machine.rocm().clone(),
+        |line| Rocm::Release(line.version()),
+    );
+
+    let mut verdicts = Vec::new();
+    for device in &distinct {
+        let mut worst = Verdict::Yes;
+        for (index, world) in worlds.iter().enumerate() {
+            let mut outcome = Case::judge(world, device, &rocm, machine);
+            worst = worst.worst(outcome.verdict());
+            if decides(device) {
+                advice::complete(&mut outcome, world, device, &rocm, machine);
+                report.record(index, world, outcome);
+            }
+        }
+        verdicts.push(worst);
+    }
+    for device in machine.devices() {
+        let verdict = distinct
+            .iter()
+            .zip(&verdicts)
+            .find(|(seen, _)| alike(seen, device));
+        report.devices.push(DeviceVerdict::new(
+            device,
+            verdict.map_or(Verdict::Unknown, |(_, verdict)| *verdict),
+            decides(device),
+        ));
+    }
+    if report
+        .artifacts
+        .iter()
+        .all(|artifact| artifact.verdict() == Verdict::Yes)
+    {
+        report
+            .findings
+            .extend(uncovered_integrated_gpu(machine, &report.devices));
+    }
+    report.finish()
+}
+
+fn alike(a: &Device, b: &Device) -> bool {
+    (a.target(), a.real_processor(), a.integrated())
+        == (b.target(), b.real_processor(), b.integrated())
+}
+
+/// HIP picks code for every visible device, and gives up at the first that has none.
+fn uncovered_integrated_gpu(machine: &Machine, verdicts: &[DeviceVerdict]) -> Option<Finding> {
+    let uncovered = verdicts
+        .iter()
+        .position(|device| device.verdict() != Verdict::Yes)?;
+    let covered = machine
+        .devices()
+        .iter()
+        .zip(verdicts)
+        .enumerate()
+        .filter(|(_, (_, it))| it.verdict() == Verdict::Yes);
+    let indices: Vec<_> = covered.map(|(position, _)| position.to_string()).collect();
+    let message = format!(
+        "it will not run, or may not, on the integrated {}",
+        machine.devices()[uncovered]
+    );
+    Some(
+        Finding::warning(codes::IGPU_UNCOVERED, message)
+            .with_fix(format!("export HIP_VISIBLE_DEVICES={}", indices.join(","))),
+    )
+}

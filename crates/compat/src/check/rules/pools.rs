@@ -1,0 +1,137 @@
+//! Loose and embedded code objects, among which a program picks at run time.
+
+use std::collections::BTreeMap;
+
+use super::bundles::is_optional;
+use super::selection::{Demands, Pick};
+use crate::check::case::{Case, Group};
+use crate::check::world::{Node, PackageId};
+use crate::check::{codes, words};
+use crate::{CodeRole, Finding, GpuCode, MemberKind};
+
+/// Code of one kind in one package. Each needs something for the device: one does not stand in for another.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Pool {
+    Loose,
+    Aotriton,
+    Embedded,
+    /// In one of ROCm's own libraries, such as the runtime's copy kernels.
+    EmbeddedInRocm,
+    /// Beside a library's bundles: hand-written kernels for a few GPUs.
+    BesideBundles,
+}
+
+fn pool(node: &Node, code: &GpuCode) -> Option<Pool> {
+    let has_bundles = node.member.kpack.is_some()
+        || node
+            .member
+            .code
+            .iter()
+            .any(|code| code.role == CodeRole::Bundle);
+    Some(match code.role {
+        CodeRole::Bundle => return None,
+        CodeRole::Aotriton => Pool::Aotriton,
+        _ if node.member.kind == MemberKind::GpuCode => Pool::Loose,
+        _ if has_bundles => Pool::BesideBundles,
+        _ if node.library.is_some() => Pool::EmbeddedInRocm,
+        _ => Pool::Embedded,
+    })
+}
+
+impl<'a> Case<'a> {
+    pub(in crate::check) fn pools(&mut self, group: &Group<'a>) {
+        let mut demands = Demands::default();
+        // The files of each pool that have code for the device, and those that have none.
+        let mut pools: BTreeMap<Pool, (usize, Vec<&Node>)> = BTreeMap::new();
+        let mut doubts: Vec<(Pool, &Node, String)> = Vec::new();
+        for &node in group.nodes.iter().filter(|node| !is_optional(node)) {
+            let mut covered: BTreeMap<Pool, bool> = BTreeMap::new();
+            for (pool, code) in node
+                .member
+                .code
+                .iter()
+                .filter_map(|code| Some((pool(node, code)?, code)))
+            {
+                let is_covered = covered.entry(pool).or_default();
+                match demands.pick(node, code, self.target) {
+                    Pick::Code(_) => *is_covered = true,
+                    Pick::Undecided(reason) => doubts.push((pool, node, reason)),
+                    Pick::Nothing => {}
+                }
+            }
+            for (pool, is_covered) in covered {
+                let (with, without) = pools.entry(pool).or_default();
+                if is_covered {
+                    *with += 1
+                } else {
+                    without.push(node)
+                }
+            }
+        }
+        for (pool, (with, without)) in pools {
+            // Files of GPU code are there to pick from; a library needs its own.
+            if without.is_empty() || with > 0 && matches!(pool, Pool::Loose | Pool::Aotriton) {
+                continue;
+            }
+            let mut doubts = doubts.iter().filter(|doubt| doubt.0 == pool).peekable();
+            if doubts.peek().is_some() {
+                doubts.for_each(|(_, node, reason)| demands.doubt(node, reason.clone()));
+            } else {
+                self.gap(group.package, pool, with, &without);
+            }
+        }
+        self.meet(group.package, demands);
+    }
+
+    fn gap(&mut self, package: PackageId, kind: Pool, with: usize, without: &[&Node]) {
+        let code = without.iter().flat_map(|node| {
+            node.member
+                .code
+                .iter()
+                .filter(|code| pool(node, code) == Some(kind))
+        });
+        let built: Vec<_> = code.flat_map(GpuCode::targets).collect();
+        let wanted = self.wanted(&built);
+        let finding = |code, message: String| {
+            Finding::warning(code, message)
+                .with_files(without)
+                .with_evidence(format!("built for: {}", words::list(&built)))
+        };
+        let owner = &self.world.packages[package];
+        if kind == Pool::Aotriton && owner.name() == "torch" {
+            let finding = finding(
+                codes::GUARDED_CODE,
+                format!("its AOTriton has no attention kernels for {wanted}"),
+            );
+            let guard = "PyTorch tests the GPU first, and falls back to slower attention (pytorch/pytorch sdp_utils.cpp)";
+            self.remark(package, finding.with_evidence(guard));
+        } else if kind == Pool::BesideBundles || with > 0 {
+            let message = format!(
+                "{} raw code objects, but none for {wanted}",
+                words::count(without.len(), "library embeds", "libraries embed")
+            );
+            self.unknown(
+                package,
+                finding(codes::PARTIAL_COVERAGE, message)
+                    .with_fix("try it: it fails only if it loads one of those"),
+            );
+        } else if owner.package.has_kernel_sources && kind != Pool::EmbeddedInRocm {
+            let message = format!(
+                "nothing is prebuilt for {wanted}, but it ships kernel sources to compile at run time"
+            );
+            self.unknown(
+                package,
+                finding(codes::COMPILES_AT_RUN_TIME, message).with_fix(format!(
+                    "see whether it supports {wanted}, and install ROCm's compiler"
+                )),
+            );
+        } else {
+            let message = format!("none of its code objects is for {wanted}");
+            self.no(
+                package,
+                finding(codes::NO_CODE_FOR_TARGET, message)
+                    .with_fix(format!("install or build one for {wanted}")),
+            );
+        }
+    }
+}
