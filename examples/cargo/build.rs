@@ -21,7 +21,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out_dir = PathBuf::from(env::var("OUT_DIR")?);
     let clang = env::var("HIPCXX").unwrap_or_else(|_| "clang++".to_owned());
     let status = Command::new(&clang)
-        .args(["-x", "hip", "--offload-device-only", "-nogpuinc", "-nogpulib"])
+        .args([
+            "-x",
+            "hip",
+            "--offload-device-only",
+            "-nogpuinc",
+            "-nogpulib",
+        ])
         .args(["-O2", "-Wall", "-Wextra", "-Werror", "src/kernel.hip"])
         .args(emit::flags(&targets))
         .arg("-I")

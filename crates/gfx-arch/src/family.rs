@@ -23,24 +23,17 @@ impl Family {
         } else {
             ""
         };
-        let is_it = |known: &str| {
-            known.len() == name.len() + suffix.len()
-                && known
-                    .strip_suffix(suffix)
-                    .is_some_and(|it| it.eq_ignore_ascii_case(name))
-        };
-        MEMBERS
+        let key = pack(pack(1, name)?, suffix)?;
+        INDEX
             .iter()
-            .find_map(|(_, _, names)| names.iter().copied().find(|it| is_it(it)))
-            .map(Self)
+            .find(|(it, _)| *it == key)
+            .map(|(_, name)| Self(name))
     }
 
     /// Every family.
-    pub fn all() -> Vec<Self> {
-        let mut names: Vec<_> = MEMBERS.iter().flat_map(|(_, _, names)| *names).collect();
-        names.sort();
-        names.dedup();
-        names.into_iter().copied().map(Self).collect()
+    pub fn all() -> impl Iterator<Item = Self> {
+        let used = INDEX.iter().take_while(|(key, _)| *key != 0);
+        used.map(|(_, name)| Self(name))
     }
 
     /// The families that hold a processor, the narrow ones before `dgpu-all` and its like.
@@ -81,3 +74,35 @@ impl fmt::Display for Family {
         f.pad(self.0)
     }
 }
+
+/// Appends `text`, in lower case, to the bytes of `key`, so that names compare as numbers.
+const fn pack(mut key: u128, text: &str) -> Option<u128> {
+    let mut rest = text.as_bytes();
+    while let [byte, tail @ ..] = rest {
+        if key.leading_zeros() < 8 {
+            return None;
+        }
+        (key, rest) = (key << 8 | byte.to_ascii_lowercase() as u128, tail);
+    }
+    Some(key)
+}
+
+/// Each family's name beside its key, built by the compiler. The unused end has the key 0.
+static INDEX: [(u128, &str); 48] = {
+    let mut index = [(0, ""); 48];
+    let mut rows = MEMBERS;
+    while let [(_, _, names), more_rows @ ..] = rows {
+        let mut names = *names;
+        while let [name, more_names @ ..] = names {
+            let key = pack(1, name).expect("a family name of at most 15 bytes");
+            let mut slot = 0;
+            while index[slot].0 != 0 && index[slot].0 != key {
+                slot += 1;
+                assert!(slot < index.len(), "make INDEX longer");
+            }
+            (index[slot], names) = ((key, *name), more_names);
+        }
+        rows = more_rows;
+    }
+    index
+};

@@ -168,12 +168,18 @@ impl FromStr for Gpu {
         if prefix.eq_ignore_ascii_case("gfx") {
             return TargetId::parse_checked(text).map(Self::from);
         }
+        // Four digits alone are a model number first, and only then a PCI id.
+        let pci =
+            || parse_pci(text).and_then(|(device, revision)| Self::from_pci(device, revision));
+        if (text.as_bytes().contains(&b':') || prefix.starts_with("0x"))
+            && let Some(gpu) = pci()
+        {
+            return Ok(gpu);
+        }
         if let Some(product) = Product::named(text) {
             return Self::among(text, &[product]);
         }
-        parse_pci(text)
-            .and_then(|(device, revision)| Self::from_pci(device, revision))
-            .map_or_else(|| Self::search(text), Ok)
+        pci().map_or_else(|| Self::search(text), Ok)
     }
 }
 

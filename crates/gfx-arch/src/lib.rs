@@ -18,6 +18,7 @@ mod product;
 mod serde_impls;
 mod suggest;
 mod target_id;
+mod version;
 
 pub use capability::Capability;
 pub use error::{ParseError, ParseErrorKind};
@@ -28,7 +29,8 @@ pub use list::{Allow, Decision, Filter, Filtered, ListParser, Remark, TargetList
 pub use matrix::{DataType, MatrixCores, MatrixInstruction, MatrixKind};
 pub use occupancy::{KernelUsage, Limit, Occupancy};
 pub use overrides::{Override, Safety};
-pub use processor::{GfxVersion, Processor};
+pub use processor::Processor;
 pub use product::Product;
 pub use suggest::closest;
 pub use target_id::{Feature, Fit, Setting, TargetId};
+pub use version::GfxVersion;

@@ -43,10 +43,10 @@ impl fmt::Display for Safety {
     }
 }
 
-/// A row of the table. Its `real` and `posing_as` hold the starts of processor names.
+/// A row of the table. Its `posing_as` holds the starts of processor names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Row {
-    pub(crate) real: &'static [&'static str],
+    pub(crate) real: &'static [Processor],
     pub(crate) posing_as: &'static [&'static str],
     pub(crate) safety: Safety,
     pub(crate) derived: bool,
@@ -86,11 +86,10 @@ impl Override {
         if real.version()? == value || value.processor() != Some(posing_as) {
             return None;
         }
-        let among = |names: &[&str], name: &str| names.iter().any(|start| name.starts_with(start));
-        let (from, to) = (real.as_str(), posing_as.as_str());
+        let among = |starts: &[&str]| starts.iter().any(|it| posing_as.as_str().starts_with(it));
         let listed = OVERRIDES
             .iter()
-            .find(|row| row.real.contains(&from) && among(row.posing_as, to));
+            .find(|row| row.real.contains(&real) && among(row.posing_as));
         let row = listed.unwrap_or_else(|| derive(real, posing_as));
         Some(Self {
             real,

@@ -1,11 +1,12 @@
-//! Processor names such as `gfx942`, and their version numbers.
+//! Processor names such as `gfx942`.
 
 use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::str::FromStr;
 
 use crate::data::targets::{self, TARGETS};
-use crate::{Capability, Facts, ParseError, ParseErrorKind, closest};
+use crate::{Capability, Facts, GfxVersion, ParseError, ParseErrorKind, closest};
 
 /// Room for the longest well-formed name, such as `gfx10-3-generic`.
 const CAPACITY: usize = 15;
@@ -25,7 +26,7 @@ const CAPACITY: usize = 15;
 /// assert!("gfx1400".parse::<Processor>()?.facts().is_none());
 /// # Ok::<(), gfx_arch::ParseError>(())
 /// ```
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Eq)]
 pub struct Processor {
     name: [u8; CAPACITY],
     len: u8,
@@ -61,9 +62,10 @@ const fn parse_key(name: &[u8]) -> Option<u32> {
     };
     match rest {
         b"-generic" => Some(GENERIC | key(major, 0, 0)),
-        [b'-', minor @ b'1'..=b'9', rest @ ..] if matches!(rest, b"-generic") => {
-            Some(GENERIC | key(major, digit(*minor), 0))
-        }
+        [b'-', minor @ b'1'..=b'9', rest @ ..] => match rest {
+            b"-generic" => Some(GENERIC | key(major, digit(*minor), 0)),
+            _ => None,
+        },
         [
             minor @ b'0'..=b'9',
             stepping @ (b'0'..=b'9' | b'a'..=b'f'),
@@ -262,6 +264,18 @@ impl FromStr for Processor {
     }
 }
 
+impl PartialEq for Processor {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+}
+
+impl Hash for Processor {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.key.hash(state);
+    }
+}
+
 impl Ord for Processor {
     fn cmp(&self, other: &Self) -> Ordering {
         self.key.cmp(&other.key)
@@ -289,86 +303,5 @@ impl fmt::Display for Processor {
 impl fmt::Debug for Processor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.as_str())
-    }
-}
-
-/// A processor's version, written in decimal as `HSA_OVERRIDE_GFX_VERSION` takes it.
-///
-/// ```
-/// use gfx_arch::{GfxVersion, Processor};
-///
-/// let version: GfxVersion = "9.0.10".parse()?;
-/// assert_eq!(version.processor(), Processor::new("gfx90a"));
-/// assert_eq!(Processor::from_static("gfx1030").version().unwrap().to_string(), "10.3.0");
-/// # Ok::<(), gfx_arch::ParseError>(())
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct GfxVersion {
-    major: u8,
-    minor: u8,
-    stepping: u8,
-}
-
-impl GfxVersion {
-    /// The version `major.minor.stepping`.
-    pub const fn new(major: u8, minor: u8, stepping: u8) -> Self {
-        Self {
-            major,
-            minor,
-            stepping,
-        }
-    }
-
-    /// The first number: 9 for `gfx90a`.
-    pub const fn major(self) -> u8 {
-        self.major
-    }
-
-    /// The second number: 0 for `gfx90a`.
-    pub const fn minor(self) -> u8 {
-        self.minor
-    }
-
-    /// The third number: 10 for `gfx90a`.
-    pub const fn stepping(self) -> u8 {
-        self.stepping
-    }
-
-    /// The processor that it names, known or not; `None` if no name can spell it.
-    pub fn processor(self) -> Option<Processor> {
-        Processor::from_version(self)
-    }
-}
-
-impl FromStr for GfxVersion {
-    type Err = ParseError;
-
-    fn from_str(text: &str) -> Result<Self, ParseError> {
-        let mut parts = text.split('.').map(|part| part.trim_start().parse().ok());
-        if let [
-            Some(Some(major)),
-            Some(Some(minor)),
-            Some(Some(stepping)),
-            None,
-        ] = std::array::from_fn(|_| parts.next())
-        {
-            return Ok(Self::new(major, minor, stepping));
-        }
-        let squeezed = text.trim().trim_matches(['"', '\'']).replace('.', "");
-        let meant = [
-            squeezed.clone(),
-            format!("gfx{squeezed}"),
-            format!("gfx{squeezed}0"),
-        ]
-        .iter()
-        .find_map(|name| Processor::new(name).filter(|it| it.is_known())?.version());
-        let problem = "is not three decimal numbers, as in 10.3.0";
-        Err(ParseError::new(ParseErrorKind::Version, text, problem).suggest(meant))
-    }
-}
-
-impl fmt::Display for GfxVersion {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}.{}", self.major, self.minor, self.stepping)
     }
 }

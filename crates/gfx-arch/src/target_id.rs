@@ -1,5 +1,6 @@
 //! Target ids such as `gfx90a:sramecc+:xnack-`, and HIP's rule for matching code to a device.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
@@ -280,18 +281,16 @@ fn parse_feature(text: &str) -> Option<(Feature, Setting)> {
 
 impl fmt::Display for TargetId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if f.width().is_some() {
-            return f.pad(&self.to_string());
-        }
-        f.write_str(self.processor.as_str())?;
+        let mut text = Cow::Borrowed(self.processor.as_str());
         for &feature in Feature::ALL {
-            match self.setting(feature) {
-                Setting::Any => {}
-                Setting::Off => write!(f, ":{feature}-")?,
-                Setting::On => write!(f, ":{feature}+")?,
-            }
+            let sign = match self.setting(feature) {
+                Setting::Any => continue,
+                Setting::Off => "-",
+                Setting::On => "+",
+            };
+            text.to_mut().extend([":", feature.name(), sign]);
         }
-        Ok(())
+        f.pad(&text)
     }
 }
 

@@ -99,7 +99,7 @@ pub(super) const CDNA3_EARLY: Facts = Facts {
     generic: None,
     last_llvm: Some(20),
     note: Some("removed in LLVM 21; gfx942 replaces it"),
-    source: "measured with clang 19 and llc 15 to 22; ROCm/TheRock PR 202; fp8: amd_hip_fp8.h of HIP 6.3.3",
+    source: "measured with clang 19 and llc 15 to 22; ROCm/TheRock PR 202; fp8: HIP's amd_hip_fp8.h (secondary)",
     ..CDNA3
 };
 

@@ -1,13 +1,19 @@
 //! Pairs for `HSA_OVERRIDE_GFX_VERSION`. The first row that matches counts.
 //! An entry of `posing_as` is the start of a name: `gfx115` is every gfx115x.
 
+use super::p;
 use crate::Safety::{IsaSafe, LikelySafe, Misbehaves, ReportedWorking, Unsafe, Unverified};
 use crate::overrides::Row;
 
 pub(crate) static OVERRIDES: &[Row] = &[
     Row {
         real: &[
-            "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036",
+            p("gfx1031"),
+            p("gfx1032"),
+            p("gfx1033"),
+            p("gfx1034"),
+            p("gfx1035"),
+            p("gfx1036"),
         ],
         posing_as: &["gfx1030"],
         safety: IsaSafe,
@@ -18,7 +24,7 @@ pub(crate) static OVERRIDES: &[Row] = &[
             ROCm/legacy-rocm-build issues 1797, 3015",
     },
     Row {
-        real: &["gfx1011", "gfx1012", "gfx1013"],
+        real: &[p("gfx1011"), p("gfx1012"), p("gfx1013")],
         posing_as: &["gfx1010"],
         safety: IsaSafe,
         derived: false,
@@ -27,7 +33,7 @@ pub(crate) static OVERRIDES: &[Row] = &[
             ROCm/llvm-project llvm/docs/AMDGPUUsage.rst@023037adc29",
     },
     Row {
-        real: &["gfx1010"],
+        real: &[p("gfx1010")],
         posing_as: &["gfx1011", "gfx1012"],
         safety: Unsafe,
         derived: true,
@@ -35,7 +41,7 @@ pub(crate) static OVERRIDES: &[Row] = &[
         source: "measured with clang 23.1.3",
     },
     Row {
-        real: &["gfx1010"],
+        real: &[p("gfx1010")],
         posing_as: &["gfx1030"],
         safety: Misbehaves,
         derived: false,
@@ -44,7 +50,7 @@ pub(crate) static OVERRIDES: &[Row] = &[
             ROCm/legacy-rocm-build issue 2527",
     },
     Row {
-        real: &["gfx902", "gfx909", "gfx90c"],
+        real: &[p("gfx902"), p("gfx909"), p("gfx90c")],
         posing_as: &["gfx900"],
         safety: LikelySafe,
         derived: true,
@@ -52,7 +58,7 @@ pub(crate) static OVERRIDES: &[Row] = &[
         source: "ROCm/llvm-project llvm/docs/AMDGPUUsage.rst@023037adc29",
     },
     Row {
-        real: &["gfx904", "gfx906"],
+        real: &[p("gfx904"), p("gfx906")],
         posing_as: &["gfx900", "gfx902", "gfx909", "gfx90c"],
         safety: Unsafe,
         derived: true,
@@ -61,7 +67,7 @@ pub(crate) static OVERRIDES: &[Row] = &[
             ROCm/llvm-project llvm/docs/AMDGPUUsage.rst@023037adc29",
     },
     Row {
-        real: &["gfx900", "gfx902", "gfx909", "gfx90c"],
+        real: &[p("gfx900"), p("gfx902"), p("gfx909"), p("gfx90c")],
         posing_as: &["gfx904"],
         safety: Unsafe,
         derived: true,
@@ -69,7 +75,7 @@ pub(crate) static OVERRIDES: &[Row] = &[
         source: "ROCm/llvm-project llvm/docs/AMDGPUUsage.rst@023037adc29",
     },
     Row {
-        real: &["gfx900", "gfx902", "gfx90c"],
+        real: &[p("gfx900"), p("gfx902"), p("gfx90c")],
         posing_as: &["gfx906"],
         safety: Unsafe,
         derived: true,
@@ -78,7 +84,7 @@ pub(crate) static OVERRIDES: &[Row] = &[
             ROCm/llvm-project llvm/docs/AMDGPUUsage.rst@023037adc29",
     },
     Row {
-        real: &["gfx1102", "gfx1103"],
+        real: &[p("gfx1102"), p("gfx1103")],
         posing_as: &["gfx1100", "gfx1101"],
         safety: Misbehaves,
         derived: false,
@@ -86,7 +92,7 @@ pub(crate) static OVERRIDES: &[Row] = &[
         source: "ROCm/legacy-rocm-build issue 4557",
     },
     Row {
-        real: &["gfx1101"],
+        real: &[p("gfx1101")],
         posing_as: &["gfx1100"],
         safety: LikelySafe,
         derived: true,
@@ -95,7 +101,7 @@ pub(crate) static OVERRIDES: &[Row] = &[
             ROCm/llvm-project llvm/docs/AMDGPUUsage.rst@023037adc29",
     },
     Row {
-        real: &["gfx1103"],
+        real: &[p("gfx1103")],
         posing_as: &["gfx1102"],
         safety: LikelySafe,
         derived: true,
@@ -104,7 +110,7 @@ pub(crate) static OVERRIDES: &[Row] = &[
             ROCm/legacy-rocm-build issue 4557",
     },
     Row {
-        real: &["gfx1150", "gfx1152"],
+        real: &[p("gfx1150"), p("gfx1152")],
         posing_as: &["gfx1100", "gfx1151"],
         safety: Unsafe,
         derived: true,
@@ -113,7 +119,7 @@ pub(crate) static OVERRIDES: &[Row] = &[
             ROCm/llvm-project llvm/docs/AMDGPUUsage.rst@023037adc29",
     },
     Row {
-        real: &["gfx1151"],
+        real: &[p("gfx1151")],
         posing_as: &["gfx1100"],
         safety: Unverified,
         derived: false,
@@ -121,7 +127,7 @@ pub(crate) static OVERRIDES: &[Row] = &[
         source: "ROCm/llvm-project llvm/docs/AMDGPUUsage.rst@023037adc29",
     },
     Row {
-        real: &["gfx1152"],
+        real: &[p("gfx1152")],
         posing_as: &["gfx1150"],
         safety: ReportedWorking,
         derived: false,
@@ -129,7 +135,7 @@ pub(crate) static OVERRIDES: &[Row] = &[
         source: "ggml-org/llama.cpp issue 19949",
     },
     Row {
-        real: &["gfx1100", "gfx1101", "gfx1102", "gfx1103"],
+        real: &[p("gfx1100"), p("gfx1101"), p("gfx1102"), p("gfx1103")],
         posing_as: &["gfx115"],
         safety: Unsafe,
         derived: true,
@@ -137,7 +143,7 @@ pub(crate) static OVERRIDES: &[Row] = &[
         source: "ROCm/llvm-project llvm/docs/AMDGPUUsage.rst@023037adc29",
     },
     Row {
-        real: &["gfx1170", "gfx1171", "gfx1172"],
+        real: &[p("gfx1170"), p("gfx1171"), p("gfx1172")],
         posing_as: &["gfx110", "gfx115"],
         safety: Unsafe,
         derived: true,
@@ -146,7 +152,7 @@ pub(crate) static OVERRIDES: &[Row] = &[
             ROCm/llvm-project llvm/docs/AMDGPUUsage.rst@023037adc29",
     },
     Row {
-        real: &["gfx1200", "gfx1201"],
+        real: &[p("gfx1200"), p("gfx1201")],
         posing_as: &["gfx1200", "gfx1201"],
         safety: IsaSafe,
         derived: true,
@@ -154,7 +160,7 @@ pub(crate) static OVERRIDES: &[Row] = &[
         source: "ROCm/llvm-project llvm/docs/AMDGPUUsage.rst@023037adc29",
     },
     Row {
-        real: &["gfx1201"],
+        real: &[p("gfx1201")],
         posing_as: &["gfx9", "gfx10", "gfx11"],
         safety: Misbehaves,
         derived: false,
@@ -162,7 +168,7 @@ pub(crate) static OVERRIDES: &[Row] = &[
         source: "ROCm/rocm-systems PR 3461",
     },
     Row {
-        real: &["gfx908", "gfx90a", "gfx942", "gfx950"],
+        real: &[p("gfx908"), p("gfx90a"), p("gfx942"), p("gfx950")],
         posing_as: &["gfx"],
         safety: Unsafe,
         derived: true,

@@ -97,10 +97,7 @@ fn improve(error: ParseError, word: &str) -> ParseError {
     if error.suggestion().is_some() || error.kind() != ParseErrorKind::Target {
         return error;
     }
-    let others = Family::all()
-        .into_iter()
-        .map(Family::name)
-        .chain(["native"]);
+    let others = Family::all().map(Family::name).chain(["native"]);
     let meant = closest(word, others)
         .map(str::to_owned)
         .or_else(|| Some(word.parse::<Gpu>().ok()?.target().to_string()))

@@ -218,3 +218,24 @@ mod needs_clang {
         }
     }
 }
+
+mod needs_clang_format {
+    use std::process::Command;
+
+    use crate::support::Run;
+
+    #[test]
+    #[ignore = "needs clang-format"]
+    fn the_examples_are_formatted() {
+        let mut format = Command::new("clang-format-22");
+        format.current_dir(testkit::root().join("examples"));
+        format.args([
+            "--dry-run",
+            "-Werror",
+            "cargo/src/kernel.hip",
+            "cmake/covered.cpp",
+        ]);
+        let run = Run::of(format.args(["cmake/hip_stub.h", "cmake/reduce.hip", "cmake/tile.hip"]));
+        assert_eq!(run.code, 0, "{run}");
+    }
+}
