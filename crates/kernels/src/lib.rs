@@ -1,18 +1,4 @@
-//! HIP kernels that are right on wave32 and wave64, and their launcher.
-//!
-//! The crate builds with Rust alone. `libamdhip64` is opened at run time, and each kernel is
-//! compiled for the actual device on first use and cached on disk.
-//!
-//! ```no_run
-//! use rocmkit_kernels::{Hip, softmax};
-//!
-//! let stream = Hip::load()?.device(0)?.stream()?;
-//! let x = stream.upload(&[1.0f32, 1.0, 0.0, f32::NEG_INFINITY])?;
-//! let mut y = stream.zeros(4)?;
-//! softmax(&stream, x.slice().rows(2, 2)?, y.slice_mut().rows(2, 2)?)?;
-//! assert_eq!(stream.download(y.slice())?, [0.5, 0.5, 1.0, 0.0]);
-//! # Ok::<(), rocmkit_kernels::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod compile;
 mod contents;

@@ -29,9 +29,9 @@ impl<T: Plain> Buffer<T> {
         let bytes = bytes.ok_or_else(|| Error::Shape(format!("{len} elements are too many")))?;
         let mut pointer = ptr::null_mut();
         if bytes > 0 {
+            let context = &device.context;
             // SAFETY: the callee writes one pointer.
-            (device.context)
-                .current(|api| unsafe { call!(api, hipMalloc(&raw mut pointer, bytes)) })?;
+            context.current(|api| unsafe { call!(api, hipMalloc(&raw mut pointer, bytes)) })?;
         }
         Ok(Self {
             context: device.context.clone(),

@@ -277,7 +277,7 @@ mod needs_clang {
             clang.args([
                 "-include",
                 "__clang_hip_runtime_wrapper.h",
-                "-D__AMDGCN_WAVEFRONT_SIZE=64",
+                "-D__AMDGCN_WAVEFRONT_SIZE=32",
             ]);
             clang.arg(testkit::write(folder.path(), "use.hip", source));
             run(&mut clang).unwrap_or_else(|text| panic!("{text}"));
