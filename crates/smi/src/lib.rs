@@ -1,1 +1,52 @@
 //! Which AMD GPUs are in this machine, and how are they linked?
+//!
+//! One device API over three backends: AMD's amd_smi and rocm_smi libraries, opened at run time,
+//! and the kernel's files. Building needs no ROCm, and one binary works with either library or
+//! with neither.
+//!
+//! ```
+//! use rocmkit_smi::{Sensor, Smi};
+//!
+//! let smi = Smi::open()?;
+//! if let Err(obstacle) = smi.access() {
+//!     println!("{obstacle}");
+//! }
+//! for gpu in smi.devices() {
+//!     println!("{} is a {:?}", gpu.address(), gpu.target());
+//!     if let Some(temperature) = gpu.temperature(Sensor::Junction)? {
+//!         println!("  {temperature}");
+//!     }
+//!     if let Some(link) = gpu.pcie()? {
+//!         println!("  {link}, {} B/s", link.bytes_per_second());
+//!     }
+//! }
+//! # Ok::<(), rocmkit_smi::SmiError>(())
+//! ```
+
+mod address;
+mod backend;
+mod device;
+mod error;
+mod files;
+mod metrics;
+mod options;
+mod order;
+mod smi;
+mod sysfs;
+mod units;
+mod variables;
+mod vendor;
+
+pub use address::{ParseAddressError, PciAddress};
+pub use backend::{Backend, BackendKind, Identity, Link, LinkKind, Partitioning, Quantity, Sensor};
+pub use device::Device;
+pub use error::{LibraryFault, SmiError};
+pub use files::{Entry, Recording, Unreadable};
+pub use gfx_arch::{GfxVersion, Processor, TargetId};
+pub use metrics::{GpuMetrics, MetricsError};
+pub use options::Options;
+pub use order::Hidden;
+pub use smi::Smi;
+pub use sysfs::{Host, PciFunction};
+pub use units::{Bytes, Frequency, PcieLink, Percent, Power, Temperature};
+pub use variables::{AppliedOverride, Selection, Variables};

@@ -208,6 +208,7 @@ impl Gpu {
             ("hwmon/hwmon2/temp2_input", "52000"),
             ("hwmon/hwmon2/temp3_label", "mem"),
             ("hwmon/hwmon2/temp3_input", "72000"),
+            ("hwmon/hwmon2/in0_label", "vddgfx"),
             ("hwmon/hwmon2/power1_average", "49000000"),
             ("hwmon/hwmon2/power1_cap", "200000000"),
             ("hwmon/hwmon2/freq1_input", "900000000"),

@@ -1,0 +1,390 @@
+//! The backend in plain Rust, and the inventory of devices that every backend shares.
+
+mod card;
+mod host;
+mod kfd;
+mod pci;
+
+use std::sync::Arc;
+
+use gfx_arch::{Processor, Product};
+
+pub(crate) use self::card::Card;
+pub use self::host::Host;
+use self::kfd::{GpuNode, LINK_PCIE, LINK_XGMI, Node, NodeKind};
+pub use self::pci::PciFunction;
+use crate::files::Files;
+use crate::{
+    Backend, BackendKind, Identity, Link, LinkKind, Partitioning, PciAddress, PcieLink, Quantity,
+    SmiError,
+};
+
+/// A GPU, or a partition of one.
+pub(crate) struct Gpu {
+    pub(crate) address: PciAddress,
+    /// The address of the PCI device, which a GPU's partitions share.
+    pub(crate) physical: PciAddress,
+    pub(crate) partitioned: bool,
+    /// Indices into the nodes and the cards.
+    pub(crate) node: Option<usize>,
+    card: Option<usize>,
+}
+
+pub(crate) struct Sysfs {
+    pub(crate) files: Arc<dyn Files>,
+    nodes: Option<Vec<Node>>,
+    cards: Vec<Card>,
+    /// The topology's GPUs in node order, then the others.
+    pub(crate) gpus: Vec<Gpu>,
+    /// Indices into `gpus`, by address.
+    by_address: Vec<usize>,
+    pub(crate) problems: Vec<SmiError>,
+}
+
+impl Sysfs {
+    /// Reads one file for each node and card. Links and sensors wait until they are asked for.
+    pub(crate) fn read(files: Arc<dyn Files>) -> Self {
+        let mut problems = Vec::new();
+        let nodes = kfd::read_nodes(&*files, &mut problems);
+        let cards = card::read_cards(&*files, &mut problems);
+        let card_at = |address| {
+            cards
+                .binary_search_by_key(&address, |card| card.address)
+                .ok()
+        };
+
+        let mut gpus = Vec::new();
+        for (index, node) in nodes.iter().flatten().enumerate() {
+            if let NodeKind::Gpu(GpuNode { address, .. }) = node.kind {
+                // A function with no PCI device of its own is a partition of function 0.
+                let physical = if card_at(address).is_some() {
+                    address
+                } else {
+                    address.function_zero()
+                };
+                gpus.push(Gpu {
+                    address,
+                    physical,
+                    partitioned: false,
+                    node: Some(index),
+                    card: card_at(physical),
+                });
+            }
+        }
+        let mut divided: Vec<_> = gpus
+            .iter()
+            .filter(|gpu| gpu.address != gpu.physical)
+            .map(|gpu| gpu.physical)
+            .collect();
+        divided.sort_unstable();
+        let mut has_node = vec![false; cards.len()];
+        for gpu in &mut gpus {
+            gpu.partitioned = divided.binary_search(&gpu.physical).is_ok();
+            if let Some(card) = gpu.card {
+                has_node[card] = true;
+            }
+        }
+        for (index, card) in cards
+            .iter()
+            .enumerate()
+            .filter(|&(index, _)| !has_node[index])
+        {
+            let address = card.address;
+            gpus.push(Gpu {
+                address,
+                physical: address,
+                partitioned: false,
+                node: None,
+                card: Some(index),
+            });
+        }
+        let mut sysfs = Self {
+            files,
+            nodes,
+            cards,
+            gpus,
+            by_address: Vec::new(),
+            problems,
+        };
+        sysfs.index();
+        sysfs
+    }
+
+    fn index(&mut self) {
+        self.by_address = (0..self.gpus.len()).collect();
+        self.by_address.sort_by_key(|&at| self.gpus[at].address);
+    }
+
+    /// Takes a library's word for the devices, where the kernel shows none.
+    pub(crate) fn adopt(&mut self, addresses: &[PciAddress]) {
+        let gpu = |&address: &PciAddress| {
+            let physical = address.function_zero();
+            let partitioned = addresses
+                .iter()
+                .any(|&other| other != physical && other.function_zero() == physical);
+            Gpu {
+                address,
+                physical,
+                partitioned,
+                node: None,
+                card: None,
+            }
+        };
+        self.gpus = addresses.iter().map(gpu).collect();
+        self.nodes = None;
+        self.index();
+    }
+
+    pub(crate) fn position(&self, address: PciAddress) -> Option<usize> {
+        let first = self
+            .by_address
+            .partition_point(|&at| self.gpus[at].address < address);
+        self.by_address
+            .get(first)
+            .copied()
+            .filter(|&at| self.gpus[at].address == address)
+    }
+
+    fn gpu(&self, address: PciAddress) -> Result<&Gpu, SmiError> {
+        self.position(address)
+            .map(|at| &self.gpus[at])
+            .ok_or(SmiError::NoSuchDevice(address))
+    }
+
+    pub(crate) fn has_topology(&self) -> bool {
+        self.nodes.is_some()
+    }
+
+    fn nodes(&self) -> &[Node] {
+        self.nodes.as_deref().unwrap_or_default()
+    }
+
+    fn node(&self, gpu: &Gpu) -> Option<&Node> {
+        self.nodes().get(gpu.node?)
+    }
+
+    pub(crate) fn node_id(&self, gpu: &Gpu) -> Option<u32> {
+        self.node(gpu).map(|node| node.id)
+    }
+
+    /// The node's number once those that belong to other containers are left out.
+    pub(crate) fn node_number(&self, gpu: &Gpu) -> Option<u32> {
+        let earlier = &self.nodes()[..gpu.node?];
+        let withheld = earlier
+            .iter()
+            .filter(|node| matches!(node.kind, NodeKind::Withheld))
+            .count();
+        self.node_id(gpu)?.checked_sub(withheld.try_into().ok()?)
+    }
+
+    pub(crate) fn properties(&self, gpu: &Gpu) -> Option<&GpuNode> {
+        match &self.node(gpu)?.kind {
+            NodeKind::Gpu(properties) => Some(properties),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn card(&self, gpu: &Gpu) -> Option<&Card> {
+        self.cards.get(gpu.card?)
+    }
+
+    pub(crate) fn unique_id(&self, gpu: &Gpu) -> Option<u64> {
+        self.properties(gpu)?.unique_id
+    }
+
+    pub(crate) fn render_node(&self, gpu: &Gpu) -> Option<String> {
+        Some(format!(
+            "dev/dri/renderD{}",
+            self.properties(gpu)?.render_minor?
+        ))
+    }
+
+    pub(crate) fn render_node_usable(&self, gpu: &Gpu) -> Option<bool> {
+        let entry = self.files.entry(&self.render_node(gpu)?)?;
+        if entry.exists {
+            entry.usable
+        } else {
+            Some(false)
+        }
+    }
+
+    pub(crate) fn device_id(&self, gpu: &Gpu) -> Option<u16> {
+        self.properties(gpu)
+            .and_then(|node| node.device_id)
+            .or_else(|| self.card(gpu)?.device_id)
+    }
+
+    pub(crate) fn target(&self, gpu: &Gpu) -> Option<Processor> {
+        match self.properties(gpu).and_then(|node| node.target_version) {
+            Some(version) => Processor::from_kfd_version(version),
+            None => self.by_pci_id(gpu).map(|found| found.processor()),
+        }
+    }
+
+    fn by_pci_id(&self, gpu: &Gpu) -> Option<gfx_arch::Gpu> {
+        let revision = || {
+            self.card(gpu)?
+                .number(&*self.files, "revision")
+                .ok()??
+                .try_into()
+                .ok()
+        };
+        gfx_arch::Gpu::from_pci(self.device_id(gpu)?, revision())
+    }
+
+    /// The table's name for the PCI id and revision, else the board's own.
+    fn name(&self, gpu: &Gpu) -> Option<String> {
+        let listed = self.by_pci_id(gpu).and_then(|found| found.name());
+        listed
+            .map(str::to_owned)
+            .or_else(|| self.card(gpu)?.text(&*self.files, "product_name").ok()?)
+    }
+
+    pub(crate) fn integrated(&self, gpu: &Gpu, target: Option<Processor>) -> Option<bool> {
+        if self.properties(gpu).is_some_and(|node| node.has_cpu_cores) {
+            return Some(true);
+        }
+        let by_product = || {
+            Some(
+                Product::with_pci_device(self.device_id(gpu)?)
+                    .next()?
+                    .integrated(),
+            )
+        };
+        by_product().or_else(|| target?.facts()?.integrated())
+    }
+
+    pub(crate) fn identity_of(&self, gpu: &Gpu) -> Identity {
+        let node = self.properties(gpu);
+        Identity {
+            name: self.name(gpu),
+            target: self.target(gpu),
+            compute_units: node.and_then(|node| node.compute_units),
+            hive: node.and_then(|node| node.hive),
+        }
+    }
+
+    /// Whether a library that reads no `gpu_metrics` past 1.3 can be asked about this device.
+    pub(crate) fn has_early_metrics(&self, address: PciAddress) -> bool {
+        let version = || {
+            self.card(self.gpu(address).ok()?)?
+                .metrics_version(&*self.files)
+        };
+        matches!(version(), Some((1, 1..=3)))
+    }
+
+    /// The CPU node that a GPU hangs from, and the weight of that link.
+    fn uplink(&self, node: &Node) -> Result<Option<(&Node, Option<u32>)>, SmiError> {
+        let cpu = |id| {
+            let found = &self.nodes()[self
+                .nodes()
+                .binary_search_by_key(&id, |node| node.id)
+                .ok()?];
+            matches!(found.kind, NodeKind::Cpu).then_some(found)
+        };
+        Ok(node
+            .links(&*self.files)?
+            .iter()
+            .find_map(|link| Some((cpu(link.to)?, link.weight))))
+    }
+
+    fn path(&self, from: &Node, to: &Node) -> Result<Option<Link>, SmiError> {
+        let files = &*self.files;
+        if let Some(direct) = from.link_to(files, to.id)? {
+            let kind = match direct.kind {
+                LINK_XGMI => LinkKind::Xgmi,
+                LINK_PCIE => LinkKind::Pcie,
+                _ => return Ok(None),
+            };
+            let hops = Some(if kind == LinkKind::Xgmi { 1 } else { 2 });
+            return Ok(Some(Link {
+                kind,
+                hops,
+                weight: direct.weight,
+            }));
+        }
+        let (Some((near, up)), Some((far, down))) = (self.uplink(from)?, self.uplink(to)?) else {
+            return Ok(None);
+        };
+        let (hops, across) = match near.id == far.id {
+            true => (2, Some(0)),
+            false => near
+                .link_to(files, far.id)?
+                .map_or((4, None), |link| (3, link.weight)),
+        };
+        let weight = || up?.checked_add(across?)?.checked_add(down?);
+        Ok(Some(Link {
+            kind: LinkKind::Pcie,
+            hops: Some(hops),
+            weight: weight(),
+        }))
+    }
+}
+
+impl Backend for Sysfs {
+    fn kind(&self) -> BackendKind {
+        BackendKind::Sysfs
+    }
+
+    fn version(&self) -> Option<String> {
+        None
+    }
+
+    fn devices(&self) -> Vec<PciAddress> {
+        self.gpus.iter().map(|gpu| gpu.address).collect()
+    }
+
+    fn identity(&self, device: PciAddress) -> Result<Identity, SmiError> {
+        Ok(self.identity_of(self.gpu(device)?))
+    }
+
+    fn read(&self, device: PciAddress, quantity: Quantity) -> Result<Option<i64>, SmiError> {
+        let (gpu, files) = (self.gpu(device)?, &*self.files);
+        // The card's memory files are about the whole GPU.
+        let of_whole =
+            gpu.partitioned && matches!(quantity, Quantity::VramTotal | Quantity::VramUsed);
+        let value = match self.card(gpu) {
+            Some(card) if !of_whole => card.read(files, quantity)?,
+            _ => None,
+        };
+        // An APU's bank may be its GTT. The partitions of an MI300A have nothing else.
+        let bank_is_vram =
+            || gpu.partitioned || self.integrated(gpu, self.target(gpu)) != Some(true);
+        match self.node(gpu) {
+            Some(node) if value.is_none() && quantity == Quantity::VramTotal && bank_is_vram() => {
+                node.frame_buffer(files)
+            }
+            _ => Ok(value),
+        }
+    }
+
+    fn pcie(&self, device: PciAddress) -> Result<Option<PcieLink>, SmiError> {
+        let gpu = self.gpu(device)?;
+        let integrated = self.integrated(gpu, self.target(gpu)) == Some(true);
+        self.card(gpu)
+            .map_or(Ok(None), |card| card.pcie(&*self.files, integrated))
+    }
+
+    fn partition_mode(
+        &self,
+        device: PciAddress,
+        of: Partitioning,
+    ) -> Result<Option<String>, SmiError> {
+        let Some(card) = self.card(self.gpu(device)?) else {
+            return Ok(None);
+        };
+        let name = match of {
+            Partitioning::Compute => "current_compute_partition",
+            Partitioning::Memory => "current_memory_partition",
+        };
+        let mode = card.text(&*self.files, name)?;
+        card.or_gone(&*self.files, mode.filter(|mode| mode != "UNKNOWN"))
+    }
+
+    fn link(&self, from: PciAddress, to: PciAddress) -> Result<Option<Link>, SmiError> {
+        match (self.node(self.gpu(from)?), self.node(self.gpu(to)?)) {
+            (Some(from), Some(to)) if from.id != to.id => self.path(from, to),
+            _ => Ok(None),
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! The environment variables that choose, order and disguise GPUs, read as the runtime reads them.
+//!
+//! Sources: `amd_filter_device.cpp` and libhsakmt's `topology.c` in ROCm/rocm-systems, and
+//! `rocclr/device/rocm/rocdevice.cpp` in ROCm/clr.
+
+use std::collections::BTreeMap;
+
+use gfx_arch::{GfxVersion, Override};
+use serde::{Deserialize, Serialize};
+
+const ROCR: &str = "ROCR_VISIBLE_DEVICES";
+const HIP: &str = "HIP_VISIBLE_DEVICES";
+const CUDA: &str = "CUDA_VISIBLE_DEVICES";
+const XNACK: &str = "HSA_XNACK";
+
+/// The variables that decide which GPUs HIP sees, and as what. Others are dropped.
+///
+/// ```
+/// let variables = rocmkit_smi::Variables::from_iter([("HIP_VISIBLE_DEVICES", "1,0"), ("HOME", "/")]);
+/// assert_eq!(variables.iter().count(), 1);
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Variables(BTreeMap<String, String>);
+
+impl<N: AsRef<str>, V: Into<String>> FromIterator<(N, V)> for Variables {
+    fn from_iter<I: IntoIterator<Item = (N, V)>>(pairs: I) -> Self {
+        let matters = |name: &str| {
+            [ROCR, HIP, CUDA, XNACK].contains(&name) || name.starts_with(Override::VARIABLE)
+        };
+        let pairs = pairs.into_iter().filter(|(name, _)| matters(name.as_ref()));
+        Self(
+            pairs
+                .map(|(name, value)| (name.as_ref().to_owned(), value.into()))
+                .collect(),
+        )
+    }
+}
+
+/// What one visibility variable did.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Selection {
+    /// Its name.
+    pub variable: &'static str,
+    /// Its value.
+    pub value: String,
+    /// How many devices it had to choose from.
+    pub offered: usize,
+    /// Those that it chose, as indices into what it was offered.
+    pub chosen: Vec<usize>,
+    /// The item that named no device, and so ended the list.
+    pub stopped_at: Option<String>,
+}
+
+/// An `HSA_OVERRIDE_GFX_VERSION` variable that applies to a device.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AppliedOverride {
+    /// Its name, which may end in a node number.
+    pub variable: String,
+    /// Its value.
+    pub value: String,
+    /// `None` if the value is malformed, which makes the runtime fail to start.
+    pub version: Option<GfxVersion>,
+}
+
+/// A unique id as the runtime spells it.
+pub(crate) fn uuid(id: u64) -> String {
+    format!("GPU-{id:016x}")
+}
+
+/// C's `strtol` with base 0, over the whole text.
+fn c_number(text: &str) -> Option<usize> {
+    let text = text.strip_prefix('+').unwrap_or(text);
+    let (digits, radix) = match text.strip_prefix("0x") {
+        Some(digits) => (digits, 16),
+        None if text.starts_with('0') => (text, 8),
+        None => (text, 10),
+    };
+    usize::from_str_radix(digits, radix)
+        .ok()
+        .filter(|_| !digits.starts_with('+'))
+}
+
+fn rocr_item(item: &str, ids: &[Option<u64>]) -> Option<usize> {
+    let item = item.trim().to_ascii_lowercase();
+    let Some(prefix) = item
+        .strip_prefix("gpu-")
+        .filter(|prefix| !prefix.is_empty())
+    else {
+        return c_number(&item).filter(|&index| index < ids.len());
+    };
+    let fits =
+        |&index: &usize| ids[index].is_some_and(|id| format!("{id:016x}").starts_with(prefix));
+    let mut fitting = (0..ids.len()).filter(fits);
+    fitting.next().filter(|_| fitting.next().is_none())
+}
+
+fn hip_item(item: &str, ids: &[Option<u64>]) -> Option<usize> {
+    if item.starts_with("GPU-") {
+        return ids
+            .iter()
+            .position(|id| id.is_some_and(|id| uuid(id).starts_with(item)));
+    }
+    let index: usize = item.parse().ok()?;
+    (index < ids.len() && index.to_string() == item).then_some(index)
+}
+
+impl Variables {
+    /// This process's.
+    pub fn from_process() -> Self {
+        let lossy = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
+        std::env::vars_os()
+            .map(|(name, value)| (lossy(name), lossy(value)))
+            .collect()
+    }
+
+    /// Each name and value.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
+    /// The first filter, over the unique ids of the devices that the runtime can open.
+    pub(crate) fn rocr_selection(&self, ids: &[Option<u64>]) -> Option<Selection> {
+        self.select(ROCR, ids)
+    }
+
+    /// The second filter, over what the first left.
+    pub(crate) fn hip_selection(&self, ids: &[Option<u64>]) -> Option<Selection> {
+        self.select(HIP, ids).or_else(|| self.select(CUDA, ids))
+    }
+
+    fn select(&self, variable: &'static str, ids: &[Option<u64>]) -> Option<Selection> {
+        let value = self.0.get(variable)?;
+        let is_rocr = variable == ROCR;
+        let (mut chosen, mut stopped_at) = (Vec::new(), None);
+        for item in value.split_terminator(',') {
+            match if is_rocr {
+                rocr_item(item, ids)
+            } else {
+                hip_item(item, ids)
+            } {
+                Some(index) if !chosen.contains(&index) => chosen.push(index),
+                // HIP skips a repeat, where ROCr stops at it.
+                Some(_) if !is_rocr => {}
+                _ => {
+                    stopped_at = Some(item.to_owned());
+                    break;
+                }
+            }
+        }
+        Some(Selection {
+            variable,
+            value: value.clone(),
+            offered: ids.len(),
+            chosen,
+            stopped_at,
+        })
+    }
+
+    /// The override for the runtime's node `node`. That count includes the CPUs.
+    pub(crate) fn override_for(&self, node: Option<u32>) -> Option<AppliedOverride> {
+        if self.0.is_empty() {
+            return None;
+        }
+        let own = node.and_then(|node| {
+            self.0
+                .get_key_value(&format!("{}_{node}", Override::VARIABLE))
+        });
+        let (variable, value) = own.or_else(|| self.0.get_key_value(Override::VARIABLE))?;
+        let version = value
+            .parse()
+            .ok()
+            .filter(|version: &GfxVersion| version.major() <= 63);
+        Some(AppliedOverride {
+            variable: variable.clone(),
+            value: value.clone(),
+            version,
+        })
+    }
+
+    pub(crate) fn xnack(&self) -> Option<bool> {
+        match self.0.get(XNACK)?.as_str() {
+            "0" => Some(false),
+            "1" => Some(true),
+            _ => None,
+        }
+    }
+
+    /// Rewrites every UUID with the stand-in of the device that it names, or with one that names none.
+    pub(crate) fn replace_uuids(&mut self, stand_ins: &[(u64, u64)]) {
+        let ids: Vec<_> = stand_ins.iter().map(|&(serial, _)| Some(serial)).collect();
+        for (variable, value) in &mut self.0 {
+            let find = if variable == ROCR {
+                rocr_item
+            } else {
+                hip_item
+            };
+            let replace = |item: &str| match item.to_ascii_lowercase().contains("gpu-") {
+                true => find(item, &ids)
+                    .map_or("GPU-unknown".to_owned(), |index| uuid(stand_ins[index].1)),
+                false => item.to_owned(),
+            };
+            *value = value.split(',').map(replace).collect::<Vec<_>>().join(",");
+        }
+    }
+}
