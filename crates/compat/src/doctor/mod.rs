@@ -1,4 +1,135 @@
 //! What is wrong with a machine's ROCm set-up.
+//!
+//! ```
+//! use rocmkit_compat::gfx_arch::Gpu;
+//! use rocmkit_compat::rocm_version::RocmVersion;
+//! use rocmkit_compat::{Machine, doctor};
+//!
+//! let gpu: Gpu = "RX 6600".parse()?;
+//! let machine = Machine::default().with_devices([gpu]).with_rocm(RocmVersion::new(6, 4, 1));
+//! let report = doctor::examine(&machine);
+//! assert!(report.findings().iter().any(|finding| finding.code() == doctor::codes::OVERRIDE_NEEDED));
+//! # Ok::<(), rocmkit_compat::gfx_arch::ParseError>(())
+//! ```
 
-/// Every code that this module reports.
-pub const CODES: &[crate::Code] = &[];
+mod access;
+pub mod codes;
+mod driver;
+mod installs;
+mod overrides;
+mod pcie;
+mod support;
+mod visibility;
+
+use rocm_version::RocmVersion;
+
+pub use self::codes::CODES;
+use crate::{Device, Finding, Machine, Os, Platform, Rocm, Severity};
+
+/// What [`examine`] found.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Report {
+    findings: Vec<Finding>,
+    sound: Vec<String>,
+}
+
+impl Report {
+    /// The findings, the most important first.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// What was looked at and is in order, a line each.
+    pub fn sound(&self) -> &[String] {
+        &self.sound
+    }
+
+    /// Whether the GPUs could not all be seen, so that finding no error does not mean there is none.
+    pub fn is_inconclusive(&self) -> bool {
+        let blind = |finding: &Finding| [codes::WSL, codes::GPUS_UNKNOWN].contains(&finding.code());
+        self.findings.iter().any(blind)
+    }
+
+    /// Like GPUs give like findings, which are said once.
+    fn add(&mut self, finding: Finding) {
+        if !self.findings.contains(&finding) {
+            self.findings.push(finding);
+        }
+    }
+
+    fn pass(&mut self, line: String) {
+        if !self.sound.contains(&line) {
+            self.sound.push(line);
+        }
+    }
+}
+
+/// Applies every rule. The parts of the machine that were only named are taken as they are.
+pub fn examine(machine: &Machine) -> Report {
+    let mut report = Report {
+        findings: obstacles(machine),
+        sound: Vec::new(),
+    };
+    access::examine(machine, &mut report);
+    visibility::examine(machine, &mut report);
+    driver::examine(machine, &mut report);
+    installs::examine(machine, &mut report);
+    overrides::examine(machine, &mut report);
+    support::examine(machine, &mut report);
+    pcie::examine(machine, &mut report);
+    report.findings.sort_by_key(Finding::severity);
+    report
+}
+
+/// See [`Machine::device_findings`].
+pub(crate) fn obstacles(machine: &Machine) -> Vec<Finding> {
+    let mut findings = access::obstacles(machine);
+    findings.extend(overrides::malformed(machine));
+    findings.extend(visibility::all_hidden(machine));
+    findings
+}
+
+fn release(machine: &Machine) -> Option<RocmVersion> {
+    match machine.rocm() {
+        Rocm::Release(version) => Some(*version),
+        Rocm::Installed(install) => install.version,
+        Rocm::Any | Rocm::Missing => None,
+    }
+}
+
+fn os(machine: &Machine) -> Os {
+    machine.platform().map_or(Os::Linux, Platform::os)
+}
+
+/// Whether this is an integrated GPU beside a card, and so not the one that the user is after.
+fn is_sidekick(machine: &Machine, device: &Device) -> bool {
+    let integrated = |device: &Device| device.integrated() == Some(true);
+    integrated(device) && !machine.devices().iter().all(integrated)
+}
+
+/// A fault of the integrated GPU beside a card does not stop the card.
+fn severity_for(machine: &Machine, device: &Device) -> Severity {
+    if is_sidekick(machine, device) {
+        Severity::Warning
+    } else {
+        Severity::Error
+    }
+}
+
+/// The device by its real processor, whatever an override makes it report.
+fn name(device: &Device) -> String {
+    match (device.name(), device.real_processor()) {
+        (Some(name), Some(real)) => format!("{name} ({real})"),
+        (None, Some(real)) => real.to_string(),
+        _ => device.to_string(),
+    }
+}
+
+/// One word for a shell, for the commands that are offered for pasting.
+fn shell_word(text: &str) -> String {
+    let plain = |c: char| c.is_ascii_alphanumeric() || "_-+./,:=@".contains(c);
+    match !text.is_empty() && text.chars().all(plain) {
+        true => text.to_owned(),
+        false => format!("'{}'", text.replace('\'', r"'\''")),
+    }
+}

@@ -1,12 +1,15 @@
 //! The machine that a verdict is about, however it was learnt: live, from a tree, a snapshot or flags.
 
+mod setup;
+
 use std::collections::BTreeSet;
 use std::fmt;
 
 use gfx_arch::{Gpu, Processor, TargetId};
 use rocm_version::{HipVersion, RocmVersion};
 
-use crate::Platform;
+pub use self::setup::*;
+use crate::{Finding, Platform};
 
 /// GPUs, a ROCm and a platform. The default has no GPU, any ROCm and any platform.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -15,20 +18,25 @@ pub struct Machine {
     rocm: Rocm,
     platform: Option<Platform>,
     library_path: Vec<String>,
+    kernel: Option<Kernel>,
+    gpu_setup: Option<GpuSetup>,
+    rocm_setup: Option<RocmSetup>,
 }
 
 impl Machine {
-    /// Replaces the devices: the visible ones, in HIP's order.
+    /// Replaces the devices: the visible ones, in HIP's order. Drops the [`GpuSetup`] of the old ones.
     #[must_use]
     pub fn with_devices(mut self, devices: impl IntoIterator<Item = impl Into<Device>>) -> Self {
         self.devices = devices.into_iter().map(Into::into).collect();
+        self.gpu_setup = None;
         self
     }
 
-    /// Replaces the ROCm.
+    /// Replaces the ROCm. Drops the [`RocmSetup`] of the old one.
     #[must_use]
     pub fn with_rocm(mut self, rocm: impl Into<Rocm>) -> Self {
         self.rocm = rocm.into();
+        self.rocm_setup = None;
         self
     }
 
@@ -44,6 +52,61 @@ impl Machine {
     pub fn with_library_path(mut self, folders: impl IntoIterator<Item = String>) -> Self {
         self.library_path = folders.into_iter().collect();
         self
+    }
+
+    /// Sets the kernel and its driver.
+    #[must_use]
+    pub fn with_kernel(mut self, kernel: Kernel) -> Self {
+        self.kernel = Some(kernel);
+        self
+    }
+
+    /// Says how the devices came to be the visible ones.
+    #[must_use]
+    pub fn with_gpu_setup(mut self, setup: GpuSetup) -> Self {
+        self.gpu_setup = Some(setup);
+        self
+    }
+
+    /// Says how the ROCm came to be the one in use.
+    #[must_use]
+    pub fn with_rocm_setup(mut self, setup: RocmSetup) -> Self {
+        self.rocm_setup = Some(setup);
+        self
+    }
+
+    /// The kernel and its driver, if they were read.
+    pub fn kernel(&self) -> Option<&Kernel> {
+        self.kernel.as_ref()
+    }
+
+    /// How the devices came to be the visible ones; `None` if they were only named.
+    pub fn gpu_setup(&self) -> Option<&GpuSetup> {
+        self.gpu_setup.as_ref()
+    }
+
+    /// How the ROCm came to be the one in use; `None` if it was only named.
+    pub fn rocm_setup(&self) -> Option<&RocmSetup> {
+        self.rocm_setup.as_ref()
+    }
+
+    /// Why [`devices`](Self::devices) is empty, incomplete or out of a program's reach: no driver,
+    /// no permission, WSL, a variable that hides them all, an unreadable topology. While there is
+    /// any such finding, nothing can be said to run. A machine that has no AMD GPU has none.
+    pub fn device_findings(&self) -> Vec<Finding> {
+        crate::doctor::obstacles(self)
+    }
+
+    /// The value of `HIP_VISIBLE_DEVICES` that leaves just these of the visible devices.
+    pub fn hip_visible_devices(&self, keep: impl Fn(&Device) -> bool) -> String {
+        let kept = self
+            .devices
+            .iter()
+            .zip(0..)
+            .filter(|(device, _)| keep(device));
+        let index =
+            |(device, index): (&Device, u32)| device.seat.rocr_index.unwrap_or(index).to_string();
+        kept.map(index).collect::<Vec<_>>().join(",")
     }
 
     /// The devices that a program would see, in HIP's order.
@@ -74,6 +137,7 @@ pub struct Device {
     real_processor: Option<Processor>,
     name: Option<String>,
     integrated: Option<bool>,
+    seat: Seat,
 }
 
 impl Device {
@@ -104,6 +168,18 @@ impl Device {
     pub fn with_integrated(mut self, integrated: bool) -> Self {
         self.integrated = Some(integrated);
         self
+    }
+
+    /// Says where it sits in a real machine.
+    #[must_use]
+    pub fn with_seat(mut self, seat: Seat) -> Self {
+        self.seat = seat;
+        self
+    }
+
+    /// Where it sits in a real machine. Nothing is known of that for a device that was only named.
+    pub fn seat(&self) -> &Seat {
+        &self.seat
     }
 
     /// The target that it reports to HIP. Features that are not known are unstated.

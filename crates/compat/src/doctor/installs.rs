@@ -1,0 +1,172 @@
+//! The ROCm installs, and the variables that choose among them.
+
+use super::{Report, codes, shell_word};
+use crate::{Finding, InstallSetup, Machine, Rocm, RocmSetup, Severity};
+
+fn describe(install: &InstallSetup) -> String {
+    match install.version {
+        Some(version) => format!("ROCm {version} in {}", install.root),
+        None => format!("the ROCm in {}", install.root),
+    }
+}
+
+pub(super) fn examine(machine: &Machine, report: &mut Report) {
+    if let Some(rocm) = super::release(machine).filter(|rocm| rocm.is_newer_than_known()) {
+        let finding = Finding::note(
+            codes::ROCM_VERSION_UNKNOWN,
+            format!("ROCm {rocm} is newer than this rocmkit knows"),
+        );
+        report.add(
+            finding
+                .with_evidence("its support and known issues were not looked up")
+                .with_fix("update rocmkit"),
+        );
+    }
+    let Some(setup) = machine.rocm_setup() else {
+        return;
+    };
+    let in_use = setup
+        .installs
+        .first()
+        .filter(|_| matches!(machine.rocm(), Rocm::Installed(_)));
+    for (variable, value, exists) in &setup.bad_variables {
+        let what = if *exists {
+            "holds no ROCm"
+        } else {
+            "does not exist"
+        };
+        let root =
+            in_use.filter(|_| ["ROCM_PATH", "ROCM_HOME", "HIP_PATH"].contains(&variable.as_str()));
+        let finding = Finding::error(
+            codes::PATH_VARIABLE_INVALID,
+            format!("{variable} names a folder that {what}"),
+        )
+        .with_evidence(format!("{variable}={}", shell_word(value)));
+        let variable = shell_word(variable);
+        report.add(
+            finding.with_fix(root.map_or(format!("unset {variable}"), |install| {
+                format!("export {variable}={}", shell_word(&install.root))
+            })),
+        );
+    }
+    let Some(in_use) = in_use else {
+        let finding = Finding::note(codes::NO_ROCM, "no ROCm install is in use").with_evidence(
+            "software that brings its own, such as PyTorch's wheels or ollama, needs none",
+        );
+        return report.add(match setup.installs.first() {
+            Some(unused) => finding
+                .with_evidence(format!("nothing selects {}", describe(unused)))
+                .with_fix(format!("export ROCM_PATH={}", shell_word(&unused.root))),
+            None => finding.with_fix("see which release suits the GPU: rocmkit matrix"),
+        });
+    };
+    report.pass(format!("{} is in use", describe(in_use)));
+    if in_use.version.is_none() || !setup.unreadable.is_empty() {
+        let (severity, message) = match in_use.version {
+            None => (
+                Severity::Warning,
+                format!("the release of {} is not known", describe(in_use)),
+            ),
+            Some(_) => (Severity::Note, "a version file cannot be read".to_owned()),
+        };
+        let finding = Finding::new(codes::ROCM_VERSION_UNKNOWN, severity, message);
+        report.add(
+            setup
+                .unreadable
+                .iter()
+                .fold(finding, Finding::with_evidence)
+                .with_fix("rocmkit rocm --verbose"),
+        );
+    }
+    shadowing(setup, in_use, report);
+    if in_use.device_libraries == Some(false) {
+        device_libraries(in_use, report);
+    }
+}
+
+fn shadowing(setup: &RocmSetup, in_use: &InstallSetup, report: &mut Report) {
+    let differs = |other: &&InstallSetup| {
+        !other.selected_by.is_empty()
+            && (other.version != in_use.version || other.version.is_none())
+    };
+    let others: Vec<_> = setup.installs[1..].iter().filter(differs).collect();
+    if others.is_empty() {
+        return;
+    }
+    // An environment, or an install on the loader's path, wins over the defaults at run time too.
+    let has = |install: &InstallSetup, names: &[&str]| {
+        install
+            .selected_by
+            .iter()
+            .any(|name| names.contains(&name.as_str()))
+    };
+    let by_default =
+        |other: &&InstallSetup| other.selected_by.iter().all(|name| name.starts_with('/'));
+    let deliberate = has(in_use, &["LD_LIBRARY_PATH", "VIRTUAL_ENV", "CONDA_PREFIX"])
+        && others.iter().all(by_default);
+    let severity = if deliberate {
+        Severity::Note
+    } else {
+        Severity::Warning
+    };
+    let finding = Finding::new(
+        codes::INSTALLS_SHADOWED,
+        severity,
+        format!("{} shadows another install", describe(in_use)),
+    );
+    let line = |install: &InstallSetup| {
+        format!(
+            "{} is selected by {}",
+            describe(install),
+            install.selected_by.join(" and ")
+        )
+    };
+    let finding = [in_use]
+        .into_iter()
+        .chain(others.iter().copied())
+        .map(line)
+        .fold(finding, Finding::with_evidence);
+
+    let mut fix: Vec<_> = ["ROCM_HOME", "HIP_PATH"]
+        .into_iter()
+        .filter(|name| others.iter().any(|other| has(other, &[name])))
+        .map(|name| format!("unset {name}"))
+        .collect();
+    let root = shell_word(&in_use.root);
+    fix.push(format!(
+        "export ROCM_PATH={root} PATH={root}/bin:\"$PATH\" LD_LIBRARY_PATH={root}/lib"
+    ));
+    report.add(finding.with_fix(fix.join("; ")));
+}
+
+fn device_libraries(install: &InstallSetup, report: &mut Report) {
+    let fix = match install.kind.as_str() {
+        "classic" | "distribution" => {
+            "install the package rocm-device-libs: sudo apt install rocm-device-libs"
+        }
+        "conda" => "conda install -c conda-forge rocm-device-libs",
+        _ => {
+            "export HIP_DEVICE_LIB_PATH=\"$(dirname \"$(find / -name ocml.bc -print -quit 2>/dev/null)\")\""
+        }
+    };
+    // Where ROCm comes in small packages, having just the runtime is ordinary.
+    let runtime_only = install.compiler != Some(true)
+        && ["distribution", "conda", "spack", "nix"].contains(&install.kind.as_str());
+    let severity = if runtime_only {
+        Severity::Note
+    } else {
+        Severity::Warning
+    };
+    let finding = Finding::new(
+        codes::DEVICE_LIBRARIES_MISSING,
+        severity,
+        format!("{} has no device libraries", describe(install)),
+    );
+    report.add(
+        finding
+            .with_evidence(
+                "no amdgcn/bitcode folder with ocml.bc was found, so HIP source will not compile",
+            )
+            .with_fix(fix),
+    );
+}
