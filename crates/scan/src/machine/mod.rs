@@ -1,1 +1,151 @@
-//! Reads a host, a root folder or a snapshot into a machine.
+//! Reads this machine, a root folder or a snapshot into a [`Machine`]. No vendor library is loaded.
+//!
+//! ```
+//! use rocmkit_scan::machine::{Snapshot, Source};
+//!
+//! let survey = Source::ThisMachine.survey()?;
+//! let json = serde_json::to_vec(&survey.snapshot())?;
+//! let elsewhere = Snapshot::from_json(&json)?.survey();
+//! assert_eq!(elsewhere.machine().devices(), survey.machine().devices());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod gpus;
+mod installs;
+mod platform;
+mod privacy;
+mod snapshot;
+mod software;
+
+use std::path::PathBuf;
+use std::{fs, io};
+
+use rocm_version::Folder;
+pub use rocmkit_compat::Machine;
+pub use rocmkit_smi::{self as smi, Smi};
+use rocmkit_smi::{BackendKind, Options};
+
+use self::privacy::Names;
+pub use self::snapshot::{Snapshot, SnapshotError};
+use self::software::Software;
+
+/// Which machine to read.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Source {
+    /// The one that this process runs on.
+    #[default]
+    ThisMachine,
+    /// The one whose `sys`, `dev`, `opt` and `usr` are in this folder, with this process's variables.
+    Root(PathBuf),
+    /// The one that this snapshot file describes, with its own variables.
+    Snapshot(PathBuf),
+}
+
+/// A root folder or snapshot that cannot be read.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum MachineError {
+    /// It cannot be opened.
+    #[error("cannot read {}", path.display())]
+    Io {
+        /// The folder or file.
+        path: PathBuf,
+        /// Why.
+        source: io::Error,
+    },
+    /// The file is not a snapshot that this version reads.
+    #[error("cannot read {}", path.display())]
+    Snapshot {
+        /// The file.
+        path: PathBuf,
+        /// Why.
+        source: SnapshotError,
+    },
+}
+
+impl Source {
+    /// Reads the machine in one call.
+    pub fn read(&self) -> Result<Machine, MachineError> {
+        Ok(self.survey()?.machine())
+    }
+
+    /// Reads its raw facts.
+    pub fn survey(&self) -> Result<Survey, MachineError> {
+        if let Self::Snapshot(path) = self {
+            return Ok(Snapshot::open(path)?.survey());
+        }
+        let smi = through_sysfs(self.smi_options()?);
+        let files = self.files().unwrap_or_else(Folder::host);
+        let software = Software::read(&files, *self == Self::ThisMachine, &smi);
+        Ok(Survey {
+            smi: Some(smi),
+            software,
+            files: Some(files),
+        })
+    }
+
+    /// Options that open its GPUs. The backend is left to choose.
+    pub fn smi_options(&self) -> Result<Options, MachineError> {
+        Ok(match self {
+            Self::ThisMachine => Smi::options(),
+            Self::Root(path) => {
+                fs::read_dir(path).map_err(|source| MachineError::Io {
+                    path: path.clone(),
+                    source,
+                })?;
+                Smi::options().root(path)
+            }
+            Self::Snapshot(path) => {
+                let missing = || MachineError::Snapshot {
+                    path: path.clone(),
+                    source: SnapshotError::NoGpuFacts,
+                };
+                Smi::options().replay(Snapshot::open(path)?.kernel.ok_or_else(missing)?)
+            }
+        })
+    }
+
+    /// Its files. A snapshot has none.
+    pub fn files(&self) -> Option<Folder> {
+        match self {
+            Self::ThisMachine => Some(Folder::host()),
+            Self::Root(path) => Some(Folder::new(path)),
+            Self::Snapshot(_) => None,
+        }
+    }
+}
+
+fn through_sysfs(options: Options) -> Smi {
+    options
+        .backend(BackendKind::Sysfs)
+        .open()
+        .expect("only a library can fail to open")
+}
+
+/// The raw facts of a machine, however they were come by.
+#[derive(Debug)]
+pub struct Survey {
+    smi: Option<Smi>,
+    software: Software,
+    files: Option<Folder>,
+}
+
+impl Survey {
+    /// The machine, for `check` and `doctor` to judge.
+    pub fn machine(&self) -> Machine {
+        let machine = self.software.machine();
+        match &self.smi {
+            Some(smi) => gpus::add(machine, smi, &self.software.groups),
+            None => machine,
+        }
+    }
+
+    /// The same facts as data to keep or send, without host names, user names or serial numbers.
+    pub fn snapshot(&self) -> Snapshot {
+        let mut software = self.software.clone();
+        let names = self.files.as_ref().map(Names::of).unwrap_or_default();
+        software.rewrite_names(|text| names.remove_from(text));
+        Snapshot::new(self.smi.as_ref().map(Smi::record), software)
+    }
+}

@@ -1,0 +1,97 @@
+//! A machine's OS, CPU and glibc, from its files.
+
+use std::path::Path;
+
+use rocm_version::{FileTree, Folder};
+use rocmkit_binary::Reader;
+use rocmkit_compat::{Os, Platform};
+use serde::{Deserialize, Serialize};
+
+/// Where distributions keep the C library. The 64-bit folders come first.
+const LIBC_FOLDERS: &[&str] = &[
+    "lib/x86_64-linux-gnu",
+    "lib/aarch64-linux-gnu",
+    "lib/powerpc64le-linux-gnu",
+    "lib/riscv64-linux-gnu",
+    "lib64",
+    "lib",
+];
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct PlatformFacts {
+    os: Option<String>,
+    cpu: Option<String>,
+    glibc: Option<String>,
+}
+
+fn version(text: &str) -> Option<(u16, u16)> {
+    let mut numbers = text.split(|c: char| !c.is_ascii_digit());
+    Some((numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?))
+}
+
+/// The version that glibc prints when it is run. Some releases define no symbol version of their own.
+fn banner_version(files: &Folder, libc: &Path) -> Option<(u16, u16)> {
+    let bytes = files.read(libc, 16 << 20).ok()?;
+    let mut texts = bytes
+        .split(|&byte| byte == 0)
+        .filter(|text| text.starts_with(b"GNU C Library"));
+    texts.find_map(|text| {
+        version(
+            String::from_utf8_lossy(text)
+                .split_once(" release version ")?
+                .1,
+        )
+    })
+}
+
+impl PlatformFacts {
+    pub(super) fn read(files: &Folder, is_host: bool) -> Self {
+        let paths = LIBC_FOLDERS.iter().flat_map(|folder| {
+            ["/usr", "/"].map(|top| Path::new(top).join(folder).join("libc.so.6"))
+        });
+        let libraries = paths.filter_map(|path| {
+            Some((
+                Reader::new()
+                    .linkage_only()
+                    .open(files.locate(&path)?)
+                    .ok()??,
+                path,
+            ))
+        });
+        let mut native = libraries
+            .filter(|(binary, _)| !is_host || binary.cpu() == Some(std::env::consts::ARCH));
+        let (mut cpu, mut glibc) = (is_host.then_some(std::env::consts::ARCH), None);
+        if let Some((binary, path)) = native.next() {
+            let defined = binary.linkage().defined_versions().iter();
+            let newest = defined
+                .filter_map(|name| version(name.strip_prefix("GLIBC_")?))
+                .max();
+            (cpu, glibc) = (binary.cpu(), banner_version(files, &path).or(newest));
+        }
+        let windows = glibc.is_none()
+            && ["/Windows", "/Program Files"]
+                .iter()
+                .any(|folder| files.is_dir(Path::new(folder)));
+        Self {
+            os: Some(if windows { "windows" } else { "linux" }.to_owned()),
+            cpu: cpu.map(str::to_owned),
+            glibc: glibc.map(|(major, minor)| format!("{major}.{minor}")),
+        }
+    }
+
+    pub(super) fn platform(&self) -> Option<Platform> {
+        let mut platform = Platform::new(match self.os.as_deref()? {
+            "linux" => Os::Linux,
+            "windows" => Os::Windows,
+            _ => return None,
+        });
+        if let Some(cpu) = &self.cpu {
+            platform = platform.with_cpu(cpu);
+        }
+        Some(match self.glibc.as_deref().and_then(version) {
+            Some((major, minor)) => platform.with_glibc(major, minor),
+            None => platform,
+        })
+    }
+}

@@ -1,0 +1,117 @@
+//! A machine's raw facts as JSON. `schemas/snapshot-1.json` describes the format.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use rocmkit_smi::{Recording, Smi};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::software::Software;
+use super::{MachineError, Survey, through_sysfs};
+
+const SCHEMA: u64 = 1;
+const KIND: &str = "rocmkit-snapshot";
+/// Fifty times a machine of 64 partitions.
+const LARGEST: u64 = 64 << 20;
+
+/// What [`Survey::snapshot`] keeps of a machine. It serialises as the snapshot file.
+///
+/// Every field but `schema` and `kind` is optional, and one that is absent is unknown.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Snapshot {
+    schema: u64,
+    kind: String,
+    #[serde(flatten)]
+    software: Software,
+    pub(super) kernel: Option<Recording>,
+}
+
+/// Why a file is not a snapshot that can be read.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SnapshotError {
+    /// It is not JSON, or a field has the wrong type.
+    #[error("it is not a valid snapshot: {0}")]
+    Json(serde_json::Error),
+    /// It is some other JSON.
+    #[error("it is not a snapshot: make one with `rocmkit snapshot > FILE`")]
+    OtherJson,
+    /// Its format is a later one.
+    #[error(
+        "it is a snapshot of schema {0}, and this rocmkit reads schema {SCHEMA}: update rocmkit"
+    )]
+    Schema(u64),
+    /// It is too large to be one.
+    #[error("it is larger than any snapshot")]
+    TooLarge,
+    /// The GPUs were asked for, and it says nothing of them.
+    #[error("the snapshot says nothing of the machine's GPUs")]
+    NoGpuFacts,
+}
+
+/// PowerShell's `>` writes UTF-16, and Windows editors add a byte order mark.
+fn decode(bytes: &[u8]) -> String {
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<_> = rest.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16_lossy(&units)
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
+    }
+}
+
+impl Snapshot {
+    pub(super) fn new(kernel: Option<Recording>, software: Software) -> Self {
+        Self {
+            schema: SCHEMA,
+            kind: KIND.to_owned(),
+            software,
+            kernel,
+        }
+    }
+
+    /// Reads a snapshot file.
+    pub fn open(path: &Path) -> Result<Self, MachineError> {
+        let mut bytes = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(LARGEST + 1).read_to_end(&mut bytes));
+        read.map_err(|source| MachineError::Io {
+            path: path.to_owned(),
+            source,
+        })?;
+        Self::from_json(&bytes).map_err(|source| MachineError::Snapshot {
+            path: path.to_owned(),
+            source,
+        })
+    }
+
+    /// Reads the contents of one. Fields that this version does not know are ignored.
+    pub fn from_json(bytes: &[u8]) -> Result<Self, SnapshotError> {
+        if bytes.len() as u64 > LARGEST {
+            return Err(SnapshotError::TooLarge);
+        }
+        let text = decode(bytes);
+        let value: Value = serde_json::from_str(&text).map_err(SnapshotError::Json)?;
+        match value["schema"].as_u64().filter(|_| value["kind"] == KIND) {
+            // From the text again, so that an error has a line number.
+            Some(SCHEMA) => serde_json::from_str(&text).map_err(SnapshotError::Json),
+            Some(schema) => Err(SnapshotError::Schema(schema)),
+            None => Err(SnapshotError::OtherJson),
+        }
+    }
+
+    /// The facts, to be read by the same code as a real machine's.
+    pub fn survey(self) -> Survey {
+        let smi = self
+            .kernel
+            .map(|recording| through_sysfs(Smi::options().replay(recording)));
+        Survey {
+            smi,
+            software: self.software,
+            files: None,
+        }
+    }
+}

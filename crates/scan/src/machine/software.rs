@@ -1,0 +1,144 @@
+//! Everything about a machine but its kernel: the platform, the ROCm installs and their variables.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::path::Path;
+
+use rocm_version::{FileTree, Folder, Problem, Search};
+use rocmkit_compat::{Machine, Rocm, RocmSetup};
+use rocmkit_smi::Smi;
+use serde::{Deserialize, Serialize};
+
+use super::installs::InstallFacts;
+use super::platform::PlatformFacts;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Software {
+    platform: PlatformFacts,
+    /// The names of the groups that own the device files, by id.
+    pub(super) groups: BTreeMap<String, String>,
+    library_path: Vec<String>,
+    /// `None` if they were not looked for.
+    installs: Option<Vec<InstallFacts>>,
+    dead_variables: Vec<DeadVariable>,
+    unreadable_version_files: Vec<String>,
+}
+
+/// A variable that should name a part of ROCm, and does not.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+struct DeadVariable {
+    name: String,
+    value: String,
+    folder_exists: bool,
+}
+
+fn groups(files: &Folder, smi: &Smi) -> BTreeMap<String, String> {
+    let owners: Vec<_> = smi
+        .host()
+        .device_files
+        .iter()
+        .filter_map(|(_, entry)| Some(entry.gid?.to_string()))
+        .collect();
+    let table = files
+        .read(Path::new("/etc/group"), 16 << 20)
+        .unwrap_or_default();
+    let entry = |line: &str| {
+        let mut fields = line.split(':');
+        let (name, id) = (fields.next()?, fields.nth(1)?);
+        owners
+            .iter()
+            .any(|owner| owner == id)
+            .then(|| (id.to_owned(), name.to_owned()))
+    };
+    String::from_utf8_lossy(&table)
+        .lines()
+        .filter_map(entry)
+        .collect()
+}
+
+impl Software {
+    pub(super) fn read(files: &Folder, is_host: bool, smi: &Smi) -> Self {
+        let found = if is_host {
+            Search::host().run()
+        } else {
+            Search::new(files).vars(env::vars_os()).run()
+        };
+        let any_in_use = found.in_use().is_some();
+        let read = |(index, install)| InstallFacts::read(files, install, any_in_use && index == 0);
+        let library_path = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
+        let library_path =
+            env::split_paths(&library_path).map(|folder| folder.to_string_lossy().into_owned());
+        let mut software = Self {
+            platform: PlatformFacts::read(files, is_host),
+            groups: groups(files, smi),
+            library_path: library_path.filter(|folder| !folder.is_empty()).collect(),
+            installs: Some(found.all().iter().enumerate().map(read).collect()),
+            ..Self::default()
+        };
+        for problem in found.problems() {
+            match problem {
+                Problem::NoSuchFolder { name, value } | Problem::NotAnInstall { name, value } => {
+                    software.dead_variables.push(DeadVariable {
+                        name: (*name).to_owned(),
+                        value: value.to_string_lossy().into_owned(),
+                        folder_exists: matches!(problem, Problem::NotAnInstall { .. }),
+                    })
+                }
+                other => software.unreadable_version_files.push(other.to_string()),
+            }
+        }
+        software
+    }
+
+    /// Applies `rewrite` to every text that could hold a person's or a host's name.
+    pub(super) fn rewrite_names(&mut self, rewrite: impl Fn(&str) -> String) {
+        let roots = self
+            .installs
+            .iter_mut()
+            .flatten()
+            .map(|install| &mut install.root);
+        let values = self
+            .dead_variables
+            .iter_mut()
+            .map(|variable| &mut variable.value);
+        let texts = roots
+            .chain(values)
+            .chain(&mut self.library_path)
+            .chain(&mut self.unreadable_version_files);
+        for text in texts.chain(self.groups.values_mut()) {
+            *text = rewrite(text);
+        }
+    }
+
+    /// A machine with no devices yet.
+    pub(super) fn machine(&self) -> Machine {
+        let mut machine = Machine::default().with_library_path(self.library_path.iter().cloned());
+        if let Some(platform) = self.platform.platform() {
+            machine = machine.with_platform(platform);
+        }
+        let Some(installs) = &self.installs else {
+            return machine;
+        };
+        let rocm = match installs.first().filter(|install| install.in_use) {
+            None => Rocm::Missing,
+            Some(install) => match install.installed() {
+                Some(installed) => Rocm::Installed(installed),
+                None => {
+                    return machine
+                        .with_rocm(install.setup().version.map_or(Rocm::Any, Rocm::Release));
+                }
+            },
+        };
+        let mut setup = RocmSetup::default();
+        setup.installs = installs.iter().map(InstallFacts::setup).collect();
+        setup.bad_variables = self
+            .dead_variables
+            .iter()
+            .map(|dead| (dead.name.clone(), dead.value.clone(), dead.folder_exists))
+            .collect();
+        setup.unreadable.clone_from(&self.unreadable_version_files);
+        machine.with_rocm(rocm).with_rocm_setup(setup)
+    }
+}
