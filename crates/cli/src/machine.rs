@@ -1,11 +1,30 @@
 //! The flags that say which machine is meant.
 
+use std::path::PathBuf;
+
 use gfx_arch::Gpu;
 use rocm_version::RocmVersion;
 use rocmkit_compat::Machine;
+use rocmkit_scan::machine::{Source, Survey};
 
+const HEADING: &str = "Which machine (by default, this one)";
+const ROOT: &str = "Read sys/, dev/, opt/, usr/ and the rest from this folder";
+const SNAPSHOT: &str = "Read a file that `rocmkit snapshot` wrote";
+
+/// For commands that describe a real machine.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Which machine (by default, this one)")]
+#[command(next_help_heading = HEADING)]
+pub(crate) struct SourceArgs {
+    #[arg(long, value_name = "DIR", help = ROOT)]
+    root: Option<PathBuf>,
+    #[arg(long, value_name = "FILE", help = SNAPSHOT, conflicts_with = "root")]
+    machine: Option<PathBuf>,
+}
+
+/// For commands that also take a machine with parts replaced. The flags of [`SourceArgs`] are
+/// repeated, because clap cannot tell whether a nested group was given.
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = HEADING)]
 pub(crate) struct MachineArgs {
     /// Targets, product names or PCI ids, such as gfx90a:xnack-, "RX 9070 XT" or MI300X
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
@@ -13,21 +32,62 @@ pub(crate) struct MachineArgs {
     /// A ROCm release, such as 7.2
     #[arg(long, value_name = "VERSION")]
     rocm: Option<RocmVersion>,
+    #[arg(long, value_name = "DIR", help = ROOT)]
+    root: Option<PathBuf>,
+    #[arg(long, value_name = "FILE", help = SNAPSHOT, conflicts_with = "root")]
+    machine: Option<PathBuf>,
+}
+
+fn named(root: &Option<PathBuf>, snapshot: &Option<PathBuf>) -> Option<Source> {
+    root.clone()
+        .map(Source::Root)
+        .or_else(|| snapshot.clone().map(Source::Snapshot))
+}
+
+impl SourceArgs {
+    pub(crate) fn source(&self) -> Source {
+        named(&self.root, &self.machine).unwrap_or_default()
+    }
 }
 
 impl MachineArgs {
+    /// `None` when `--gpu` stands alone: then nothing of this host is used.
+    fn source(&self) -> Option<Source> {
+        named(&self.root, &self.machine).or(self.gpu.is_empty().then_some(Source::ThisMachine))
+    }
+
     /// The machine that the flags describe.
     pub(crate) fn read(&self) -> anyhow::Result<Machine> {
-        let machine = Machine::default().with_devices(self.gpu.iter().copied());
+        self.read_with(Survey::machine)
+    }
+
+    /// The same, without the names of people and hosts, or serial numbers.
+    pub(crate) fn read_anonymous(&self) -> anyhow::Result<Machine> {
+        self.read_with(|survey| survey.snapshot().survey().machine())
+    }
+
+    fn read_with(&self, convert: fn(&Survey) -> Machine) -> anyhow::Result<Machine> {
+        let mut machine = match self.source() {
+            Some(source) => convert(&source.survey()?),
+            None => Machine::default(),
+        };
+        if !self.gpu.is_empty() {
+            machine = machine.with_devices(self.gpu.iter().copied());
+        }
         Ok(match self.rocm {
             Some(version) => machine.with_rocm(version),
             None => machine,
         })
     }
 
+    /// The release given with `--rocm`.
+    pub(crate) fn named_rocm(&self) -> Option<RocmVersion> {
+        self.rocm
+    }
+
     /// The files of that machine, in which libraries are looked up as its loader would.
     /// `None` for a snapshot, and when `--rocm` or `--gpu` alone replace them.
     pub(crate) fn files(&self) -> Option<rocm_version::Folder> {
-        None
+        self.source().filter(|_| self.rocm.is_none())?.files()
     }
 }
