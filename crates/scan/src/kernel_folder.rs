@@ -1,6 +1,9 @@
 //! The kernel folders of rocBLAS, hipBLASLt and hipSPARSELt, which those libraries search by file name.
 
-use rocmkit_compat::gfx_arch::Processor;
+use std::collections::BTreeSet;
+
+use gfx_arch::Processor;
+use rocmkit_compat::knowledge::Component;
 
 /// The processor whose kernels an index file lists: `TensileLibrary_lazy_gfx942.dat` gives gfx942.
 ///
@@ -20,19 +23,37 @@ pub fn code_processor(file_name: &str) -> Option<Processor> {
 }
 
 /// The processors that a kernel folder serves, from the names of the files in it and in its
-/// per-target subfolders: those with both an index and code.
-pub fn processors<'a>(
-    file_names: impl IntoIterator<Item = &'a str>,
-) -> std::collections::BTreeSet<Processor> {
+/// per-target subfolders: those with an index, less any whose code is missing among the others'.
+pub fn processors<'a>(file_names: impl IntoIterator<Item = &'a str>) -> BTreeSet<Processor> {
     let names: Vec<_> = file_names.into_iter().collect();
-    let merged = names.iter().any(|name| index_stem(name) == Some(""));
-    let indexed: std::collections::BTreeSet<_> = names
+    let code: BTreeSet<_> = names
         .iter()
-        .filter_map(|name| index_processor(name))
+        .filter_map(|name| code_processor(name))
         .collect();
-    let code = names.iter().filter_map(|name| code_processor(name));
-    code.filter(|processor| merged || indexed.contains(processor))
+    if names.iter().any(|name| index_stem(name) == Some("")) {
+        return code;
+    }
+    let indexed = names.iter().filter_map(|name| index_processor(name));
+    indexed
+        .filter(|processor| code.is_empty() || code.contains(processor))
         .collect()
+}
+
+/// The kernel folder that the file at `path` lies in: whose it is, the folder that holds
+/// `rocblas/` or `hipblaslt/`, and its own path. Debian puts a version before `library`.
+pub(crate) fn enclosing(path: &str) -> Option<(Component, &str, &str)> {
+    let end = path.rfind("/library/")?;
+    let mut above = &path[..end];
+    for _ in 0..2 {
+        let (base, name) = above.rsplit_once('/').unwrap_or(("", above));
+        match name {
+            "rocblas" => return Some((Component::Rocblas, base, &path[..end + 8])),
+            "hipblaslt" => return Some((Component::Hipblaslt, base, &path[..end + 8])),
+            _ if name.starts_with(|c: char| c.is_ascii_digit()) => above = base,
+            _ => break,
+        }
+    }
+    None
 }
 
 /// What follows `TensileLibrary` in the name of a `.dat`, `.dat.zlib` or `.yaml` file.

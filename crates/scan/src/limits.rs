@@ -1,0 +1,17 @@
+//! Bounds on one archive, each far above real packages. Past them it is reported as unreadable.
+//! [`rocmkit_binary::limits`] has those on one file.
+
+/// Archives within archives. A compressed `docker save` has three levels, and a `.conda` two.
+pub const NESTING: u32 = 8;
+/// Entries in an archive and those within it. A ROCm PyTorch image has about 400,000.
+pub const ENTRIES: u64 = 4_000_000;
+/// Bytes that an archive and those within it may unpack to. Such an image has under 100 GiB.
+pub const INFLATED_BYTES: u64 = 512 << 30;
+/// Past [`FREE_BYTES`], how many times its own size it may unpack to. Debian's rocSPARSE has 14.
+pub const INFLATION: u64 = 400;
+/// Bytes that an archive of any size may unpack to.
+pub const FREE_BYTES: u64 = 4 << 30;
+/// A zip inside a compressed archive is held in memory, as its directory comes last. Its largest size.
+pub const BUFFERED_BYTES: u64 = 1 << 30;
+/// Bytes of a metadata file such as `RECORD`, or of a name in a tar.
+pub const TEXT_BYTES: u64 = 64 << 20;

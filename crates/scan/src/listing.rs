@@ -1,0 +1,104 @@
+//! What was found in a folder or archive, by path. Files that tell nothing are left out.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use rocm_version::{Entry, FileTree};
+use rocmkit_binary::Binary;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Item {
+    Code(Box<Binary>),
+    Text(String),
+    /// Only the name matters.
+    Name,
+    /// A symbolic link, with its target as written.
+    Link(String),
+    /// Another name of the file at this path of the listing.
+    Alias(String),
+    /// Why it could not be read.
+    Problem(String),
+    /// What an input is, if nothing that can hold code.
+    Other(&'static str),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Listing(pub(crate) BTreeMap<String, Item>);
+
+impl Listing {
+    pub(crate) fn text(&self, path: &str) -> Option<&str> {
+        match self.0.get(path)? {
+            Item::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn texts(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0
+            .keys()
+            .filter_map(|path| Some((path.as_str(), self.text(path)?)))
+    }
+
+    /// What lies below `folder`, with paths relative to it.
+    pub(crate) fn below<'a>(
+        &'a self,
+        folder: &str,
+    ) -> impl Iterator<Item = (&'a str, &'a Item)> + use<'a> {
+        let prefix = if folder.is_empty() {
+            String::new()
+        } else {
+            format!("{folder}/")
+        };
+        self.0
+            .range(prefix.clone()..)
+            .map_while(move |(path, item)| Some((path.strip_prefix(&prefix)?, item)))
+    }
+
+    /// The path of the file that `path` leads to, through symbolic and hard links.
+    pub(crate) fn follow(&self, path: &str) -> Option<String> {
+        let real = key(&self.resolve(Path::new(path))?.0);
+        Some(match self.0.get(&real)? {
+            Item::Alias(first) => first.clone(),
+            _ => real,
+        })
+    }
+}
+
+/// The listing's spelling of a path of its tree.
+pub(crate) fn key(path: &Path) -> String {
+    path.to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
+        .trim_start_matches('/')
+        .to_owned()
+}
+
+impl FileTree for Listing {
+    fn entry(&self, path: &Path) -> Option<Entry> {
+        let path = key(path);
+        match self.0.get(&path) {
+            Some(Item::Link(target)) => Some(Entry::Link(PathBuf::from(target))),
+            Some(_) if !path.is_empty() => Some(Entry::File),
+            _ => self.below(&path).next().map(|_| Entry::Directory),
+        }
+    }
+
+    fn names(&self, path: &Path) -> io::Result<Vec<OsString>> {
+        let mut names: Vec<_> = self
+            .below(&key(path))
+            .filter_map(|(path, _)| path.split('/').next())
+            .collect();
+        names.sort_unstable();
+        names.dedup();
+        Ok(names.into_iter().map(OsString::from).collect())
+    }
+
+    fn bytes(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+        let text = self
+            .follow(&key(path))
+            .and_then(|path| self.text(&path))
+            .ok_or(io::ErrorKind::NotFound)?;
+        Ok(text.bytes().take(limit).collect())
+    }
+}

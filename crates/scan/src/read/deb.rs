@@ -1,0 +1,40 @@
+//! Debian packages: an `ar` archive whose `data.tar` holds the files.
+
+use std::io;
+
+use object::ReadCache;
+use object::read::archive::ArchiveFile;
+use rocmkit_binary::Positional;
+
+use super::origin::Metered;
+use super::{Data, Place, Walk, invalid};
+
+pub(super) fn read(walk: &Walk, place: Place, data: Positional) -> io::Result<()> {
+    let damaged = |error| {
+        invalid(format_args!(
+            "the Debian package is damaged or cut short: {error}"
+        ))
+    };
+    let cache = ReadCache::new(Metered::new(data, &()));
+    // The format has three members, and allows a few signatures among them.
+    for member in ArchiveFile::parse(&cache)
+        .map_err(damaged)?
+        .members()
+        .take(16)
+    {
+        let member = member.map_err(damaged)?;
+        if member.name().starts_with(b"data.tar") {
+            let (offset, len) = member.file_range();
+            let files = data
+                .slice(offset, len)
+                .ok_or_else(|| invalid("the Debian package is cut short"))?;
+            return match walk.file(place.member(place.path), Data::Seekable(files))? {
+                true => Ok(()),
+                false => Err(invalid(
+                    "the Debian package's files are compressed in a way that rocmkit cannot read",
+                )),
+            };
+        }
+    }
+    Err(invalid("the Debian package has no data.tar (cut short?)"))
+}

@@ -1,0 +1,360 @@
+//! Walks folders and archives, and hands each file of code to `rocmkit-binary`.
+
+mod budget;
+mod deb;
+mod folder;
+mod origin;
+mod sniff;
+mod tar;
+mod zip;
+
+use std::fmt::Display;
+use std::fs;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Mutex;
+
+use rocmkit_binary::{Binary, Positional, ReadAt, Sequential};
+use rocmkit_compat::ArtifactKind;
+
+use self::budget::Budget;
+use self::origin::{Codec, Origin};
+use self::sniff::{Content, SNIFF_BYTES};
+use crate::listing::{Item, Listing};
+use crate::names::{self, Treatment};
+use crate::{Inventory, Scanner, image, limits};
+
+/// Reads a path that the user gave.
+pub(crate) fn input(scanner: &Scanner, path: &Path) -> Inventory {
+    let walk = Walk {
+        scanner,
+        items: Mutex::default(),
+        input_name: path.to_string_lossy().into_owned(),
+    };
+    let is_folder = match fs::metadata(path) {
+        Ok(metadata) if metadata.is_dir() => {
+            folder::read(&walk, path);
+            true
+        }
+        metadata => {
+            walk.report(
+                "",
+                metadata.and_then(|metadata| folder::lone_file(&walk, path, &metadata)),
+            );
+            false
+        }
+    };
+    let mut listing = Listing::default();
+    for (path, item) in walk
+        .items
+        .into_inner()
+        .unwrap_or_else(|poisoned| poisoned.into_inner())
+    {
+        // The last of a name wins, as in unpacking, but nothing hides a fault.
+        if !matches!(listing.0.get(&path), Some(Item::Problem(_))) {
+            listing.0.insert(path, item);
+        }
+    }
+    let is_wheel = listing
+        .texts()
+        .any(|(path, _)| path.ends_with("/METADATA") && path.matches('/').count() == 1);
+    let kind = match listing.0.get("") {
+        _ if is_folder => ArtifactKind::Folder,
+        Some(Item::Code(_) | Item::Other(_)) => ArtifactKind::File,
+        _ if is_wheel || path.extension().is_some_and(|it| it == "whl") => ArtifactKind::Wheel,
+        _ => ArtifactKind::Archive,
+    };
+    let mut inventory = Inventory {
+        path: path.to_owned(),
+        kind,
+        listing,
+        environment: Vec::new(),
+    };
+    if let Some(image) = image::stack(&inventory.listing) {
+        let fault = inventory
+            .listing
+            .0
+            .remove("")
+            .filter(|item| matches!(item, Item::Problem(_)));
+        inventory.kind = ArtifactKind::Image;
+        (inventory.listing, inventory.environment) = match image {
+            Ok(image) => (image.listing, image.environment),
+            Err(cause) => (
+                Listing([(String::new(), Item::Problem(cause))].into()),
+                Vec::new(),
+            ),
+        };
+        inventory
+            .listing
+            .0
+            .extend(fault.map(|fault| (String::new(), fault)));
+    }
+    inventory
+}
+
+/// The reading of one input.
+struct Walk<'a> {
+    scanner: &'a Scanner<'a>,
+    items: Mutex<Vec<(String, Item)>>,
+    input_name: String,
+}
+
+/// Where a file lies.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    /// Its path in the listing: empty for the input, or for the payload of a wrapper such as `.deb`.
+    path: &'a str,
+    /// How many archives lie around it.
+    depth: u32,
+    /// Whether one of those is a layer of an image.
+    in_layer: bool,
+    budget: &'a Budget,
+}
+
+impl<'a> Place<'a> {
+    fn member(self, path: &'a str) -> Self {
+        Self {
+            path,
+            depth: self.depth + 1,
+            in_layer: self.in_layer || names::is_layer(self.path),
+            ..self
+        }
+    }
+}
+
+/// A file's bytes.
+enum Data<'a> {
+    Seekable(Positional<'a>),
+    /// Out of a decompressor, with the length if an archive states it.
+    Stream(&'a mut dyn Read, Option<u64>, &'a Origin<'a>),
+}
+
+fn invalid(message: impl Display) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, message.to_string())
+}
+
+impl Walk<'_> {
+    fn add(&self, path: &str, item: Item) {
+        self.items
+            .lock()
+            .unwrap_or_else(|poisoned| poisoned.into_inner())
+            .push((path.to_owned(), item));
+    }
+
+    fn report<T>(&self, path: &str, result: io::Result<T>) {
+        if let Err(error) = result {
+            self.add(path, Item::Problem(error.to_string()));
+        }
+    }
+
+    /// Notes a file whose name says all. Returns whether it is to be opened.
+    fn wants(&self, path: &str) -> bool {
+        let treatment = names::treatment(path);
+        if treatment == Treatment::Name {
+            self.add(path, Item::Name);
+        }
+        matches!(treatment, Treatment::Text | Treatment::Sniff)
+    }
+
+    /// Reads a file of any kind. Returns whether it was of interest.
+    fn file(&self, place: Place, data: Data) -> io::Result<bool> {
+        let mut start = [0; SNIFF_BYTES];
+        match data {
+            Data::Seekable(data) => {
+                let len = fill(&mut { data }, &mut start)?;
+                self.sniffed(place, &start[..len], Data::Seekable(data))
+            }
+            Data::Stream(reader, size, origin) => {
+                let len = fill(reader, &mut start)?;
+                self.sniffed(
+                    place,
+                    &start[..len],
+                    Data::Stream(&mut start[..len].chain(reader), size, origin),
+                )
+            }
+        }
+    }
+
+    /// Whether a file that starts so is worth going on with. Notes those that are not what they claim.
+    fn is_of_interest(
+        &self,
+        place: &str,
+        in_layer: bool,
+        start: &[u8],
+    ) -> io::Result<Option<Content>> {
+        let name = if place.is_empty() {
+            &self.input_name
+        } else {
+            place
+        };
+        let content = Content::of(place, start);
+        match content {
+            Content::Other(what)
+                if names::promises_code(name, place.is_empty()) && !sniff::is_harmless(what) =>
+            {
+                return Err(invalid(format_args!(
+                    "it is {what}, not what its name says"
+                )));
+            }
+            Content::Other(what) if place.is_empty() => self.add(place, Item::Other(what)),
+            Content::Other(_)
+                if names::is_library(place) || crate::kernel_folder::enclosing(place).is_some() =>
+            {
+                self.add(place, Item::Name)
+            }
+            Content::Other(_) => {}
+            Content::Code | Content::Text => return Ok(Some(content)),
+            _ if in_layer && !place.contains("aotriton.images/")
+                || names::is_installed_data(place) => {}
+            _ => return Ok(Some(content)),
+        }
+        Ok(None)
+    }
+
+    fn sniffed(&self, place: Place, start: &[u8], data: Data) -> io::Result<bool> {
+        let Some(content) = self.is_of_interest(place.path, place.in_layer, start)? else {
+            return Ok(false);
+        };
+        self.content(place, content, data).map(|()| true)
+    }
+
+    fn content(&self, place: Place, content: Content, data: Data) -> io::Result<()> {
+        if !matches!(content, Content::Code | Content::Text) && place.depth >= limits::NESTING {
+            return Err(invalid(format_args!(
+                "archives are nested more than {} deep, which is the limit",
+                limits::NESTING
+            )));
+        }
+        match (content, data) {
+            (Content::Text, Data::Seekable(mut data)) => self.text(place.path, &mut data),
+            (Content::Text, Data::Stream(reader, ..)) => self.text(place.path, reader),
+            (Content::Code, Data::Seekable(data)) => {
+                self.code(place.path, self.scanner.reader.read_at(data))
+            }
+            (Content::Code, Data::Stream(reader, Some(len), origin)) => {
+                let reopen = || origin.open(place.budget);
+                let data = Sequential::new(reader, len)
+                    .with_reopen(&reopen)
+                    .with_head(origin.head());
+                self.code(place.path, self.scanner.reader.stream(data))
+            }
+            (Content::Tar, data) => tar::read(self, place, data),
+            (Content::Zip, Data::Seekable(data)) => zip::read(self, place, data),
+            (Content::Deb, Data::Seekable(data)) => deb::read(self, place, data),
+            (Content::Compressed(codec), Data::Seekable(data)) => {
+                let mut reader = self.metered(place, data);
+                self.compressed(place, codec, &mut reader, &Origin::Data(data))
+            }
+            (Content::Compressed(codec), Data::Stream(reader, _, origin)) => {
+                self.compressed(place, codec, reader, origin)
+            }
+            (content, Data::Stream(reader, ..)) => {
+                let bytes = read_to_limit(reader, limits::BUFFERED_BYTES)?;
+                place.budget.spend(0, bytes.len() as u64)?;
+                self.content(
+                    place,
+                    content,
+                    Data::Seekable(Positional::new(&bytes as &dyn ReadAt, bytes.len() as u64)),
+                )
+            }
+            (Content::Other(_), _) => Ok(()),
+        }
+    }
+
+    fn code(
+        &self,
+        path: &str,
+        read: Result<Option<Binary>, rocmkit_binary::Error>,
+    ) -> io::Result<()> {
+        let name = if path.is_empty() {
+            &self.input_name
+        } else {
+            path
+        };
+        match read.map_err(invalid)? {
+            Some(binary) => self.add(path, Item::Code(Box::new(binary))),
+            None if names::is_library(name) => {
+                return Err(invalid("it has no PE header (cut short?)"));
+            }
+            None if path.is_empty() => self.add(path, Item::Other(sniff::UNKNOWN)),
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn text(&self, path: &str, reader: &mut dyn Read) -> io::Result<()> {
+        let text = sniff::decode(&read_to_limit(reader, limits::TEXT_BYTES)?);
+        self.add(path, Item::Text(crate::artifact::condense(path, text)));
+        Ok(())
+    }
+
+    fn compressed(
+        &self,
+        place: Place,
+        codec: Codec,
+        reader: &mut dyn Read,
+        origin: &Origin,
+    ) -> io::Result<()> {
+        let mut decoder = codec.decoder(reader)?;
+        let mut start = [0; SNIFF_BYTES];
+        let len = fill(&mut decoder, &mut start)?;
+        // The name is the compressed file's, and promises nothing of what is inside.
+        match Content::of("", &start[..len]) {
+            Content::Other(_) if place.path.is_empty() => {
+                self.add("", Item::Other("a compressed file with no code in it"))
+            }
+            Content::Other(_) => {}
+            content => {
+                let inner = Place {
+                    depth: place.depth + u32::from(matches!(content, Content::Compressed(_))),
+                    ..place
+                };
+                let origin = Origin::Decoded(origin, codec);
+                self.content(
+                    inner,
+                    content,
+                    Data::Stream(&mut start[..len].chain(&mut decoder), None, &origin),
+                )?;
+                // The checksum comes last.
+                place.budget.drain(&mut decoder)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads `data` forwards, and reports that as progress if it is a file on disk or a member of one.
+    fn metered<'d>(&'d self, place: Place, data: Positional<'d>) -> origin::Metered<'d> {
+        origin::Metered::new(
+            data,
+            if place.depth <= 1 {
+                self.scanner.progress
+            } else {
+                &()
+            },
+        )
+    }
+}
+
+/// Reads until `buffer` is full or the data ends.
+fn fill(reader: &mut dyn Read, buffer: &mut [u8]) -> io::Result<usize> {
+    let mut len = 0;
+    while len < buffer.len() {
+        match reader.read(&mut buffer[len..])? {
+            0 => break,
+            count => len += count,
+        }
+    }
+    Ok(len)
+}
+
+fn read_to_limit(reader: &mut dyn Read, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit {
+        return Err(invalid(format_args!(
+            "it would have to be held in memory, and is larger than {} MiB, which is the limit",
+            limit >> 20
+        )));
+    }
+    Ok(bytes)
+}

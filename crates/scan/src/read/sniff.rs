@@ -1,0 +1,110 @@
+//! What a file is, by its first bytes.
+
+use rocmkit_binary::Reader;
+
+use super::origin::Codec;
+use crate::names::{self, Treatment};
+
+/// One tar header.
+pub(super) const SNIFF_BYTES: usize = 512;
+
+pub(super) const UNKNOWN: &str = "of no format that is known to hold code";
+const LINKER_SCRIPT: &str = "a linker script";
+const MACH_O: &str = "a macOS binary";
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Content {
+    Code,
+    /// Metadata that is read whole.
+    Text,
+    Zip,
+    Tar,
+    Deb,
+    Compressed(Codec),
+    /// Anything else, as a phrase.
+    Other(&'static str),
+}
+
+/// Whether such a file may well be named like a library.
+pub(super) fn is_harmless(what: &str) -> bool {
+    [LINKER_SCRIPT, MACH_O].contains(&what)
+}
+
+impl Content {
+    /// `path` is empty for the input itself.
+    pub(super) fn of(path: &str, start: &[u8]) -> Self {
+        let is = |magic: &[u8]| start.starts_with(magic);
+        let is_json = matches!(start.trim_ascii_start().first(), Some(b'{' | b'[' | 0xef));
+        let describes_image =
+            names::is_layer(path) || matches!(path, "manifest.json" | "index.json");
+        match () {
+            () if names::treatment(path) == Treatment::Text || is_json && describes_image => {
+                Self::Text
+            }
+            () if is(b"!<arch>\ndebian-binary") => Self::Deb,
+            () if start.get(257..262) == Some(b"ustar") => Self::Tar,
+            // An empty tar, as some layers are.
+            () if start == [0; SNIFF_BYTES] && names::is_layer(path) => Self::Tar,
+            () if Reader::recognises(start) => Self::Code,
+            () if is(b"PK\x03\x04") || is(b"PK\x05\x06") => Self::Zip,
+            () if is(b"\x1f\x8b\x08") => Self::Compressed(Codec::Gzip),
+            () if is(b"\xfd7zXZ\0") => Self::Compressed(Codec::Xz),
+            () if is(b"\x28\xb5\x2f\xfd") => Self::Compressed(Codec::Zstd),
+            () if is(b"BZh") => {
+                Self::Other("a bzip2 archive, which rocmkit cannot read: unpack it first")
+            }
+            () if is(b"\xed\xab\xee\xdb") => {
+                Self::Other("an RPM package, which rocmkit cannot read: unpack it first")
+            }
+            () if is(b"7z\xbc\xaf") => {
+                Self::Other("a 7z archive, which rocmkit cannot read: unpack it first")
+            }
+            () if is(b"!<thin>\n") => Self::Other("a thin archive, which only names its members"),
+            () if is(b"\xcf\xfa\xed\xfe") || is(b"\xca\xfe\xba\xbe") => Self::Other(MACH_O),
+            () if start.is_empty() => Self::Other("empty"),
+            // Only where the phrase will be used is the text looked into.
+            () if path.is_empty() || names::promises_code(path, false) => {
+                Self::Other(describe_text(start))
+            }
+            () => Self::Other(UNKNOWN),
+        }
+    }
+}
+
+fn describe_text(start: &[u8]) -> &'static str {
+    let text = decode(start);
+    let text = text.trim_start();
+    let is_script = ["INPUT", "GROUP", "OUTPUT_FORMAT"].iter().any(|word| {
+        text.split(word)
+            .skip(1)
+            .any(|rest| rest.trim_start().starts_with('('))
+    });
+    match () {
+        () if text.starts_with("version https://git-lfs") => {
+            "a Git LFS pointer (run `git lfs pull`)"
+        }
+        () if text.starts_with('<') => "a web page (did the download fail?)",
+        () if is_script || text.starts_with("/*") => LINKER_SCRIPT,
+        () => UNKNOWN,
+    }
+}
+
+/// Text as people save it: UTF-8 or UTF-16, with or without a byte order mark.
+pub(super) fn decode(bytes: &[u8]) -> String {
+    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(
+            &rest
+                .as_chunks()
+                .0
+                .iter()
+                .copied()
+                .map(unit)
+                .collect::<Vec<_>>(),
+        )
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
+    }
+}

@@ -1,0 +1,156 @@
+//! Zips, and so wheels and `.conda` packages. Members are read in parallel, the largest first.
+
+use std::io::{self, Read};
+
+use rawzip::{CompressionMethod, ZipArchive, ZipArchiveEntryWayfinder, ZipLocator};
+use rayon::prelude::*;
+use rocmkit_binary::{Positional, ReadAt};
+
+use super::origin::{Codec, Origin};
+use super::{Data, Place, Walk, invalid};
+use crate::listing::Item;
+use crate::names;
+
+struct Source<'a>(Positional<'a>);
+
+impl rawzip::ReaderAt for Source<'_> {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        self.0.read_at(buffer, offset)
+    }
+}
+
+struct Member {
+    path: String,
+    wayfinder: ZipArchiveEntryWayfinder,
+    method: CompressionMethod,
+    crc: u32,
+    is_link: bool,
+}
+
+pub(super) fn read(walk: &Walk, place: Place, data: Positional) -> io::Result<()> {
+    let mut buffer = vec![0; rawzip::RECOMMENDED_BUFFER_SIZE * 4];
+    let located = ZipLocator::new().locate_in_reader(Source(data), &mut buffer, data.len());
+    let archive = located.map_err(|(_, error)| {
+        invalid(format_args!(
+            "the zip has no directory at its end (cut short?): {error}"
+        ))
+    })?;
+    place.budget.spend(archive.entries_hint(), 0)?;
+
+    let mut members = Vec::new();
+    let (mut count, mut packed) = (0, 0u64);
+    let mut entries = archive.entries(&mut buffer);
+    while let Some(entry) = entries
+        .next_entry()
+        .map_err(|error| invalid(format_args!("the zip's directory is damaged: {error}")))?
+    {
+        count += 1;
+        place.budget.spend(
+            (count > archive.entries_hint()).into(),
+            entry.uncompressed_size_hint(),
+        )?;
+        packed = packed.saturating_add(entry.compressed_size_hint());
+        let name: Vec<_> = entry
+            .file_path()
+            .as_ref()
+            .iter()
+            .map(|&byte| if byte == b'\\' { b'/' } else { byte })
+            .collect();
+        let path = names::member_path(place.path, &name);
+        if !entry.is_dir() && path != place.path && walk.wants(&path) {
+            let is_link = entry.mode().is_symlink();
+            members.push(Member {
+                path,
+                wayfinder: entry.wayfinder(),
+                method: entry.compression_method(),
+                crc: entry.crc32(),
+                is_link,
+            });
+        }
+    }
+    // Old writers let the count wrap at 65,536.
+    if count % (1 << 16) != archive.entries_hint() % (1 << 16) {
+        return Err(invalid(format_args!(
+            "the zip's directory has {count} of its {} entries",
+            archive.entries_hint()
+        )));
+    }
+    if packed > data.len() {
+        return Err(invalid(
+            "the zip's members overlap, or claim more bytes than it has",
+        ));
+    }
+
+    members.sort_by_key(|member| std::cmp::Reverse(member.wayfinder.compressed_size_hint()));
+    members.iter().par_bridge().for_each(|member| {
+        // A .conda is a zip around two tars: the files, and the recipe and its tests.
+        let name = member.path[place.path.len()..].trim_start_matches('/');
+        let is_conda_part = |start| name.starts_with(start) && name.ends_with(".tar.zst");
+        let inner = place.member(if is_conda_part("pkg-") {
+            place.path
+        } else {
+            &member.path
+        });
+        if !is_conda_part("info-") {
+            walk.report(inner.path, read_member(walk, inner, &archive, data, member));
+        }
+    });
+    Ok(())
+}
+
+fn read_member(
+    walk: &Walk,
+    place: Place,
+    archive: &ZipArchive<Source>,
+    data: Positional,
+    member: &Member,
+) -> io::Result<()> {
+    let entry = archive
+        .get_entry(member.wayfinder)
+        .map_err(|error| invalid(format_args!("its header in the zip is damaged: {error}")))?;
+    let (start, end) = entry.compressed_data_range();
+    let packed = data
+        .slice(start, end.saturating_sub(start))
+        .ok_or_else(|| invalid("it lies past the end of the zip"))?;
+    let len = member.wayfinder.uncompressed_size_hint();
+    let codec = match member.method {
+        CompressionMethod::STORE if packed.len() != len => {
+            return Err(invalid("the zip gives two sizes for it"));
+        }
+        // A large stored member is read in place, so its checksum is not verified.
+        CompressionMethod::STORE if len > 1 << 20 => {
+            return walk.file(place, Data::Seekable(packed)).map(drop);
+        }
+        CompressionMethod::STORE => None,
+        CompressionMethod::DEFLATE => Some(Codec::Deflate),
+        CompressionMethod::ZSTD => Some(Codec::Zstd),
+        CompressionMethod::XZ => Some(Codec::Xz),
+        other => {
+            return Err(invalid(format_args!(
+                "it is compressed with {other}, which rocmkit cannot read"
+            )));
+        }
+    };
+    let (input, source) = (walk.metered(place, packed), Origin::Data(packed));
+    let (reader, origin): (Box<dyn Read>, _) = match codec {
+        Some(codec) => (codec.decoder(input)?, Origin::Decoded(&source, codec)),
+        None => (Box::new(input), Origin::Data(packed)),
+    };
+    let mut checked = flate2::CrcReader::new(reader.take(len));
+    if member.is_link {
+        let mut target = String::new();
+        (&mut checked).take(4096).read_to_string(&mut target)?;
+        walk.add(place.path, Item::Link(target));
+    } else if walk.file(place, Data::Stream(&mut checked, Some(len), &origin))? {
+        io::copy(
+            &mut io::BufReader::with_capacity(64 << 10, &mut checked),
+            &mut io::sink(),
+        )?;
+        if checked.crc().sum() != member.crc || checked.get_ref().limit() != 0 {
+            return Err(invalid(
+                "its checksum in the zip does not match: it is damaged",
+            ));
+        }
+    }
+    Ok(())
+}
