@@ -20,6 +20,7 @@ rocmkit_compat::codes! {
     KFD_NOT_PASSED = "kfd-not-passed": "The container was started without `/dev/kfd` and `/dev/dri`.";
     DRIVER_NOT_LOADED = "driver-not-loaded": "The `amdgpu` kernel driver is not loaded, so there is no `/dev/kfd`.";
     DRIVER_TOO_OLD = "driver-too-old": "The GPU driver is older than the software's ROCm needs.";
+    NO_PCIE_ATOMICS = "no-pcie-atomics": "A kernel calls back to the host, for `printf` or `assert`. That needs PCIe atomics, which chipset slots and many virtual machines lack.";
     NO_VISIBLE_GPU = "no-visible-gpu": "HIP found no GPU. A visibility variable may hide them all; otherwise `rocmkit doctor` on that machine tells why.";
     KNOWN_ISSUE = "known-issue": "The symptom is that of a known issue of this release and GPU.";
     WARP_SIZE_CONSTANT = "warp-size-constant": "`warpSize` stands where C++ needs a constant. From ROCm 7.0 it is a run-time value.";

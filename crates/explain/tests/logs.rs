@@ -277,6 +277,8 @@ fn the_rest_of_the_log_decides() {
             "no-code-for-target",
             "HSA_XNACK",
         ),
+        ("using my RX 6700 XT", "no-code-for-target", "for gfx1031"),
+        ("node with MI100", "no-code-for-target", "for gfx908"),
         ("", "no-code-for-target", "--gpu NAME"),
     ] {
         let findings = explain(format!(
@@ -302,6 +304,31 @@ fn no_override_is_offered_that_cannot_work() {
             !findings[0].fix().unwrap().contains("HSA_OVERRIDE"),
             "{facts}: {findings:#?}"
         );
+    }
+}
+
+#[test]
+fn a_missing_name_is_blamed_on_its_own_library_and_release() {
+    for (text, message) in [
+        (
+            "ImportError: _C.so: undefined symbol: hipblasGemmEx_v2",
+            "another release of libhipblas",
+        ),
+        (
+            "error while loading shared libraries: hipblas.dll: cannot open shared object file",
+            "a ROCm library that was not found",
+        ),
+        (
+            "HIP version: 7.15.26333-0000000\nImportError: libamd_smi.so.26: cannot open shared object file",
+            "7.0 to 7.14, but this is ROCm 10.0",
+        ),
+        (
+            "lld: error while loading shared libraries: libxml2.so.2: cannot open shared object file\nerror: amdgcn-link command failed",
+            "linker needs libxml2.so.2",
+        ),
+    ] {
+        let findings = explain(text);
+        assert!(findings[0].message().contains(message), "{findings:#?}");
     }
 }
 
@@ -338,6 +365,7 @@ fn other_faults_and_clean_runs_get_no_guess() {
         "RuntimeError: CUDA error: invalid device function",
         "Checking if ROCm platform is available\nNVIDIA GeForce RTX 5090\nCUDA error: no kernel image is available for execution on the device",
         "torch 2.8.0+cu128, AMD Radeon Graphics\nan ownership error: invalid device function",
+        "ld.lld: error: undefined symbol: hipLaunchKernel\n>>> referenced by a.o",
         "RuntimeError: Found no NVIDIA driver on your system.",
         "AMD Instinct MI300X (gfx942), torch 2.8.0+rocm6.4\nMemory access fault by GPU node-2 on address 0x7f00",
         "Radeon RX 6600, HSA_OVERRIDE_GFX_VERSION=10.3.0\nSegmentation fault (core dumped)",

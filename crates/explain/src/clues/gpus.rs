@@ -198,6 +198,22 @@ impl Clues {
         });
     }
 
+    pub(super) fn model(&mut self, window: &Window) {
+        let name = format!("{}{}", window.matched, window.after);
+        // A list such as `MI200/MI300X` names what is supported.
+        if window.before.ends_with('/') || window.word_after().contains('/') {
+            return;
+        }
+        let brand = if name.starts_with("RX") {
+            "Radeon"
+        } else {
+            "Instinct"
+        };
+        if let Some(product) = product_at(&format!("{brand} {name}")) {
+            push_new(&mut self.mentioned, product.processor());
+        }
+    }
+
     /// Adds a GPU, or what it tells about one already seen. GPUs of one kind count once.
     fn add_gpu(&mut self, new: LoggedGpu) {
         let processors = |gpu: &LoggedGpu| {

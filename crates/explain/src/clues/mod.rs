@@ -49,6 +49,8 @@ pub(crate) enum Clue {
     Target,
     /// The string starts a product's name.
     Product,
+    /// The string starts a product's name without its brand.
+    Model,
     /// A version may follow directly.
     Rocm,
     /// The next word is the version of the install, or of its HIP.
@@ -64,6 +66,8 @@ use Mark::*;
 pub(crate) const CLUES: &[(&str, Clue)] = &[
     ("gfx", Clue::Target),
     ("Radeon", Clue::Product), ("Instinct", Clue::Product),
+    ("RX 5", Clue::Model), ("RX 6", Clue::Model), ("RX 7", Clue::Model), ("RX 9", Clue::Model),
+    ("MI1", Clue::Model), ("MI2", Clue::Model), ("MI3", Clue::Model),
     ("rocm", Clue::Rocm),
     ("ROCm version", Clue::Version), ("rocm/core-", Clue::Version), ("ROCm\\", Clue::Version), ("info/version", Clue::Version),
     ("HIP version", Clue::Version), ("HIP runtime version", Clue::Version), ("hipconfig --version", Clue::Version),
@@ -99,7 +103,7 @@ pub(crate) struct Clues {
     pub(crate) built_for: Vec<TargetId>,
     /// Processors for which rocBLAS lists Tensile files.
     pub(crate) tensile_files: Vec<Processor>,
-    /// Targets named in no telling place.
+    /// Targets and models named in no telling place.
     pub(crate) mentioned: Vec<Processor>,
     /// The first target for which compiling failed.
     pub(crate) compiled_for: Option<Processor>,
@@ -146,7 +150,8 @@ impl Clues {
             Clue::Rocm if self.installed.is_some() && self.packaged.is_some() => return,
             Clue::Rocm | Clue::Target if !number_follows(after) => return,
             Clue::Rocm => (1, token_len(after)),
-            Clue::Target => (16, token_len(after)),
+            Clue::Model if !text[hit.start].is_ascii_uppercase() => return,
+            Clue::Target | Clue::Model => (16, token_len(after)),
             Clue::Product | Clue::Version | Clue::Override | Clue::Visibility => (16, 32),
         };
         let key = Recent::key(
@@ -164,6 +169,7 @@ impl Clues {
             Marks(_) => {}
             Clue::Target => self.target(&window),
             Clue::Product => self.product(&window),
+            Clue::Model => self.model(&window),
             Clue::Rocm => self.rocm(&window),
             Clue::Version => self.version(&window),
             Clue::Override => self.gfx_override(&window),

@@ -21,7 +21,8 @@ const TYPICAL_RELEASE: ReleaseLine = ReleaseLine::new(7, 0);
 /// "invalid device function" and its kin: an override, an integrated GPU, a device package, or the build.
 pub(crate) fn no_code(case: &Case<'_>) -> Option<Finding> {
     let scene = case.scene;
-    let named = case.target_labelled(&["foundfor:", "forisa:amdgcn-amd-amdhsa--"]);
+    let named =
+        case.target_labelled(&["foundfor:", "forisa:amdgcn-amd-amdhsa--", "amdgpuversion:"]);
     if let Some(finding) = wrong_override(scene).or_else(|| integrated_first(scene, named)) {
         return Some(finding);
     }
@@ -93,11 +94,23 @@ fn not_built(scene: &Scene<'_>, gpu: &Gpu) -> Finding {
     let doubt = is_usually_built.then(|| {
         format!("most packages do cover {processor}: look for an extension built elsewhere, or an integrated GPU that `rocmkit doctor` would show")
     });
+    let is_split = scene.has(Mark::Torch)
+        && scene
+            .clues
+            .packaged
+            .is_some_and(|release| Format::Kpack.loads_on(release).is_yes());
+    let build = if is_split {
+        Some(format!(
+            "this torch may keep its kernels in a package per GPU: pip install \"torch[device-{real}]\" from its index"
+        ))
+    } else {
+        scene.known_build(scene.clues.project(), real)
+    };
     let evidence = [
         list,
         doubt,
         override_in_force(scene).filter(|_| gpu.real.is_none()),
-        scene.known_build(scene.clues.project(), real),
+        build,
     ];
     let available: Vec<_> = built.iter().map(|code| code.processor()).collect();
     let stopgap = stopgap(scene, gpu, &available).map(|stopgap| format!("; until then, {stopgap}"));
@@ -182,10 +195,19 @@ pub(super) fn integrated_first(scene: &Scene<'_>, named: Option<TargetId>) -> Op
         return None;
     }
     let index = scene.gpus[card].index.unwrap_or(card as u32);
+    let is_first = integrated < card;
     let (integrated, card) = (&scene.gpus[integrated], &scene.gpus[card]);
     let finding = Finding::error(
         IGPU_FIRST,
-        format!("HIP used the integrated GPU, {integrated}, instead of the discrete card, {card}"),
+        if is_first {
+            format!(
+                "HIP used the integrated GPU, {integrated}, instead of the discrete card, {card}"
+            )
+        } else {
+            format!(
+                "HIP also sees the integrated GPU, {integrated}, beside the discrete card, {card}, and wants code for both"
+            )
+        },
     );
     let next = stopgap(scene, card, &[]).filter(|_| !is_covered(scene, card));
     let next = next.map(|stopgap| {

@@ -13,6 +13,10 @@ fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
+fn is_in_rocm(path: &str) -> bool {
+    path.contains("/opt/rocm") || path.contains("_rocm_sdk")
+}
+
 /// The name of the file that the message says is missing.
 fn missing_name(case: &Case<'_>) -> String {
     let window = case.window;
@@ -20,8 +24,8 @@ fn missing_name(case: &Case<'_>) -> String {
         ".dll was not found" => format!("{}.dll", window.word_before()),
         "unable to load amdhip64" => format!("amdhip64{}", window.word_after()),
         // The path may hold blanks.
-        "Could not find module" => {
-            file_name(window.after.split('\'').nth(1).unwrap_or_default()).replace('\n', "")
+        "Could not find module" | "could not be found. Error loading" => {
+            file_name(window.after.split(['\'', '"']).nth(1).unwrap_or_default()).replace('\n', "")
         }
         _ => file_name(window.word_before()).to_owned(),
     }
@@ -42,7 +46,11 @@ pub(crate) fn missing(case: &Case<'_>) -> Option<Finding> {
     {
         return None;
     }
-    let lines = lines_where(|release| has_soname(&name, release).is_yes());
+    // A name without a version tells nothing of the release that the software was built for.
+    let is_versioned = name
+        .trim_end_matches(".dll")
+        .ends_with(|c: char| c.is_ascii_digit());
+    let lines = lines_where(|release| is_versioned && has_soname(&name, release).is_yes());
     let releases = format!("ROCm {}", describe_lines(&lines));
     let search_path = if scene.os == Os::Windows {
         "its bin folder to PATH"
@@ -130,12 +138,17 @@ fn system_library(case: &Case<'_>, name: &str) -> Option<Finding> {
     let squeezed = crate::read::squeeze(before);
     let program = squeezed.strip_suffix(":errorwhileloadingsharedlibraries:")?;
     let path = &program[program.len().saturating_sub(64)..];
-    if !path.contains("/opt/rocm") && !path.contains("_rocm_sdk") {
+    let is_gpu_linker = path.ends_with("lld") && case.window.has_near(&["amdgcn-link"]);
+    if !is_in_rocm(path) && !is_gpu_linker {
         return None;
     }
     let message = format!(
         "this ROCm's {} needs {name}, which this distribution lacks: ROCm's packages were built for an older one",
-        file_name(path)
+        if is_gpu_linker {
+            "linker"
+        } else {
+            file_name(path)
+        }
     );
     let package = name.split(".so").next().unwrap_or(name);
     let fix = format!(
@@ -147,7 +160,9 @@ fn system_library(case: &Case<'_>, name: &str) -> Option<Finding> {
 pub(crate) fn system_too_old(case: &Case<'_>) -> Option<Finding> {
     let (_, path) = case.window.after.split_once("required by")?;
     let library = file_name(path.split(')').next()?.trim());
-    Library::of(library)?;
+    if Library::of(library).is_none() && !is_in_rocm(path.lines().next()?) {
+        return None;
+    }
     let version = format!("GLIBC{}", case.window.word_after());
     let finding = Finding::error(
         DISTRO_MISMATCH,
@@ -160,6 +175,9 @@ pub(crate) fn hip_symbol(case: &Case<'_>) -> Option<Finding> {
     let scene = case.scene;
     let start = case.wording.rsplit([' ', '`']).next()?;
     let name = format!("{start}{}", case.window.word_after());
+    if let Some(finding) = other_library_symbol(&name) {
+        return Some(finding);
+    }
     let stated = case
         .window
         .line_after()
@@ -198,6 +216,24 @@ pub(crate) fn hip_symbol(case: &Case<'_>) -> Option<Finding> {
         )
     };
     Some(with_evidence(Finding::error(MISSING_SYMBOL_VERSION, message), [evidence]).with_fix(fix))
+}
+
+/// The finding for a symbol such as `hipblasGemmEx_v2`, which is a library's and not the runtime's.
+fn other_library_symbol(symbol: &str) -> Option<Finding> {
+    let stem = symbol.split(|c: char| !c.is_ascii_lowercase()).next()?;
+    let library = Library::of(&format!("lib{stem}.so"))?.name();
+    let finding = Finding::error(
+        MIXED_RUNTIMES,
+        format!(
+            "the software was built for another release of lib{library} than the one loaded, which lacks {symbol}"
+        ),
+    );
+    Some(finding.with_fix(match library {
+        "hiprtc" => {
+            "rebuild it with -lhiprtc: from ROCm 7.0, libamdhip64 no longer has these functions"
+        }
+        _ => "rebuild it against the ROCm that it runs with; for an extension, that is torch's",
+    }))
 }
 
 pub(crate) fn mixed(case: &Case<'_>) -> Option<Finding> {

@@ -92,6 +92,9 @@ pub(crate) fn rocblas(case: &Case<'_>) -> Option<Finding> {
     });
     let mut fix = match issue.and_then(KnownIssue::fix) {
         Some(fix) => fix.to_owned(),
+        None if covering.is_empty() && scene.os == Os::Windows => {
+            format!("use a HIP SDK or a build of TheRock that has kernels for {processor}")
+        }
         None if covering.is_empty() => format!("rebuild rocBLAS for {processor}"),
         None => format!(
             "use ROCm {}, or rebuild rocBLAS for {processor}",

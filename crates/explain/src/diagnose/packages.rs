@@ -5,6 +5,7 @@ use rocmkit_compat::knowledge::{Project, describe_lines};
 use rocmkit_compat::{Finding, Severity};
 
 use super::{Case, with_evidence};
+use crate::clues::Mark;
 use crate::codes::{
     AMDSMI_MISMATCH, CUDA_BUILD, VERSION_FILE_MOVED, VERSION_MISREAD, VERSION_NOT_LISTED,
 };
@@ -37,11 +38,14 @@ pub(crate) fn amdsmi(case: &Case<'_>) -> Option<Finding> {
 
 pub(crate) fn cuda_build(case: &Case<'_>) -> Option<Finding> {
     let scene = case.scene;
-    if !scene.has_only_amd_gpus() {
+    // ROCm's torch says "No CUDA GPUs" too.
+    let is_ambiguous = case.wording.starts_with("No CUDA GPUs") && !scene.has(Mark::CudaBuild);
+    if !scene.has_only_amd_gpus() || is_ambiguous {
         return None;
     }
     let is_cpu_build = case.wording.starts_with("Torch not");
-    let is_torch = is_cpu_build || case.wording.starts_with("Found no");
+    let is_torch =
+        is_cpu_build || case.wording.starts_with("Found no") || case.wording.starts_with("No CUDA");
     let machine = scene.gpu().map_or("an AMD machine".to_owned(), |gpu| {
         format!("a machine with an AMD GPU, {gpu}")
     });

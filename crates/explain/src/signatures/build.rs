@@ -25,6 +25,8 @@ pub(super) const GROUPS: &[Group] = &[
             "a.hip:3:15: error: constexpr variable 'W' must be initialized by a constant expression\n    3 | constexpr int W = warpSize;").near(WARP_SIZE),
         row("is not an integral constant expression", WARP_SIZE_SOURCE,
             "a.hip:3:15: error: static assertion expression is not an integral constant expression\n    3 | static_assert(warpSize == 64);").near(WARP_SIZE),
+        row("array bound is not an integer constant", "AdaptiveCpp/AdaptiveCpp#1890; wording of GCC",
+            "a.cpp:12:22: error: array bound is not an integer constant before ']' token\n   12 |   float s[warpSize];").near(WARP_SIZE),
         row("variable length array declaration", WARP_SIZE_SOURCE,
             "a.hip:5:20: error: variable length array declaration cannot have 'static' storage duration\n    5 |   __shared__ float s[warpSize];").near(WARP_SIZE),
         row("error: no matching function for call", WARP_SIZE_SOURCE,

@@ -9,6 +9,8 @@ use crate::diagnose::{access, libraries, packages};
 const ROCM_NAMES: &[&str] = &["hip", "roc", "amd", "hsa", "MIOpen", "rccl", "migraphx"];
 /// A failure that ends the program, where probes for the same library are harmless.
 const FATAL: &[&str] = &["ImportError", "OSError", "error while loading"];
+/// At link time, an undefined symbol mostly means a forgotten `-l`.
+const LINKING: &[&str] = &["referenced by", "lld: error"];
 const PYTORCH: &str = "pytorch/pytorch torch/cuda/__init__.py (secondary)";
 const GLIBC: &str = "glibc's loader";
 
@@ -20,6 +22,8 @@ pub(super) const GROUPS: &[Group] = &[
         row("=> not found", GLIBC, "\tlibrocblas.so.4 => not found").near(ROCM_NAMES),
         row("Could not find module", REPORTS,
             "FileNotFoundError: Could not find module 'C:\\Program Files\\AMD\\ROCm\\6.4\\bin\\amdhip64_7.dll' (or one of its dependencies).").near(ROCM_NAMES),
+        row("could not be found. Error loading", REPORTS,
+            "OSError: [WinError 126] The specified module could not be found. Error loading \"C:\\venv\\torch\\lib\\amdhip64_6.dll\" or one of its dependencies.").near(ROCM_NAMES),
         row(".dll was not found", REPORTS,
             "The code execution cannot proceed because hipblas.dll was not found.").near(ROCM_NAMES),
         row("unable to load amdhip64", OLLAMA,
@@ -30,8 +34,8 @@ pub(super) const GROUPS: &[Group] = &[
     ]),
     group(MISSING_SYMBOL_VERSION, Reasoned(libraries::hip_symbol), &[
         row("undefined symbol: hip", "ROCm/flash-attention#31",
-            "ImportError: _C.so: undefined symbol: hipGetDevicePropertiesR0600, version hip_6.0"),
-        row("undefined symbol: __hip", GLIBC, "ImportError: _C.so: undefined symbol: __hipRegisterManagedVar"),
+            "ImportError: _C.so: undefined symbol: hipGetDevicePropertiesR0600, version hip_6.0").unless(LINKING),
+        row("undefined symbol: __hip", GLIBC, "ImportError: _C.so: undefined symbol: __hipRegisterManagedVar").unless(LINKING),
         row("version `hip_", GLIBC,
             "ImportError: /opt/rocm-7.0.2/lib/libamdhip64.so.7: version `hip_7.1' not found (required by /app/_C.so)").near(&["not found", "not defined"]),
         row("The procedure entry point hip", REPORTS,
@@ -49,6 +53,9 @@ pub(super) const GROUPS: &[Group] = &[
         row("undefined symbol: rocblas_", GLIBC,
             "ImportError: /opt/rocm/lib/libhipblas.so.2: undefined symbol: rocblas_gemm_ex_64"),
     ]),
+    group(MIXED_RUNTIMES, Plain("an extension was built for another ROCm build of torch than the one installed", "install the extension's build for this torch, or rebuild it with pip's --no-build-isolation"), &[
+        row("undefined symbol: _ZN3c103hip", GLIBC, "ImportError: vllm/_C.abi3.so: undefined symbol: _ZN3c103hip19getCurrentHIPStreamEa"),
+    ]),
     group(AMDSMI_MISMATCH, Reasoned(packages::amdsmi), &[
         row("undefined symbol: amdsmi_", "vllm-project/vllm#28680",
             "AttributeError: /opt/rocm/lib/libamd_smi.so: undefined symbol: amdsmi_get_gpu_kfd_info"),
@@ -62,6 +69,8 @@ pub(super) const GROUPS: &[Group] = &[
             "AMD Radeon RX 7800 XT\nRuntimeError: Found no NVIDIA driver on your system."),
         row("Torch not compiled with CUDA enabled", PYTORCH,
             "AMD Radeon RX 7800 XT\nAssertionError: Torch not compiled with CUDA enabled"),
+        row("No CUDA GPUs are available", PYTORCH,
+            "torch 2.8.0+cu128, AMD Radeon RX 7800 XT\nRuntimeError: No CUDA GPUs are available"),
         row("CUDA driver version is insufficient", REPORTS,
             "AMD Radeon RX 7800 XT\nggml_cuda_init: failed to initialize CUDA: CUDA driver version is insufficient for CUDA runtime version"),
         row("libcuda.so.1: cannot open", GLIBC,
@@ -104,6 +113,9 @@ pub(super) const GROUPS: &[Group] = &[
     ]),
     group(DRIVER_TOO_OLD, Plain("the AMD GPU driver is older than this software's ROCm needs", "install the current AMD driver, and restart"), &[
         row("AMD driver is too old", OLLAMA, "msg=\"AMD driver is too old. Update your AMD driver to enable GPU inference.\""),
+    ]),
+    group(NO_PCIE_ATOMICS, Plain("this code needs PCIe atomics, and the GPU's slot or virtual machine does not pass them", "move the GPU to a slot wired to the CPU, or rebuild the kernels without printf and assert"), &[
+        row("Pcie atomics not enabled", HIP, ":1:rocvirtual.cpp :3013: Pcie atomics not enabled, hostcall not supported"),
     ]),
     group(OVERRIDE_MALFORMED, Reasoned(access::malformed_override), &[
         row("HSA_OVERRIDE_GFX_VERSION", ROCR, "HSA_OVERRIDE_GFX_VERSION gfx1030 is invalid").near(&["is invalid"]),
