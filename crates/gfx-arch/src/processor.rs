@@ -62,10 +62,9 @@ const fn parse_key(name: &[u8]) -> Option<u32> {
     };
     match rest {
         b"-generic" => Some(GENERIC | key(major, 0, 0)),
-        [b'-', minor @ b'1'..=b'9', rest @ ..] => match rest {
-            b"-generic" => Some(GENERIC | key(major, digit(*minor), 0)),
-            _ => None,
-        },
+        [b'-', minor @ b'1'..=b'9', ..] if matches!(rest.split_at(2).1, b"-generic") => {
+            Some(GENERIC | key(major, digit(*minor), 0))
+        }
         [
             minor @ b'0'..=b'9',
             stepping @ (b'0'..=b'9' | b'a'..=b'f'),

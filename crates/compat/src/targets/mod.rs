@@ -1,4 +1,5 @@
-//! Target lists held against ROCm: filters by release and by library, and `rocmkit.toml`.
+//! Target lists held against ROCm: filters by release and by library, `rocmkit.toml`, and the check
+//! that a build holds its list.
 //!
 //! ```
 //! use rocmkit_compat::targets::Filters;
@@ -12,6 +13,7 @@
 
 mod compiler;
 mod config;
+mod expect;
 mod filters;
 mod library;
 #[cfg(test)]
@@ -19,5 +21,6 @@ mod tests;
 
 pub use compiler::Compiler;
 pub use config::{Config, ConfigError, NamedList};
+pub use expect::*;
 pub use filters::{Filters, Need, UnknownNeed};
 pub use library::{Library, LibraryFilter};

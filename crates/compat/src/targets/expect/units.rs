@@ -1,0 +1,191 @@
+//! Splitting an artifact into the things that should each hold the whole list.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use gfx_arch::TargetId;
+
+use crate::{Artifact, CodeRole, GpuCode, Member};
+
+pub(super) type Targets = BTreeSet<TargetId>;
+
+/// A library, or a set of files from which one is picked for the device.
+#[derive(Default)]
+pub(super) struct Unit {
+    /// Its path, or a description.
+    pub(super) name: String,
+    /// Each set of targets that a bundle holds, and how many bundles do.
+    pub(super) bundles: BTreeMap<Targets, usize>,
+    /// Its builds, if there is one for each target.
+    pub(super) alternatives: Vec<(String, Targets)>,
+    /// Why the program may manage without this code on some GPUs.
+    pub(super) optional: Option<&'static str>,
+    /// What else could explain a gap.
+    pub(super) caveat: Option<&'static str>,
+}
+
+impl Unit {
+    fn new(name: impl Into<String>, bundles: impl IntoIterator<Item = (Targets, usize)>) -> Self {
+        let mut unit = Self {
+            name: name.into(),
+            ..Self::default()
+        };
+        for (targets, count) in bundles {
+            *unit.bundles.entry(targets).or_default() += count;
+        }
+        unit
+    }
+
+    pub(super) fn targets(&self) -> Targets {
+        self.bundles.keys().flatten().copied().collect()
+    }
+}
+
+pub(super) fn of(artifact: &Artifact) -> Vec<Unit> {
+    let members: Vec<_> = artifact
+        .members
+        .iter()
+        .filter(|it| !it.is_outside)
+        .collect();
+    let mut units = libraries(&members);
+    units.extend(kpacks(&members));
+    for package in BTreeSet::from_iter(members.iter().map(|it| it.package)) {
+        let members: Vec<_> = members
+            .iter()
+            .copied()
+            .filter(|it| it.package == package)
+            .collect();
+        let has_sources = artifact
+            .packages
+            .get(package)
+            .is_some_and(|it| it.has_kernel_sources);
+        units.extend(pool(&members, &CodeRole::Pool, has_sources));
+        units.extend(pool(&members, &CodeRole::Aotriton, has_sources));
+    }
+    units
+}
+
+fn with_role<'a>(member: &'a Member, role: &'a CodeRole) -> impl Iterator<Item = &'a GpuCode> {
+    member.code.iter().filter(move |code| code.role == *role)
+}
+
+/// Files with bundles. Those whose paths differ only in a target's name make one unit.
+fn libraries(members: &[&Member]) -> Vec<Unit> {
+    let mut groups: BTreeMap<_, Vec<Unit>> = BTreeMap::new();
+    for member in members {
+        let code = || with_role(member, &CodeRole::Bundle);
+        if code().next().is_none() {
+            continue;
+        }
+        let mut unit = Unit::new(
+            &member.path,
+            code().map(|it| (it.targets().collect(), it.count)),
+        );
+        if code().any(|it| it.objects.is_empty() || it.objects.iter().any(|it| it.target.is_none()))
+        {
+            unit.caveat = Some("it also has code whose target or format is newer than known");
+        }
+        groups
+            .entry(without_targets(&member.path))
+            .or_default()
+            .push(unit);
+    }
+    let merge = |(pattern, mut builds): (String, Vec<Unit>)| {
+        if builds.len() == 1 {
+            return builds.remove(0);
+        }
+        Unit {
+            alternatives: builds
+                .iter()
+                .map(|it| (it.name.clone(), it.targets()))
+                .collect(),
+            ..Unit::new(
+                pattern,
+                [(builds.iter().flat_map(Unit::targets).collect(), 1)],
+            )
+        }
+    };
+    groups.into_iter().map(merge).collect()
+}
+
+/// `lib/gfx90a/libk_gfx90a.so` as `lib/gfx*/libk_gfx*.so`.
+fn without_targets(path: &str) -> String {
+    let mut parts = path.split("gfx");
+    let mut pattern = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        if part.starts_with(|c: char| c.is_ascii_digit()) {
+            let rest = part.trim_start_matches(|c: char| c.is_ascii_alphanumeric());
+            let suffixes = ["-xnack-", "-xnack+", "-strict"];
+            let rest = suffixes
+                .iter()
+                .find_map(|it| rest.strip_prefix(it))
+                .unwrap_or(rest);
+            pattern.extend(["gfx*", rest]);
+        } else {
+            pattern.extend(["gfx", part]);
+        }
+    }
+    pattern
+}
+
+/// Libraries whose bundles were moved into archives, and archives whose library is not here.
+fn kpacks(members: &[&Member]) -> Vec<Unit> {
+    let mut by_key: BTreeMap<&str, Targets> = BTreeMap::new();
+    for code in members.iter().flat_map(|it| &it.code) {
+        if let CodeRole::Kpack(key) = &code.role {
+            by_key.entry(key).or_default().extend(code.targets());
+        }
+    }
+    let mut unclaimed = by_key.clone();
+    let mut units = Vec::new();
+    for (member, lookup) in members
+        .iter()
+        .filter_map(|it| Some((it, it.kpack.as_ref()?)))
+    {
+        let bundle = |key: &String| (by_key.get(key.as_str()).cloned().unwrap_or_default(), 1);
+        units.push(Unit {
+            caveat: Some(
+                "its code is in kpack archives: check a folder that has them installed beside it",
+            ),
+            ..Unit::new(&member.path, lookup.keys.iter().map(bundle))
+        });
+        for key in &lookup.keys {
+            unclaimed.remove(key.as_str());
+        }
+    }
+    if !unclaimed.is_empty() {
+        units.push(Unit::new(
+            "the set of kpack archives",
+            unclaimed.into_values().map(|it| (it, 1)),
+        ));
+    }
+    units
+}
+
+/// One package's code objects that are picked from at run time.
+fn pool(members: &[&Member], role: &CodeRole, has_sources: bool) -> Option<Unit> {
+    let holders: Vec<_> = members
+        .iter()
+        .filter(|it| with_role(it, role).next().is_some())
+        .collect();
+    let name = match holders[..] {
+        [] => return None,
+        [only] if only.code.iter().all(|code| code.role == *role) => only.path.clone(),
+        [only] => format!("the set of code objects in {}", only.path),
+        [first, ..] => format!("the set of {} files such as {}", holders.len(), first.path),
+    };
+    let targets = holders
+        .iter()
+        .flat_map(|it| with_role(it, role))
+        .flat_map(GpuCode::targets);
+    let is_library =
+        |it: &&Member| it.kpack.is_some() || with_role(it, &CodeRole::Bundle).next().is_some();
+    let optional = if members.iter().any(is_library) {
+        Some("such code is picked at run time, and is often meant for only some GPUs")
+    } else {
+        has_sources.then_some("the package also ships kernel sources, which it may compile")
+    };
+    Some(Unit {
+        optional,
+        ..Unit::new(name, [(targets.collect(), 1)])
+    })
+}
