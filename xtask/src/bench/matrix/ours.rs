@@ -1,0 +1,100 @@
+//! Runs our kernels through their real launcher, on the simulator's stand-in for HIP.
+
+use anyhow::{Context, Result};
+use half::f16;
+use rocmkit_kernels::matrix::{
+    FlashAttention, Gemm, PagedAttention, PagedCache, Tiling, flash_attention, gemm,
+    paged_attention,
+};
+use rocmkit_kernels::{
+    Cached, Clang, CompileTarget, Compiler, Hip, KernelSource, Program, Slice, SliceMut, Stream,
+};
+use rocmkit_sim::{hip_counter, hip_library, reset_hip_counters};
+
+use super::problem::{self, Kind, Problem};
+use super::{Figures, Resources};
+
+pub(super) fn measure(problem: &Problem, target: &str) -> Result<Figures> {
+    let stream = stream(target)?;
+    let buffers = problem.inputs.iter().map(|input| stream.upload(input));
+    let buffers = buffers.collect::<Result<Vec<_>, _>>()?;
+    let inputs: Vec<_> = buffers.iter().map(|buffer| buffer.slice()).collect();
+    let mut output = stream.zeros(problem.output_len)?;
+    reset_hip_counters()?;
+    let name = launch(&stream, problem.kind, &inputs, output.slice_mut())?;
+
+    let code = compiler()?.compile(
+        &Program::variant(&name)?,
+        &CompileTarget::new(target.parse()?),
+    )?;
+    let read = |input: &Slice<'_, f16>| hip_counter("bytes_read", Some(input.address()));
+    Ok(Figures {
+        name,
+        resources: Resources::read(&code, 0)?,
+        loop_instructions: hip_counter("main_loop_instructions", None)?,
+        loop_flops: hip_counter("main_loop_matrix_flops", None)?,
+        bytes_read: inputs.iter().map(read).collect::<Result<_, _>>()?,
+        conflicts: hip_counter("lds_conflicts", None)?,
+        result: stream
+            .download(output.slice())?
+            .into_iter()
+            .map(f16::to_f32)
+            .collect(),
+    })
+}
+
+fn compiler() -> Result<Cached<Clang>> {
+    let clang = testkit::which("clang-22").context("clang-22 is not on PATH")?;
+    Ok(Cached::in_folder(
+        Clang::at(clang)?,
+        testkit::cache().join("kernels"),
+    ))
+}
+
+fn stream(target: &str) -> Result<Stream> {
+    let hip = Hip::open(hip_library()?)?;
+    let source = KernelSource::compiler(compiler()?);
+    let device = (0..hip.device_count()?)
+        .filter_map(|ordinal| hip.device_with(ordinal, source.clone()).ok())
+        .find(|device| device.target().processor().as_str() == target);
+    Ok(device
+        .context("the simulator has no such device")?
+        .stream()?)
+}
+
+/// Returns the variant that did the work.
+fn launch(
+    stream: &Stream,
+    kind: Kind,
+    inputs: &[Slice<'_, f16>],
+    output: SliceMut<'_, f16>,
+) -> Result<String> {
+    Ok(match kind {
+        Kind::Gemm { transpose_b } => {
+            let [m, n, k] = problem::GEMM;
+            // The tiling that a product gets when it is large enough to fill a device.
+            let shape = Gemm::new(m, n, k)
+                .transpose_b(transpose_b)
+                .tiling(Tiling::Large);
+            gemm(stream, &shape, inputs[0], inputs[1], output)?;
+            format!("gemm_large_f16_n{}", if transpose_b { 't' } else { 'n' })
+        }
+        Kind::Flash { head_size } => {
+            let shape = FlashAttention::new(problem::QUERIES, problem::KEYS, 1, head_size);
+            flash_attention(stream, &shape, inputs[0], inputs[1], inputs[2], output)?;
+            format!("flash_f16_{head_size}")
+        }
+        Kind::Paged => {
+            use problem::{BLOCK_SIZE, CONTEXTS, GROUP, HEAD_SIZE, KV_HEADS};
+            let (tables, lengths) = (
+                stream.upload(&problem::block_tables())?,
+                stream.upload(&CONTEXTS)?,
+            );
+            let cache = PagedCache::new(inputs[1], inputs[2], tables.slice(), lengths.slice());
+            let shape =
+                PagedAttention::new(KV_HEADS * GROUP, HEAD_SIZE, BLOCK_SIZE).kv_heads(KV_HEADS);
+            paged_attention(stream, &shape, inputs[0], cache, output)?;
+            format!("paged_f16_{HEAD_SIZE}")
+        }
+    })
+}
