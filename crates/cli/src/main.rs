@@ -1,6 +1,7 @@
 //! The `rocmkit` command: arguments in, text or JSON out. The rules live in the other crates.
 
 mod commands;
+mod inputs;
 mod machine;
 mod ui;
 

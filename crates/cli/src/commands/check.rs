@@ -1,10 +1,159 @@
-//! `rocmkit check`.
+//! `rocmkit check`: will it run?
 
-use crate::ui::{Exit, Ui};
+use std::path::PathBuf;
+
+use anstyle::Style;
+use rocmkit_compat::check::codes;
+use rocmkit_compat::knowledge::describe_lines;
+use rocmkit_compat::{Artifact, Finding, Machine, Report, Rocm, Severity, Verdict};
+use rocmkit_scan::Scanner;
+
+use crate::inputs;
+use crate::machine::MachineArgs;
+use crate::ui::{DIM, Exit, GREEN, RED, Table, Ui, YELLOW, count, escape, paint};
+
+/// Findings shown without `--verbose`.
+const SCREENFUL: usize = 8;
 
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    /// Wheels, libraries, archives, folders, environments or container images
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Hold the GPU code to a target list; with no machine named, that is all that is checked
+    #[arg(long, value_name = "LIST")]
+    expect: Option<String>,
+    /// With --expect, also fail on narrower bundles and extra targets
+    #[arg(long, requires = "expect")]
+    strict: bool,
+    #[command(flatten)]
+    machine: Option<MachineArgs>,
+}
 
-pub(crate) fn run(_args: &Args, _ui: &mut Ui) -> anyhow::Result<Exit> {
-    anyhow::bail!("`check` is not built yet")
+pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
+    let this_machine = MachineArgs::default();
+    let flags = args.machine.as_ref().unwrap_or(&this_machine);
+    let list = args.expect.as_ref().map(|list| super::targets::resolve(list, flags)).transpose()?;
+    let only_list = list.as_ref().filter(|_| args.machine.is_none());
+    let (machine, system) = match only_list {
+        Some(_) => (Machine::default(), None),
+        None => (flags.read()?, flags.files()),
+    };
+
+    let inventories = inputs::scan(Scanner::new(), &args.paths);
+    let artifacts: Vec<_> = inventories.iter().map(|it| it.to_artifact(&machine, system.as_ref())).collect();
+    let report = match (only_list, &list) {
+        (Some(list), _) => Report::of_targets(&artifacts, list, args.strict),
+        (None, Some(list)) => rocmkit_compat::check(&artifacts, &machine).expecting(&artifacts, list, args.strict),
+        (None, None) => rocmkit_compat::check(&artifacts, &machine),
+    };
+
+    let read = inputs::report(ui, artifacts.iter().flat_map(|artifact| &artifact.unreadable));
+    if ui.wants_json() {
+        ui.json(&report)?;
+    } else {
+        let answer = match only_list {
+            Some(list) => list_answer(&report, &list.to_string()),
+            None => answer(&report, &machine, &artifacts),
+        };
+        ui.line(format_args!("{}: {}", word(report.verdict()), escape(&answer)));
+        print_parts(ui, &report, &machine);
+        print_findings(ui, report.findings());
+    }
+    Ok(read.max(match report.verdict() {
+        Verdict::Yes => Exit::Yes,
+        Verdict::Unknown => Exit::Unknown,
+        Verdict::No => Exit::No,
+    }))
+}
+
+fn word(verdict: Verdict) -> String {
+    let style: Style = match verdict {
+        Verdict::Yes => GREEN,
+        Verdict::Unknown => YELLOW,
+        Verdict::No => RED,
+    };
+    paint(style, verdict)
+}
+
+fn list_answer(report: &Report, list: &str) -> String {
+    match report.verdict() {
+        Verdict::Yes => format!("it holds code for {list}"),
+        Verdict::Unknown => format!("cannot tell whether it holds code for {list}"),
+        Verdict::No => format!("its code does not match {list}"),
+    }
+}
+
+fn answer(report: &Report, machine: &Machine, artifacts: &[Artifact]) -> String {
+    let deciding = machine.devices().iter().zip(report.devices()).filter(|(_, verdict)| verdict.decides());
+    let mut names: Vec<_> = deciding.map(|(device, _)| device.to_string()).collect();
+    names.sort();
+    names.dedup();
+    if names.is_empty() {
+        return "there is no GPU to judge it against".to_owned();
+    }
+    let has_own = report.findings().iter().any(|finding| finding.code() == codes::OWN_ROCM) && artifacts.len() == 1;
+    let releases = report.rocm_releases();
+    let rocm = match machine.rocm() {
+        _ if has_own => "with the ROCm that it loads".to_owned(),
+        Rocm::Release(version) => format!("with ROCm {version}"),
+        Rocm::Installed(install) => match install.version {
+            Some(version) => format!("with ROCm {version}"),
+            None => format!("with the ROCm at {}", install.root),
+        },
+        Rocm::Missing => "with no ROCm installed".to_owned(),
+        _ if releases.is_empty() => "with any ROCm".to_owned(),
+        _ => format!("with ROCm {}", describe_lines(releases)),
+    };
+    let place = format!("on {} {rocm}", names.join(" and "));
+    match (report.verdict(), artifacts.len()) {
+        (Verdict::Yes, 1) => format!("it will run {place}"),
+        (Verdict::Yes, _) => format!("they will run {place}"),
+        (Verdict::Unknown, 1) => format!("cannot tell whether it will run {place}"),
+        (Verdict::Unknown, _) => format!("cannot tell whether they will all run {place}"),
+        (Verdict::No, 1) => format!("it will not run {place}"),
+        (Verdict::No, _) => format!("not all of them will run {place}"),
+    }
+}
+
+/// The verdict of each device, path and package, where there are several.
+fn print_parts(ui: &mut Ui, report: &Report, machine: &Machine) {
+    let mut rows = Vec::new();
+    let devices = report.devices();
+    if devices.iter().any(|it| (it.target(), it.verdict()) != (devices[0].target(), devices[0].verdict())) {
+        for (index, (device, verdict)) in machine.devices().iter().zip(devices).enumerate() {
+            rows.push((verdict.verdict(), format!("GPU {index}: {device}")));
+        }
+    }
+    let several = report.artifacts().len() > 1;
+    for artifact in report.artifacts() {
+        rows.extend(several.then(|| (artifact.verdict(), artifact.path().to_owned())));
+        for package in artifact.packages().iter().filter(|_| artifact.packages().len() > 1) {
+            let name = format!("{} {}", package.name().unwrap_or("other files"), package.version().unwrap_or_default());
+            rows.push((package.verdict(), format!("{}{name}", if several { "  " } else { "" })));
+        }
+    }
+    let mut table = Table::new(&[]);
+    for (verdict, what) in &rows {
+        table.row([format!("  {}", word(*verdict)), escape(what).into_owned()]);
+    }
+    if !rows.is_empty() {
+        ui.table(&table);
+    }
+}
+
+fn print_findings(ui: &mut Ui, findings: &[Finding]) {
+    let errors = findings.iter().filter(|finding| finding.severity() == Severity::Error).count();
+    let shown = if ui.verbose() { findings.len() } else { findings.len().min(errors.max(SCREENFUL)) };
+    // Standard error has named the unreadable files already. Beside a no, the platform is beside the point.
+    let is_noise = |finding: &&Finding| finding.code() == codes::UNREADABLE || errors > 0 && finding.code() == codes::PLATFORM_ASSUMED;
+    let printed: Vec<_> = findings[..shown].iter().filter(|finding| ui.verbose() || !is_noise(finding)).collect();
+    if !printed.is_empty() {
+        ui.line("");
+        ui.findings(printed);
+    }
+    if shown < findings.len() {
+        ui.line("");
+        ui.line(paint(DIM, format_args!("and {} (--verbose shows all)", count(findings.len() - shown, "more finding", "more findings"))));
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use gfx_arch::{Processor, TargetId};
+use gfx_arch::{Processor, TargetId, TargetList};
 use rocm_version::ReleaseLine;
 use serde::Serialize;
 
@@ -122,11 +122,6 @@ impl Report {
     }
 
     pub(super) fn finish(mut self) -> Self {
-        if self.devices.is_empty() {
-            self.artifacts
-                .iter_mut()
-                .for_each(|artifact| artifact.verdict = Verdict::Unknown);
-        }
         self.verdict = self
             .artifacts
             .iter()
@@ -137,19 +132,27 @@ impl Report {
         self
     }
 
-    /// Adds findings from another test of the same artifacts. An error among them makes it a no.
+    /// The report of holding the artifacts to a target list alone, with no machine.
+    pub fn of_targets(artifacts: &[Artifact], list: &TargetList, strict: bool) -> Self {
+        Self::new(artifacts).expecting(artifacts, list, strict)
+    }
+
+    /// Also holds the same artifacts to a target list: see [`expect`](crate::targets::expect).
+    /// Its errors make the verdict a no, and with `strict` so do its warnings.
     #[must_use]
-    pub fn with_findings(mut self, findings: impl IntoIterator<Item = Finding>) -> Self {
-        self.findings.extend(findings);
-        self.findings.sort_by_key(Finding::severity);
-        if self
-            .findings
-            .first()
-            .is_some_and(|finding| finding.severity() == Severity::Error)
-        {
-            self.verdict = Verdict::No;
+    pub fn expecting(mut self, artifacts: &[Artifact], list: &TargetList, strict: bool) -> Self {
+        let failing = if strict { Severity::Warning } else { Severity::Error };
+        for (artifact, result) in artifacts.iter().zip(&mut self.artifacts) {
+            let findings = crate::targets::expect(artifact, list);
+            if findings.iter().any(|finding| finding.severity() <= failing) {
+                result.verdict = Verdict::No;
+            } else if !artifact.unreadable.is_empty() {
+                result.verdict = result.verdict.worst(Verdict::Unknown);
+            }
+            let subject = (artifacts.len() > 1).then(|| artifact.path.clone());
+            self.findings.extend(findings.into_iter().map(|finding| finding.about(subject.clone())));
         }
-        self
+        self.finish()
     }
 
     /// The worst verdict of any artifact on any device that decides.
@@ -222,7 +225,7 @@ impl DeviceVerdict {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct ArtifactVerdict {
     path: String,
-    verdict: Verdict,
+    pub(super) verdict: Verdict,
     packages: Vec<PackageVerdict>,
 }
 
