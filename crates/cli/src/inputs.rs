@@ -26,20 +26,36 @@ pub(crate) fn scan(scanner: Scanner<'_>, paths: &[PathBuf]) -> Vec<Inventory> {
         return scanner.scan_all(paths);
     }
     let template = "reading {wide_bar} {binary_bytes} of {binary_total_bytes}";
-    bar.0.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()));
+    bar.0.set_style(
+        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),
+    );
     let inventories = scanner.with_progress(&bar).scan_all(paths);
     bar.0.finish_and_clear();
     inventories
 }
 
 /// Names on standard error what could not be read.
-pub(crate) fn report<'a>(ui: &mut Ui, unreadable: impl IntoIterator<Item = &'a Unreadable>) -> Exit {
+pub(crate) fn report<'a>(
+    ui: &mut Ui,
+    unreadable: impl IntoIterator<Item = &'a Unreadable>,
+) -> Exit {
     const SHOWN: usize = 20;
     let all: Vec<_> = unreadable.into_iter().collect();
-    let shown = if ui.verbose() { all.len() } else { all.len().min(SHOWN) };
+    let shown = if ui.verbose() {
+        all.len()
+    } else {
+        all.len().min(SHOWN)
+    };
     all[..shown].iter().for_each(|problem| ui.error(problem));
     if shown < all.len() {
-        ui.error(format_args!("{} more files cannot be read (--verbose names them)", all.len() - shown));
+        ui.error(format_args!(
+            "{} more files cannot be read (--verbose names them)",
+            all.len() - shown
+        ));
     }
-    if all.is_empty() { Exit::Yes } else { Exit::BadInput }
+    if all.is_empty() {
+        Exit::Yes
+    } else {
+        Exit::BadInput
+    }
 }

@@ -194,13 +194,13 @@ pub struct CodeObject {
     /// Its code object version.
     pub version: Option<u8>,
     /// Why HIP may not load it, although the target fits.
-    pub obstacle: Option<Obstacle>,
+    pub obstacle: Option<CodeObstacle>,
 }
 
 /// Why HIP may not load a code object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
-pub enum Obstacle {
+pub enum CodeObstacle {
     /// It is bitcode, or is yet to be linked.
     Unlinked,
     /// It is for OpenMP offloading, PAL or Mesa.

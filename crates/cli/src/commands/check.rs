@@ -33,7 +33,11 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
     let this_machine = MachineArgs::default();
     let flags = args.machine.as_ref().unwrap_or(&this_machine);
-    let list = args.expect.as_ref().map(|list| super::targets::resolve(list, flags)).transpose()?;
+    let list = args
+        .expect
+        .as_ref()
+        .map(|list| super::targets::resolve(list, flags))
+        .transpose()?;
     let only_list = list.as_ref().filter(|_| args.machine.is_none());
     let (machine, system) = match only_list {
         Some(_) => (Machine::default(), None),
@@ -41,14 +45,22 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
     };
 
     let inventories = inputs::scan(Scanner::new(), &args.paths);
-    let artifacts: Vec<_> = inventories.iter().map(|it| it.to_artifact(&machine, system.as_ref())).collect();
+    let artifacts: Vec<_> = inventories
+        .iter()
+        .map(|it| it.to_artifact(&machine, system.as_ref()))
+        .collect();
     let report = match (only_list, &list) {
         (Some(list), _) => Report::of_targets(&artifacts, list, args.strict),
-        (None, Some(list)) => rocmkit_compat::check(&artifacts, &machine).expecting(&artifacts, list, args.strict),
+        (None, Some(list)) => {
+            rocmkit_compat::check(&artifacts, &machine).expecting(&artifacts, list, args.strict)
+        }
         (None, None) => rocmkit_compat::check(&artifacts, &machine),
     };
 
-    let read = inputs::report(ui, artifacts.iter().flat_map(|artifact| &artifact.unreadable));
+    let read = inputs::report(
+        ui,
+        artifacts.iter().flat_map(|artifact| &artifact.unreadable),
+    );
     if ui.wants_json() {
         ui.json(&report)?;
     } else {
@@ -56,7 +68,11 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
             Some(list) => list_answer(&report, &list.to_string()),
             None => answer(&report, &machine, &artifacts),
         };
-        ui.line(format_args!("{}: {}", word(report.verdict()), escape(&answer)));
+        ui.line(format_args!(
+            "{}: {}",
+            word(report.verdict()),
+            escape(&answer)
+        ));
         print_parts(ui, &report, &machine);
         print_findings(ui, report.findings());
     }
@@ -85,14 +101,22 @@ fn list_answer(report: &Report, list: &str) -> String {
 }
 
 fn answer(report: &Report, machine: &Machine, artifacts: &[Artifact]) -> String {
-    let deciding = machine.devices().iter().zip(report.devices()).filter(|(_, verdict)| verdict.decides());
+    let deciding = machine
+        .devices()
+        .iter()
+        .zip(report.devices())
+        .filter(|(_, verdict)| verdict.decides());
     let mut names: Vec<_> = deciding.map(|(device, _)| device.to_string()).collect();
     names.sort();
     names.dedup();
     if names.is_empty() {
         return "there is no GPU to judge it against".to_owned();
     }
-    let has_own = report.findings().iter().any(|finding| finding.code() == codes::OWN_ROCM) && artifacts.len() == 1;
+    let has_own = report
+        .findings()
+        .iter()
+        .any(|finding| finding.code() == codes::OWN_ROCM)
+        && artifacts.len() == 1;
     let releases = report.rocm_releases();
     let rocm = match machine.rocm() {
         _ if has_own => "with the ROCm that it loads".to_owned(),
@@ -120,7 +144,10 @@ fn answer(report: &Report, machine: &Machine, artifacts: &[Artifact]) -> String 
 fn print_parts(ui: &mut Ui, report: &Report, machine: &Machine) {
     let mut rows = Vec::new();
     let devices = report.devices();
-    if devices.iter().any(|it| (it.target(), it.verdict()) != (devices[0].target(), devices[0].verdict())) {
+    if devices
+        .iter()
+        .any(|it| (it.target(), it.verdict()) != (devices[0].target(), devices[0].verdict()))
+    {
         for (index, (device, verdict)) in machine.devices().iter().zip(devices).enumerate() {
             rows.push((verdict.verdict(), format!("GPU {index}: {device}")));
         }
@@ -128,9 +155,20 @@ fn print_parts(ui: &mut Ui, report: &Report, machine: &Machine) {
     let several = report.artifacts().len() > 1;
     for artifact in report.artifacts() {
         rows.extend(several.then(|| (artifact.verdict(), artifact.path().to_owned())));
-        for package in artifact.packages().iter().filter(|_| artifact.packages().len() > 1) {
-            let name = format!("{} {}", package.name().unwrap_or("other files"), package.version().unwrap_or_default());
-            rows.push((package.verdict(), format!("{}{name}", if several { "  " } else { "" })));
+        for package in artifact
+            .packages()
+            .iter()
+            .filter(|_| artifact.packages().len() > 1)
+        {
+            let name = format!(
+                "{} {}",
+                package.name().unwrap_or("other files"),
+                package.version().unwrap_or_default()
+            );
+            rows.push((
+                package.verdict(),
+                format!("{}{name}", if several { "  " } else { "" }),
+            ));
         }
     }
     let mut table = Table::new(&[]);
@@ -143,17 +181,36 @@ fn print_parts(ui: &mut Ui, report: &Report, machine: &Machine) {
 }
 
 fn print_findings(ui: &mut Ui, findings: &[Finding]) {
-    let errors = findings.iter().filter(|finding| finding.severity() == Severity::Error).count();
-    let shown = if ui.verbose() { findings.len() } else { findings.len().min(errors.max(SCREENFUL)) };
+    let errors = findings
+        .iter()
+        .filter(|finding| finding.severity() == Severity::Error)
+        .count();
+    let shown = if ui.verbose() {
+        findings.len()
+    } else {
+        findings.len().min(errors.max(SCREENFUL))
+    };
     // Standard error has named the unreadable files already. Beside a no, the platform is beside the point.
-    let is_noise = |finding: &&Finding| finding.code() == codes::UNREADABLE || errors > 0 && finding.code() == codes::PLATFORM_ASSUMED;
-    let printed: Vec<_> = findings[..shown].iter().filter(|finding| ui.verbose() || !is_noise(finding)).collect();
+    let is_noise = |finding: &&Finding| {
+        finding.code() == codes::UNREADABLE
+            || errors > 0 && finding.code() == codes::PLATFORM_ASSUMED
+    };
+    let printed: Vec<_> = findings[..shown]
+        .iter()
+        .filter(|finding| ui.verbose() || !is_noise(finding))
+        .collect();
     if !printed.is_empty() {
         ui.line("");
         ui.findings(printed);
     }
     if shown < findings.len() {
         ui.line("");
-        ui.line(paint(DIM, format_args!("and {} (--verbose shows all)", count(findings.len() - shown, "more finding", "more findings"))));
+        ui.line(paint(
+            DIM,
+            format_args!(
+                "and {} (--verbose shows all)",
+                count(findings.len() - shown, "more finding", "more findings")
+            ),
+        ));
     }
 }

@@ -315,5 +315,8 @@ pub(super) fn without_a_gpu(worlds: &[World], machine: &Machine, report: &mut Re
             .extend(causes.map(|entry| entry.finding.with_severity(Severity::Warning)));
     }
     report.targets = Some(targets);
-    report.artifacts.iter_mut().for_each(|artifact| artifact.verdict = Verdict::Unknown);
+    report
+        .artifacts
+        .iter_mut()
+        .for_each(|artifact| artifact.verdict = Verdict::Unknown);
 }

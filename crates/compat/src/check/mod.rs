@@ -19,7 +19,7 @@ pub use report::{ArtifactVerdict, DeviceVerdict, PackageVerdict, Report, Verdict
 
 use self::case::Case;
 use self::world::World;
-use crate::{Artifact, Device, Finding, Machine, Rocm};
+use crate::{Artifact, Device, Finding, Machine, Rocm, Severity};
 
 /// Judges each artifact on each of the machine's devices.
 ///
@@ -51,6 +51,10 @@ pub fn check(artifacts: &[Artifact], machine: &Machine) -> Report {
     let mut report = Report::new(artifacts);
     if machine.devices().is_empty() {
         advice::without_a_gpu(&worlds, machine, &mut report);
+        let reasons = machine.device_findings().into_iter();
+        report
+            .findings
+            .splice(..0, reasons.map(|it| it.with_severity(Severity::Warning)));
         return report.finish();
     }
 
@@ -105,6 +109,23 @@ pub fn check(artifacts: &[Artifact], machine: &Machine) -> Report {
             decides(device),
         ));
     }
+    // Code that fits does not help while no program can reach the GPU.
+    for obstacle in machine.device_findings() {
+        let effect = if obstacle.severity() == Severity::Error {
+            Verdict::No
+        } else {
+            Verdict::Unknown
+        };
+        report
+            .artifacts
+            .iter_mut()
+            .for_each(|it| it.verdict = it.verdict.worst(effect));
+        report
+            .devices
+            .iter_mut()
+            .for_each(|it| it.verdict = it.verdict.worst(effect));
+        report.findings.push(obstacle);
+    }
     if report
         .artifacts
         .iter()
@@ -127,19 +148,18 @@ fn uncovered_integrated_gpu(machine: &Machine, verdicts: &[DeviceVerdict]) -> Op
     let uncovered = verdicts
         .iter()
         .position(|device| device.verdict() != Verdict::Yes)?;
-    let covered = machine
-        .devices()
-        .iter()
-        .zip(verdicts)
-        .enumerate()
-        .filter(|(_, (_, it))| it.verdict() == Verdict::Yes);
-    let indices: Vec<_> = covered.map(|(position, _)| position.to_string()).collect();
+    let is_covered = |device: &Device| {
+        let mut all = machine.devices().iter().zip(verdicts);
+        all.any(|(other, it)| alike(other, device) && it.verdict() == Verdict::Yes)
+    };
     let message = format!(
         "it will not run, or may not, on the integrated {}",
         machine.devices()[uncovered]
     );
     Some(
-        Finding::warning(codes::IGPU_UNCOVERED, message)
-            .with_fix(format!("export HIP_VISIBLE_DEVICES={}", indices.join(","))),
+        Finding::warning(codes::IGPU_UNCOVERED, message).with_fix(format!(
+            "export HIP_VISIBLE_DEVICES={}",
+            machine.hip_visible_devices(is_covered)
+        )),
     )
 }

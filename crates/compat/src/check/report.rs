@@ -141,7 +141,11 @@ impl Report {
     /// Its errors make the verdict a no, and with `strict` so do its warnings.
     #[must_use]
     pub fn expecting(mut self, artifacts: &[Artifact], list: &TargetList, strict: bool) -> Self {
-        let failing = if strict { Severity::Warning } else { Severity::Error };
+        let failing = if strict {
+            Severity::Warning
+        } else {
+            Severity::Error
+        };
         for (artifact, result) in artifacts.iter().zip(&mut self.artifacts) {
             let findings = crate::targets::expect(artifact, list);
             if findings.iter().any(|finding| finding.severity() <= failing) {
@@ -150,7 +154,11 @@ impl Report {
                 result.verdict = result.verdict.worst(Verdict::Unknown);
             }
             let subject = (artifacts.len() > 1).then(|| artifact.path.clone());
-            self.findings.extend(findings.into_iter().map(|finding| finding.about(subject.clone())));
+            self.findings.extend(
+                findings
+                    .into_iter()
+                    .map(|finding| finding.about(subject.clone())),
+            );
         }
         self.finish()
     }
@@ -191,7 +199,7 @@ impl Report {
 pub struct DeviceVerdict {
     target: Option<TargetId>,
     name: Option<String>,
-    verdict: Verdict,
+    pub(super) verdict: Verdict,
     decides: bool,
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rocmkit_binary::{Binary, Container, ContainerKind, Foreign, Format, Payload, Placement};
 use rocmkit_compat::{
-    CodeObject, CodeRole, GpuCode, KpackLookup, Member, MemberKind, Need, Obstacle, Os, Platform,
+    CodeObject, CodeRole, GpuCode, KpackLookup, Member, MemberKind, Need, CodeObstacle, Os, Platform,
 };
 
 use crate::names;
@@ -135,10 +135,10 @@ fn code(container: &Container) -> GpuCode {
         (object.target, object.version) = (found.target().id(), found.version());
         object.obstacle = match found.payload() {
             Payload::Machine | Payload::Spirv => {
-                found.may_be_overlooked().then_some(Obstacle::OddEntry)
+                found.may_be_overlooked().then_some(CodeObstacle::OddEntry)
             }
-            Payload::Unlinked => Some(Obstacle::Unlinked),
-            _ => Some(Obstacle::OtherRuntime),
+            Payload::Unlinked => Some(CodeObstacle::Unlinked),
+            _ => Some(CodeObstacle::OtherRuntime),
         };
         code.objects.push(object);
     }

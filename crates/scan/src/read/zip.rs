@@ -83,7 +83,11 @@ pub(super) fn read(walk: &Walk, place: Place, data: Positional) -> io::Result<()
 
     // Of several members of one name, unpacking leaves the last.
     let mut seen = std::collections::HashSet::new();
-    let mut members: Vec<_> = members.iter().rev().filter(|member| seen.insert(&member.path)).collect();
+    let mut members: Vec<_> = members
+        .iter()
+        .rev()
+        .filter(|member| seen.insert(&member.path))
+        .collect();
     members.sort_by_key(|member| std::cmp::Reverse(member.wayfinder.compressed_size_hint()));
     members.iter().par_bridge().for_each(|member| {
         // A .conda is a zip around two tars: the files, and the recipe and its tests.

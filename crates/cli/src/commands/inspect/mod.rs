@@ -22,7 +22,11 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
-    let scanner = if args.kernels { Scanner::new().with_kernels() } else { Scanner::new() };
+    let scanner = if args.kernels {
+        Scanner::new().with_kernels()
+    } else {
+        Scanner::new()
+    };
     let inventories = inputs::scan(scanner, &args.paths);
     let summary = Summary::new(&inventories, args.kernels);
     let exit = inputs::report(ui, &summary.unreadable);

@@ -8,7 +8,7 @@ use crate::check::case::{Case, effect};
 use crate::check::world::{Node, PackageId};
 use crate::check::{Verdict, codes};
 use crate::knowledge::Format;
-use crate::{CodeObject, CodeRole, Finding, GpuCode, Obstacle, Rocm};
+use crate::{CodeObject, CodeObstacle, CodeRole, Finding, GpuCode, Rocm};
 
 pub(super) enum Pick {
     Code(CodeObject),
@@ -45,9 +45,11 @@ fn pick(code: &GpuCode, device: TargetId) -> Pick {
         .filter_map(|object| Some((object.obstacle, rank(object.target?.fit(device))?, object)));
     if let Some((obstacle, _, object)) = fitting.min() {
         return match obstacle {
-            None | Some(Obstacle::OddEntry) => Pick::Code(*object),
-            Some(Obstacle::Unlinked) => Pick::Undecided("is yet to be linked (-fgpu-rdc)".into()),
-            Some(Obstacle::OtherRuntime) => {
+            None | Some(CodeObstacle::OddEntry) => Pick::Code(*object),
+            Some(CodeObstacle::Unlinked) => {
+                Pick::Undecided("is yet to be linked (-fgpu-rdc)".into())
+            }
+            Some(CodeObstacle::OtherRuntime) => {
                 Pick::Undecided("is not for HIP, but for OpenMP, PAL or Mesa".into())
             }
         };
@@ -111,7 +113,7 @@ impl<'a> Demands<'a> {
         if matches!(code.role, CodeRole::Kpack(_)) {
             ask("kpack archives".into(), Format::Kpack);
         }
-        if object.obstacle == Some(Obstacle::OddEntry) {
+        if object.obstacle == Some(CodeObstacle::OddEntry) {
             ask(
                 "a bundle entry with a short id, or past the first 4096 bytes of its table".into(),
                 Format::ThreeFieldId,
