@@ -60,16 +60,16 @@ ARGUMENTS = (
     | {"scale_log2": "fp32"}
 )
 
-#: BLOCK_M, BLOCK_N and waves.
-TILES = ((128, 64, 4), (128, 32, 4), (64, 32, 4), (128, 64, 8))
+#: BLOCK_M, BLOCK_N, waves and stages.
+TILES = ((128, 64, 4, 1), (128, 64, 4, 2), (128, 32, 4, 1), (64, 32, 4, 1), (128, 64, 8, 1))
 
 
 def variants() -> Iterator[Variant]:
     for head_size in (64, 128):
-        for m, n, waves in TILES:
+        for m, n, waves, stages in TILES:
             constants = {"GROUP": 2, "HEAD_SIZE": head_size, "BLOCK_M": m, "BLOCK_N": n}
-            name = f"flash-d{head_size}-{m}x{n}-w{waves}"
-            yield Variant(name, flash_attention, ARGUMENTS, constants, waves, stages=1)
+            name = f"flash-d{head_size}-{m}x{n}-w{waves}-s{stages}"
+            yield Variant(name, flash_attention, ARGUMENTS, constants, waves, stages)
 
 
 if __name__ == "__main__":

@@ -29,7 +29,13 @@ RK_DEVICE Chunk round_weights(Values weights, Vector<f32, 2>& total) {
         for (u32 i = 0; i < 4; ++i)
             chunk[i] =
                 bit_cast<u32>(__builtin_amdgcn_cvt_pkrtz(weights[2 * i], weights[2 * i + 1]));
-        total.x = tile::detail::dot<f16>(chunk, bit_cast<Chunk>(Vector<f16, 8>(1)), total.x);
+        u32 ones = bit_cast<u32>(Vector<f16, 2>(1));
+#if __clang_major__ < 20
+        // Older compilers may encode the pair as the inline constant 1.0, which fills only one
+        // half.
+        asm("" : "+s"(ones));
+#endif
+        total.x = tile::detail::dot<f16>(chunk, Chunk(ones), total.x);
         return chunk;
     }
     const auto halves = weights.lo + weights.hi;

@@ -28,8 +28,9 @@ struct Shape {
     static constexpr u32 waves_m = WavesM, waves_n = WavesN, waves_k = WavesK;
     static constexpr u32 threads = WavesM * WavesN * WavesK * wave_size();
     static constexpr u32 columns = Columns;
-    // The wide MFMA tiles make a round so short that the loop's own instructions count.
-    static constexpr u32 unroll = Columns == 32 && M > 64 ? 3 : 1;
+    /// Rounds in a loop that tests nothing, or 0 for no such loop. It pays where a round is short
+    /// and the product large, and most with the wide MFMA tiles, whose rounds are the shortest.
+    static constexpr u32 unroll = M < 256 ? 0 : Columns == 32 ? 3 : 1;
 };
 
 constexpr bool matrix_cores = path != Path::vector;
@@ -122,15 +123,6 @@ struct Block {
 
     RK_DEVICE void accumulate(Panel<ImageA, Shape::threads> a, Panel<ImageB, Shape::threads> b,
                               u32 k) {
-        const auto publish = [&]() RK_LAMBDA {
-            lds_barrier();
-            await_loads(b.stage.piece);
-            await_loads(a.stage.piece);
-            a.stage.store(lds.images.a);
-            b.stage.store(lds.images.b);
-            a.block = a.ahead(1);
-            b.block = b.ahead(1);
-        };
         auto fetch_a = a.fetcher();
         auto fetch_b = b.fetcher();
         const auto fetch = [&]() RK_LAMBDA {
@@ -139,36 +131,46 @@ struct Block {
             fetch_b.fetch(b.stage, b.block);
             keep_order();
         };
+        // Multiplies the block that was fetched last, with the next one in flight if `more`.
+        const auto round = [&](bool more) RK_LAMBDA {
+            lds_barrier();
+            await_loads(b.stage.piece);
+            await_loads(a.stage.piece);
+            a.stage.store(lds.images.a);
+            b.stage.store(lds.images.b);
+            a.block = a.ahead(1);
+            b.block = b.ahead(1);
+            if (more)
+                fetch();
+            lds_barrier();
+            multiply();
+        };
+
         const u32 plain = min(a.plain_blocks(k), b.plain_blocks(k));
-        const u32 piped = plain > 0 ? (plain - 1) / Shape::unroll * Shape::unroll : 0;
+        u32 done = 0;
         if (plain > 0) {
             fetch();
-            const u16* const last = a.ahead(piped);
+            if constexpr (Shape::unroll > 0) {
+                done = (plain - 1) / Shape::unroll * Shape::unroll;
+                const u16* const last = a.ahead(done);
 #pragma nounroll
-            while (a.block != last) {
-                conceal_uniform(a.block);
-                conceal_uniform(b.block);
+                while (a.block != last) {
+                    conceal_uniform(a.block);
+                    conceal_uniform(b.block);
 #pragma unroll
-                for (u32 i = 0; i < Shape::unroll; ++i) {
-                    publish();
-                    fetch();
-                    lds_barrier();
-                    multiply();
+                    for (u32 i = 0; i < Shape::unroll; ++i)
+                        round(true);
                 }
             }
         }
-        // The block that is already fetched, any that unrolling left over, and the ragged end.
 #pragma nounroll
-        for (u32 i = piped; i * Shape::k < k; ++i) {
-            if (i >= plain) {
-                a.fetch_edge(k - i * Shape::k);
-                b.fetch_edge(k - i * Shape::k);
-            } else if (Shape::unroll > 1 && i > piped) {
-                fetch();
+        for (; done * Shape::k < k; ++done) {
+            if (done >= plain) {
+                a.fetch_edge(k - done * Shape::k);
+                b.fetch_edge(k - done * Shape::k);
             }
-            publish();
-            lds_barrier();
-            multiply();
+            // After the tight loop with no unrolling, no plain block is left to fetch.
+            round(Shape::unroll != 1 && done + 1 < plain);
         }
     }
 
