@@ -17,7 +17,7 @@ const CASES: &[(&str, &str, &str, &str, &str)] = &[
     ("cubecl-no-bindings", "tracel-ai/cubecl#922", "version-not-listed", "HIP 7.1.52802", "update cubecl-hip-sys"),
     ("cuda-wheel-on-radeon", "Comfy-Org/ComfyUI#6649", "cuda-build", "CUDA build of torch", "uninstall torch torchvision torchaudio"),
     ("device-libs-tarball", "ROCm/legacy-rocm-build#5773", "device-libraries-missing", "lib/llvm/amdgcn/bitcode", "HIP_DEVICE_LIB_PATH"),
-    ("device-wheel-missing", "ROCm/TheRock#7839", "device-package-missing", "gfx1151", "pip install \"torch[device-gfx1151]\""),
+    ("device-wheel-missing", "ROCm/TheRock#7839", "missing-device-package", "gfx1151", "pip install \"torch[device-gfx1151]\""),
     ("flash-attn-gfx908", "ROCm/flash-attention#37", "project-allowlist", "gfx908", "setup.py"),
     ("hipblaslt-data-not-bundled", "ollama/ollama#11555", "hipblaslt-no-kernels", "kernel data file for gfx1201", "upgrade"),
     ("hipblaslt-unsupported-gfx1100", "ROCm/hipBLASLt#1243", "known-issue", "hipBLASLt", "2024-10-13"),
@@ -141,6 +141,7 @@ fn the_form_of_a_log_makes_no_difference() {
     let forms: &[(&str, Form)] = &[
         ("CRLF", |text| text.replace('\n', "\r\n").into()),
         ("CR", |text| text.replace('\n', "\r").into()),
+        ("no-break spaces", |text| text.replace(' ', "\u{a0}").into()),
         ("BOM", |text| format!("\u{feff}{text}").into()),
         ("no last line break", |text| text.trim_end().into()),
         ("colours", |text| coloured(text).into()),
@@ -355,6 +356,31 @@ fn a_described_machine_replaces_the_logs_own() {
             .contains("part of ROCm 7.2.0")
     );
     assert_eq!(first(&log("not-nvidia")), None);
+}
+
+#[test]
+fn an_install_is_asked_by_its_files() {
+    let mut install = rocmkit_compat::InstalledRocm::default();
+    install.root = "/opt/rocm-6.4.1".to_owned();
+    install.libraries.insert("libamdhip64.so.6".to_owned());
+    install.rocblas = Some(["gfx1100".parse().unwrap()].into());
+    let machine = Machine::default().with_rocm(install);
+    let first = |text: &str| {
+        Log::read(text.as_bytes())
+            .unwrap()
+            .explain(&machine)
+            .remove(0)
+    };
+    assert!(
+        first("libamdhip64.so.6: cannot open shared object file")
+            .message()
+            .contains("at /opt/rocm-6.4.1, but not on")
+    );
+    let rocblas = first(
+        "rocBLAS error: Cannot read TensileLibrary.dat: No such file or directory for GPU arch : gfx1031",
+    );
+    assert_eq!(rocblas.evidence()[0], "it has kernels for: gfx1100");
+    assert!(!rocblas.fix().unwrap().contains("HSA_OVERRIDE"));
 }
 
 #[test]

@@ -13,11 +13,16 @@ pub enum ParseError {
     #[error("it holds no ROCm or HIP version")]
     NoVersion,
     /// A number stands in it, but nothing ties the number to ROCm or HIP.
-    #[error("its version is that of other software: nothing ties it to ROCm or HIP")]
+    #[error(
+        "its version is a component's or other software's: nothing ties it to a ROCm release or to HIP"
+    )]
     OtherSoftware,
     /// It names the kernel driver, which has numbers of its own.
     #[error("it is the version of the amdgpu kernel driver, which is numbered apart from ROCm")]
     Driver,
+    /// It reads as a version of Linux, whose numbers the amdgpu module follows.
+    #[error("no ROCm release has this version; Linux and its amdgpu driver have such ones")]
+    Kernel,
     /// It is the version of a compiler that does not name its ROCm release.
     #[error("it is an LLVM version, and this compiler does not name its ROCm release")]
     Compiler,

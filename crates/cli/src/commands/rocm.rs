@@ -1,5 +1,7 @@
 //! `rocmkit rocm`.
 
+mod snapshot;
+
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -24,9 +26,15 @@ pub(crate) struct Args {
     /// Look for installs under DIR instead of on this machine
     #[arg(long, value_name = "DIR", conflicts_with = "string")]
     root: Option<PathBuf>,
+    /// List the installs in a file that `rocmkit snapshot` wrote
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["string", "root"])]
+    machine: Option<PathBuf>,
 }
 
 pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
+    if let Some(path) = &args.machine {
+        return snapshot::run(path, ui);
+    }
     match (args.string.as_deref(), &args.root) {
         (Some("-"), _) => {
             let mut bytes = Vec::new();
@@ -238,12 +246,14 @@ fn install_json(install: &Install, reason: Option<String>) -> Value {
     })
 }
 
+fn release_name(release: Option<RocmVersion>) -> String {
+    release.map_or("ROCm of unknown version".to_owned(), |rocm| {
+        format!("ROCm {rocm}")
+    })
+}
+
 fn describe_install(install: &Install, reason: Option<String>, ui: &mut Ui) {
-    let name = install
-        .release()
-        .map_or("ROCm of unknown version".to_owned(), |rocm| {
-            format!("ROCm {rocm}")
-        });
+    let name = release_name(install.release());
     let state = reason.map_or(paint(DIM, "not in use"), |reason| {
         format!("{}, as {reason}", paint(GREEN, "in use"))
     });

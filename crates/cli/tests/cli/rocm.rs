@@ -94,6 +94,20 @@ fn installs_under_a_root() {
     );
 }
 
+#[test]
+fn installs_of_a_snapshot() {
+    let dir = tempfile::tempdir().unwrap();
+    testkit::write(dir.path(), "opt/rocm/.info/version", "7.2.4");
+    testkit::write(dir.path(), "opt/rocm/lib/libamdhip64.so.7.2.53211", "");
+    let snapshot = rocmkit(["snapshot", "--root", dir.path().to_str().unwrap()]).stdout;
+    let file = testkit::write(dir.path(), "node.json", snapshot);
+    let run = rocmkit(["rocm", "--machine", file.to_str().unwrap()]);
+    assert_eq!(
+        run.to_string(),
+        "exit 0\nROCm 7.2.4 at /opt/rocm (classic): in use, with HIP 7.2.53211\n"
+    );
+}
+
 #[cfg(unix)]
 mod hipconfig {
     use std::os::unix::fs::PermissionsExt;

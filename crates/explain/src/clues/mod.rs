@@ -284,7 +284,7 @@ fn number_follows(after: &[u8]) -> bool {
     let next = after
         .iter()
         .take(128)
-        .find(|&&byte| byte > b' ' && byte != b'-');
+        .find(|&&byte| byte.is_ascii_graphic() && byte != b'-');
     next.is_some_and(u8::is_ascii_digit)
 }
 

@@ -11,8 +11,8 @@ use super::scene::{Gpu, Scene};
 use super::{Case, joined, of_issue, with_evidence};
 use crate::clues::Mark;
 use crate::codes::{
-    DEVICE_PACKAGE_MISSING, FORMAT_TOO_NEW, IGPU_FIRST, KNOWN_ISSUE, NO_CODE_FOR_TARGET,
-    OVERRIDE_WRONG,
+    IGPU_FIRST, KNOWN_ISSUE, MISSING_DEVICE_PACKAGE, NO_CODE_FOR_TARGET, OVERRIDE_WRONG,
+    UNSUPPORTED_FORMAT,
 };
 
 /// The release whose targets stand for those of a typical package, when a log names neither.
@@ -256,7 +256,7 @@ fn device_package(scene: &Scene<'_>, gpu: Option<&Gpu>) -> Finding {
     }
     let whom = gpu.map_or("this GPU".to_owned(), ToString::to_string);
     let finding = Finding::error(
-        DEVICE_PACKAGE_MISSING,
+        MISSING_DEVICE_PACKAGE,
         format!("the kernels for {whom} ship in a separate device package, which is not installed"),
     );
     finding.with_fix(match scene.clues.project() {
@@ -277,7 +277,7 @@ pub(crate) fn code_object_version(case: &Case<'_>) -> Option<Finding> {
         format!("ROCm {}", describe_lines(&lines))
     };
     let finding = Finding::error(
-        FORMAT_TOO_NEW,
+        UNSUPPORTED_FORMAT,
         format!("this ROCm cannot load code object version {version}"),
     );
     Some(finding.with_fix(format!(

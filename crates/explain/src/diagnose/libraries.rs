@@ -61,6 +61,18 @@ pub(crate) fn missing(case: &Case<'_>) -> Option<Finding> {
         .installed()
         .map(|release| (release, has_soname(&name, release)));
 
+    let holder = scene
+        .install
+        .filter(|install| install.libraries.contains(&name));
+    if let Some(install) = holder {
+        let message = format!(
+            "{name} is in the ROCm at {}, but not on the loader's path",
+            install.root
+        );
+        return Some(
+            Finding::error(MISSING_LIBRARY, message).with_fix(format!("add {search_path}")),
+        );
+    }
     let (message, mut fix, evidence) = match installed {
         Some((release, fact)) if fact.answer() == Answer::No => {
             let instead = soname_instead(&name, release)

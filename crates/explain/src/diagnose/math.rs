@@ -53,10 +53,16 @@ pub(crate) fn rocblas(case: &Case<'_>) -> Option<Finding> {
         .map(|it| it.processor())
         .filter(|_| is_skipped)
         .collect();
-    let available = if is_skipped {
-        &listed
-    } else {
-        &scene.clues.tensile_files
+    // A package that names its release bundles its own rocBLAS.
+    let install = scene.install.filter(|_| scene.clues.packaged.is_none());
+    let installed: Vec<_> = install
+        .iter()
+        .flat_map(|install| install.rocblas.iter().flatten().copied())
+        .collect();
+    let available = match &scene.clues.tensile_files {
+        _ if is_skipped => &listed,
+        logged if logged.is_empty() => &installed,
+        logged => logged,
     };
     let list =
         (!available.is_empty()).then(|| format!("it has kernels for: {}", joined(available)));

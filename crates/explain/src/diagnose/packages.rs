@@ -7,7 +7,7 @@ use rocmkit_compat::{Finding, Severity};
 use super::{Case, with_evidence};
 use crate::clues::Mark;
 use crate::codes::{
-    AMDSMI_MISMATCH, CUDA_BUILD, VERSION_FILE_MOVED, VERSION_MISREAD, VERSION_NOT_LISTED,
+    AMDSMI_MISMATCH, CPU_BUILD, CUDA_BUILD, VERSION_FILE_MOVED, VERSION_MISREAD, VERSION_NOT_LISTED,
 };
 
 pub(crate) fn amdsmi(case: &Case<'_>) -> Option<Finding> {
@@ -71,7 +71,13 @@ pub(crate) fn cuda_build(case: &Case<'_>) -> Option<Finding> {
             "uninstall it, and install or compile its ROCm build",
         )
     };
-    Some(with_evidence(Finding::error(CUDA_BUILD, message), [build]).with_fix(fix))
+    Some(
+        with_evidence(
+            Finding::error(if is_cpu_build { CPU_BUILD } else { CUDA_BUILD }, message),
+            [build],
+        )
+        .with_fix(fix),
+    )
 }
 
 pub(crate) fn bitsandbytes(case: &Case<'_>) -> Option<Finding> {

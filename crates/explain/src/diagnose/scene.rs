@@ -3,9 +3,9 @@
 use std::fmt;
 
 use gfx_arch::{Override, Processor, TargetId};
-use rocm_version::RocmVersion;
+use rocm_version::{HipVersion, RocmVersion};
 use rocmkit_compat::knowledge::Project;
-use rocmkit_compat::{Machine, Os, Platform, Rocm};
+use rocmkit_compat::{InstalledRocm, Machine, Os, Platform, Rocm};
 
 use crate::clues::{Clues, LoggedGpu, Mark};
 
@@ -76,10 +76,12 @@ pub(super) struct Scene<'a> {
     pub(super) os: Os,
     /// The release that the caller gave.
     given: Option<RocmVersion>,
+    /// The install of the machine that the caller gave.
+    pub(super) install: Option<&'a InstalledRocm>,
 }
 
 impl<'a> Scene<'a> {
-    pub(super) fn new(clues: &'a Clues, machine: &Machine) -> Self {
+    pub(super) fn new(clues: &'a Clues, machine: &'a Machine) -> Self {
         let logged: Vec<_> = clues.gpus.iter().filter_map(Gpu::logged).collect();
         let mut gpus: Vec<_> = (0..)
             .zip(machine.devices())
@@ -127,18 +129,17 @@ impl<'a> Scene<'a> {
                 }
             }
         }
-        let given = match machine.rocm() {
-            Rocm::Release(release) => Some(*release),
-            Rocm::Installed(install) => install
-                .version
-                .or_else(|| Some(install.hip?.origin().line()?.version())),
-            _ => None,
+        let (given, install) = match machine.rocm() {
+            Rocm::Release(release) => (Some(*release), None),
+            Rocm::Installed(install) => (None, Some(install)),
+            _ => (None, None),
         };
         Self {
             clues,
             gpus,
             os,
             given,
+            install,
         }
     }
 
@@ -167,10 +168,14 @@ impl<'a> Scene<'a> {
 
     /// The release that the machine has.
     pub(super) fn installed(&self) -> Option<RocmVersion> {
-        let by_hip = || Some(self.clues.hip?.origin().line()?.version());
+        let of_hip = |hip: Option<HipVersion>| Some(hip?.origin().line()?.version());
+        let described = self
+            .install
+            .and_then(|install| install.version.or(of_hip(install.hip)));
         self.given
+            .or(described)
             .or(self.clues.installed)
-            .or_else(by_hip)
+            .or(of_hip(self.clues.hip))
             .or(self.clues.packaged)
     }
 

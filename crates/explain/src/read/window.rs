@@ -52,7 +52,8 @@ impl Window {
                         }
                     }
                 }
-                String::from_utf8_lossy(&joined).into_owned()
+                // A log pasted from a web page has no-break spaces.
+                String::from_utf8_lossy(&joined).replace('\u{a0}', " ")
             });
         Self {
             before,

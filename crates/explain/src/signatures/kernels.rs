@@ -51,11 +51,11 @@ pub(super) const GROUPS: &[Group] = &[
         row("invalid kernel file", REPORTS,
             "RuntimeError: HIP error: invalid kernel file").if_amd(),
     ]),
-    group(DEVICE_PACKAGE_MISSING, Reasoned(kernels::no_kpack), &[
+    group(MISSING_DEVICE_PACKAGE, Reasoned(kernels::no_kpack), &[
         row("kpack_load_code_object failed", REPORTS,
             "hip_fatbin.cpp:710: kpack_load_code_object failed with error: 13"),
     ]),
-    group(FORMAT_TOO_NEW, Reasoned(kernels::code_object_version), &[
+    group(UNSUPPORTED_FORMAT, Reasoned(kernels::code_object_version), &[
         row("unsupported code object version", ROCR, "LoaderError: unsupported code object version: 6"),
     ]),
     group(ROCBLAS_NO_KERNELS, Reasoned(math::rocblas), &[

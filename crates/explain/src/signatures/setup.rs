@@ -67,8 +67,6 @@ pub(super) const GROUPS: &[Group] = &[
     group(CUDA_BUILD, Reasoned(packages::cuda_build), &[
         row("Found no NVIDIA driver on your system", "Comfy-Org/ComfyUI#6649",
             "AMD Radeon RX 7800 XT\nRuntimeError: Found no NVIDIA driver on your system."),
-        row("Torch not compiled with CUDA enabled", PYTORCH,
-            "AMD Radeon RX 7800 XT\nAssertionError: Torch not compiled with CUDA enabled"),
         row("No CUDA GPUs are available", PYTORCH,
             "torch 2.8.0+cu128, AMD Radeon RX 7800 XT\nRuntimeError: No CUDA GPUs are available"),
         row("CUDA driver version is insufficient", REPORTS,
@@ -85,6 +83,10 @@ pub(super) const GROUPS: &[Group] = &[
     group(CUDA_BUILD, Plain("a package built for ROCm's torch was loaded beside the CUDA or CPU build of torch", "reinstall torch from the same ROCm index as that package"), &[
         row("libtorch_hip.so: cannot open", GLIBC, "ImportError: libtorch_hip.so: cannot open shared object file"),
         row("libc10_hip.so: cannot open", GLIBC, "ImportError: libc10_hip.so: cannot open shared object file"),
+    ]),
+    group(CPU_BUILD, Reasoned(packages::cuda_build), &[
+        row("Torch not compiled with CUDA enabled", PYTORCH,
+            "AMD Radeon RX 7800 XT\nAssertionError: Torch not compiled with CUDA enabled"),
     ]),
     group(DISTRO_MISMATCH, Reasoned(libraries::system_too_old), &[
         row("version `GLIBC", GLIBC,

@@ -40,6 +40,7 @@ const LABELS: &[(&str, Label)] = &[
     ("rocm/core", Label::Release),
     ("rocm/apt", Label::Release),
     ("rocm-dev", Label::Release),
+    ("rocm-device-libs", Label::Release),
     ("rocm-libs", Label::Release),
     ("hip_python", Label::Release),
     ("hip-python", Label::Release),
@@ -133,7 +134,7 @@ fn read(before: &[u8], dotted: &Dotted<'_>, prefer: Option<Kind>) -> Result<Vers
         (Label::Driver, &[_, _, ..] | &[(30_000..)]) => Err(ParseError::Driver),
         (Label::Runtime, &[major @ 3..20]) => Err(ParseError::MajorOnly(major as u16)),
         (_, &[_]) => Err(ParseError::NoVersion),
-        (Label::Compiler, _) => Err(ParseError::Compiler),
+        (Label::Compiler, _) => stamped(before, dotted).ok_or(ParseError::Compiler),
         (Label::Hip, _) => dotted.version(Some(Kind::Hip)),
         (Label::Rocm | Label::Release | Label::Runtime, &[0..3, ..])
             if dotted.stamped_release().is_none() =>

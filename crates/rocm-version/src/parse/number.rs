@@ -8,10 +8,12 @@ const FIRST_BUILD_NUMBER: u64 = 100;
 /// The amdgpu driver's own numbering starts here (30.10 came with ROCm 7.0; Radeon Software uses years).
 const FIRST_DRIVER_MAJOR: u64 = 20;
 
+/// The last line whose libraries end in their release's number.
+const LAST_STAMPED: ReleaseLine = ReleaseLine::new(7, 2);
 /// Ends of Linux kernel versions, whose numbers overlap ROCm's.
 const KERNEL_FLAVOURS: [&str; 4] = ["-generic", "-amd64", "-oem", "-azure"];
 
-/// Up to four numbers with dots between them, and the text after them.
+/// Numbers with dots between them, of which the first three and the last are kept, and the text after them.
 #[derive(Clone, Copy)]
 pub(super) struct Dotted<'a> {
     numbers: [u64; 4],
@@ -42,11 +44,9 @@ impl<'a> Dotted<'a> {
             len: 1,
             rest,
         };
-        while dotted.len < 4
-            && let Some((number, rest)) = dotted.rest.strip_prefix(b".").and_then(integer)
-        {
-            dotted.numbers[dotted.len] = number;
-            dotted.len += 1;
+        while let Some((number, rest)) = dotted.rest.strip_prefix(b".").and_then(integer) {
+            dotted.len = (dotted.len + 1).min(4);
+            dotted.numbers[dotted.len - 1] = number;
             dotted.rest = rest;
         }
         Some(dotted)
@@ -62,7 +62,10 @@ impl<'a> Dotted<'a> {
             [_, _, _, stamp] => rocm_integer(stamp),
             // `amdgpu-install_6.3.60300`, `libamdhip64.so.6.2.60204`
             [major, minor, stamp] => rocm_integer(stamp).filter(|rocm| {
-                u64::from(rocm.major()) == major && u64::from(rocm.minor()) == minor
+                // Later HIP builds encode a date there, which could look alike.
+                rocm.line() <= LAST_STAMPED
+                    && u64::from(rocm.major()) == major
+                    && u64::from(rocm.minor()) == minor
             }),
             _ => None,
         }
@@ -135,7 +138,7 @@ pub(super) fn alone(text: &[u8], prefer: Option<Kind>) -> Result<Version, ParseE
             .iter()
             .any(|flavour| dotted.rest.ends_with(flavour.as_bytes()))
     {
-        return Err(ParseError::OtherSoftware);
+        return Err(ParseError::Kernel);
     }
     let after_prerelease = prerelease(dotted.rest).map(|(_, rest)| rest);
     if !is_package_suffix(after_prerelease.unwrap_or(dotted.rest)) {
@@ -147,12 +150,13 @@ pub(super) fn alone(text: &[u8], prefer: Option<Kind>) -> Result<Version, ParseE
         prefer
     };
     match dotted.version(prefer)? {
-        // A number that no release had: 7.3 and 7.16 are HIP's, and 6.8.0-45 is a kernel's.
-        Version::Rocm(rocm) if rocm.line().never_existed() && after_prerelease.is_none() => {
-            match dotted.version(Some(Kind::Hip))? {
-                Version::Hip(hip) if !hip.origin().lines().is_empty() => Ok(Version::Hip(hip)),
-                _ if dotted.rest.is_empty() => Ok(Version::Rocm(rocm)),
-                _ => Err(ParseError::OtherSoftware),
+        // A number that no release had: 7.3 and 7.16 are HIP's, and 6.10.5 is a kernel's or its driver's.
+        Version::Rocm(rocm) if prefer.is_none() && rocm.line().never_existed() => {
+            let hip = HipVersion::without_patch(rocm.major(), rocm.minor());
+            match (hip.origin().lines().is_empty(), rocm.patch()) {
+                (false, None) => Ok(Version::Hip(hip)),
+                (true, _) if rocm.major() < 7 => Err(ParseError::Kernel),
+                _ => Ok(Version::Rocm(rocm)),
             }
         }
         version => Ok(version),
