@@ -16,6 +16,7 @@ use crate::ui::{BOLD, DIM, Exit, Ui, paint};
 /// Every list of codes, with the command that reports them.
 const CODE_LISTS: &[(&str, &[Code])] = &[
     ("check", rocmkit_compat::check::CODES),
+    ("check --expect", rocmkit_compat::targets::CODES),
     ("doctor", rocmkit_compat::doctor::CODES),
     ("explain", rocmkit_explain::CODES),
     ("lint", rocmkit_lint::CODES),
