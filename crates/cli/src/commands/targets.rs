@@ -8,8 +8,8 @@ use anyhow::{Context, Result, bail, ensure};
 use gfx_arch::emit::{self, Prefix};
 use gfx_arch::{Filtered, ListParser, Remark, TargetList};
 use rocm_version::Status;
+use rocmkit_compat::Device;
 use rocmkit_compat::targets::{Config, Filters, NamedList};
-use rocmkit_compat::{Device, Rocm};
 use serde_json::json;
 
 use crate::machine::MachineArgs;
@@ -67,7 +67,7 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> Result<Exit> {
         args.config.as_deref(),
     )?;
     let mut filters = source.filters.clone();
-    if let &Rocm::Release(rocm) = args.machine.read()?.rocm() {
+    if let Some(rocm) = args.machine.named_rocm() {
         ensure!(
             rocm.status() != Status::NeverExisted,
             "there is no ROCm {rocm}"
