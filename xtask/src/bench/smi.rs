@@ -1,5 +1,15 @@
-//! The smi benchmark.
+//! The smi benchmark, which lives with its crate because it must be built optimised.
 
-pub(super) fn run(_sh: &xshell::Shell) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+use xshell::{Shell, cmd};
+
+use crate::needs;
+
+pub(super) fn run(sh: &Shell) -> anyhow::Result<()> {
+    needs::ensure(sh, "rocm_smi")?;
+    needs::ensure(sh, "namespace")?;
+    Ok(cmd!(
+        sh,
+        "cargo bench --quiet --package rocmkit-smi --bench listing"
+    )
+    .run()?)
 }
