@@ -197,7 +197,7 @@ status amdsmi_topo_get_link_type(handle from, handle to, uint64_t *hops,
 status amdsmi_topo_get_link_weight(handle from, handle to, uint64_t *weight) {
   ENTER(from);
   ENTER(to);
-  *weight = 30;
+  *weight = index_of(from) ? 30 : 0;
   return 0;
 }
 

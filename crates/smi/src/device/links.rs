@@ -3,7 +3,7 @@
 use super::Device;
 use crate::files::Files;
 use crate::sysfs::Card;
-use crate::{Link, LinkKind, PciAddress, PcieLink, SmiError};
+use crate::{Backend, Link, LinkKind, PciAddress, PcieLink, SmiError};
 
 impl Device<'_> {
     /// For what only sysfs tells.
@@ -52,7 +52,13 @@ impl Device<'_> {
         if self.address() == other.address() {
             return Ok(None);
         }
-        let link = self.ask(|backend| backend.link(self.address(), other.address()))?;
+        let query = |backend: &dyn Backend| backend.link(self.address(), other.address());
+        let link = self.ask(query)?.map(|link| Link {
+            weight: link
+                .weight
+                .or_else(|| query(&*self.smi.sysfs).ok()??.weight),
+            ..link
+        });
         if self.physical_address() == other.physical_address() {
             let weight = link.and_then(|link| link.weight);
             return Ok(Some(Link {

@@ -1,7 +1,7 @@
 //! The vendor backends, each test in a process of its own with a hand-made tree as its `/sys`.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rocmkit_smi::{BackendKind, Options, Smi, Variables};
 use testkit::sysfs::{Gpu, mounted};
@@ -9,29 +9,20 @@ use testkit::sysfs::{Gpu, mounted};
 /// Names the tree, in the process that has it mounted.
 const TREE: &str = "ROCMKIT_TEST_TREE";
 
-/// Declares a test whose body runs with `$gpus` as the machine, and with the tree's path as `$root`.
-macro_rules! mounted_test {
-    ($needs:literal, fn $name:ident($root:pat = $gpus:expr) $body:block) => {
-        #[test]
-        #[ignore = $needs]
-        fn $name() {
-            if let Some($root) = crate::libraries::tree(concat!(module_path!(), "::", stringify!($name)), &$gpus) $body
-        }
-    };
-}
-
 mod needs_namespace {
     mod needs_amd_smi_headers;
     mod needs_rocm_smi;
 }
 
-/// In the test's own process, runs the test again inside the namespace and gives `None`.
-fn tree(test: &str, gpus: &[Gpu]) -> Option<PathBuf> {
+/// Runs the calling test again in a namespace with these GPUs, and there calls `body` with the tree.
+fn on_machine(gpus: &[Gpu], body: impl FnOnce(&Path)) {
     if let Some(root) = env::var_os(TREE) {
-        return Some(root.into());
+        return body(root.as_ref());
     }
-    let root = crate::machine(gpus);
-    let name = test.split_once("::").unwrap().1;
+    let (root, test) = (crate::machine(gpus), std::thread::current());
+    let name = test
+        .name()
+        .expect("the harness names a test's thread after it");
     let mut command = mounted(root.path(), env::current_exe().unwrap());
     let output = command
         .args(["--exact", name, "--ignored"])
@@ -45,7 +36,6 @@ fn tree(test: &str, gpus: &[Gpu]) -> Option<PathBuf> {
         output.status
     );
     assert!(!printed.contains("chatter"), "{printed}");
-    None
 }
 
 fn from(folder: &Path) -> Options {
@@ -61,4 +51,15 @@ fn sysfs() -> Smi {
         .variables(Variables::default())
         .open()
         .unwrap()
+}
+
+mod needs_clang_format {
+    #[test]
+    #[ignore = "needs clang-format"]
+    fn the_stand_in_is_formatted() {
+        let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/amd_smi_stand_in.c");
+        let mut format = std::process::Command::new("clang-format-22");
+        let status = format.args(["--dry-run", "--Werror", source]).status();
+        assert!(status.unwrap().success());
+    }
 }
