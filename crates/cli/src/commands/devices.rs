@@ -60,6 +60,16 @@ fn with_hint(error: &SmiError) -> String {
         .map_or(error.to_string(), |hint| format!("{error}; {hint}"))
 }
 
+fn not_installed(error: &SmiError) -> Option<BackendKind> {
+    match error {
+        SmiError::Library {
+            backend,
+            fault: LibraryFault::NotFound { .. },
+        } => Some(*backend),
+        _ => None,
+    }
+}
+
 pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
     let options = args.source.source().smi_options()?.quiet(true);
     let options = match args.backend {
@@ -85,14 +95,7 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
 fn report_obstacles(smi: &Smi, args: &Args, ui: &mut Ui) -> Exit {
     let empty = smi.all_devices().len() == 0;
     for error in smi.passed_over() {
-        let absent = matches!(
-            error,
-            SmiError::Library {
-                fault: LibraryFault::NotFound { .. },
-                ..
-            }
-        );
-        if ui.verbose() || !(absent || empty) {
+        if ui.verbose() || !(empty || not_installed(error).is_some()) {
             ui.note(format_args!("passed over {error}"));
         }
     }
@@ -186,18 +189,13 @@ fn lines(smi: &Smi, args: &Args, ui: &Ui, problems: &mut Problems) -> Vec<String
         .backend()
         .version()
         .map_or(String::new(), |version| format!(" {version}"));
-    let missing = if smi.backend().kind() == BackendKind::Sysfs && !smi.passed_over().is_empty() {
-        " (--verbose says why no library)"
-    } else {
-        ""
-    };
+    let absent = smi.passed_over().iter().filter_map(not_installed);
+    let absent: String = absent
+        .map(|backend| format!("; {backend} was not found"))
+        .collect();
     lines.push(paint(
         DIM,
-        format_args!(
-            "read through {}{version}{}",
-            smi.backend().kind(),
-            if ui.verbose() { "" } else { missing }
-        ),
+        format_args!("read through {}{version}{absent}", smi.backend().kind()),
     ));
     lines
 }

@@ -199,7 +199,9 @@ fn no_permission(path: &str, setup: &GpuSetup, kernel: &Kernel) -> Finding {
             shell_word(groups)
         )
     };
-    let on_host = if groups.is_empty() {
+    // No membership helps with a file that is closed to its group, or belongs to root's.
+    let needs_chmod = !closed.iter().all(|file| opens_to_group(file));
+    let on_host = if needs_chmod {
         docker += " --group-add \"$(stat -c %g /dev/kfd)\"";
         let files = "/dev/kfd /dev/dri/renderD*";
         format!(
@@ -209,7 +211,7 @@ fn no_permission(path: &str, setup: &GpuSetup, kernel: &Kernel) -> Finding {
     } else {
         join(&groups.join(","))
     };
-    match kernel.container && !groups.is_empty() {
+    match kernel.container && !needs_chmod {
         true => finding
             .with_evidence(format!("outside a container: {on_host}"))
             .with_fix(format!("{docker} …")),
