@@ -7,6 +7,7 @@
 //! assert!(testkit::root().join("Cargo.toml").is_file());
 //! ```
 
+pub mod corpus;
 pub mod sysfs;
 
 use std::env;

@@ -1,5 +1,205 @@
-//! The scan benchmark.
+//! `inspect` and `check` beside `llvm-readobj`, `unzip`, `find` and a bare decompressor.
 
-pub(super) fn run(_sh: &xshell::Shell) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+use testkit::corpus::package;
+use xshell::{Shell, cmd};
+
+use super::measure::{goal, median, peak_mib};
+use crate::{corpus, install, needs};
+
+const JAX: &str = "jax_rocm7_pjrt";
+const CUPY: &str = "cupy_rocm_7_0";
+const ROCSPARSE: &str = "librocsparse0";
+
+/// A peer, its time in seconds, and the most that ours may take as a multiple of it.
+type Peer = (&'static str, f64, f64);
+
+fn seconds(command: &mut Command, runs: usize) -> Result<f64> {
+    Ok(median(command, 0, runs)?.as_secs_f64())
+}
+
+fn shell(script: &str, arguments: &[&Path]) -> Command {
+    let mut command = Command::new("sh");
+    command.args(["-ec", script, "sh"]).args(arguments);
+    command
+}
+
+pub(super) fn run(sh: &Shell) -> Result<()> {
+    needs::ensure(sh, "clang")?;
+    install::apt(sh, &["unzip", "zstd"])?;
+    corpus::download(sh, |it| {
+        [JAX, CUPY, ROCSPARSE]
+            .iter()
+            .any(|name| it.file.starts_with(name))
+    })?;
+    let rocmkit = super::rocmkit(sh)?;
+    cmd!(
+        sh,
+        "cargo build --quiet --release --package rocmkit-scan --example inflate"
+    )
+    .run()?;
+    let inflate = testkit::root().join("target/release/examples/inflate");
+    let scratch = testkit::cache().join("bench");
+    let (jax, cupy, deb) = (
+        package(JAX).path(),
+        package(CUPY).path(),
+        package(ROCSPARSE).path(),
+    );
+    let (sparse, xla) = (
+        scratch.join("usr/lib/x86_64-linux-gnu/librocsparse.so.0.1"),
+        scratch.join("jax_plugins/xla_rocm7/xla_rocm_plugin.so"),
+    );
+    if !sparse.is_file() {
+        cmd!(sh, "unzip -qo {jax} -d {scratch}").run()?;
+        cmd!(sh, "dpkg-deb --extract {deb} {scratch}").run()?;
+    }
+
+    println!(
+        "| input | command | time | peak memory | peer | its time | ratio | goal |\n|---|---|---|---|---|---|---|---|"
+    );
+    let report = |name: &str,
+                  input: &Path,
+                  target: &str,
+                  memory: Option<f64>,
+                  peers: &[Peer]|
+     -> Result<()> {
+        for arguments in [&["inspect"][..], &["check", "--gpu", target]] {
+            let mut ours = Command::new(&rocmkit);
+            ours.args(arguments).arg(input);
+            let (peak, time) = (peak_mib(sh, &ours)?, seconds(&mut ours, 9)?);
+            for (peer, its_time, most) in peers {
+                let phrase = |ratio: f64, digits| {
+                    if *most < 1.0 {
+                        format!("{:.digits$}× faster", 1.0 / ratio)
+                    } else {
+                        format!("{ratio:.2}× its time")
+                    }
+                };
+                let met =
+                    goal(time / its_time <= *most && memory.is_none_or(|memory| peak <= memory));
+                println!(
+                    "| {name} | {} | {:.1} ms | {peak:.0} MiB | {peer} | {:.0} ms | {} | {}: {met} |",
+                    arguments[0],
+                    time * 1e3,
+                    its_time * 1e3,
+                    phrase(time / its_time, 1),
+                    phrase(*most, 0)
+                );
+            }
+        }
+        Ok(())
+    };
+
+    let readobj = |file: &Path| {
+        seconds(
+            Command::new("llvm-readobj-22")
+                .arg("--offloading")
+                .arg(file),
+            3,
+        )
+    };
+    report(
+        "librocsparse.so",
+        &sparse,
+        "gfx1030",
+        Some(32.0),
+        &[("llvm-readobj", readobj(&sparse)?, 1.0 / 50.0)],
+    )?;
+    report(
+        "xla_rocm_plugin.so",
+        &xla,
+        "gfx942",
+        Some(32.0),
+        &[("llvm-readobj", readobj(&xla)?, 1.0 / 100.0)],
+    )?;
+    for (name, wheel) in [("jax-rocm7-pjrt", &jax), ("cupy-rocm-7-0", &cupy)] {
+        let script = r#"unzip -qo "$1" -d "$2"; find "$2" -name '*.so' -exec llvm-readobj-22 --offloading {} +"#;
+        let unpacked = sh.create_temp_dir()?;
+        let usual = seconds(&mut shell(script, &[wheel, unpacked.path()]), 1)?;
+        let floor = seconds(Command::new(&inflate).arg(wheel), 9)?;
+        report(
+            name,
+            wheel,
+            "gfx942",
+            Some(64.0),
+            &[
+                ("unzip, llvm-readobj", usual, 1.0 / 6.0),
+                ("only inflating", floor, 1.25),
+            ],
+        )?;
+    }
+
+    let environment = environment(sh, &scratch)?;
+    let find = seconds(
+        Command::new("find")
+            .arg(&environment)
+            .args(["-type", "f", "-size", "+0"]),
+        9,
+    )?;
+    report(
+        "100,000 files",
+        &environment,
+        "gfx942",
+        None,
+        &[("find", find, 1.5)],
+    )?;
+    let (image, layer) = image(sh, &scratch, &environment)?;
+    let decompress = seconds(
+        &mut shell(r#"zstd --decompress --stdout "$1""#, &[&layer]),
+        5,
+    )?;
+    report(
+        "image, zstd layer",
+        &image,
+        "gfx942",
+        None,
+        &[("zstd -d", decompress, 1.5)],
+    )
+}
+
+/// A venv with the torch fixture and 100,000 small files, of which a fifth are not source text
+/// and have to be opened.
+fn environment(sh: &Shell, scratch: &Path) -> Result<PathBuf> {
+    let root = scratch.join("venv");
+    let site = root.join("lib/python3.12/site-packages");
+    if !site.join("torch").is_dir() {
+        let extensions = [
+            "py", "pyc", "py", "pyc", "py", "pyc", "h", "pyi", "json", "txt",
+        ];
+        for index in 0..100_000 {
+            let path = format!(
+                "package{}/module{}/file{index}.{}",
+                index / 1000,
+                index / 20,
+                extensions[index % 10]
+            );
+            testkit::write(&site, &path, format!("value = {index}\n").repeat(50));
+        }
+        let wheel = testkit::fixture("torch-2.11.0+rocm7.2-py3-none-linux_x86_64.whl");
+        cmd!(sh, "unzip -qo {wheel} -d {site}").run()?;
+    }
+    Ok(root)
+}
+
+/// A `docker save` archive of one layer: that venv, and the 1.3 GB rocSPARSE. Also returns the layer.
+fn image(sh: &Shell, scratch: &Path, environment: &Path) -> Result<(PathBuf, PathBuf)> {
+    let (image, layer) = (
+        scratch.join("image.tar"),
+        scratch.join("image/blobs/sha256/layer"),
+    );
+    if !image.is_file() {
+        let _cwd = sh.push_dir(scratch);
+        sh.write_file(
+            "image/manifest.json",
+            r#"[{"Config": "blobs/sha256/config", "Layers": ["blobs/sha256/layer"]}]"#,
+        )?;
+        sh.write_file("image/blobs/sha256/config", "{}")?;
+        let environment = environment.strip_prefix(scratch)?;
+        cmd!(sh, "tar --zstd -cf {layer} {environment} usr").run()?;
+        cmd!(sh, "tar -C image -cf {image} manifest.json blobs").run()?;
+    }
+    Ok((image, layer))
 }

@@ -3,15 +3,35 @@
 use super::{Need, on_path};
 use crate::install;
 
-pub(super) const NEEDS: &[Need] = &[Need {
-    name: "clang",
-    probe: |_| {
-        on_path(&[
-            "clang-22",
-            "ld.lld-22",
-            "llvm-objdump-22",
-            "clang-offload-bundler-22",
-        ])
+pub(super) const NEEDS: &[Need] = &[
+    Need {
+        name: "corpus",
+        probe: |_| {
+            testkit::corpus::packages()
+                .filter(|it| it.is_small())
+                .all(|it| it.path().is_file())
+        },
+        install: |sh| crate::corpus::download(sh, |it| it.is_small()),
     },
-    install: |sh| install::apt(sh, &["clang-22", "lld-22", "llvm-22", "clang-tools-22"]),
-}];
+    Need {
+        name: "archivers",
+        probe: |_| {
+            on_path(&[
+                "tar", "gzip", "xz", "zstd", "zip", "dpkg-deb", "script", "setpriv", "prlimit",
+            ])
+        },
+        install: |sh| install::apt(sh, &["xz-utils", "zstd", "zip", "bsdutils", "util-linux"]),
+    },
+    Need {
+        name: "clang",
+        probe: |_| {
+            on_path(&[
+                "clang-22",
+                "ld.lld-22",
+                "llvm-objdump-22",
+                "clang-offload-bundler-22",
+            ])
+        },
+        install: |sh| install::apt(sh, &["clang-22", "lld-22", "llvm-22", "clang-tools-22"]),
+    },
+];

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anstyle::Style;
 use rocmkit_compat::check::codes;
 use rocmkit_compat::knowledge::describe_lines;
-use rocmkit_compat::{Artifact, Finding, Machine, Report, Rocm, Severity, Verdict};
+use rocmkit_compat::{Artifact, Code, Finding, Machine, Report, Rocm, Severity, Verdict};
 use rocmkit_scan::Scanner;
 
 use crate::inputs;
@@ -181,35 +181,41 @@ fn print_parts(ui: &mut Ui, report: &Report, machine: &Machine) {
 }
 
 fn print_findings(ui: &mut Ui, findings: &[Finding]) {
+    /// Beside a no, these are beside the point.
+    const ASIDES: [Code; 6] = [
+        codes::KNOWN_ISSUE,
+        codes::UNSUPPORTED_GPU,
+        codes::HIPBLASLT_NO_KERNELS,
+        codes::DEPENDENCY_NOT_GIVEN,
+        codes::PLATFORM_ASSUMED,
+        codes::WEAK_SOURCE,
+    ];
     let errors = findings
         .iter()
         .filter(|finding| finding.severity() == Severity::Error)
         .count();
-    let shown = if ui.verbose() {
-        findings.len()
-    } else {
-        findings.len().min(errors.max(SCREENFUL))
-    };
-    // Standard error has named the unreadable files already. Beside a no, the platform is beside the point.
-    let is_noise = |finding: &&Finding| {
-        finding.code() == codes::UNREADABLE
-            || errors > 0 && finding.code() == codes::PLATFORM_ASSUMED
-    };
-    let printed: Vec<_> = findings[..shown]
+    // Standard error has named the unreadable files already.
+    let mut printed: Vec<_> = findings
         .iter()
-        .filter(|finding| ui.verbose() || !is_noise(finding))
+        .filter(|it| it.code() != codes::UNREADABLE)
         .collect();
+    let all = printed.len();
+    if !ui.verbose() {
+        printed.retain(|finding| errors == 0 || !ASIDES.contains(&finding.code()));
+        printed.truncate(errors.max(SCREENFUL));
+    }
+    let hidden = all - printed.len();
     if !printed.is_empty() {
         ui.line("");
         ui.findings(printed);
     }
-    if shown < findings.len() {
+    if hidden > 0 {
         ui.line("");
         ui.line(paint(
             DIM,
             format_args!(
-                "and {} (--verbose shows all)",
-                count(findings.len() - shown, "more finding", "more findings")
+                "--verbose shows {}",
+                count(hidden, "lesser finding", "lesser findings")
             ),
         ));
     }

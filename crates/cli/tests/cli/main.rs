@@ -1,8 +1,11 @@
 //! Tests of the real binary, a module per command.
 
+mod bad_input;
 mod check;
+mod corpus;
 mod devices;
 mod doctor;
+mod environments;
 mod explain;
 mod gpu;
 mod inspect;

@@ -72,3 +72,88 @@ impl fmt::Display for Run {
         Ok(())
     }
 }
+
+pub(crate) const SAMPLE: &str = "sample-1.0-py3-none-linux_x86_64.whl";
+pub(crate) const TORCH: &str = "torch-2.11.0+rocm7.2-py3-none-linux_x86_64.whl";
+
+/// The binary, run among the fixtures, with arguments that hold no spaces.
+pub(crate) fn among_fixtures(args: &str) -> Run {
+    Run::of(command(args.split(' ')).current_dir(testkit::fixture("")))
+}
+
+/// A scratch folder that fixtures are copied into, and that the binary is run in.
+pub(crate) struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    pub(crate) fn new() -> Self {
+        Self(tempfile::tempdir().expect("create a folder"))
+    }
+
+    pub(crate) fn path(&self, path: &str) -> std::path::PathBuf {
+        self.0.path().join(path)
+    }
+
+    pub(crate) fn write(&self, path: &str, contents: impl AsRef<[u8]>) -> &Self {
+        testkit::write(self.0.path(), path, contents);
+        self
+    }
+
+    pub(crate) fn copy(&self, path: &str, fixture: &str) -> &Self {
+        self.write(
+            path,
+            std::fs::read(testkit::fixture(fixture)).expect("read the fixture"),
+        )
+    }
+
+    pub(crate) fn link(&self, path: &str, target: &str) -> &Self {
+        std::fs::create_dir_all(self.path(path).with_file_name("")).expect("create the folder");
+        std::os::unix::fs::symlink(target, self.path(path)).expect("create the link");
+        self
+    }
+
+    /// Runs a shell script in the folder.
+    #[track_caller]
+    pub(crate) fn sh(&self, script: &str) -> &Self {
+        let run = Run::of(
+            Command::new("sh")
+                .args(["-ec", script])
+                .current_dir(self.0.path()),
+        );
+        assert_eq!(run.code, 0, "{script}: {run}");
+        self
+    }
+
+    /// Runs the binary in the folder, with arguments that hold no spaces.
+    pub(crate) fn run(&self, args: &str) -> Run {
+        Run::of(command(args.split(' ')).current_dir(self.0.path()))
+    }
+
+    /// The verdict of `check` with these arguments, and the codes of its errors.
+    #[track_caller]
+    pub(crate) fn verdict(&self, args: &str) -> String {
+        self.run(&format!("check --json {args}")).verdict()
+    }
+}
+
+impl Run {
+    /// The verdict of `check --json`, followed by the codes of its errors. The exit code must agree.
+    #[track_caller]
+    pub(crate) fn verdict(&self) -> String {
+        let json = self.json();
+        let verdict = json["verdict"].as_str().expect("verdict");
+        assert_eq!(
+            ["yes", "no", "", "unknown"][self.code as usize],
+            verdict,
+            "{self}"
+        );
+        let errors = json["findings"]
+            .as_array()
+            .expect("findings")
+            .iter()
+            .filter(|it| it["severity"] == "error");
+        errors.fold(verdict.to_owned(), |text, error| {
+            assert!(error["fix"].is_string(), "an error has no fix: {self}");
+            format!("{text} {}", error["code"].as_str().expect("code"))
+        })
+    }
+}

@@ -29,6 +29,8 @@ const ABOUT_THE_ROCM: [Code; 7] = [
     codes::GPU_NEWER_THAN_ROCM,
 ];
 
+const ASK_THE_FILES: &str = "run the check on a machine that has this ROCm";
+
 fn with_release(world: &World, device: &Device, line: ReleaseLine, machine: &Machine) -> Outcome {
     Case::judge(world, device, &Rocm::Release(line.version()), machine)
 }
@@ -123,6 +125,10 @@ pub(super) fn complete(
             };
             finding = finding.with_fix(
                 match curing.is_empty() || world.artifact.kind == ArtifactKind::Image {
+                    true if entry.effect == Verdict::Unknown => ASK_THE_FILES.to_owned(),
+                    false if entry.effect == Verdict::Unknown => {
+                        format!("{ASK_THE_FILES}, or use ROCm {}", describe_lines(&curing))
+                    }
                     true if code == codes::NO_ROCM => {
                         "install the ROCm that it was built for".to_owned()
                     }

@@ -25,6 +25,7 @@ crate::codes! {
     WRONG_PLATFORM = "wrong-platform": "The files are for another operating system or CPU, or need a newer glibc than the machine has.";
     PLATFORM_ASSUMED = "platform-assumed": "Only flags describe the machine, so it is taken to have the operating system, CPU and glibc that the files need.";
     FEATURE_ASSUMED = "feature-assumed": "The code depends on xnack or sramecc, which was not given for the GPU, so the hardware's default was taken.";
+    WEAK_SOURCE = "weak-source": "The answer rests on a row of the tables that is derived or second-hand. A check on a machine that has this ROCm reads its files instead.";
     NO_GPU_CODE = "no-gpu-code": "The files use ROCm's libraries but hold no GPU code of their own, so only the libraries were checked.";
     NO_SIGN_OF_GPU = "no-sign-of-gpu": "Nothing in the files shows that they use an AMD GPU. They may load ROCm or compile kernels at run time, which cannot be seen.";
     UNREADABLE = "unreadable": "A file is damaged or cannot be read, so the answer cannot be yes.";

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use rocmkit_binary::{Binary, Container, ContainerKind, Foreign, Format, Payload, Placement};
 use rocmkit_compat::{
-    CodeObject, CodeRole, GpuCode, KpackLookup, Member, MemberKind, Need, CodeObstacle, Os, Platform,
+    CodeObject, CodeObstacle, CodeRole, GpuCode, KpackLookup, Member, MemberKind, Need, Os,
+    Platform,
 };
 
 use crate::names;

@@ -44,6 +44,8 @@ struct Found {
 struct Folder<'a> {
     walk: &'a Walk<'a>,
     root: PathBuf,
+    /// Whether it is an unpacked image, out of which no link is followed.
+    is_image: bool,
     found: Mutex<Vec<Found>>,
     /// The folders outside the root that links have led to.
     followed: Mutex<HashSet<PathBuf>>,
@@ -54,6 +56,8 @@ pub(super) fn read(walk: &Walk, root: &Path) {
     let folder = Folder {
         walk,
         root: real_root,
+        is_image: root.join("oci-layout").exists()
+            || root.join("manifest.json").exists() && root.join("repositories").exists(),
         found: Mutex::default(),
         followed: Mutex::default(),
     };
@@ -188,6 +192,9 @@ impl<'a> Folder<'a> {
                 name,
                 Item::Link(format!("/{}", crate::listing::key(inside))),
             );
+            return Ok(());
+        }
+        if self.is_image {
             return Ok(());
         }
         let kind = fs::metadata(&real)?.file_type();

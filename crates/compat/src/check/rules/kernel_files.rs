@@ -111,6 +111,17 @@ impl<'a> Case<'a> {
         let (verdict, finding) = match self.rocm {
             Rocm::Release(version) if version.known_line().is_some() => {
                 let fact = component.covers(processor.as_str(), *version, self.os());
+                if let Some(caveat) = fact
+                    .caveat()
+                    .filter(|_| fact.is_yes() && component == Component::Rocblas)
+                {
+                    let message =
+                        format!("the rocBLAS of {label} is taken to have kernels for {processor}");
+                    self.remark(
+                        None,
+                        Finding::note(codes::WEAK_SOURCE, message).with_evidence(caveat),
+                    );
+                }
                 let mut finding = self
                     .gap_in(component, &label, effect(&fact))
                     .with_evidence(format!("reached from {}", node.member.path));

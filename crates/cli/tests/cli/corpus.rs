@@ -1,0 +1,241 @@
+//! Real packages, held to the figures that other tools gave (`fixtures/README.md`).
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+use testkit::corpus::{Package, package, packages};
+
+use crate::support::{Run, rocmkit};
+
+fn strings(list: &Value) -> Vec<String> {
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it.as_str().map_or(it.to_string(), str::to_owned))
+        .collect()
+}
+
+/// A list as the expected figures write it.
+fn column(items: impl IntoIterator<Item = String>) -> String {
+    let items: Vec<_> = items
+        .into_iter()
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect();
+    if items.is_empty() {
+        "-".to_owned()
+    } else {
+        items.join(",")
+    }
+}
+
+fn inspect_agrees(package: Package) {
+    let run = rocmkit([
+        "inspect".as_ref(),
+        "--json".as_ref(),
+        package.path().as_os_str(),
+    ]);
+    assert_eq!((run.code, run.stderr.as_str()), (0, ""), "{}", package.file);
+    let json = run.json();
+    let mut files: BTreeMap<_, _> = json["files"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|file| (file["path"].as_str().unwrap(), file))
+        .collect();
+
+    let table = std::fs::read_to_string(
+        testkit::root().join(format!("fixtures/corpus/{}.tsv", package.file)),
+    )
+    .unwrap();
+    let mut totals = (0, 0);
+    for row in table
+        .lines()
+        .skip(1)
+        .map(|line| line.split('\t').collect::<Vec<_>>())
+    {
+        let Some(file) = files.remove(row[0]) else {
+            assert_eq!(
+                row[1..],
+                ["none", "0", "0", "-", "-", "-", "-"],
+                "{} is not listed",
+                row[0]
+            );
+            continue;
+        };
+        let container = match column(strings(&file["containers"])).as_str() {
+            "-" => "none".to_owned(),
+            "code object" => "bare-code-object".to_owned(),
+            "aks2" => "aks2-xz".to_owned(),
+            "embedded code object" => "elf:raw-code-objects".to_owned(),
+            other => format!(
+                "{}:{}",
+                file["format"].as_str().unwrap().to_lowercase(),
+                other.replace(' ', "-")
+            ),
+        };
+        let found = [
+            container,
+            file["bundles"].to_string(),
+            file["code_objects"].to_string(),
+            column(strings(&file["targets"])),
+            column(strings(&file["code_object_versions"])),
+            column(strings(&file["needs"])),
+            strings(&file["hip_symbol_versions"])
+                .pop()
+                .unwrap_or("-".to_owned()),
+        ];
+        let mut expected: Vec<_> = row[1..].iter().map(|it| it.to_string()).collect();
+        expected[0] = expected[0].split("-in.").next().unwrap().to_owned();
+        // The figures count cyllama's own libggml-hip among ROCm's libraries.
+        expected[5] = column(
+            expected[5]
+                .split(',')
+                .filter(|it| !it.contains("ggml") && *it != "-")
+                .map(str::to_owned),
+        );
+        assert_eq!(found[..], expected, "{} in {}", row[0], package.file);
+        totals = (
+            totals.0 + row[2].parse::<u64>().unwrap(),
+            totals.1 + row[3].parse::<u64>().unwrap(),
+        );
+    }
+    assert_eq!(
+        (json["bundles"].as_u64(), json["code_objects"].as_u64()),
+        (Some(totals.0), Some(totals.1)),
+        "{}",
+        package.file
+    );
+    files.retain(|_, file| file["foreign"] != serde_json::json!(["CUDA"]));
+    assert_eq!(
+        files.into_keys().collect::<Vec<_>>(),
+        [""; 0],
+        "{}",
+        package.file
+    );
+}
+
+/// Package, GPU, ROCm, verdict, and a text that the answer holds.
+fn verdicts_are(cases: &[(&str, &str, &str, &str, &str)]) {
+    for &(name, gpu, rocm, verdict, reason) in cases {
+        let run = Run::of(
+            crate::support::command(["check", "--gpu", gpu, "--rocm", rocm])
+                .arg(package(name).path()),
+        );
+        let code = ["yes", "no", "", "unknown"]
+            .iter()
+            .position(|it| *it == verdict)
+            .unwrap();
+        assert!(
+            run.code == code as i32
+                && run.stdout.starts_with(verdict)
+                && run.stdout.contains(reason),
+            "{name}: {run}"
+        );
+    }
+}
+
+mod needs_corpus {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs the small real packages"]
+    fn inspect_agrees_with_other_tools() {
+        packages()
+            .filter(Package::is_small)
+            .for_each(inspect_agrees);
+    }
+
+    #[test]
+    #[ignore = "needs the small real packages"]
+    fn verdicts() {
+        verdicts_are(&[
+            ("librocrand1", "gfx906:xnack+", "5.3", "no", "gfx906:xnack-"),
+            ("librocrand1", "gfx906", "5.3", "yes", "feature-assumed"),
+            ("mojolearn", "gfx1100", "7.2", "no", "built for: gfx942\n"),
+            ("mojolearn", "MI300X", "7.2", "yes", ""),
+            ("gafime", "RX 9070 XT", "7.0", "yes", ""),
+            ("jax_rocm60", "gfx1100", "7.2", "no", "libamdhip64.so.6"),
+            (
+                "hipengine",
+                "gfx942",
+                "7.2",
+                "unknown",
+                "compiles-at-run-time",
+            ),
+        ]);
+    }
+}
+
+mod needs_large_corpus {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs `cargo xtask corpus`"]
+    fn inspect_agrees_with_other_tools() {
+        packages()
+            .filter(|package| !package.is_small())
+            .for_each(inspect_agrees);
+    }
+
+    #[test]
+    #[ignore = "needs `cargo xtask corpus`"]
+    fn verdicts() {
+        const BITSANDBYTES: &str = "bitsandbytes-0.50.2-py3-none-manylinux";
+        verdicts_are(&[
+            ("cupy_rocm_7_0", "gfx942", "7.2", "yes", ""),
+            (
+                "cupy_rocm_7_0",
+                "gfx1151",
+                "7.2",
+                "no",
+                "3 libraries hold no code for gfx1151",
+            ),
+            ("cyllama", "gfx1100", "7.2", "no", "use ROCm 6.0 to 6.4"),
+            (
+                BITSANDBYTES,
+                "gfx1100",
+                "6.4",
+                "yes",
+                "picks bitsandbytes/libbitsandbytes_rocm64.so",
+            ),
+            (
+                BITSANDBYTES,
+                "gfx1031",
+                "7.2",
+                "no",
+                "picks bitsandbytes/libbitsandbytes_rocm72.so",
+            ),
+            (
+                BITSANDBYTES,
+                "gfx1031",
+                "7.14",
+                "yes",
+                "picks bitsandbytes/libbitsandbytes_rocm714.so",
+            ),
+            ("jax_rocm7_pjrt", "gfx942", "7.14", "yes", ""),
+            (
+                "jax_rocm7_pjrt",
+                "gfx942",
+                "10.1",
+                "no",
+                "needs libamd_smi.so.26",
+            ),
+            (
+                "amd_aiter",
+                "gfx1100",
+                "7.2",
+                "unknown",
+                "compiles-at-run-time",
+            ),
+            ("mooncake", "gfx942", "6.4", "no", "needs libamdhip64.so.7"),
+            (
+                "cupy_rocm_4_0",
+                "gfx906",
+                "6.4",
+                "no",
+                "needs libamdhip64.so.4",
+            ),
+        ]);
+    }
+}

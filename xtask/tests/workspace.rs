@@ -1,0 +1,134 @@
+//! The conventions of `ARCHITECTURE.md` that a test can hold.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+/// Each package, and the others of the workspace that it may use outside its tests.
+const GRAPH: &[(&str, &str)] = &[
+    ("rocm-version", ""),
+    ("gfx-arch", ""),
+    ("rocmkit-smi", "rocm-version gfx-arch"),
+    ("rocmkit-binary", "gfx-arch"),
+    ("rocmkit-kernels", "rocm-version gfx-arch rocmkit-binary"),
+    ("rocmkit-compat", "rocm-version gfx-arch"),
+    (
+        "rocmkit-scan",
+        "rocm-version gfx-arch rocmkit-smi rocmkit-binary rocmkit-compat",
+    ),
+    ("rocmkit-explain", "rocm-version gfx-arch rocmkit-compat"),
+    ("rocmkit-lint", "rocm-version gfx-arch rocmkit-compat"),
+    (
+        "rocmkit",
+        "rocm-version gfx-arch rocmkit-smi rocmkit-binary rocmkit-kernels rocmkit-compat rocmkit-scan rocmkit-explain rocmkit-lint",
+    ),
+    ("rocmkit-sim", "gfx-arch rocmkit-binary"),
+    ("rocmkit-sim-hip", "gfx-arch rocmkit-binary rocmkit-sim"),
+    ("testkit", ""),
+];
+
+fn packages() -> Vec<Value> {
+    let mut cargo = Command::new(env!("CARGO"));
+    let output = cargo
+        .args(["metadata", "--no-deps", "--format-version", "1"])
+        .output()
+        .unwrap();
+    let mut metadata: Value = serde_json::from_slice(&output.stdout).unwrap();
+    serde_json::from_value(metadata["packages"].take()).unwrap()
+}
+
+fn sources(folder: &Path) -> Vec<(PathBuf, String)> {
+    let entries = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let read = |path: PathBuf| match path.extension() {
+        _ if path.is_dir() => sources(&path),
+        Some(extension) if extension == "rs" => {
+            vec![(path.clone(), fs::read_to_string(path).unwrap())]
+        }
+        _ => Vec::new(),
+    };
+    entries.flat_map(read).collect()
+}
+
+#[test]
+fn crates_use_only_those_below_them() {
+    for package in packages()
+        .iter()
+        .filter(|package| package["name"] != "xtask")
+    {
+        let name = package["name"].as_str().unwrap();
+        let (_, allowed) = GRAPH
+            .iter()
+            .find(|(it, _)| *it == name)
+            .unwrap_or_else(|| panic!("{name} is not in the graph"));
+        for dependency in package["dependencies"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|it| it["path"].is_string() && it["kind"] != "dev")
+        {
+            assert!(
+                allowed.split(' ').any(|it| dependency["name"] == it),
+                "{name} may not use {}",
+                dependency["name"]
+            );
+        }
+    }
+}
+
+#[test]
+fn each_published_crate_has_a_readme_with_an_example() {
+    for package in packages()
+        .iter()
+        .filter(|package| package["publish"].is_null())
+    {
+        let readme =
+            Path::new(package["manifest_path"].as_str().unwrap()).with_file_name("README.md");
+        assert!(
+            fs::read_to_string(&readme).is_ok_and(|text| text.contains("```")),
+            "{}",
+            readme.display()
+        );
+    }
+}
+
+#[test]
+fn compat_does_no_input_or_output() {
+    for (path, text) in sources(&testkit::root().join("crates/compat/src"))
+        .iter()
+        .filter(|(path, _)| !path.ends_with("tests.rs"))
+    {
+        let code = text.split("#[cfg(test)]").next().unwrap();
+        for module in ["std::fs", "std::env", "std::process", "std::net"] {
+            assert!(!code.contains(module), "{} uses {module}", path.display());
+        }
+    }
+}
+
+/// A misspelt need would have its tests run, and fail, on a machine that lacks it.
+#[test]
+fn each_need_of_a_test_is_declared() {
+    let declared: String = sources(&testkit::root().join("xtask/src"))
+        .into_iter()
+        .map(|(_, text)| text)
+        .collect();
+    for (path, text) in sources(&testkit::root().join("crates")) {
+        for line in text
+            .lines()
+            .filter_map(|line| line.trim().strip_prefix("mod needs_"))
+        {
+            let name = line.trim_end_matches([' ', '{', ';']);
+            let is_declared = [format!("name: \"{name}\""), format!("(\"{name}\", ")]
+                .iter()
+                .any(|it| declared.contains(it));
+            assert!(
+                is_declared,
+                "{}: needs_{name} is not in xtask/src/needs",
+                path.display()
+            );
+        }
+    }
+}
