@@ -1,4 +1,5 @@
-//! Will this software run on this AMD GPU with this ROCm, and if not, why?
+#![doc = include_str!("../README.md")]
+
 
 mod artifact;
 pub mod check;

@@ -5,6 +5,11 @@ use crate::install;
 
 pub(super) const NEEDS: &[Need] = &[
     Need {
+        name: "shellcheck",
+        probe: |_| on_path(&["shellcheck"]),
+        install: |sh| install::apt(sh, &["shellcheck"]),
+    },
+    Need {
         name: "corpus",
         probe: |_| {
             testkit::corpus::packages()

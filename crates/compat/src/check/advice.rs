@@ -129,6 +129,14 @@ pub(super) fn complete(
                     false if entry.effect == Verdict::Unknown => {
                         format!("{ASK_THE_FILES}, or use ROCm {}", describe_lines(&curing))
                     }
+                    true if code == codes::ROCBLAS_NO_KERNELS => {
+                        format!("build rocBLAS for {}", target.processor())
+                    }
+                    false if code == codes::ROCBLAS_NO_KERNELS => format!(
+                        "use ROCm {}, with its rocBLAS kernels for {}",
+                        describe_lines(&curing),
+                        target.processor()
+                    ),
                     true if code == codes::NO_ROCM => {
                         "install the ROCm that it was built for".to_owned()
                     }
