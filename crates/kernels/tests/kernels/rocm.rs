@@ -34,7 +34,7 @@ fn another_library_is_not_taken_for_hip() {
 mod needs_hip_6 {
     use std::path::Path;
 
-    use rocmkit_kernels::{CompileTarget, Compiler, Program};
+    use rocmkit_kernels::{CompileTarget, Compiler, Program, TargetId};
 
     use super::*;
 
@@ -74,6 +74,31 @@ mod needs_hip_6 {
                 .compile(&Program::all(), &target(unknown))
                 .unwrap_err();
             assert!(matches!(error, Error::UnknownTarget { .. }), "{error}");
+        }
+    }
+
+    /// The guard against that crash trusts this list.
+    #[test]
+    #[ignore = "needs HIP 6"]
+    fn hiprtc_compiles_for_every_processor_that_it_lists() {
+        let hiprtc = Hiprtc::for_runtime(&hip()).unwrap();
+        let source = r#"
+            #include "rocmkit/rocmkit.h"
+            RK_KERNEL(64) total(float* x) { *x = rk::block_reduce(x[rk::thread_x()], rk::Sum{}); }
+        "#;
+        let listed = hiprtc
+            .processors()
+            .filter_map(|name| name.parse::<TargetId>().ok());
+        let listed: Vec<_> = listed
+            .filter(|id| id.processor().major() >= Some(9))
+            .collect();
+        assert!(listed.len() > 20, "{listed:?}");
+        for id in listed {
+            let code = hiprtc.compile(&Program::new("total", source), &CompileTarget::new(id));
+            assert!(
+                code.unwrap_or_else(|error| panic!("{error}"))
+                    .starts_with(b"\x7fELF")
+            );
         }
     }
 
