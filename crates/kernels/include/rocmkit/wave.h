@@ -84,7 +84,11 @@ constexpr u32 dpp_broadcast_lane_31 = 0x143;
 template <u32 Control, u32 Rows = 0xf, class T>
 RK_DEVICE T dpp(T value, T fallback) {
     return by_word(value, fallback, [](u32 word, u32 old) -> u32 {
-        return __builtin_amdgcn_update_dpp(old, word, Control, Rows, 0xf, false);
+        word = __builtin_amdgcn_update_dpp(old, word, Control, Rows, 0xf, false);
+        // On gfx12, clang 22 would fold the move into a 64-bit multiply-add, which has no DPP form.
+        if constexpr (!__is_same(T, float))
+            asm("" : "+v"(word));
+        return word;
     });
 }
 

@@ -156,7 +156,13 @@ impl Compiler for Hiprtc {
     }
 
     fn compile(&self, program: &Program, target: &CompileTarget) -> Result<Vec<u8>> {
-        // hiprtc does not check this itself: it crashes.
+        // hiprtc checks neither of these itself: it ends the process.
+        if target.id().processor().is_generic() {
+            return Err(Error::BadTarget {
+                target: target.to_string(),
+                reason: "hiprtc compiles for a device's own target; use clang".to_owned(),
+            });
+        }
         if !self.processors.contains(&target.processor()) {
             return Err(Error::UnknownTarget {
                 compiler: self.to_string(),
@@ -200,7 +206,10 @@ fn processors_of(library: Library, path: &Path) -> Result<Vec<String>> {
         // Such as `amdgcn-amd-amdhsa--gfx90a`.
         Some(name.split_once("--")?.1.split(':').next()?.to_owned())
     };
-    Ok((0..count).filter_map(processor).collect())
+    let processors = (0..count).filter_map(processor);
+    Ok(processors
+        .filter(|name| !name.ends_with("-generic"))
+        .collect())
 }
 
 /// An array of C strings.

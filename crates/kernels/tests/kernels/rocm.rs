@@ -75,6 +75,9 @@ mod needs_hip_6 {
                 .unwrap_err();
             assert!(matches!(error, Error::UnknownTarget { .. }), "{error}");
         }
+        // Its compiler lists this one, but exits on it.
+        let generic = hiprtc().compile(&Program::all(), &target("gfx9-generic"));
+        assert!(matches!(generic, Err(Error::BadTarget { .. })));
     }
 
     /// The guard against that crash trusts this list.
