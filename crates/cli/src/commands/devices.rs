@@ -244,11 +244,13 @@ fn redraw(ui: &mut Ui, drawn: usize, frame: &[String]) -> io::Result<()> {
     } else {
         String::new()
     };
-    // Erase below, and cut long lines rather than wrap them, which would spoil the count.
-    control(&format!("{up}\x1b[J\x1b[?7l"))?;
+    // Long lines are cut rather than wrapped, which would spoil the count.
+    control(&format!("{up}\x1b[?7l"))?;
     for line in frame {
+        // Line by line, because terminals save a screen that is erased whole to their history.
+        control("\x1b[2K")?;
         ui.line(line);
+        ui.flush();
     }
-    ui.flush();
-    control("\x1b[?7h")
+    control("\x1b[J\x1b[?7h")
 }
