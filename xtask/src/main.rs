@@ -36,6 +36,14 @@ enum Task {
     Triton(triton::Args),
 }
 
+/// Where cargo puts what it builds.
+fn target_dir(sh: &xshell::Shell) -> std::path::PathBuf {
+    testkit::root().join(
+        sh.var_os("CARGO_TARGET_DIR")
+            .unwrap_or_else(|| "target".into()),
+    )
+}
+
 fn main() -> anyhow::Result<()> {
     let sh = xshell::Shell::new()?;
     sh.change_dir(testkit::root());

@@ -1,5 +1,6 @@
 //! `cargo xtask test`: every test whose needs are met, and a list of those whose needs are not.
 
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
@@ -24,7 +25,6 @@ pub(crate) struct Args {
 const ON_REQUEST: &[(&str, &str)] = &[
     ("gpu", "cargo xtask test --gpu"),
     ("large_corpus", "cargo xtask corpus"),
-    ("triton", "cargo xtask triton"),
 ];
 
 pub(crate) fn run(sh: &Shell, args: &Args) -> Result<()> {
@@ -61,6 +61,11 @@ pub(crate) fn run(sh: &Shell, args: &Args) -> Result<()> {
     if testkit::captures().is_none() {
         skipped.push(("captures", "ROCMKIT_CAPTURES=<folder> cargo xtask test"));
     }
+
+    // Each test process would otherwise ask cargo for the simulator's stand-in library.
+    cmd!(sh, "cargo build --quiet --package rocmkit-sim-hip").run()?;
+    let library = format!("debug/{DLL_PREFIX}rocmkit_sim_hip{DLL_SUFFIX}");
+    sh.set_var("ROCMKIT_SIM_LIBRARY", crate::target_dir(sh).join(library));
 
     let names: Vec<_> = skipped.iter().map(|(name, _)| *name).collect();
     let filter = format!("not test(/needs_({})::/)", names.join("|"));

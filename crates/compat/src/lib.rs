@@ -1,6 +1,5 @@
 #![doc = include_str!("../README.md")]
 
-
 mod artifact;
 pub mod check;
 pub mod doctor;

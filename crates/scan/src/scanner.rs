@@ -69,6 +69,12 @@ impl<'a> Scanner<'a> {
             .into_iter()
             .map(|path| path.as_ref().to_owned())
             .collect();
+        // Starting threads would take as long as reading one library's tables.
+        if let [path] = &paths[..]
+            && read::is_code(path)
+        {
+            return vec![read::input(self, path)];
+        }
         let scan = || {
             paths
                 .par_iter()

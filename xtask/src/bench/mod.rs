@@ -62,8 +62,5 @@ fn rocmkit(sh: &Shell) -> Result<PathBuf> {
         return Ok(path.into());
     }
     cmd!(sh, "cargo build --quiet --release --package rocmkit").run()?;
-    let target = sh
-        .var_os("CARGO_TARGET_DIR")
-        .unwrap_or_else(|| "target".into());
-    Ok(testkit::root().join(target).join("release/rocmkit"))
+    Ok(crate::target_dir(sh).join("release/rocmkit"))
 }

@@ -35,13 +35,10 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
             .iter()
             .any(|name| it.file.starts_with(name))
     })?;
-    let rocmkit = super::rocmkit(sh)?;
-    cmd!(
-        sh,
-        "cargo build --quiet --release --package rocmkit-scan --example inflate"
-    )
-    .run()?;
-    let inflate = testkit::root().join("target/release/examples/inflate");
+    // Built together, the two share their dependencies' features.
+    cmd!(sh, "cargo build --quiet --release --package rocmkit --package rocmkit-scan --bins --example inflate").run()?;
+    let release = crate::target_dir(sh).join("release");
+    let (rocmkit, inflate) = (release.join("rocmkit"), release.join("examples/inflate"));
     let scratch = testkit::cache().join("bench");
     let (jax, cupy, deb) = (
         package(JAX).path(),

@@ -33,6 +33,8 @@ pub(crate) fn read(
         "it claims {count} entries"
     );
 
+    // One read for the whole table: an entry takes about 70 bytes.
+    view.peek(32, count * 80)?;
     let mut entries = Vec::new();
     let (mut table_end, mut end) = (32, 0);
     for _ in 0..count {

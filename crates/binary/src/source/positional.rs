@@ -109,7 +109,7 @@ pub(crate) struct Buffered<'a> {
 }
 
 impl<'a> Buffered<'a> {
-    const READ_AHEAD: u64 = 2048;
+    const READ_AHEAD: u64 = 256;
 
     pub(crate) fn new(data: Positional<'a>) -> Self {
         Self {

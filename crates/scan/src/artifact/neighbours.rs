@@ -64,7 +64,9 @@ pub(super) fn add(
 pub(super) fn add_companions(artifact: &mut Artifact, index: usize, on_disk: &Path) {
     let member = artifact.members[index].clone();
     let (folder, shown_folder) = (on_disk.with_file_name(""), names::parent(&member.path));
-    if let (Some(lookup), Ok(Some(binary))) = (&member.kpack, Reader::new().open(on_disk)) {
+    if let Some(lookup) = &member.kpack
+        && let Ok(Some(binary)) = Reader::new().open(on_disk)
+    {
         let written = binary
             .kpack_ref()
             .into_iter()

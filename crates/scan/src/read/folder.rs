@@ -228,7 +228,7 @@ fn special(kind: FileType) -> io::Error {
 }
 
 /// Opens without waiting, in case a FIFO has just taken the file's place.
-fn open(path: &Path) -> io::Result<File> {
+pub(super) fn open(path: &Path) -> io::Result<File> {
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);

@@ -24,6 +24,15 @@ use crate::listing::{Item, Listing};
 use crate::names::{self, Treatment};
 use crate::{Inventory, Scanner, image, limits};
 
+/// Whether `path` is a lone file of code, which one thread reads.
+pub(crate) fn is_code(path: &Path) -> bool {
+    let mut start = [0; SNIFF_BYTES];
+    let len = path
+        .is_file()
+        .then(|| folder::open(path).and_then(|file| file.read_at(&mut start, 0)));
+    matches!(len, Some(Ok(len)) if Content::of("", &start[..len]) == Content::Code)
+}
+
 /// Reads a path that the user gave.
 pub(crate) fn input(scanner: &Scanner, path: &Path) -> Inventory {
     let walk = Walk {
