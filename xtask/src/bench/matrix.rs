@@ -6,6 +6,8 @@ mod ours;
 mod peer;
 mod problem;
 
+use std::path::Path;
+
 use anyhow::{Context, Result, ensure};
 use gfx_arch::{KernelUsage, Processor};
 use rocmkit_binary::{Binary, Reader};
@@ -141,9 +143,14 @@ impl Comparison<'_> {
     }
 }
 
-fn compare<'a>(sh: &Shell, problem: &'a Problem, target: &'static str) -> Result<Comparison<'a>> {
+fn compare<'a>(
+    sh: &Shell,
+    python: &Path,
+    problem: &'a Problem,
+    target: &'static str,
+) -> Result<Comparison<'a>> {
     let ours = ours::measure(problem, target)?;
-    let peers = peer::measure(sh, problem, target)?;
+    let peers = peer::measure(sh, python, problem, target)?;
     for peer in &peers {
         let close = |(a, b): (&f32, &f32)| (a - b).abs() <= 0.002 * (1.0 + b.abs());
         ensure!(
@@ -168,11 +175,12 @@ fn heading(columns: &[&str]) {
 
 pub(super) fn run(sh: &Shell) -> Result<()> {
     crate::needs::ensure(sh, "clang")?;
+    let python = crate::triton::install()?;
     let problems = Problem::all();
     let mut all = Vec::new();
     for problem in &problems {
         for target in TARGETS {
-            let comparison = compare(sh, problem, target);
+            let comparison = compare(sh, &python, problem, target);
             all.push(comparison.with_context(|| format!("{} on {target}", problem.name))?);
         }
     }

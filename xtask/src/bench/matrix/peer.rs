@@ -12,14 +12,18 @@ use super::problem::{self, Kind, Problem};
 use super::{Figures, Resources};
 
 /// Every variant that spills nothing.
-pub(super) fn measure(sh: &Shell, problem: &Problem, target: &str) -> Result<Vec<Figures>> {
+pub(super) fn measure(
+    sh: &Shell,
+    python: &Path,
+    problem: &Problem,
+    target: &str,
+) -> Result<Vec<Figures>> {
     let (script, prefix) = match problem.kind {
         Kind::Gemm { transpose_b: true } => ("matmul.py", "matmul-nt-".into()),
         Kind::Gemm { transpose_b: false } => ("matmul.py", "matmul-nn-".into()),
         Kind::Flash { head_size } => ("flash_attention.py", format!("flash-d{head_size}-")),
         Kind::Paged => ("paged_attention.py", "paged-".into()),
     };
-    let python = crate::triton::install()?;
     let script = testkit::root().join("benches/triton").join(script);
     let folder = tempfile::tempdir()?;
     let out = folder.path();
