@@ -9,7 +9,6 @@ from collections.abc import Iterator
 
 import triton
 import triton.language as tl
-
 from aot import Variant, main
 
 
