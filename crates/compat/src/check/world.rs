@@ -140,6 +140,7 @@ impl<'a> World<'a> {
             .packages
             .iter()
             .position(|owner| owner.name() == "torch");
+        world.join_torch();
         world.link();
         world.choose_roots();
         world
@@ -203,6 +204,23 @@ impl<'a> World<'a> {
                 library,
                 edges,
             });
+        }
+    }
+
+    /// What is installed beside torch is taken to be imported with it, whatever its metadata says.
+    fn join_torch(&mut self) {
+        let mut files = self
+            .nodes
+            .iter()
+            .filter(|node| Some(node.package) == self.torch);
+        let Some((site, _)) =
+            files.find_map(|node| installed(&node.member.path).split_once("torch/lib/"))
+        else {
+            return;
+        };
+        for node in self.nodes.iter().filter(|node| !node.member.is_outside) {
+            self.packages[node.package].uses_torch |=
+                installed(&node.member.path).starts_with(site);
         }
     }
 

@@ -45,13 +45,13 @@ pub(crate) fn condense(path: &str, text: String) -> String {
     }
 }
 
-/// The first of a line's three comma-separated fields.
+/// A line's first field. A path with a comma in it is quoted.
 fn record_path(line: &str) -> &str {
-    line.rsplitn(3, ',')
-        .last()
-        .unwrap_or_default()
-        .trim()
-        .trim_matches('"')
+    let field = match line.trim_start().strip_prefix('"') {
+        Some(quoted) => quoted.split('"').next(),
+        None => line.split(',').next(),
+    };
+    field.unwrap_or_default().trim()
 }
 
 /// A name as PEP 503 spells it.
