@@ -1,4 +1,4 @@
-"""Download one source package from pip's index, without running any of it: sdist.py PROJECT FILE."""
+"""Download a source package from pip's index, and run none of it: sdist.py PROJECT FILE."""
 
 import os
 import re
