@@ -7,6 +7,7 @@ mod finding;
 pub mod knowledge;
 mod machine;
 mod platform;
+mod shell;
 pub mod targets;
 
 pub use artifact::*;

@@ -66,3 +66,10 @@ pub(crate) fn on_path(programs: &[&str]) -> bool {
         .iter()
         .all(|program| testkit::which(program).is_some())
 }
+
+/// Whether all these paths are in the cache.
+fn cached(paths: &[&str]) -> bool {
+    paths
+        .iter()
+        .all(|path| testkit::cache().join(path).exists())
+}

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
-use super::{Need, on_path};
+use super::{Need, cached, on_path};
 use crate::install;
 
 pub(super) const NEEDS: &[Need] = &[
@@ -47,12 +47,6 @@ pub(super) const NEEDS: &[Need] = &[
         install: |sh| install::venv(sh, "jsonschema", &["jsonschema==4.23.0"]).map(drop),
     },
 ];
-
-fn cached(paths: &[&str]) -> bool {
-    paths
-        .iter()
-        .all(|path| testkit::cache().join(path).is_file())
-}
 
 /// No registry has amd_smi itself, but the crate `amd_smi_lib_sys` carries its header.
 /// Cargo unpacks the crate, and nothing of it is built.

@@ -1,6 +1,6 @@
 //! Real ROCm packages for install discovery to find. They are unpacked, never run.
 
-use super::Need;
+use super::{Need, cached};
 use crate::install;
 
 pub(super) const NEEDS: &[Need] = &[
@@ -40,9 +40,3 @@ pub(super) const NEEDS: &[Need] = &[
         },
     },
 ];
-
-fn cached(paths: &[&str]) -> bool {
-    paths
-        .iter()
-        .all(|path| testkit::cache().join(path).exists())
-}

@@ -8,8 +8,8 @@ use rocm_version::ReleaseLine;
 use super::case::{Case, Entry, Outcome};
 use super::world::World;
 use super::{Report, Verdict, codes, words};
-use crate::knowledge::{self, Project, describe_lines};
-use crate::{ArtifactKind, Code, Device, Finding, Machine, Rocm, Severity};
+use crate::knowledge::{Project, describe_lines};
+use crate::{ArtifactKind, Code, Device, Finding, Machine, Os, Platform, Rocm, Severity};
 
 /// The findings that other GPU code would cure.
 const ABOUT_THE_GPU: [Code; 3] = [
@@ -228,10 +228,7 @@ fn known_build(
     processor: Processor,
     machine: &Machine,
 ) -> Finding {
-    let os = match machine.platform().map(crate::Platform::os) {
-        Some(crate::Os::Windows) => knowledge::Os::Windows,
-        _ => knowledge::Os::Linux,
-    };
+    let os = machine.platform().map_or(Os::Linux, Platform::os);
     let Some(build) = project.builds_for(processor.as_str(), os).next() else {
         return finding.with_evidence(format!(
             "no published build of {project} is known to cover {processor}"

@@ -7,7 +7,7 @@ use gfx_arch::TargetId;
 use super::runtime::Runtime;
 use super::world::{Node, NodeId, PackageId, World};
 use super::{Verdict, codes, words};
-use crate::{ArtifactKind, Device, Finding, Machine, Rocm, Severity, knowledge};
+use crate::{ArtifactKind, Device, Finding, Machine, Os, Platform, Rocm, Severity, knowledge};
 
 pub(super) struct Case<'a> {
     pub(super) world: &'a World<'a>,
@@ -114,18 +114,14 @@ impl<'a> Case<'a> {
         case.outcome
     }
 
-    pub(super) fn os(&self) -> knowledge::Os {
+    pub(super) fn os(&self) -> Os {
         let platform = self
             .roots
             .iter()
             .find_map(|&id| self.world.nodes[id].member.platform.as_ref());
-        match platform
+        platform
             .or(self.machine.platform())
-            .map(crate::Platform::os)
-        {
-            Some(crate::Os::Windows) => knowledge::Os::Windows,
-            _ => knowledge::Os::Linux,
-        }
+            .map_or(Os::Linux, Platform::os)
     }
 
     pub(super) fn add(

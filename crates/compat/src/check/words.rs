@@ -31,14 +31,3 @@ pub(super) fn list<T: Ord + Display>(items: impl IntoIterator<Item = T>) -> Stri
         items.join(" ")
     }
 }
-
-/// A word that a shell takes as it is.
-pub(super) fn quoted(word: &str) -> String {
-    if word
-        .chars()
-        .all(|c| c.is_ascii_alphanumeric() || "/._+-".contains(c))
-    {
-        return word.to_owned();
-    }
-    format!("'{}'", word.replace('\'', r"'\''"))
-}

@@ -24,6 +24,7 @@ mod visibility;
 use rocm_version::RocmVersion;
 
 pub use self::codes::CODES;
+use crate::shell::shell_word;
 use crate::{Device, Finding, Machine, Os, Platform, Rocm, Severity};
 
 /// What [`examine`] found.
@@ -122,14 +123,5 @@ fn name(device: &Device) -> String {
         (Some(name), Some(real)) => format!("{name} ({real})"),
         (None, Some(real)) => real.to_string(),
         _ => device.to_string(),
-    }
-}
-
-/// One word for a shell, for the commands that are offered for pasting.
-fn shell_word(text: &str) -> String {
-    let plain = |c: char| c.is_ascii_alphanumeric() || "_-+./,:=@".contains(c);
-    match !text.is_empty() && text.chars().all(plain) {
-        true => text.to_owned(),
-        false => format!("'{}'", text.replace('\'', r"'\''")),
     }
 }

@@ -8,7 +8,7 @@ use crate::check::case::{Case, Group, effect};
 use crate::check::world::{Node, PackageId, installed};
 use crate::check::{Verdict, codes, runtime, words};
 use crate::knowledge::{Component, Library};
-use crate::{ArtifactKind, Finding, Rocm};
+use crate::{ArtifactKind, Finding, Os, Rocm};
 
 fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(parent, _)| parent)
@@ -125,7 +125,7 @@ impl<'a> Case<'a> {
                 let mut finding = self
                     .gap_in(component, &label, effect(&fact))
                     .with_evidence(format!("reached from {}", node.member.path));
-                if fact.is_no() && self.os() == crate::knowledge::Os::Linux {
+                if fact.is_no() && self.os() == Os::Linux {
                     finding = finding.with_evidence(format!(
                         "it has kernels for: {}",
                         words::list(component.processors(*version).filter_map(Processor::new))

@@ -6,6 +6,7 @@ use crate::check::case::{Case, Group, effect};
 use crate::check::world::{Edge, Node, PackageId};
 use crate::check::{Verdict, codes, runtime, words};
 use crate::knowledge::{self, Library};
+use crate::shell::shell_word;
 use crate::{ArtifactKind, Finding, Found, Rocm};
 
 /// One need, and the files that have it.
@@ -104,7 +105,7 @@ impl<'a> Case<'a> {
             {
                 format!(
                     "export LD_LIBRARY_PATH={}:$LD_LIBRARY_PATH",
-                    words::quoted(&format!("{}/lib", install.root))
+                    shell_word(&format!("{}/lib", install.root))
                 )
             }
             _ => "install what is missing, or add its folder to LD_LIBRARY_PATH".to_owned(),

@@ -6,8 +6,9 @@ use rocm_version::RocmVersion;
 
 use crate::check::case::Case;
 use crate::check::world::{NodeId, PackageId};
-use crate::check::{codes, runtime, words};
+use crate::check::{codes, runtime};
 use crate::knowledge::{self, Library};
+use crate::shell::shell_word;
 use crate::{Finding, Rocm};
 
 /// The ROCm libraries in a process: by kind, the SONAME of each copy and a file that needs it.
@@ -137,7 +138,7 @@ impl<'a> Case<'a> {
             "" => "rebuild it against this torch".to_owned(),
             name => format!(
                 "pip install --force-reinstall --no-deps --no-build-isolation --no-binary :all: {}",
-                words::quoted(name)
+                shell_word(name)
             ),
         };
         self.no(package, finding.with_fix(fix));
@@ -203,7 +204,7 @@ impl<'a> Case<'a> {
                     id,
                     Finding::error(codes::AMDSMI_MISMATCH, message).with_fix(format!(
                         "pip install {}",
-                        words::quoted(&format!("{root}/share/amd_smi"))
+                        shell_word(&format!("{root}/share/amd_smi"))
                     )),
                 );
             }
