@@ -56,6 +56,14 @@ pub(crate) fn read(job: &mut Job, view: &mut View) -> Result<Option<Binary>> {
             "the section table",
         )?
         .to_vec();
+    // A split debug file keeps the directories of sections that it no longer has.
+    let is_hollow = |address: u32| {
+        headers.iter().any(|it| {
+            it.size_of_raw_data.get(LE) == 0
+                && address.wrapping_sub(it.virtual_address.get(LE)) < it.virtual_size.get(LE)
+        })
+    };
+    imports.retain(|&(address, ..)| !is_hollow(address));
     let mut sections = Vec::new();
     for header in &headers {
         let name = String::from_utf8_lossy(&header.name)

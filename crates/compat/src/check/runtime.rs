@@ -182,9 +182,13 @@ fn own_runtime(world: &World) -> Option<NodeId> {
             .map(|(id, _)| id)
             .find(|&id| world.nodes[id].is_hip_runtime())
     };
+    // A runtime that only lies among the files is not the one that they load.
+    let mut roots = world.roots.clone();
+    if roots.iter().any(|&id| !world.nodes[id].is_part_of_rocm()) {
+        roots.retain(|&id| !world.nodes[id].is_part_of_rocm());
+    }
     // A build for one release that brings its HIP does not speak for the package's other builds.
-    let plain: Vec<_> = world
-        .roots
+    let plain: Vec<_> = roots
         .iter()
         .copied()
         .filter(|&id| world.nodes[id].variant == Default::default())
@@ -192,7 +196,7 @@ fn own_runtime(world: &World) -> Option<NodeId> {
     loaded_by(&world.torch_files())
         .or_else(|| loaded_by(&plain))
         .or_else(|| {
-            let runtimes = world.roots.iter().map(|&id| loaded_by(&[id]));
+            let runtimes = roots.iter().map(|&id| loaded_by(&[id]));
             let mut runtimes = runtimes.collect::<Option<Vec<_>>>()?;
             runtimes.dedup();
             (runtimes.len() == 1).then(|| runtimes[0])

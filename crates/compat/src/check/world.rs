@@ -74,7 +74,7 @@ impl Node<'_> {
         self.library.is_some_and(Library::is_hip_runtime)
     }
 
-    fn is_part_of_rocm(&self) -> bool {
+    pub(super) fn is_part_of_rocm(&self) -> bool {
         self.library.is_some() || self.member.rocm_install.is_some()
     }
 }
@@ -309,7 +309,7 @@ impl<'a> World<'a> {
             || name.starts_with("rocm")
     }
 
-    /// ROCm's own files count through what loads them, and objects only where nothing is linked.
+    /// A ROCm install's files count through what loads them, and objects only where nothing is linked.
     fn choose_roots(&mut self) {
         let in_kernel_folder = |node: &Node| {
             self.kernel_folders
@@ -327,6 +327,17 @@ impl<'a> World<'a> {
             (0..self.nodes.len())
                 .filter(|&host| names(&self.nodes[host]))
                 .collect()
+        };
+        // A library that a package bundles may be opened by name, so it counts even if nothing links to it.
+        let users = self
+            .nodes
+            .iter()
+            .filter(|node| node.uses_amd && !node.is_part_of_rocm());
+        let users: BTreeSet<_> = users.map(|node| node.package).collect();
+        let is_bundled = |node: &Node| {
+            node.member.rocm_install.is_none()
+                && users.contains(&node.package)
+                && self.artifact.kind != ArtifactKind::Image
         };
         let mut ranked: BTreeMap<u8, BTreeSet<NodeId>> = BTreeMap::new();
         for (id, node) in self
@@ -353,7 +364,7 @@ impl<'a> World<'a> {
                     3
                 }
                 MemberKind::Unlinked => 2,
-                _ if node.is_part_of_rocm() => 1,
+                _ if node.is_part_of_rocm() && !is_bundled(node) => 1,
                 _ => 0,
             };
             ranked

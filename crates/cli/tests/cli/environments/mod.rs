@@ -189,6 +189,19 @@ fn a_run_path_decides_which_rocblas_is_judged() {
 }
 
 #[test]
+fn a_bundled_rocblas_counts_even_if_it_is_opened_by_name() {
+    let scratch = Scratch::new();
+    scratch
+        .copy("app/lib.so", "plain.so")
+        .rocm_libraries("app/libs", &["gfx942"]);
+    assert_eq!(scratch.verdict("app --gpu gfx942 --rocm 7.2"), "yes");
+    assert_eq!(
+        scratch.verdict("app --gpu gfx1100 --rocm 7.2"),
+        "no rocblas-no-kernels"
+    );
+}
+
+#[test]
 fn a_venv_is_reported_by_package() {
     let scratch = Scratch::new();
     scratch
