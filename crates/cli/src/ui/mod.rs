@@ -8,6 +8,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
+use anstream::adapter::strip_bytes;
 use anstream::{AutoStream, ColorChoice};
 use serde::Serialize;
 
@@ -151,7 +152,12 @@ impl Ui {
     /// Writes out what has been printed so far.
     pub(crate) fn flush(&mut self) {
         if self.failure.is_none() && !self.pending.is_empty() {
-            let mut out = AutoStream::new(io::stdout().lock(), self.color);
+            let out = AutoStream::new(io::stdout().lock(), self.color);
+            // Stripped here, the text goes out in one write and not in one per style.
+            if out.current_choice() == ColorChoice::Never {
+                self.pending = strip_bytes(&self.pending).into_vec();
+            }
+            let mut out = out.into_inner();
             self.failure = out
                 .write_all(&self.pending)
                 .and_then(|()| out.flush())

@@ -220,12 +220,14 @@ impl Loader<'_> {
             };
             rpath.extend(inherited.into_iter().take(1024));
             let first = if has_runpath { &[][..] } else { &rpath };
-            let folders = [
+            let mut folders = [
                 first,
                 &self.library_path,
                 &self.expand(linkage.runpath(), &location),
             ]
             .concat();
+            // Some wheels list dozens of folders that do not exist.
+            folders.retain(|folder| !matches!(folder, Location::Own(path) if self.base.is_some() && !path.is_dir()));
 
             for (position, name) in linkage.needed().iter().enumerate() {
                 let found = loaded
@@ -288,11 +290,10 @@ impl Loader<'_> {
                     Location::Own(self.own_path(&self.inventory.listing.follow(&key(path))?));
                 return self.seen.get(&real).copied().flatten();
             }
-            (Location::Own(path), Some(_)) => path
-                .canonicalize()
-                .ok()
-                .filter(|real| real.is_file())
-                .map(|real| (real.clone(), real))?,
+            (Location::Own(path), Some(_)) => {
+                let real = path.is_file().then(|| path.canonicalize().ok())??;
+                (real.clone(), real)
+            }
             (Location::System(path), _) => {
                 let (real, _) = self
                     .system?
