@@ -176,6 +176,32 @@ fn raw_code_objects_are_found_among_decoys() {
     );
 }
 
+/// A large section is searched in parts of 8 MiB, by several threads.
+#[test]
+fn raw_code_objects_are_found_across_the_parts_of_a_large_section() {
+    let mut file = bytes("cpu.so");
+    let (start, len) = (file.len(), 20 << 20);
+    let field = |at: usize| u64::from_le_bytes(file[at..at + 8].try_into().unwrap()) as usize;
+    // `.comment`, the only section of program bits that is not loaded, becomes that much data.
+    let header = (field(40)..start)
+        .step_by(64)
+        .find(|&it| file[it + 4] == 1 && field(it + 8) & 2 == 0)
+        .unwrap();
+    for (offset, value) in [(8, 2), (24, start), (32, len)] {
+        file[header + offset..][..8].copy_from_slice(&(value as u64).to_le_bytes());
+    }
+    file.resize(start + len, 0);
+    for (offset, fixture) in [((8 << 20) - 3, "v5.hsaco"), (16 << 20, "v6.hsaco")] {
+        let object = bytes(fixture);
+        file[start + offset..][..object.len()].copy_from_slice(&object);
+    }
+    let read = Reader::new().read_at(rocmkit_binary::Positional::new(&file, file.len() as u64));
+    assert_eq!(
+        summary(&read.unwrap().unwrap()),
+        ["code object: gfx942/v5", "code object: gfx1100/v6"]
+    );
+}
+
 #[test]
 fn unlinked_code_is_named() {
     for (fixture, kind) in [

@@ -2,14 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::panic::resume_unwind;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::thread;
 
 use memchr::memmem::Finder;
 
 use super::{bundle, ccob, code_object, fat_binary};
-use crate::error::Result;
+use crate::error::{Result, at_most};
 use crate::reader::Job;
-use crate::source::View;
-use crate::{Container, ContainerKind, Error, ErrorKind};
+use crate::source::{Buffered, View};
+use crate::{Container, ContainerKind, Error, ErrorKind, limits};
+
+const MAGICS: &[&[u8]] = &[bundle::MAGIC, ccob::MAGIC, code_object::MAGIC];
 
 pub(crate) struct Found {
     pub(crate) container: Container,
@@ -67,6 +72,55 @@ pub(crate) fn search(
     Ok(())
 }
 
+/// The offsets of the magics in a large part of a file, found by several threads.
+/// `None` where one thread going forwards is as good.
+fn search_in_parallel(view: &View, range: &Range<u64>) -> Option<Result<Vec<u64>>> {
+    const PART: u64 = 8 << 20;
+    let data = view
+        .shared()
+        .filter(|_| range.end - range.start >= 2 * PART)?;
+    let threads = thread::available_parallelism()
+        .ok()
+        .filter(|it| it.get() > 1)?
+        .get()
+        .min(4);
+    let next = AtomicU64::new(range.start);
+    let work = || -> Result<Vec<u64>> {
+        let mut source = Buffered::new(data);
+        let mut view = View::new(&mut source, data.len());
+        let mut hits = Vec::new();
+        loop {
+            let start = next.fetch_add(PART, Ordering::Relaxed);
+            if start >= range.end {
+                return Ok(hits);
+            }
+            // A magic may straddle two parts.
+            let end = range.end.min(start + PART + bundle::MAGIC.len() as u64);
+            search(&mut view, start..end, MAGICS, |_, hit| {
+                hits.push(hit);
+                at_most(
+                    hits.len() as u64,
+                    limits::CODE_OBJECTS,
+                    "magics in one section",
+                )
+                .map(|()| 0)
+            })?;
+        }
+    };
+    Some(thread::scope(|scope| {
+        // Where no thread can be had, this one does it all.
+        let others: Vec<_> = (1..threads)
+            .flat_map(|_| thread::Builder::new().spawn_scoped(scope, work))
+            .collect();
+        let mut hits = work()?;
+        for other in others {
+            hits.extend(other.join().unwrap_or_else(|panic| resume_unwind(panic))?);
+        }
+        hits.sort_unstable();
+        Ok(hits)
+    }))
+}
+
 /// Adds the containers in `range` to `carved`.
 ///
 /// A magic that leads nowhere is passed over, as HIP and LLVM hold these strings themselves.
@@ -79,41 +133,45 @@ pub(crate) fn carve(
 ) -> Result<Option<Error>> {
     let end = range.end;
     let mut suspect = None;
-    search(
-        view,
-        range,
-        &[bundle::MAGIC, ccob::MAGIC, code_object::MAGIC],
-        |view, start| {
-            let mut rest = view.slice(start, end - start, "a section")?;
-            let is_elf = rest.peek(0, 1)? == b"\x7f";
-            let read = if is_elf {
-                code_object::read_embedded(job, &mut rest)
-            } else {
-                fat_binary::read_bundle(job, &mut rest)
-            };
-            match read {
-                Ok((container, _)) if container.kind == ContainerKind::Unsupported => Ok(0),
-                Ok((container, len)) => {
-                    carved.insert(
-                        start,
-                        Found {
-                            container,
-                            end: start + len,
-                        },
-                    );
-                    Ok(start + len)
-                }
-                Err(error) if error.kind() == ErrorKind::Damaged => {
-                    if !is_elf && start % fat_binary::ALIGNMENT == 0 {
-                        suspect.get_or_insert(
-                            error.within(format_args!("the bundle at byte {start}")),
-                        );
-                    }
-                    Ok(0)
-                }
-                Err(error) => Err(error),
+    let mut visit = |view: &mut View, start| {
+        let mut rest = view.slice(start, end - start, "a section")?;
+        let is_elf = rest.peek(0, 1)? == b"\x7f";
+        let read = if is_elf {
+            code_object::read_embedded(job, &mut rest)
+        } else {
+            fat_binary::read_bundle(job, &mut rest)
+        };
+        match read {
+            Ok((container, _)) if container.kind == ContainerKind::Unsupported => Ok(0),
+            Ok((container, len)) => {
+                carved.insert(
+                    start,
+                    Found {
+                        container,
+                        end: start + len,
+                    },
+                );
+                Ok(start + len)
             }
-        },
-    )?;
+            Err(error) if error.kind() == ErrorKind::Damaged => {
+                if !is_elf && start % fat_binary::ALIGNMENT == 0 {
+                    suspect.get_or_insert(error.within(format_args!("the bundle at byte {start}")));
+                }
+                Ok(0)
+            }
+            Err(error) => Err(error),
+        }
+    };
+    match search_in_parallel(view, &range).transpose()? {
+        Some(hits) => {
+            let mut position = range.start;
+            for hit in hits {
+                if hit >= position {
+                    position = visit(view, hit)?.max(hit + 1);
+                }
+            }
+        }
+        None => search(view, range, MAGICS, visit)?,
+    }
     Ok(suspect)
 }

@@ -28,6 +28,11 @@ pub(crate) trait Source {
         false
     }
 
+    /// The same bytes, if other threads can read them too.
+    fn shared(&self) -> Option<Positional<'_>> {
+        None
+    }
+
     /// Asks for a range that has not been passed yet to stay readable after it has.
     fn keep(&mut self, _range: Range<u64>) {}
 }
@@ -60,6 +65,10 @@ impl<'a> View<'a> {
 
     pub(crate) fn is_sequential(&self) -> bool {
         self.source.is_sequential()
+    }
+
+    pub(crate) fn shared(&self) -> Option<Positional<'_>> {
+        self.source.shared()?.slice(self.base, self.len)
     }
 
     pub(crate) fn keep(&mut self, range: Range<u64>) {

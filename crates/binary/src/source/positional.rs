@@ -121,6 +121,10 @@ impl<'a> Buffered<'a> {
 }
 
 impl Source for Buffered<'_> {
+    fn shared(&self) -> Option<Positional<'_>> {
+        Some(self.data)
+    }
+
     fn bytes(&mut self, offset: u64, len: usize) -> Result<&[u8]> {
         if offset < self.held.start || offset + len as u64 > self.held.end {
             let count = (len as u64)
