@@ -17,8 +17,13 @@ const ROCSPARSE: &str = "librocsparse0";
 /// A peer, its time in seconds, and the most that ours may take as a multiple of it.
 type Peer = (&'static str, f64, f64);
 
-fn seconds(command: &mut Command, runs: usize) -> Result<f64> {
-    Ok(median(command, 0, runs)?.as_secs_f64())
+/// The median of as many runs as fill about three seconds: short ones vary the most.
+fn seconds(command: &mut Command) -> Result<f64> {
+    let once = median(command, 0, 1)?.as_secs_f64();
+    match (3.0 / once) as usize {
+        0 | 1 => Ok(once),
+        runs => Ok(median(command, 0, runs)?.as_secs_f64()),
+    }
 }
 
 fn shell(script: &str, arguments: &[&Path]) -> Command {
@@ -66,7 +71,7 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
         for arguments in [&["inspect"][..], &["check", "--gpu", target]] {
             let mut ours = Command::new(&rocmkit);
             ours.args(arguments).arg(input);
-            let (peak, time) = (peak_mib(sh, &ours)?, seconds(&mut ours, 9)?);
+            let (peak, time) = (peak_mib(sh, &ours)?, seconds(&mut ours)?);
             for (peer, its_time, most) in peers {
                 let phrase = |ratio: f64, digits| {
                     if *most < 1.0 {
@@ -95,7 +100,6 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
             Command::new("llvm-readobj-22")
                 .arg("--offloading")
                 .arg(file),
-            3,
         )
     };
     report(
@@ -115,8 +119,8 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
     for (name, wheel) in [("jax-rocm7-pjrt", &jax), ("cupy-rocm-7-0", &cupy)] {
         let script = r#"unzip -qo "$1" -d "$2"; find "$2" -name '*.so' -exec llvm-readobj-22 --offloading {} +"#;
         let unpacked = sh.create_temp_dir()?;
-        let usual = seconds(&mut shell(script, &[wheel, unpacked.path()]), 1)?;
-        let floor = seconds(Command::new(&inflate).arg(wheel), 9)?;
+        let usual = seconds(&mut shell(script, &[wheel, unpacked.path()]))?;
+        let floor = seconds(Command::new(&inflate).arg(wheel))?;
         report(
             name,
             wheel,
@@ -134,7 +138,6 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
         Command::new("find")
             .arg(&environment)
             .args(["-type", "f", "-size", "+0"]),
-        9,
     )?;
     report(
         "100,000 files",
@@ -144,10 +147,7 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
         &[("find", find, 1.5)],
     )?;
     let (image, layer) = image(sh, &scratch, &environment)?;
-    let decompress = seconds(
-        &mut shell(r#"zstd --decompress --stdout "$1""#, &[&layer]),
-        5,
-    )?;
+    let decompress = seconds(&mut shell(r#"zstd --decompress --stdout "$1""#, &[&layer]))?;
     report(
         "image, zstd layer",
         &image,
