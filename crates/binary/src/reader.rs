@@ -7,7 +7,9 @@ use std::path::Path;
 use crate::error::{Result, at_most};
 use crate::gpu::{self, code_object};
 use crate::source::{Buffered, Stream, View};
-use crate::{Binary, Container, Error, Foreign, Format, Positional, Sequential, host, limits};
+use crate::{
+    Binary, Container, Error, Foreign, Format, Positional, Sequential, Target, host, limits,
+};
 
 /// Reads files. Each method gives `Ok(None)` for a file of no format that can hold GPU code.
 #[derive(Clone, Copy, Debug, Default)]
@@ -82,6 +84,7 @@ impl Reader {
             code_objects: 0,
             inflated: 0,
             foreign: Vec::new(),
+            last_targets: Vec::new(),
         }
     }
 }
@@ -125,6 +128,8 @@ pub(crate) struct Job {
     inflated: u64,
     /// Other vendors' code met inside containers.
     pub(crate) foreign: Vec<Foreign>,
+    /// The targets of the last bundle that was read.
+    pub(crate) last_targets: Vec<Target>,
 }
 
 impl Job {

@@ -174,6 +174,32 @@ fn lying_fields_are_named() {
 }
 
 #[test]
+fn a_later_bundle_that_lies_is_caught_too() {
+    let mut bundle = bytes("plain.bundle");
+    bundle.resize(bundle.len().next_multiple_of(4096), 0);
+    let id = memchr::memmem::find(&bundle, b"hipv4-amdgcn-amd-amdhsa--gfx90a").unwrap();
+    // The entry's offset, and the last letter of its processor.
+    for (place, value) in [(id - 24, 8), (id + 30, b'8')] {
+        let mut second = bundle.clone();
+        second[place] = value;
+        assert!(
+            Reader::new()
+                .parse(&[&bundle[..], &second].concat())
+                .is_err()
+        );
+    }
+    assert_eq!(
+        Reader::new()
+            .parse(&bundle.repeat(2))
+            .unwrap()
+            .unwrap()
+            .code_objects()
+            .count(),
+        6
+    );
+}
+
+#[test]
 fn a_file_that_shrinks_meanwhile_is_an_error() -> io::Result<()> {
     let dir = tempfile::tempdir()?;
     let path = testkit::write(dir.path(), "lib.so", bytes("plain.so"));

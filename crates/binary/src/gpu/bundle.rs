@@ -4,6 +4,7 @@
 
 use super::code_object;
 use super::entry_id::EntryId;
+use super::fat_binary::ALIGNMENT;
 use crate::error::{Result, ensure};
 use crate::reader::Job;
 use crate::source::View;
@@ -17,7 +18,8 @@ const TABLE_WINDOW: u64 = 4096;
 /// Reads the bundle at the start of `view`. Returns its code objects and its length.
 ///
 /// Of a compressed bundle only the first code object's header is read, as reaching the others
-/// means inflating everything before them.
+/// means inflating everything before them. The same goes for a library's later bundles that name the
+/// same targets and are packed in the usual way: a table that lies breaks one or the other.
 pub(crate) fn read(
     job: &mut Job,
     view: &mut View,
@@ -86,6 +88,12 @@ pub(crate) fn read(
     entries.sort_by_key(|(offset, _)| *offset);
     let (mut previous_end, mut inflated) = (table_end, 0);
     let mut first = None;
+    let targets: Vec<_> = entries.iter().map(|(_, it)| it.target.clone()).collect();
+    let is_packed = entries
+        .windows(2)
+        .all(|pair| (pair[0].0 + pair[0].1.size).next_multiple_of(ALIGNMENT) == pair[1].0);
+    let first_is_enough =
+        !job.kernels && (is_compressed || is_packed && targets == job.last_targets);
     for (offset, object) in entries
         .iter_mut()
         .filter(|(_, object)| object.payload != Payload::OtherRuntime)
@@ -96,7 +104,7 @@ pub(crate) fn read(
             object.target
         );
         previous_end = *offset + object.size;
-        if is_compressed && !job.kernels {
+        if first_is_enough {
             if object.payload == Payload::Spirv {
                 continue;
             }
@@ -118,6 +126,7 @@ pub(crate) fn read(
         .map_err(|error| error.within(format_args!("the entry for {}", object.target)))?;
         first = Some((object.payload, object.version));
     }
+    job.last_targets = targets;
     Ok((
         entries.into_iter().map(|(_, object)| object).collect(),
         end.max(table_end),

@@ -172,8 +172,8 @@ impl CodeObject {
         self.payload
     }
 
-    /// The code object version, such as 5. In a compressed container it is the first object's,
-    /// unless kernels are listed. `None` for SPIR-V, for bitcode, and where no header was read.
+    /// The code object version, such as 5. Unless kernels are listed, it may be that of the
+    /// container's first object. `None` for SPIR-V, for bitcode, and where no header was read.
     pub fn version(&self) -> Option<u8> {
         self.version
     }
