@@ -10,6 +10,7 @@ pub mod machine;
 mod names;
 mod read;
 mod scanner;
+mod text;
 
 use std::path::Path;
 

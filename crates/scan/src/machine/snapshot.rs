@@ -51,19 +51,6 @@ pub enum SnapshotError {
     NoGpuFacts,
 }
 
-/// PowerShell's `>` writes UTF-16, and Windows editors add a byte order mark.
-fn decode(bytes: &[u8]) -> String {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<_> = rest.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16_lossy(&units)
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
-    }
-}
-
 impl Snapshot {
     pub(super) fn new(kernel: Option<Recording>, software: Software) -> Self {
         Self {
@@ -93,7 +80,7 @@ impl Snapshot {
         if bytes.len() as u64 > LARGEST {
             return Err(SnapshotError::TooLarge);
         }
-        let text = decode(bytes);
+        let text = crate::text::decode(bytes);
         let value: Value = serde_json::from_str(&text).map_err(SnapshotError::Json)?;
         match value["schema"].as_u64().filter(|_| value["kind"] == KIND) {
             // From the text again, so that an error has a line number.

@@ -292,7 +292,7 @@ impl Walk<'_> {
     }
 
     fn text(&self, path: &str, reader: &mut dyn Read) -> io::Result<()> {
-        let mut text = sniff::decode(&read_to_limit(reader, limits::TEXT_BYTES)?);
+        let mut text = crate::text::decode(&read_to_limit(reader, limits::TEXT_BYTES)?);
         if !text.contains('\n') {
             text = text.replace('\r', "\n");
         }

@@ -72,7 +72,7 @@ impl Content {
 }
 
 fn describe_text(start: &[u8]) -> &'static str {
-    let text = decode(start);
+    let text = crate::text::decode(start);
     let text = text.trim_start();
     let is_script = ["INPUT", "GROUP", "OUTPUT_FORMAT"].iter().any(|word| {
         text.split(word)
@@ -86,25 +86,5 @@ fn describe_text(start: &[u8]) -> &'static str {
         () if text.starts_with('<') => "a web page (did the download fail?)",
         () if is_script || text.starts_with("/*") => LINKER_SCRIPT,
         () => UNKNOWN,
-    }
-}
-
-/// Text as people save it: UTF-8 or UTF-16, with or without a byte order mark.
-pub(super) fn decode(bytes: &[u8]) -> String {
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(
-            &rest
-                .as_chunks()
-                .0
-                .iter()
-                .copied()
-                .map(unit)
-                .collect::<Vec<_>>(),
-        )
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
     }
 }

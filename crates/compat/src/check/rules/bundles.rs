@@ -47,7 +47,9 @@ impl<'a> Case<'a> {
                 None => self.tally_own(node, &mut demands),
             };
             if tally.gaps.is_empty() {
-            } else if tally.covered + tally.undecided > 0 {
+                continue;
+            }
+            if tally.covered + tally.undecided > 0 {
                 self.partial(group.package, node, &tally);
             } else if node.member.kpack.is_some() {
                 unpacked.push((node, tally));
