@@ -112,7 +112,7 @@ mod needs_archivers {
         );
         scratch.sh(
             "cd t; zip -qry ../a.zip usr; zip -qry0 ../stored.zip usr; zip -qry -fz ../zip64.zip usr
-             zip -qry - usr | cat > ../descriptors.zip
+             zip -qr -fd ../descriptors.zip usr -x usr/lib/liba.so
              ln usr/lib/liba.so.1 usr/lib/libz.so.1
              for kind in tar tar.gz tar.xz tar.zst; do tar --sort=name -caf ../a.$kind ./usr; done
              tar --sort=name --format=pax -cf ../pax.tar usr
