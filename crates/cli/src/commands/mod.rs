@@ -2,12 +2,14 @@
 
 mod bench;
 mod check;
+mod completions;
 mod devices;
 mod doctor;
 mod explain;
 mod gpu;
 mod inspect;
 mod lint;
+mod man_pages;
 mod matrix;
 mod rocm;
 mod selftest;
@@ -44,6 +46,10 @@ pub(crate) enum Command {
     Selftest(selftest::Args),
     /// Measure each GPU's bandwidth and FLOP/s
     Bench(bench::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+    /// Write the man pages into a folder
+    ManPages(man_pages::Args),
 }
 
 impl Command {
@@ -62,6 +68,8 @@ impl Command {
             Self::Lint(args) => lint::run(args, ui),
             Self::Selftest(args) => selftest::run(args, ui),
             Self::Bench(args) => bench::run(args, ui),
+            Self::Completions(args) => completions::run(args, ui),
+            Self::ManPages(args) => man_pages::run(args, ui),
         }
     }
 }
