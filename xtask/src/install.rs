@@ -108,3 +108,23 @@ pub(crate) fn conda(sh: &Shell, name: &str, args: &[&str]) -> Result<PathBuf> {
     micromamba(sh)?.arg("--prefix").arg(&dir).args(args).run()?;
     Ok(dir)
 }
+
+/// Builds a program from crates.io into `cache/<name>`, and returns the folder that holds it.
+/// It is left unoptimised: these tools take far longer to compile than to run.
+pub(crate) fn cargo_tool(sh: &Shell, name: &str, version: &str) -> Result<PathBuf> {
+    let root = testkit::cache().join(name);
+    cmd!(
+        sh,
+        "cargo install --locked --debug --config profile.dev.debug=false --root {root} {name}@{version}"
+    )
+    .run()?;
+    Ok(root.join("bin"))
+}
+
+/// Puts a folder first on the shell's `PATH`.
+pub(crate) fn add_to_path(sh: &Shell, folder: PathBuf) -> Result<()> {
+    let path = sh.var_os("PATH").unwrap_or_default();
+    let folders = [folder].into_iter().chain(std::env::split_paths(&path));
+    sh.set_var("PATH", std::env::join_paths(folders)?);
+    Ok(())
+}

@@ -11,6 +11,9 @@ mod gpu;
 mod install;
 mod kernels;
 mod needs;
+mod packages;
+mod release;
+mod ship;
 mod test;
 mod triton;
 
@@ -34,6 +37,14 @@ enum Task {
     Kernels(kernels::Args),
     /// Run Triton's machine code on the simulator
     Triton(triton::Args),
+    /// Build the CLI for glibc 2.17 and its wheel, and try them
+    Wheel(ship::wheel::Args),
+    /// That, and the archive, checksums and installer, with dist
+    Dist,
+    /// Package each crate, and use it outside the workspace
+    Crates,
+    /// Bump and tag one crate, and those that must follow it
+    Release(release::Args),
 }
 
 /// Where cargo puts what it builds.
@@ -42,6 +53,14 @@ fn target_dir(sh: &xshell::Shell) -> std::path::PathBuf {
         sh.var_os("CARGO_TARGET_DIR")
             .unwrap_or_else(|| "target".into()),
     )
+}
+
+/// Runs a step, and prints how long it took.
+fn timed<T>(step: &str, run: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
+    let start = std::time::Instant::now();
+    let value = run()?;
+    println!("{step}: {:.0} s", start.elapsed().as_secs_f64());
+    Ok(value)
 }
 
 fn main() -> anyhow::Result<()> {
@@ -55,5 +74,9 @@ fn main() -> anyhow::Result<()> {
         Task::Bindgen(args) => bindgen::run(&sh, &args),
         Task::Kernels(args) => kernels::run(&sh, &args),
         Task::Triton(args) => triton::run(&sh, &args),
+        Task::Wheel(args) => ship::wheel::run(&sh, &args).map(drop),
+        Task::Dist => ship::dist::run(&sh),
+        Task::Crates => ship::crates::run(&sh),
+        Task::Release(args) => release::run(&sh, &args),
     }
 }

@@ -1,12 +1,11 @@
 //! `cargo xtask test`: every test whose needs are met, and a list of those whose needs are not.
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
-use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
-use crate::{gpu, install, needs};
+use crate::{gpu, install, needs, timed};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -25,6 +24,10 @@ pub(crate) struct Args {
 const ON_REQUEST: &[(&str, &str)] = &[
     ("gpu", "cargo xtask test --gpu"),
     ("large_corpus", "cargo xtask corpus"),
+    (
+        "release_tools",
+        "cargo test -p xtask release_tools -- --ignored",
+    ),
 ];
 
 pub(crate) fn run(sh: &Shell, args: &Args) -> Result<()> {
@@ -96,12 +99,7 @@ pub(crate) fn has_nextest(sh: &Shell) -> bool {
             .run()
             .is_ok()
     };
-    works() || {
-        let path = sh.var_os("PATH").unwrap_or_default();
-        let dirs = std::env::split_paths(&path).chain([testkit::cache().join("nextest/bin")]);
-        sh.set_var("PATH", std::env::join_paths(dirs).unwrap_or(path));
-        works()
-    }
+    works() || (install::add_to_path(sh, testkit::cache().join("nextest/bin")).is_ok() && works())
 }
 
 pub(crate) fn install_nextest(sh: &Shell) -> Result<()> {
@@ -109,12 +107,5 @@ pub(crate) fn install_nextest(sh: &Shell) -> Result<()> {
         let root = testkit::cache().join("nextest");
         cmd!(sh, "cargo install --locked cargo-nextest --root {root}").run()?;
     }
-    Ok(())
-}
-
-fn timed(step: &str, run: impl FnOnce() -> Result<()>) -> Result<()> {
-    let start = Instant::now();
-    run()?;
-    println!("{step}: {:.0} s", start.elapsed().as_secs_f64());
     Ok(())
 }

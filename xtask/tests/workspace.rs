@@ -132,3 +132,17 @@ fn each_need_of_a_test_is_declared() {
         }
     }
 }
+
+mod needs_repository_lint {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs actionlint"]
+    fn the_workflows_pass_actionlint() {
+        let output = Command::new(testkit::cache().join("repository-lint/bin/actionlint"))
+            .current_dir(testkit::root())
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{output:?}");
+    }
+}

@@ -1,6 +1,6 @@
 //! Needs that several crates' tests share.
 
-use super::{Need, on_path};
+use super::{Need, cached, on_path};
 use crate::install;
 
 pub(super) const NEEDS: &[Need] = &[
@@ -8,6 +8,23 @@ pub(super) const NEEDS: &[Need] = &[
         name: "shellcheck",
         probe: |_| on_path(&["shellcheck"]),
         install: |sh| install::apt(sh, &["shellcheck"]),
+    },
+    Need {
+        name: "repository_lint",
+        probe: |_| {
+            cached(&[
+                "repository-lint/bin/actionlint",
+                "repository-lint/bin/cargo-deny",
+            ])
+        },
+        install: |sh| {
+            install::conda(
+                sh,
+                "repository-lint",
+                &["actionlint=1.7", "cargo-deny=0.19"],
+            )
+            .map(drop)
+        },
     },
     Need {
         name: "corpus",

@@ -1,0 +1,153 @@
+//! `cargo xtask release`: checks, bumps, commits and tags. It neither pushes nor publishes.
+
+mod plan;
+#[cfg(test)]
+mod tests;
+
+use anyhow::{Context, Result, ensure};
+use xshell::{Shell, cmd};
+
+use self::plan::{Level, Step};
+use crate::install;
+use crate::packages::{self, Package};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The package's name, such as gfx-arch
+    #[arg(value_name = "CRATE")]
+    name: String,
+    level: Level,
+    /// Only show the plan
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub(crate) fn run(sh: &Shell, args: &Args) -> Result<()> {
+    let packages = packages::published(sh)?;
+    let package = packages::find(&packages, &args.name)?;
+    let steps = plan::plan(&packages, package, args.level);
+    for step in &steps {
+        println!("{step}");
+    }
+    let baseline = last_tag(sh, package)?;
+    match &baseline {
+        Some(tag) => println!("{} is held to {tag}", package.name),
+        None => println!(
+            "{} has no tag yet, so there is no API to hold it to",
+            package.name
+        ),
+    }
+    ensure!(
+        args.level != Level::First || baseline.is_none(),
+        "{} has been released before: name a level",
+        package.name
+    );
+    for sibling in unreleased_siblings(sh, &packages, &steps)? {
+        println!(
+            "note: {sibling} has unreleased changes; if this release needs them, release it first"
+        );
+    }
+    if args.dry_run {
+        return Ok(());
+    }
+
+    let changes = cmd!(sh, "git status --porcelain").read()?;
+    ensure!(changes.is_empty(), "commit these changes first:\n{changes}");
+    for step in &steps {
+        let tag = format!("{}-v{}", step.package.name, step.next);
+        ensure!(
+            cmd!(sh, "git tag --list {tag}").read()?.is_empty(),
+            "the tag {tag} exists"
+        );
+    }
+    if let Some(tag) = baseline {
+        check(sh, &steps[0], &tag)?;
+    }
+    apply(sh, &steps)
+}
+
+/// The tag of its highest version among this commit's ancestors.
+fn last_tag(sh: &Shell, package: &Package) -> Result<Option<String>> {
+    let pattern = format!("{}-v[0-9]*", package.name);
+    let tags = cmd!(
+        sh,
+        "git tag --list {pattern} --merged HEAD --sort=-version:refname"
+    )
+    .read()?;
+    Ok(tags.lines().next().map(str::to_owned))
+}
+
+/// The crates that the release uses and leaves out, though they differ from their last tag.
+fn unreleased_siblings<'a>(
+    sh: &Shell,
+    packages: &'a [Package],
+    steps: &[Step],
+) -> Result<Vec<&'a str>> {
+    let mut names = Vec::new();
+    for package in packages {
+        let (name, folder) = (package.name.as_str(), package.folder());
+        if steps.iter().any(|it| it.package.uses(name))
+            && steps.iter().all(|it| it.package.name != name)
+        {
+            let same = |tag| {
+                cmd!(sh, "git diff --quiet {tag} -- {folder}")
+                    .quiet()
+                    .run()
+                    .is_ok()
+            };
+            if !last_tag(sh, package)?.is_some_and(same) {
+                names.push(name);
+            }
+        }
+    }
+    Ok(names)
+}
+
+/// Fails if the crate has changed more than its new version allows.
+fn check(sh: &Shell, step: &Step, tag: &str) -> Result<()> {
+    let name = &step.package.name;
+    if !step.package.is_library() {
+        return Ok(cmd!(sh, "cargo test --package {name} released::").run()?);
+    }
+    let tool = install::cargo_tool(sh, "cargo-semver-checks", "0.51.0")?;
+    let kind = step.release_type();
+    cmd!(sh, "{tool}/cargo-semver-checks semver-checks --package {name} --baseline-rev {tag} --release-type {kind} --all-features")
+        // One target is enough for the kernels' ahead-of-time feature.
+        .env("GPU_TARGETS", "gfx1030")
+        .run()
+        .with_context(|| format!("{name} {} does not pass as a successor of {tag}", step.next))
+}
+
+/// cargo-release rewrites the manifests, the requirements on each crate and the lock file.
+fn apply(sh: &Shell, steps: &[Step]) -> Result<()> {
+    let tool = install::cargo_tool(sh, "cargo-release", "1.1.4")?;
+    let release = |step: &Step, task: &[&str]| {
+        let name = &step.package.name;
+        cmd!(
+            sh,
+            "{tool}/cargo-release release {task...} --package {name} --execute --no-confirm"
+        )
+        .run()
+    };
+    let bumps: Vec<_> = steps
+        .iter()
+        .filter(|it| it.next != it.package.version)
+        .collect();
+    for step in &bumps {
+        release(step, &["version", &step.next.to_string()])?;
+    }
+    if let Some(first) = bumps.first() {
+        let subject = format!("Release {} {}", first.package.name, first.next);
+        let body: String = bumps.iter().map(|step| format!("{step}\n")).collect();
+        cmd!(sh, "git commit --quiet --all -m {subject} -m {body}").run()?;
+    }
+    for step in steps {
+        release(step, &["tag"])?;
+    }
+    let names: String = steps
+        .iter()
+        .map(|it| format!(" -p {}", it.package.name))
+        .collect();
+    println!("next: cargo publish{names}, and push the commit and each tag on its own");
+    Ok(())
+}

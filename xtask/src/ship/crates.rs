@@ -1,0 +1,176 @@
+//! `cargo xtask crates`: each crate as cargo's users get it, away from this workspace.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use xshell::{Shell, cmd};
+
+use super::trial;
+use crate::packages::{self, Package};
+use crate::{install, needs, timed};
+
+pub(crate) fn run(sh: &Shell) -> Result<()> {
+    let packages = packages::published(sh)?;
+    timed("licences and sources", || deny(sh))?;
+    timed("API docs", || docs(sh, &packages))?;
+
+    let outside = sh.create_temp_dir()?;
+    timed("package", || unpack(sh, &packages, outside.path()))?;
+    timed("use with the oldest Rust", || {
+        packages.iter().try_for_each(|package| {
+            use_alone(sh, package, &packages, outside.path())
+                .with_context(|| format!("{} does not work alone", package.name))
+        })
+    })?;
+    timed("cargo install --git", || install_from_git(sh))
+}
+
+fn deny(sh: &Shell) -> Result<()> {
+    needs::ensure(sh, "repository_lint")?;
+    let deny = testkit::cache().join("repository-lint/bin/cargo-deny");
+    cmd!(sh, "cargo fetch --quiet --locked").run()?;
+    Ok(cmd!(sh, "{deny} --offline check licenses bans sources").run()?)
+}
+
+fn docs(sh: &Shell, packages: &[Package]) -> Result<()> {
+    let mut doc = cmd!(sh, "cargo doc --quiet --no-deps").env("RUSTDOCFLAGS", "-D warnings");
+    for package in packages.iter().filter(|it| it.is_library()) {
+        doc = doc.args(["--package", &package.name]);
+        doc = doc.args(features(package).map(|it| format!("--features={}/{it}", package.name)));
+    }
+    Ok(doc.run()?)
+}
+
+/// Its optional features, but for the one that needs clang, which `.ci/run` gives to clippy.
+fn features(package: &Package) -> impl Iterator<Item = &String> {
+    package.features.keys().filter(|it| *it != "ahead-of-time")
+}
+
+/// Unpacks what would be uploaded into `outside/<name>`.
+fn unpack(sh: &Shell, packages: &[Package], outside: &Path) -> Result<()> {
+    let names = packages.iter().map(|it| format!("--package={}", it.name));
+    // Cargo's own check builds all at once with the lock file, which `use_alone` improves on.
+    cmd!(
+        sh,
+        "cargo package --quiet --allow-dirty --no-verify --exclude-lockfile {names...}"
+    )
+    .run()?;
+    for package in packages {
+        let file = format!("package/{}-{}.crate", package.name, package.version);
+        let (file, folder) = (
+            crate::target_dir(sh).join(file),
+            sh.create_dir(outside.join(&package.name))?,
+        );
+        cmd!(
+            sh,
+            "tar --extract --touch --strip-components=1 --file {file} --directory {folder}"
+        )
+        .quiet()
+        .run()?;
+        for name in ["README.md", "LICENSE-APACHE", "LICENSE-MIT"] {
+            ensure!(
+                folder.join(name).is_file(),
+                "{} lacks {name}",
+                file.display()
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Runs a library's example as the `main.rs` of a project that depends on nothing else, and builds
+/// the CLI from its package. Versions are resolved afresh, as they are for a new user.
+fn use_alone(sh: &Shell, package: &Package, all: &[Package], outside: &Path) -> Result<()> {
+    let name = &package.name;
+    let rust = package
+        .rust_version
+        .as_deref()
+        .context("it states no minimum Rust version")?;
+    let toolchain = toolchain(sh, rust)?;
+    let target = crate::target_dir(sh).join("outside");
+    let cargo = |task: &str| {
+        // The packages stand in for the registry. Cargo warns of those that a project does not use.
+        let patches = all.iter().map(|it| {
+            format!(
+                "--config=patch.crates-io.{0}.path='{1}/{0}'",
+                it.name,
+                outside.display()
+            )
+        });
+        cmd!(sh, "{toolchain}/cargo {task} --quiet {patches...}")
+            .quiet()
+            .env("RUSTC", toolchain.join("rustc"))
+            .env("CARGO_TARGET_DIR", &target)
+            .env("CARGO_PROFILE_DEV_DEBUG", "false")
+    };
+    if !package.is_library() {
+        let _cwd = sh.push_dir(outside.join(name));
+        cargo("build").run()?;
+        println!("{name}: built with Rust {rust}");
+        return trial::checks_a_wheel(sh, &[target.join("debug").join(name)]);
+    }
+
+    let project = outside.join(format!("user-of-{name}"));
+    let examples = sh.read_dir(outside.join(name).join("examples"))?;
+    sh.copy_file(
+        examples.first().context("it has no example")?,
+        sh.create_dir(project.join("src"))?.join("main.rs"),
+    )?;
+    let argument = argument(sh, name)?;
+    let optional: Vec<_> = features(package).collect();
+    let _cwd = sh.push_dir(project);
+    for options in [
+        "default-features = false".to_owned(),
+        "default-features = true".to_owned(),
+        format!("features = {optional:?}"),
+    ] {
+        let version = &package.version;
+        let manifest = format!(
+            "[package]\nname = 'user'\nedition = '2024'\nrust-version = '{rust}'\n\
+             [dependencies]\n{name} = {{ version = '{version}', {options} }}\n"
+        );
+        sh.write_file("Cargo.toml", manifest)?;
+        let printed = cargo("run").arg("--").args(&argument).read()?;
+        let first = printed
+            .lines()
+            .next()
+            .context("its example prints nothing")?;
+        println!("{name} ({options}): {first}");
+    }
+    Ok(())
+}
+
+/// What a library's examples are given to read.
+fn argument(sh: &Shell, package: &str) -> Result<Option<PathBuf>> {
+    Ok(match package {
+        "rocmkit-binary" => Some(testkit::fixture("plain.so")),
+        "rocmkit-scan" => Some(trial::real_wheel(sh)?),
+        "rocmkit-lint" => Some(testkit::root().join("examples/cmake")),
+        _ => None,
+    })
+}
+
+/// The folder of that Rust version's `cargo` and `rustc`.
+fn toolchain(sh: &Shell, version: &str) -> Result<PathBuf> {
+    let name = format!("rust-{version}");
+    let bin = testkit::cache().join(&name).join("bin");
+    if !bin.join("rustc").is_file() {
+        let [rust, std] =
+            ["rust", "rust-std-x86_64-unknown-linux-gnu"].map(|it| format!("{it}={version}"));
+        install::conda(sh, &name, &["--no-deps", &rust, &std])?;
+    }
+    Ok(bin)
+}
+
+/// Installs the last commit, unoptimised to save time.
+fn install_from_git(sh: &Shell) -> Result<()> {
+    let (url, target) = (
+        format!("file://{}", testkit::root().display()),
+        crate::target_dir(sh).join("install"),
+    );
+    let scratch = sh.create_temp_dir()?;
+    let root = scratch.path();
+    let _cwd = sh.push_dir(root);
+    cmd!(sh, "cargo install --quiet --locked --debug --git {url} --root {root} --target-dir {target} rocmkit").run()?;
+    trial::checks_a_wheel(sh, &[root.join("bin/rocmkit")])
+}

@@ -1,0 +1,93 @@
+//! `cargo xtask dist`: everything that a release of the CLI holds, installed and tried.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use xshell::{Shell, cmd};
+
+use super::prebuilt::{GLIBC, TARGET};
+use super::{trial, wheel};
+use crate::{install, packages, timed};
+
+/// `dist-workspace.toml` asks for the same.
+const VERSION: &str = "0.34.0";
+
+pub(crate) fn run(sh: &Shell) -> Result<()> {
+    let tool = timed("set up dist", || {
+        install::cargo_tool(sh, "cargo-dist", VERSION)
+    })?;
+    install::add_to_path(sh, tool)?;
+    let binary = wheel::run(sh, &wheel::Args::default())?;
+
+    let tag = packages::find(&packages::published(sh)?, "rocmkit")?.tag();
+    let out = crate::target_dir(sh).join("distrib");
+    sh.remove_path(&out)?;
+    // This also fails if the release workflow is not what dist would generate.
+    timed("dist", || {
+        Ok(cmd!(sh, "dist build --artifacts=all --tag {tag}").run()?)
+    })?;
+    timed("unpack the archive", || unpack(sh, &out))?;
+    timed("run the installer", || install(sh, &out, &binary))?;
+    println!("built {}", out.display());
+    Ok(())
+}
+
+fn unpack(sh: &Shell, out: &Path) -> Result<()> {
+    let _cwd = sh.push_dir(out);
+    cmd!(sh, "sha256sum --check --quiet sha256.sum").run()?;
+    let listing = cmd!(sh, "tar --list --file rocmkit-{TARGET}.tar.xz").read()?;
+    for file in [
+        "rocmkit",
+        "LICENSE-APACHE",
+        "LICENSE-MIT",
+        "cmake/Rocmkit.cmake",
+        "completions/rocmkit.bash",
+        "completions/_rocmkit",
+        "completions/rocmkit.fish",
+        "man/rocmkit.1",
+        "man/rocmkit-check.1",
+    ] {
+        let path = format!("rocmkit-{TARGET}/{file}");
+        ensure!(
+            listing.lines().any(|line| line == path),
+            "the archive lacks {file}"
+        );
+    }
+    Ok(())
+}
+
+fn install(sh: &Shell, out: &Path, binary: &Path) -> Result<()> {
+    let script = out.join("rocmkit-installer.sh");
+    let check = format!(r#"check_glibc "{}""#, GLIBC.replace('.', r#"" ""#));
+    ensure!(
+        sh.read_file(&script)?.contains(&check),
+        "the installer does not ask for glibc {GLIBC}"
+    );
+
+    let scratch = sh.create_temp_dir()?;
+    let install = |from: &Path, to: &Path| {
+        cmd!(sh, "sh {script}")
+            .env("HOME", scratch.path())
+            .env("ROCMKIT_DOWNLOAD_URL", format!("file://{}", from.display()))
+            .env("ROCMKIT_UNMANAGED_INSTALL", to)
+    };
+    let installed = scratch.path().join("bin/rocmkit");
+    install(out, &scratch.path().join("bin")).run()?;
+    trial::is_the_same(sh, &installed, binary)?;
+    trial::checks_a_wheel(sh, &[installed])?;
+
+    let (archive, altered) = (
+        format!("rocmkit-{TARGET}.tar.xz"),
+        scratch.path().join("altered"),
+    );
+    let mut bytes = sh.read_binary_file(out.join(&archive))?;
+    // xz allows this padding, so only the checksum can tell.
+    bytes.extend([0; 4]);
+    sh.write_file(altered.join(archive), bytes)?;
+    let refusal = install(&altered, &altered).ignore_status().read_stderr()?;
+    ensure!(
+        refusal.contains("checksum mismatch") && !altered.join("rocmkit").exists(),
+        "the installer takes an altered archive: {refusal}"
+    );
+    Ok(())
+}

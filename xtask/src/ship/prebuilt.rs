@@ -1,0 +1,86 @@
+//! The one optimised build that the archive and the wheel both hold.
+
+use std::fs::{self, Permissions};
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+use crate::install;
+
+pub(super) const TARGET: &str = "x86_64-unknown-linux-gnu";
+/// That of CentOS 7. `dist-workspace.toml` tells the installer the same.
+pub(super) const GLIBC: &str = "2.17";
+
+/// Builds the binary, with its man pages and completions, and returns its path.
+///
+/// The shell keeps the linker's settings, so that dist and maturin find this build fresh.
+pub(super) fn build(sh: &Shell) -> Result<PathBuf> {
+    let tools = [
+        "cargo-zigbuild==0.24.1",
+        "ziglang==0.17.1",
+        "maturin==1.16.0",
+    ];
+    let bin = install::venv(sh, "packaging", &tools)?.join("bin");
+    let linker = linker();
+    let script = format!(
+        "#!/bin/sh\n\
+         bin=$(dirname \"$0\")\n\
+         export CARGO_ZIGBUILD_PYTHON_PATH=\"$bin/python\"\n\
+         exec \"$bin/cargo-zigbuild\" zig cc -- -target x86_64-linux-gnu.{GLIBC} \"$@\"\n"
+    );
+    // Cargo builds everything again when the linker's time stamp changes.
+    if sh.read_file(&linker).ok().as_ref() != Some(&script) {
+        sh.write_file(&linker, script)?;
+        fs::set_permissions(&linker, Permissions::from_mode(0o755))?;
+    }
+    for name in VARIABLES {
+        sh.set_var(name, &linker);
+    }
+    install::add_to_path(sh, bin)?;
+
+    cmd!(
+        sh,
+        "cargo build --locked --profile dist --target {TARGET} --package rocmkit"
+    )
+    .run()?;
+    let binary = crate::target_dir(sh).join(TARGET).join("dist/rocmkit");
+    write_share(sh, &binary)?;
+    Ok(binary)
+}
+
+/// Appends the linker's settings to a file of `NAME=value` lines.
+pub(super) fn export(file: &Path) -> Result<()> {
+    let mut file = fs::File::options().create(true).append(true).open(file)?;
+    for name in VARIABLES {
+        writeln!(file, "{name}={}", linker().display())?;
+    }
+    Ok(())
+}
+
+/// zig both links and compiles the dependencies' C, as it has the headers of every glibc.
+const VARIABLES: [&str; 2] = [
+    "CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER",
+    "CC_x86_64_unknown_linux_gnu",
+];
+
+fn linker() -> PathBuf {
+    testkit::cache().join("packaging/bin/zig-cc")
+}
+
+/// Writes the files that `dist-workspace.toml` includes.
+fn write_share(sh: &Shell, binary: &Path) -> Result<()> {
+    sh.remove_path("target/share")?;
+    cmd!(sh, "{binary} man-pages target/share/man").run()?;
+    for (shell, file) in [
+        ("bash", "rocmkit.bash"),
+        ("zsh", "_rocmkit"),
+        ("fish", "rocmkit.fish"),
+    ] {
+        let script = cmd!(sh, "{binary} completions {shell}").read()?;
+        sh.write_file(format!("target/share/completions/{file}"), script + "\n")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,97 @@
+//! What an installed `rocmkit` must be able to do.
+
+use std::ffi::OsStr;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+use testkit::sysfs;
+use xshell::Shell;
+
+use super::prebuilt::GLIBC;
+use crate::{corpus, install, needs};
+
+/// A real wheel with code for gfx942 and none for gfx1103 (`fixtures/corpus`).
+pub(super) fn real_wheel(sh: &Shell) -> Result<std::path::PathBuf> {
+    let wheel = testkit::corpus::package("gafime_rocm");
+    corpus::download(sh, |package| package.file == wheel.file)?;
+    Ok(wheel.path())
+}
+
+/// Runs `check` on a real wheel, from an empty folder and with no variable set.
+pub(super) fn checks_a_wheel(sh: &Shell, program: &[impl AsRef<OsStr>]) -> Result<()> {
+    let (wheel, elsewhere) = (real_wheel(sh)?, sh.create_temp_dir()?);
+    for (gpu, expected) in [("gfx942", "yes"), ("gfx1103", "no")] {
+        let mut command = Command::new(&program[0]);
+        command
+            .args(&program[1..])
+            .current_dir(elsewhere.path())
+            .env_clear();
+        command
+            .args(["check", "--json", "--rocm", "7.2", "--gpu", gpu])
+            .arg(&wheel);
+        let verdict = &json(&mut command)?["verdict"];
+        ensure!(
+            verdict == expected,
+            "{command:?} says {verdict}, and {expected} is right"
+        );
+    }
+    Ok(())
+}
+
+/// Runs it with the real loader and C library of the oldest glibc that we promise.
+pub(super) fn runs_on_the_oldest_glibc(sh: &Shell, binary: &Path) -> Result<()> {
+    let name = format!("glibc-{GLIBC}");
+    let libraries = testkit::cache()
+        .join(&name)
+        .join("x86_64-conda-linux-gnu/sysroot/lib64");
+    let loader = libraries.join(format!("ld-{GLIBC}.so"));
+    if !loader.is_file() {
+        install::conda(
+            sh,
+            &name,
+            &["--no-deps", &format!("sysroot_linux-64={GLIBC}")],
+        )?;
+    }
+    let path = Path::new("--library-path");
+    checks_a_wheel(sh, &[&loader, path, &libraries, binary])
+}
+
+/// Lists a machine's GPUs through AMD's real rocm_smi, which a static binary could not load.
+pub(super) fn opens_a_vendor_library(sh: &Shell, binary: &Path) -> Result<()> {
+    needs::ensure(sh, "rocm_smi")?;
+    needs::ensure(sh, "namespace")?;
+    let (root, gpus) = (sh.create_temp_dir()?, sysfs::mi210_two_hives());
+    sysfs::write_machine(root.path(), &gpus);
+    let mut command = sysfs::mounted(root.path(), binary);
+    command.args(["devices", "--json", "--backend", "rocm-smi"]);
+    let listing = json(command.env("ROCM_PATH", testkit::cache().join("rocm-smi-7")))?;
+    let found = listing["devices"].as_array().map(Vec::len);
+    ensure!(
+        listing["backend"] == "rocm-smi" && found == Some(gpus.len()),
+        "{command:?} lists {listing}"
+    );
+    Ok(())
+}
+
+/// Fails unless an installed binary is the very one that was built.
+pub(super) fn is_the_same(sh: &Shell, installed: &Path, built: &Path) -> Result<()> {
+    ensure!(
+        sh.read_binary_file(installed)? == sh.read_binary_file(built)?,
+        "{} differs from {}",
+        installed.display(),
+        built.display()
+    );
+    Ok(())
+}
+
+fn json(command: &mut Command) -> Result<Value> {
+    let output = command
+        .output()
+        .with_context(|| format!("cannot start {command:?}"))?;
+    serde_json::from_slice(&output.stdout).with_context(|| {
+        let errors = String::from_utf8_lossy(&output.stderr);
+        format!("{command:?} printed no JSON ({}): {errors}", output.status)
+    })
+}

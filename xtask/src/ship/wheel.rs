@@ -1,0 +1,60 @@
+//! `cargo xtask wheel`: the prebuilt binary in a wheel, installed with pip and tried.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use xshell::{Shell, cmd};
+
+use super::prebuilt::{self, TARGET};
+use super::trial;
+use crate::timed;
+
+#[derive(clap::Args, Default)]
+pub(crate) struct Args {
+    /// Only build
+    #[arg(long)]
+    no_test: bool,
+    /// Append the linker's settings to this file, for a later `dist build`
+    #[arg(long, value_name = "FILE")]
+    export: Option<PathBuf>,
+}
+
+/// Returns the binary's path.
+pub(crate) fn run(sh: &Shell, args: &Args) -> Result<PathBuf> {
+    let binary = timed("release build", || prebuilt::build(sh))?;
+    let wheel = timed("wheel", || build(sh))?;
+    if let Some(file) = &args.export {
+        prebuilt::export(file)?;
+    }
+    if !args.no_test {
+        timed("run on the oldest glibc", || {
+            trial::runs_on_the_oldest_glibc(sh, &binary)
+        })?;
+        timed("open a vendor library", || {
+            trial::opens_a_vendor_library(sh, &binary)
+        })?;
+        timed("install the wheel", || install(sh, &wheel, &binary))?;
+    }
+    println!("built {}", wheel.display());
+    Ok(binary)
+}
+
+/// maturin refuses the manylinux2014 tag to a binary that needs more than glibc 2.17.
+fn build(sh: &Shell) -> Result<PathBuf> {
+    sh.remove_path("target/wheels")?;
+    cmd!(sh, "maturin build --locked --profile dist --target {TARGET} --compatibility manylinux2014 --auditwheel check --out target/wheels").run()?;
+    match &sh.read_dir("target/wheels")?[..] {
+        [wheel] => Ok(wheel.clone()),
+        files => bail!("maturin wrote {files:?}, not one wheel"),
+    }
+}
+
+fn install(sh: &Shell, wheel: &Path, binary: &Path) -> Result<()> {
+    let folder = sh.create_temp_dir()?;
+    let venv = folder.path();
+    cmd!(sh, "python3 -m venv {venv}").run()?;
+    cmd!(sh, "{venv}/bin/pip install --quiet --no-index {wheel}").run()?;
+    let installed = venv.join("bin/rocmkit");
+    trial::is_the_same(sh, &installed, binary)?;
+    trial::checks_a_wheel(sh, &[installed])
+}
