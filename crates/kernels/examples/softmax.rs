@@ -4,7 +4,7 @@
 
 use std::process::ExitCode;
 
-use rocmkit_kernels::{Hip, Result, softmax};
+use rocmkit_kernels::{Error, Hip, Result, softmax};
 
 fn run() -> Result<Vec<f32>> {
     let stream = Hip::load()?.device(0)?.stream()?;
@@ -16,16 +16,17 @@ fn run() -> Result<Vec<f32>> {
 
 fn main() -> ExitCode {
     match run() {
-        Ok(y) => {
-            println!("{y:?}");
-            ExitCode::SUCCESS
+        Ok(y) => println!("{y:?}"),
+        Err(absent @ (Error::LibraryNotFound { .. } | Error::NoDevice)) => {
+            println!("this machine has no ROCm or no AMD GPU: {absent}");
         }
         Err(error) => {
             eprintln!("error: {error}");
             if let Some(hint) = error.hint() {
                 eprintln!("hint: {hint}");
             }
-            ExitCode::FAILURE
+            return ExitCode::FAILURE;
         }
     }
+    ExitCode::SUCCESS
 }
