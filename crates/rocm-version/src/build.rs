@@ -9,11 +9,12 @@
 //! ```
 //!
 //! The crate can then use `#[cfg(hip_at_least_7_0)]`, `#[cfg(rocm_at_least_6_4)]` and `#[cfg(rocm_found)]`.
-//! With no ROCm installed none is set, and the build goes on.
+//! With no ROCm installed none is set, and the build goes on. Where the files leave the version
+//! open, those are set that hold for every version that it can be.
 
 use std::io::{self, Write};
 
-use crate::{HipVersion, Installs, ReleaseLine, Search};
+use crate::{HipVersion, Install, Installs, ReleaseLine, Search};
 
 /// The `cfg`s that a build script wants.
 #[derive(Clone, Debug, Default)]
@@ -55,11 +56,8 @@ impl Cfgs {
     /// Writes Cargo's instructions for the result of any search.
     pub fn write(&self, installs: &Installs, mut out: impl Write) -> io::Result<()> {
         let install = installs.in_use().map(|(install, _)| install);
-        let release = install.and_then(|install| install.release());
         let stated_hip = install.and_then(|install| install.hip());
-        let hip = stated_hip
-            .map(|hip| hip.version())
-            .or_else(|| release?.hip());
+        let (hip, line) = (install.and_then(least_hip), install.and_then(least_line));
 
         for name in Search::VARIABLES {
             writeln!(out, "cargo::rerun-if-env-changed={name}")?;
@@ -100,12 +98,33 @@ impl Cfgs {
             )?;
         }
         for least in &self.rocm {
-            let line = release.map(|release| release.known_line().unwrap_or(release.line()));
             cfg(
                 &format!("rocm_at_least_{}_{}", least.major(), least.minor()),
                 line >= Some(*least),
             )?;
         }
         Ok(())
+    }
+}
+
+/// The lowest HIP that the install can have.
+fn least_hip(install: &Install) -> Option<HipVersion> {
+    if let Some(stated) = install.hip() {
+        return Some(stated.version());
+    }
+    match install.release()? {
+        rocm if rocm.is_newer_than_known() => ReleaseLine::newest().hip(),
+        rocm => rocm.hip(),
+    }
+}
+
+/// The lowest release line that the install can be of.
+fn least_line(install: &Install) -> Option<ReleaseLine> {
+    if let Some(rocm) = install.release() {
+        return Some(rocm.known_line().unwrap_or(rocm.line()));
+    }
+    match install.hip()?.version() {
+        hip if hip.is_newer_than_known() => Some(ReleaseLine::newest()),
+        hip => hip.origin().lines().iter().copied().min(),
     }
 }

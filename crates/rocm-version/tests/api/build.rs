@@ -51,6 +51,32 @@ fn rocm_10_has_hip_7() {
     );
 }
 
+#[test]
+fn an_open_version_sets_what_holds_for_all_that_it_can_be() {
+    let set = |lines: &str| {
+        let cfgs = Cfgs::new().hip_at_least(7, 0).hip_at_least(99, 0);
+        let cfgs = cfgs.rocm_at_least(7, 2).rocm_at_least(7, 10);
+        let mut out = Vec::new();
+        cfgs.write(&search(tree(lines).path(), &[]), &mut out)
+            .unwrap();
+        let out = String::from_utf8(out).unwrap();
+        let names = out.lines().filter_map(|it| it.split_once("rustc-cfg="));
+        names.map(|(_, name)| name).collect::<Vec<_>>().join(" ")
+    };
+    let from_7_2 = "rocm_found hip_at_least_7_0 rocm_at_least_7_2";
+    // A distribution's own build of HIP 7.2, which ROCm 7.2, 7.11 and 7.12 all had.
+    assert_eq!(set("usr/lib/libamdhip64.so.7.2.26043"), from_7_2);
+    for newer_than_the_table in [
+        "usr/lib/libamdhip64.so.9.0.30001",
+        "opt/rocm/.info/version = 19.0.0",
+    ] {
+        assert_eq!(
+            set(newer_than_the_table),
+            format!("{from_7_2} rocm_at_least_7_10")
+        );
+    }
+}
+
 /// With default features the crate must stay cheap to depend on.
 #[test]
 fn the_only_dependencies_are_semver_and_thiserror() {
