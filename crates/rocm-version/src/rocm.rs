@@ -48,11 +48,13 @@ impl fmt::Display for ReleaseLine {
 #[non_exhaustive]
 pub enum Prerelease {
     /// A developer's build of one commit.
+    #[non_exhaustive]
     Dev {
         /// The day as `YYYYMMDD`, which only deb and rpm versions give.
         date: Option<u32>,
     },
     /// A nightly build.
+    #[non_exhaustive]
     Nightly {
         /// The day as `YYYYMMDD`.
         date: u32,
@@ -85,8 +87,7 @@ impl RocmVersion {
     }
 
     /// The same numbers, as a build made before the release.
-    #[must_use]
-    pub const fn with_prerelease(self, pre: Prerelease) -> Self {
+    pub(crate) const fn with_prerelease(self, pre: Prerelease) -> Self {
         Self {
             pre: Some(pre),
             ..self

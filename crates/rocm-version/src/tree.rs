@@ -10,6 +10,7 @@ const MAX_LINKS: usize = 40;
 
 /// What a path names, without following a link.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Entry {
     /// A regular file.
     File,

@@ -207,6 +207,7 @@ impl Install {
 pub enum Problem {
     /// A variable names a folder that does not exist.
     #[error("{name} is {}, but there is no such folder", value.display())]
+    #[non_exhaustive]
     NoSuchFolder {
         /// The variable.
         name: &'static str,
@@ -215,6 +216,7 @@ pub enum Problem {
     },
     /// A variable names a folder that holds no ROCm.
     #[error("{name} is {}, which holds no ROCm install", value.display())]
+    #[non_exhaustive]
     NotAnInstall {
         /// The variable.
         name: &'static str,
@@ -223,6 +225,7 @@ pub enum Problem {
     },
     /// A version file exists, but gives no version.
     #[error("{} gives no version: {reason}", file.display())]
+    #[non_exhaustive]
     BadVersionFile {
         /// The file.
         file: PathBuf,

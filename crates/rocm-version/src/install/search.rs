@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::layout::{self, glob, name, real_dir};
@@ -333,6 +334,15 @@ impl<'a> Search<'a> {
             _ => std::env::split_paths(value).collect(),
         };
         paths.into_iter().filter(|path| path.has_root())
+    }
+}
+
+impl fmt::Debug for Search<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Search")
+            .field("vars", &self.vars)
+            .field("prefixes", &self.prefixes)
+            .finish_non_exhaustive()
     }
 }
 

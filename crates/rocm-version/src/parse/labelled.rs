@@ -1,6 +1,6 @@
 //! Versions inside longer text, told by the word before them.
 
-use super::number::{Dotted, is_date};
+use super::number::{Dotted, is_date, rocm_integer};
 use super::{Kind, Version};
 use crate::{HipVersion, ParseError, ReleaseLine, Status};
 
@@ -154,11 +154,7 @@ fn read(before: &[u8], dotted: &Dotted<'_>, prefer: Option<Kind>) -> Result<Vers
 fn stamped(before: &[u8], dotted: &Dotted<'_>) -> Option<Version> {
     let rocm = match *dotted.numbers() {
         // `librocblas.so.4.2.60204`
-        [_, _, stamp @ 30_000..200_000] if before.ends_with(b".so.") => crate::RocmVersion::new(
-            (stamp / 10_000) as u16,
-            (stamp / 100 % 100) as u16,
-            (stamp % 100) as u16,
-        ),
+        [_, _, stamp] if before.ends_with(b".so.") => rocm_integer(stamp)?,
         _ => dotted.stamped_release()?,
     };
     (!rocm.line().never_existed() && rocm.patch() < Some(10)).then_some(Version::Rocm(rocm))

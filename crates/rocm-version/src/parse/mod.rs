@@ -12,7 +12,7 @@ use std::str::FromStr;
 
 use crate::{HipVersion, ParseError, ReleaseLine, RocmVersion};
 
-/// A version of either kind, for text that may hold one or the other.
+/// A version of either kind, for text that may hold one or the other. There will be no third.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Version {
     /// A ROCm release.
@@ -122,17 +122,6 @@ impl fmt::Display for Version {
             Self::Hip(hip) => write!(f, "HIP {hip}"),
         }
     }
-}
-
-/// The text of a file or of a tool's output, to be parsed: UTF-8 or, as PowerShell writes it, UTF-16.
-pub fn decode(bytes: &[u8]) -> String {
-    let unit: fn([u8; 2]) -> u16 = match bytes {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => return String::from_utf8_lossy(bytes).into_owned(),
-    };
-    let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-    String::from_utf16_lossy(&units)
 }
 
 /// `text` without `prefix`, which is given in lower case and matches either case.

@@ -251,7 +251,7 @@ pub(super) fn is_date(number: u64) -> bool {
 }
 
 /// `major * 10000 + minor * 100 + patch`.
-fn rocm_integer(number: u64) -> Option<RocmVersion> {
+pub(super) fn rocm_integer(number: u64) -> Option<RocmVersion> {
     (30_000..FIRST_DRIVER_MAJOR * 10_000)
         .contains(&number)
         .then(|| {

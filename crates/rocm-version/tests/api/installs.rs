@@ -138,21 +138,15 @@ fn variables_that_point_nowhere_are_problems() {
         ("ROCBLAS_TENSILE_LIBPATH", "/gone"),
     ];
     let found = search(tree(TWO_CLASSIC).path(), &vars);
-    let expected = [
-        Problem::NoSuchFolder {
-            name: "ROCM_PATH",
-            value: "/opt/rocm-5.7.1".into(),
-        },
-        Problem::NotAnInstall {
-            name: "HIP_PATH",
-            value: "/etc".into(),
-        },
-        Problem::NoSuchFolder {
-            name: "ROCBLAS_TENSILE_LIBPATH",
-            value: "/gone".into(),
-        },
-    ];
-    assert_eq!(found.problems(), expected);
+    let problems: Vec<_> = found.problems().iter().map(Problem::to_string).collect();
+    assert_eq!(
+        problems,
+        [
+            "ROCM_PATH is /opt/rocm-5.7.1, but there is no such folder",
+            "HIP_PATH is /etc, which holds no ROCm install",
+            "ROCBLAS_TENSILE_LIBPATH is /gone, but there is no such folder",
+        ]
+    );
     assert_eq!(found.in_use().unwrap().1, Reason::DefaultPath);
     assert!(found.all()[0].rocblas_dirs().is_empty());
 }

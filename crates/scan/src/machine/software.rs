@@ -79,7 +79,8 @@ impl Software {
         };
         for problem in found.problems() {
             match problem {
-                Problem::NoSuchFolder { name, value } | Problem::NotAnInstall { name, value } => {
+                Problem::NoSuchFolder { name, value, .. }
+                | Problem::NotAnInstall { name, value, .. } => {
                     software.dead_variables.push(DeadVariable {
                         name: (*name).to_owned(),
                         value: value.to_string_lossy().into_owned(),
