@@ -48,6 +48,7 @@ pub enum Error {
     NotGiven(Vec<String>),
     /// The list does not parse.
     #[error("in {origin}: {error}")]
+    #[non_exhaustive]
     Parse {
         /// The variable, or `the default list`.
         origin: String,
@@ -58,8 +59,14 @@ pub enum Error {
     #[error("no GPU target is left to build for ({})", .0.join("; "))]
     Empty(Vec<String>),
     /// The header or cargo's instructions could not be written.
-    #[error("cannot write {0}: {1}")]
-    Io(String, io::Error),
+    #[error("cannot write to {place}: {error}")]
+    #[non_exhaustive]
+    Io {
+        /// The header's path, or `cargo`.
+        place: String,
+        /// The system's answer.
+        error: io::Error,
+    },
 }
 
 impl fmt::Debug for Error {
@@ -75,6 +82,16 @@ pub struct Targets {
     default: Option<String>,
     parser: ListParser,
     filters: Vec<Box<dyn Filter>>,
+}
+
+impl fmt::Debug for Targets {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Targets")
+            .field("variables", &self.variables)
+            .field("default", &self.default)
+            .field("parser", &self.parser)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Default for Targets {
@@ -126,14 +143,20 @@ impl Targets {
         let mut instructions = Vec::new();
         let list = self.settle(variable, &mut instructions);
         for instruction in instructions {
-            writeln!(io::stdout(), "cargo::{instruction}")
-                .map_err(|error| Error::Io("to cargo".to_owned(), error))?;
+            writeln!(io::stdout(), "cargo::{instruction}").map_err(|error| Error::Io {
+                place: "cargo".to_owned(),
+                error,
+            })?;
         }
         let list = list?;
         if let Some(out_dir) = env::var_os("OUT_DIR") {
             let path = Path::new(&out_dir).join(HEADER);
-            fs::write(&path, emit::header(&list, &Prefix::default()))
-                .map_err(|error| Error::Io(path.display().to_string(), error))?;
+            fs::write(&path, emit::header(&list, &Prefix::default())).map_err(|error| {
+                Error::Io {
+                    place: path.display().to_string(),
+                    error,
+                }
+            })?;
         }
         Ok(list)
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::product::ShortName;
+use crate::short_name::ShortName;
 use crate::{ParseError, ParseErrorKind, Processor, Product, TargetId, closest};
 
 /// A GPU, parsed from a target id, a product name or a PCI id.
@@ -195,7 +195,7 @@ impl From<TargetId> for Gpu {
 impl fmt::Display for Gpu {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.name() {
-            Some(name) => write!(f, "{name} ({})", self.target),
+            Some(name) => f.pad(&format!("{name} ({})", self.target)),
             None => self.target.fmt(f),
         }
     }

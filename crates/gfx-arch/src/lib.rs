@@ -16,6 +16,7 @@ mod processor;
 mod product;
 #[cfg(feature = "serde")]
 mod serde_impls;
+mod short_name;
 mod suggest;
 mod target_id;
 mod version;

@@ -42,7 +42,7 @@ impl fmt::Display for Feature {
     }
 }
 
-/// What a target id says of one feature.
+/// What a target id says of one feature. Its syntax allows these three and no more.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Setting {
     /// Nothing. Such code runs in either mode; of a device, the mode is not known.

@@ -82,6 +82,6 @@ impl FromStr for GfxVersion {
 
 impl fmt::Display for GfxVersion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}.{}", self.major, self.minor, self.stepping)
+        f.pad(&format!("{}.{}.{}", self.major, self.minor, self.stepping))
     }
 }

@@ -135,6 +135,11 @@ impl Clang {
         targets: Vec<&'static Facts>,
         check: fn(&Self, &Facts) -> Vec<String>,
     ) {
+        assert!(
+            !targets.is_empty(),
+            "clang {} is asked nothing",
+            self.version
+        );
         let named = |facts: &'static Facts| {
             check(self, facts)
                 .into_iter()
