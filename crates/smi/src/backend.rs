@@ -143,12 +143,16 @@ pub struct Link {
     pub weight: Option<u32>,
 }
 
+/// Keeps [`Backend`] to this crate's implementations, so that it can gain methods.
+pub trait Sealed {}
+
 /// One source of answers, with nothing filled in from another. Most callers want [`Device`].
 ///
 /// `Ok(None)` means that the device, or this version of the library, does not give the value.
+/// Only this crate implements it.
 ///
 /// [`Device`]: crate::Device
-pub trait Backend: Send + Sync {
+pub trait Backend: Sealed + Send + Sync {
     /// Which backend this is.
     fn kind(&self) -> BackendKind;
 

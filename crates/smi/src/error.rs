@@ -10,6 +10,7 @@ use crate::{BackendKind, PciAddress, Unreadable};
 pub enum SmiError {
     /// One of AMD's libraries could not be used, or refused a call.
     #[error("{backend}: {fault}")]
+    #[non_exhaustive]
     Library {
         /// Which one.
         backend: BackendKind,
@@ -18,6 +19,7 @@ pub enum SmiError {
     },
     /// A file is there and cannot be read.
     #[error("cannot read /{path}: {cause}")]
+    #[non_exhaustive]
     Unreadable {
         /// From the machine's root.
         path: String,
@@ -26,6 +28,7 @@ pub enum SmiError {
     },
     /// A file does not hold what the kernel writes there.
     #[error("/{path} is garbled: {problem}")]
+    #[non_exhaustive]
     Garbled {
         /// From the machine's root.
         path: String,
@@ -96,6 +99,7 @@ impl SmiError {
 pub enum LibraryFault {
     /// It is not installed.
     #[error("not found (tried {})", tried.join(", "))]
+    #[non_exhaustive]
     NotFound {
         /// The names and folders that were tried.
         tried: Vec<String>,
@@ -108,6 +112,7 @@ pub enum LibraryFault {
     MissingSymbol(String),
     /// A call returned a failure.
     #[error("`{call}` returned status {code}{}", meaning.as_ref().map(|text| format!(" ({text})")).unwrap_or_default())]
+    #[non_exhaustive]
     Status {
         /// The C function.
         call: String,
@@ -121,6 +126,7 @@ pub enum LibraryFault {
     TooOld(String),
     /// It started, and found no GPU.
     #[error("it lists no GPU, and the kernel lists {kernel}")]
+    #[non_exhaustive]
     NoDevices {
         /// How many the kernel lists.
         kernel: usize,

@@ -42,7 +42,7 @@ pub use backend::{Backend, BackendKind, Identity, Link, LinkKind, Partitioning, 
 pub use device::Device;
 pub use error::{LibraryFault, SmiError};
 pub use files::{Entry, Recording, Unreadable};
-pub use gfx_arch::{GfxVersion, Processor, TargetId};
+pub use gfx_arch::{self, GfxVersion, Processor, TargetId};
 pub use metrics::{GpuMetrics, MetricsError};
 pub use options::Options;
 pub use order::Hidden;

@@ -2,6 +2,14 @@
 
 use std::fmt;
 
+/// Honours a width, as a table's column needs. A precision would cut off the unit, and is ignored.
+fn pad(f: &mut fmt::Formatter<'_>, text: fmt::Arguments<'_>) -> fmt::Result {
+    match f.precision() {
+        None => f.pad(&text.to_string()),
+        Some(_) => f.write_fmt(text),
+    }
+}
+
 /// An amount of memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Bytes(pub(crate) u64);
@@ -20,7 +28,7 @@ impl Bytes {
 
 impl fmt::Display for Bytes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.1} GiB", self.gibibytes())
+        pad(f, format_args!("{:.1} GiB", self.gibibytes()))
     }
 }
 
@@ -41,7 +49,7 @@ impl Percent {
 
 impl fmt::Display for Percent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}%", self.0)
+        pad(f, format_args!("{}%", self.0))
     }
 }
 
@@ -63,7 +71,7 @@ impl Temperature {
 
 impl fmt::Display for Temperature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.0} °C", self.celsius())
+        pad(f, format_args!("{:.0} °C", self.celsius()))
     }
 }
 
@@ -85,7 +93,7 @@ impl Power {
 
 impl fmt::Display for Power {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.0} W", self.watts())
+        pad(f, format_args!("{:.0} W", self.watts()))
     }
 }
 
@@ -107,7 +115,7 @@ impl Frequency {
 
 impl fmt::Display for Frequency {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} MHz", self.megahertz())
+        pad(f, format_args!("{} MHz", self.megahertz()))
     }
 }
 
@@ -168,7 +176,7 @@ impl PcieLink {
 impl fmt::Display for PcieLink {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let gigatransfers = f64::from(self.megatransfers) / 1e3;
-        write!(f, "{gigatransfers} GT/s x{}", self.lanes)
+        pad(f, format_args!("{gigatransfers} GT/s x{}", self.lanes))
     }
 }
 
@@ -197,6 +205,12 @@ mod tests {
         ] {
             assert_eq!(PcieLink::new(speed, 16).unwrap().bytes_per_second(), bytes);
         }
+    }
+
+    #[test]
+    fn a_width_pads_and_a_precision_cuts_nothing() {
+        assert_eq!(format!("{:>9}|", Bytes(1 << 29)), "  0.5 GiB|");
+        assert_eq!(format!("{:.1}", Power(49_000_000)), "49 W");
     }
 
     #[test]

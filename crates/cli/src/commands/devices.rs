@@ -65,6 +65,7 @@ fn not_installed(error: &SmiError) -> Option<BackendKind> {
         SmiError::Library {
             backend,
             fault: LibraryFault::NotFound { .. },
+            ..
         } => Some(*backend),
         _ => None,
     }

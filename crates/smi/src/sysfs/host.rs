@@ -23,7 +23,8 @@ pub struct Host {
     pub container: bool,
     /// Whether this is WSL.
     pub wsl: bool,
-    /// `/dev/kfd`, `/dev/dxg` and the GPUs' render nodes. Empty for a tree with no `dev`.
+    /// `dev/kfd`, `dev/dxg` and the GPUs' render nodes, as paths from the machine's root. Empty for
+    /// a tree with no `dev`.
     pub device_files: Vec<(String, Entry)>,
     /// The GPUs of all vendors on the PCI bus; `None` if it cannot be listed.
     pub pci_gpus: Option<Vec<PciFunction>>,

@@ -1,6 +1,6 @@
 //! Hardware tests, which `cargo xtask test --gpu` runs.
 
-use rocmkit_smi::{BackendKind, Smi};
+use rocmkit_smi::{BackendKind, Device, Smi};
 
 #[test]
 #[ignore = "needs an AMD GPU"]
@@ -19,7 +19,13 @@ fn every_gpu_describes_itself() {
             "{gpu:?}"
         );
     }
-    crate::recording::assert_replays(&Smi::options().replay(smi.record()).open().unwrap());
+    // Readings change from call to call, so the replay is held to what does not.
+    let lasting = |smi: &Smi| -> Vec<_> {
+        let of = |gpu: Device<'_>| (format!("{gpu:?}"), gpu.vram_total(), gpu.xgmi_peers());
+        smi.all_devices().map(of).collect()
+    };
+    let replayed = Smi::options().replay(smi.record()).open().unwrap();
+    assert_eq!(lasting(&replayed), lasting(&smi));
 }
 
 #[test]
