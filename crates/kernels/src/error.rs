@@ -11,6 +11,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     /// A ROCm library is not installed, or does not load.
     #[error("{library} could not be loaded: {}", .attempts.join("; "))]
+    #[non_exhaustive]
     LibraryNotFound {
         /// Such as `libamdhip64`.
         library: &'static str,
@@ -19,6 +20,7 @@ pub enum Error {
     },
     /// The library is too old, or is another library altogether.
     #[error("{} does not export `{symbol}`", .path.display())]
+    #[non_exhaustive]
     MissingSymbol {
         /// The library.
         path: PathBuf,
@@ -30,6 +32,7 @@ pub enum Error {
     NoDevice,
     /// HIP sees fewer GPUs than that.
     #[error("there is no device {ordinal}: HIP finds {count}")]
+    #[non_exhaustive]
     NoSuchDevice {
         /// The device asked for.
         ordinal: u32,
@@ -38,6 +41,7 @@ pub enum Error {
     },
     /// A HIP call failed.
     #[error("{call} failed with error {code}: {message}")]
+    #[non_exhaustive]
     Hip {
         /// The C function.
         call: &'static str,
@@ -51,6 +55,7 @@ pub enum Error {
     NoCompiler(String),
     /// The compiler is older than the target.
     #[error("{compiler} does not know the target {target}")]
+    #[non_exhaustive]
     UnknownTarget {
         /// The compiler.
         compiler: String,
@@ -59,6 +64,7 @@ pub enum Error {
     },
     /// The target is not one that these kernels can be built for.
     #[error("cannot use the target `{target}`: {reason}")]
+    #[non_exhaustive]
     BadTarget {
         /// The target.
         target: String,
@@ -67,6 +73,7 @@ pub enum Error {
     },
     /// The compiler rejected the program.
     #[error("{compiler} failed to compile {program} for {target}:\n{log}")]
+    #[non_exhaustive]
     Compile {
         /// The compiler.
         compiler: String,
@@ -79,6 +86,7 @@ pub enum Error {
     },
     /// The kernels were compiled ahead of time, and not for this device.
     #[error("no kernels were built for {target}, only for: {}", .built.join(" "))]
+    #[non_exhaustive]
     NotBuiltFor {
         /// The device's target.
         target: String,
@@ -87,6 +95,7 @@ pub enum Error {
     },
     /// Bytes that should be a code object are not, or lack a kernel.
     #[error("{name}: {reason}")]
+    #[non_exhaustive]
     CodeObject {
         /// The file or program.
         name: String,
@@ -101,6 +110,7 @@ pub enum Error {
     Mismatch(String),
     /// A file could not be read or written.
     #[error("{}: {cause}", .path.display())]
+    #[non_exhaustive]
     Io {
         /// The file.
         path: PathBuf,

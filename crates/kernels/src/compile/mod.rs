@@ -25,7 +25,8 @@ pub trait Compiler: Display + Debug + Send + Sync {
     /// Text that differs between two compilers whose output may differ. It is part of a cache's key.
     fn identity(&self) -> &str;
 
-    /// The code object: an AMDGPU ELF file, in no bundle.
+    /// The code object: an AMDGPU ELF file, in no bundle. A failure to compile is
+    /// [`Program::rejected`].
     fn compile(&self, program: &Program, target: &CompileTarget) -> Result<Vec<u8>>;
 }
 

@@ -50,7 +50,7 @@ impl Program {
     }
 
     /// The names of the groups in which this crate's kernels are compiled on demand, such as
-    /// `softmax_f16`.
+    /// `softmax_f16`. They may change in any release.
     pub fn variants() -> impl Iterator<Item = &'static str> {
         FILES
             .iter()
@@ -124,7 +124,8 @@ impl Program {
         }
     }
 
-    pub(crate) fn rejected(&self, by: &dyn Compiler, target: &CompileTarget, log: String) -> Error {
+    /// The [`Error::Compile`] that a compiler returns when it rejects this program.
+    pub fn rejected(&self, by: &dyn Compiler, target: &CompileTarget, log: String) -> Error {
         Error::Compile {
             compiler: by.to_string(),
             program: self.name.clone(),

@@ -57,7 +57,9 @@ impl CompileTarget {
         self.wave_size
     }
 
-    pub(crate) fn flags(&self) -> Vec<String> {
+    /// The flags that hiprtc and clang both need for it, for a [`Compiler`](crate::Compiler) of
+    /// your own.
+    pub fn flags(&self) -> Vec<String> {
         command::flags(self.id, self.wave_size)
     }
 }

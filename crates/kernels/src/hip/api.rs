@@ -54,7 +54,6 @@ pub(super) struct Api {
 pub(super) struct Properties {
     pub(super) name: String,
     pub(super) target: String,
-    pub(super) pci_address: String,
     pub(super) compute_units: u32,
     pub(super) wave_size: u32,
     pub(super) max_block_size: u32,
@@ -68,10 +67,6 @@ macro_rules! properties {
         Properties {
             name: text_of(&$raw.name),
             target: text_of(&$raw.gcnArchName),
-            pci_address: format!(
-                "{:04x}:{:02x}:{:02x}",
-                $raw.pciDomainID, $raw.pciBusID, $raw.pciDeviceID
-            ),
             compute_units: $raw.multiProcessorCount.max(1).cast_unsigned(),
             wave_size: $raw.warpSize.cast_unsigned(),
             max_block_size: $raw.maxThreadsPerBlock.cast_unsigned(),

@@ -103,11 +103,6 @@ impl Device {
         &self.context.properties.name
     }
 
-    /// Its PCI domain, bus and device, such as `0000:03:00`.
-    pub fn pci_address(&self) -> &str {
-        &self.context.properties.pci_address
-    }
-
     /// The target that HIP takes it for, which `HSA_OVERRIDE_GFX_VERSION` changes.
     #[doc(alias = "gcnArchName")]
     pub fn target(&self) -> TargetId {
@@ -153,7 +148,8 @@ impl Device {
     }
 
     /// One of this crate's kernels. Its [variant](crate::Program::variants) is compiled, or taken
-    /// from the cache, on first use.
+    /// from the cache, on first use. Names and arguments may change in any release.
+    #[doc(hidden)]
     pub fn kernel(&self, variant: &str, name: &str) -> Result<Kernel> {
         let Shared {
             provider, modules, ..

@@ -201,21 +201,3 @@ impl<'a, T: Plain> SliceMut<'a, T> {
         self.0
     }
 }
-
-impl<'a, T: Plain> From<&Slice<'a, T>> for Slice<'a, T> {
-    fn from(slice: &Slice<'a, T>) -> Self {
-        *slice
-    }
-}
-
-impl<'a, T: Plain> From<&'a SliceMut<'_, T>> for Slice<'a, T> {
-    fn from(slice: &'a SliceMut<'_, T>) -> Self {
-        slice.slice()
-    }
-}
-
-impl<'a, T: Plain> From<&'a Buffer<T>> for Slice<'a, T> {
-    fn from(buffer: &'a Buffer<T>) -> Self {
-        buffer.slice()
-    }
-}

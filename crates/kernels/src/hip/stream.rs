@@ -153,12 +153,8 @@ impl Stream {
     }
 
     /// Fails unless `memory`, which a message calls `name`, is on this stream's device.
-    pub(crate) fn owns<'a, T: Plain>(
-        &self,
-        name: &str,
-        memory: impl Into<Slice<'a, T>>,
-    ) -> Result<()> {
-        let (theirs, ours) = (memory.into().context, &self.device.context);
+    pub(crate) fn owns<T>(&self, name: &str, memory: Slice<'_, T>) -> Result<()> {
+        let (theirs, ours) = (memory.context, &self.device.context);
         ensure_shape!(
             ours.is(theirs),
             "{name} is on device {}, but the stream is on device {}",
@@ -191,7 +187,7 @@ impl Stream {
     }
 
     fn destination<T: Plain>(&self, to: &SliceMut<'_, T>, len: usize) -> Result<*mut c_void> {
-        self.owns("the destination", to)?;
+        self.owns("the destination", to.slice())?;
         ensure_shape!(
             to.len() == len,
             "cannot copy {len} elements to {}",

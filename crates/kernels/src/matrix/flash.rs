@@ -151,7 +151,7 @@ pub fn flash_attention<T: Half, O: Element>(
     for (name, input) in [("Q", q), ("K", k), ("V", v)] {
         stream.owns(name, input)?;
     }
-    stream.owns("the output", &out)?;
+    stream.owns("the output", out.slice())?;
 
     let FlashAttention {
         queries,

@@ -217,7 +217,7 @@ pub fn gemm<T: Half, O: Element>(
     shape.check([a.len(), b.len(), c.len()])?;
     stream.owns("A", a)?;
     stream.owns("B", b)?;
-    stream.owns("C", &c)?;
+    stream.owns("C", c.slice())?;
 
     let mut arguments = Arguments::new()
         .with(a.address())

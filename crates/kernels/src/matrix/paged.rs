@@ -245,7 +245,7 @@ pub fn paged_attention<T: Half, O: Element>(
     }
     stream.owns("the block table", tables)?;
     stream.owns("the list of lengths", lengths)?;
-    stream.owns("the output", &out)?;
+    stream.owns("the output", out.slice())?;
 
     let longest = width * shape.block_size;
     let part_tokens =

@@ -4,8 +4,8 @@ use super::{
     CacheLayout, FlashAttention, Gemm, Half, PagedAttention, PagedCache, Strides, Tiling,
     flash_attention, gemm, paged_attention, verify,
 };
-use crate::suite::{Benchmark, Check, Random, Workload};
-use crate::{Buffer, Element, Result, Stream, bf16, f16};
+use crate::suite::{Benchmark, Check, Workload, random_buffer};
+use crate::{Result, Stream, bf16, f16};
 
 pub(crate) fn checks() -> Vec<Check> {
     fn of<T: Half>() -> [Check; 3] {
@@ -82,22 +82,11 @@ fn sized<S>(stream: &Stream, real: S, simulated: S) -> S {
     }
 }
 
-/// Not zeros, which draw less power and so run at a higher clock.
-fn random<T: Element>(stream: &Stream, len: usize) -> Result<Buffer<T>> {
-    let pattern = stream.upload(&Random::new(0).values(len.min(1_000_003), -1.0, 1.0))?;
-    let mut buffer = stream.zeros(len)?;
-    for start in (0..len).step_by(pattern.len()) {
-        let count = pattern.len().min(len - start);
-        stream.copy(
-            pattern.slice().range(..count)?,
-            buffer.slice_mut().range(start..start + count)?,
-        )?;
-    }
-    Ok(buffer)
-}
-
 fn gemm_workload<T: Half>(stream: &Stream, [m, n, k]: [usize; 3]) -> Result<Workload> {
-    let (a, b) = (random::<T>(stream, m * k)?, random::<T>(stream, n * k)?);
+    let (a, b) = (
+        random_buffer::<T>(stream, m * k)?,
+        random_buffer::<T>(stream, n * k)?,
+    );
     let mut c = stream.zeros::<T>(m * n)?;
     let shape = Gemm::new(m, n, k).transpose_b(true);
     let bytes = (a.len() + b.len() + c.len()) * size_of::<T>();
@@ -114,9 +103,9 @@ fn flash_workload<T: Half>(stream: &Stream) -> Result<Workload> {
     let (tokens, heads) = sized(stream, (4096, 32), (32, 1));
     let len = tokens * heads * 128;
     let (q, k, v) = (
-        random::<T>(stream, len)?,
-        random(stream, len)?,
-        random(stream, len)?,
+        random_buffer::<T>(stream, len)?,
+        random_buffer(stream, len)?,
+        random_buffer(stream, len)?,
     );
     let mut out = stream.zeros::<T>(len)?;
     let shape = FlashAttention::new(tokens, tokens, heads, 128);
@@ -144,8 +133,11 @@ fn paged_workload<T: Half>(stream: &Stream) -> Result<Workload> {
         sequences * tokens * kv_heads * 128,
         sequences * 4 * kv_heads * 128,
     );
-    let (k, v) = (random::<T>(stream, cache_len)?, random(stream, cache_len)?);
-    let (q, mut out) = (random(stream, q_len)?, stream.zeros::<T>(q_len)?);
+    let (k, v) = (
+        random_buffer::<T>(stream, cache_len)?,
+        random_buffer(stream, cache_len)?,
+    );
+    let (q, mut out) = (random_buffer(stream, q_len)?, stream.zeros::<T>(q_len)?);
     // The sequences' blocks interleave, as if they had grown together.
     let block = |entry| (entry % (tokens / 16) * sequences + entry / (tokens / 16)) as i32;
     let tables = stream.upload(&(0..sequences * tokens / 16).map(block).collect::<Vec<_>>())?;

@@ -38,7 +38,7 @@ fn checked<T: Plain, U: Plain>(
     out: &SliceMut<'_, U>,
 ) -> Result<u64> {
     stream.owns("x", x.memory)?;
-    stream.owns("out", out)?;
+    stream.owns("out", out.slice())?;
     let (rows, len) = (x.count, out.len());
     ensure_shape!(rows == len, "x has {rows} rows, but out has {len} elements");
     Ok(out.address())

@@ -20,7 +20,7 @@ pub struct Benchmark {
 }
 
 /// An operation with its data in place.
-pub struct Workload {
+pub(crate) struct Workload {
     measurement: Measurement,
     launch: Box<Launch>,
 }
@@ -37,7 +37,7 @@ pub struct Measurement {
 impl Workload {
     /// `launch` queues the operation once. It must move `bytes` and do `flops`, which is 0 for an
     /// operation that only memory limits.
-    pub fn new(
+    pub(crate) fn new(
         shape: impl Into<String>,
         bytes: u64,
         flops: u64,
@@ -57,7 +57,7 @@ impl Workload {
 
 impl Benchmark {
     /// `prepare` allocates and fills the data.
-    pub fn new(
+    pub(crate) fn new(
         name: impl Into<String>,
         prepare: impl Fn(&Stream) -> Result<Workload> + Send + Sync + 'static,
     ) -> Self {
@@ -135,12 +135,6 @@ impl Measurement {
 impl fmt::Debug for Benchmark {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.name)
-    }
-}
-
-impl fmt::Debug for Workload {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.measurement.fmt(f)
     }
 }
 

@@ -19,9 +19,12 @@ mod workloads;
 
 use std::fmt;
 
-pub use benchmark::{Benchmark, Measurement, Workload};
-pub use compare::compare;
-pub use random::Random;
+pub(crate) use benchmark::Workload;
+pub use benchmark::{Benchmark, Measurement};
+pub(crate) use random::random_buffer;
+// For the workspace's own tests and benchmarks; no stable interface.
+#[doc(hidden)]
+pub use {compare::compare, random::Random};
 
 use crate::{Result, Stream, matrix};
 
@@ -34,8 +37,7 @@ pub struct Check {
 }
 
 impl Check {
-    /// A check that fails with [`Error::Mismatch`](crate::Error::Mismatch) on a wrong result.
-    pub fn new(
+    pub(crate) fn new(
         name: impl Into<String>,
         body: impl Fn(&Stream) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
@@ -50,7 +52,7 @@ impl Check {
         &self.name
     }
 
-    /// Runs it on this stream's device.
+    /// Runs it on this stream's device. A wrong result is [`Error::Mismatch`](crate::Error::Mismatch).
     pub fn run(&self, stream: &Stream) -> Result<()> {
         (self.body)(stream)
     }

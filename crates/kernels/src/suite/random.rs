@@ -1,6 +1,6 @@
 //! Test data that is the same on every run.
 
-use crate::Element;
+use crate::{Buffer, Element, Result, Stream};
 
 /// A seeded generator (SplitMix64).
 #[derive(Clone, Debug)]
@@ -37,4 +37,18 @@ impl Random {
             .map(|_| T::from_f64(self.uniform(low, high)))
             .collect()
     }
+}
+
+/// A benchmark's input, within ±1. Zeros would draw less power and so run at a higher clock.
+pub(crate) fn random_buffer<T: Element>(stream: &Stream, len: usize) -> Result<Buffer<T>> {
+    let pattern = stream.upload(&Random::new(0).values(len.min(1_000_003), -1.0, 1.0))?;
+    let mut buffer = stream.zeros(len)?;
+    for start in (0..len).step_by(pattern.len()) {
+        let count = pattern.len().min(len - start);
+        stream.copy(
+            pattern.slice().range(..count)?,
+            buffer.slice_mut().range(start..start + count)?,
+        )?;
+    }
+    Ok(buffer)
 }

@@ -1,6 +1,6 @@
 //! The benchmarks of the reductions, softmax and RMSNorm.
 
-use super::{Benchmark, Random, Workload};
+use super::{Benchmark, Random, Workload, random_buffer};
 use crate::{Buffer, Element, Plain, Result, Rows, SliceMut, Stream, bf16, f16};
 
 const COLUMNS: usize = 4096;
@@ -35,16 +35,7 @@ fn input<T: Element>(stream: &Stream) -> Result<(Buffer<T>, usize)> {
         INPUT_BYTES.min(device.memory_bytes() / 8)
     };
     let rows = (bytes as usize / (COLUMNS * size_of::<T>())).max(2);
-    let pattern = stream.upload(&Random::new(0).values(rows.min(256) * COLUMNS, -4.0, 4.0))?;
-    let mut x = stream.zeros(rows * COLUMNS)?;
-    for start in (0..x.len()).step_by(pattern.len()) {
-        let len = pattern.len().min(x.len() - start);
-        stream.copy(
-            pattern.slice().range(..len)?,
-            x.slice_mut().range(start..start + len)?,
-        )?;
-    }
-    Ok((x, rows))
+    Ok((random_buffer(stream, rows * COLUMNS)?, rows))
 }
 
 fn workload(

@@ -6,6 +6,15 @@ use rocmkit_kernels::{
 
 use crate::common;
 
+/// Users hold these across threads, and raw handles inside them could end that unnoticed.
+const _: () = {
+    use rocmkit_kernels::{Buffer, Device, Error, Event, Hip, Hiprtc, Kernel, KernelSource};
+
+    const fn crosses_threads<T: Send + Sync>() {}
+    crosses_threads::<(Hip, Hiprtc, Device, KernelSource, Kernel, Error)>();
+    crosses_threads::<(Stream, Event, Buffer<f32>, SliceMut<'static, f32>)>();
+};
+
 fn api(stream: &Stream) {
     let device = stream.device();
     assert_eq!(

@@ -1,4 +1,4 @@
-use rocmkit_kernels::matrix::{FlashAttention, Strides, flash_attention, verify};
+use rocmkit_kernels::matrix::{FlashAttention, Half, Strides, flash_attention, verify};
 use rocmkit_kernels::suite::Random;
 use rocmkit_kernels::{Stream, bf16, f16};
 
@@ -81,36 +81,21 @@ fn steep_scores(stream: &Stream) {
 on_every_device!(steep_scores);
 
 fn a_nan_key_reaches_only_the_queries_that_see_it(stream: &Stream) {
-    let shape = FlashAttention::new(5, 5, 1, 64).causal(true);
-    let nan_at_3 = |i| if i == 3 * 64 + 7 { f64::NAN } else { 1.0 };
-    let mut out = stream.zeros::<f32>(5 * 64).unwrap();
-    let expected = |i| if i < 3 * 64 { 1.0 } else { f64::NAN };
-
-    let (ones, k) = (
-        buffer::<f16>(stream, 320, |_| 1.0),
-        buffer(stream, 320, nan_at_3),
-    );
-    pass(flash_attention(
-        stream,
-        &shape,
-        ones.slice(),
-        k.slice(),
-        ones.slice(),
-        out.slice_mut(),
-    ));
-    holds(stream, &out, 1e-3, expected);
-    let (ones, k) = (
-        buffer::<bf16>(stream, 320, |_| 1.0),
-        buffer(stream, 320, nan_at_3),
-    );
-    pass(flash_attention(
-        stream,
-        &shape,
-        ones.slice(),
-        k.slice(),
-        ones.slice(),
-        out.slice_mut(),
-    ));
-    holds(stream, &out, 1e-2, expected);
+    fn check<T: Half>(stream: &Stream, tolerance: f64) {
+        let shape = FlashAttention::new(5, 5, 1, 64).causal(true);
+        let ones = buffer::<T>(stream, 320, |_| 1.0);
+        let k = buffer(
+            stream,
+            320,
+            |i| if i == 3 * 64 + 7 { f64::NAN } else { 1.0 },
+        );
+        let mut out = stream.zeros::<f32>(5 * 64).unwrap();
+        let (q, k, v) = (ones.slice(), k.slice(), ones.slice());
+        pass(flash_attention(stream, &shape, q, k, v, out.slice_mut()));
+        let expected = |i| if i < 3 * 64 { 1.0 } else { f64::NAN };
+        holds(stream, &out, tolerance, expected);
+    }
+    check::<f16>(stream, 1e-3);
+    check::<bf16>(stream, 1e-2);
 }
 on_every_device!(a_nan_key_reaches_only_the_queries_that_see_it);

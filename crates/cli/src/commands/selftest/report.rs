@@ -102,7 +102,7 @@ impl Report {
         if count == 0 {
             self.add("the kernels", &Error::NoDevice.into());
         } else if let Some(&ordinal) = options.device.iter().find(|&&ordinal| ordinal >= count) {
-            bail!(Error::NoSuchDevice { ordinal, count });
+            bail!("there is no device {ordinal}: HIP finds {count}");
         }
         devices.retain(|it| options.device.is_empty() || options.device.contains(&it.ordinal));
         Ok(devices)
