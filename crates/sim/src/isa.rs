@@ -1,5 +1,7 @@
 //! The differences between processors that change what machine code does.
 
+use gfx_arch::Processor;
+
 use crate::Error;
 
 /// An instruction set, by the numbers in its processor's name: gfx90a is 9.0.10.
@@ -18,23 +20,14 @@ impl Isa {
             .ok_or_else(|| Error::Target(processor.to_owned()))
     }
 
-    fn parse(processor: &str) -> Option<Self> {
-        let digits = processor.strip_prefix("gfx")?;
-        let (major, minor, stepping) = match digits.strip_suffix("-generic") {
-            Some(family) => {
-                let (major, minor) = family.split_once('-').unwrap_or((family, "0"));
-                (major, minor, "0")
-            }
-            None => {
-                let (major, rest) = digits.split_at_checked(digits.len().checked_sub(2)?)?;
-                let (minor, stepping) = rest.split_at_checked(1)?;
-                (major, minor, stepping)
-            }
-        };
+    fn parse(name: &str) -> Option<Self> {
+        let processor = Processor::new(name)?;
+        // A generic target has the instructions of its first member.
+        let version = processor.members().next().unwrap_or(processor).version()?;
         Some(Self {
-            major: major.parse().ok()?,
-            minor: minor.parse().ok()?,
-            stepping: u32::from_str_radix(stepping, 16).ok()?,
+            major: version.major().into(),
+            minor: version.minor().into(),
+            stepping: version.stepping().into(),
         })
     }
 
