@@ -2,37 +2,18 @@
 
 use std::process::Command;
 
-use anyhow::{Context, Result};
-use xshell::{Shell, cmd};
+use anyhow::Result;
+use xshell::Shell;
 
-use super::measure::{goal, median};
+use super::measure::{criterion, goal, median};
 
 const GOAL_NS: f64 = 200.0;
 const GOAL_RATIO: f64 = 3.0;
 
 pub(super) fn run(sh: &Shell) -> Result<()> {
-    let output = cmd!(
-        sh,
-        "cargo bench --quiet --package gfx-arch --bench look_ups --"
-    )
-    .args([
-        "--output-format=bencher",
-        "--warm-up-time=0.3",
-        "--measurement-time=0.7",
-    ])
-    .read()?;
+    let times = criterion(sh, "gfx-arch", "look_ups")?;
     println!("| operation | ns | under {GOAL_NS} ns |\n| --- | --- | --- |");
-    for line in output.lines().filter_map(|it| it.strip_prefix("test ")) {
-        let (name, rest) = line
-            .split_once(" ... bench:")
-            .context("criterion's format")?;
-        let time: f64 = rest
-            .split("ns")
-            .next()
-            .unwrap_or(rest)
-            .trim()
-            .replace(',', "")
-            .parse()?;
+    for (name, time) in times {
         println!("| {name} | {time} | {} |", goal(time < GOAL_NS));
     }
 

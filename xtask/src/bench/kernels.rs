@@ -4,14 +4,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use rocmkit_binary::Reader;
-use rocmkit_kernels::{
-    Cached, Clang, CompileTarget, Compiler, Element, Hip, KernelSource, Program, Stream, bf16, f16,
-};
+use rocmkit_kernels::{Element, Stream, bf16, f16};
 use rocmkit_sim::{Arg, Device, Launch, Module};
 use serde_json::Value;
 use xshell::{Shell, cmd};
 
 use super::measure::goal;
+use super::simulated;
 use crate::{needs, triton};
 
 const TARGETS: [&str; 4] = ["gfx90a", "gfx942", "gfx1100", "gfx1201"];
@@ -70,7 +69,6 @@ impl Case<'_> {
 pub(super) fn run(sh: &Shell) -> Result<()> {
     needs::ensure(sh, "clang")?;
     let python = triton::install()?;
-    let hip = Hip::open(rocmkit_sim::hip_library()?)?;
     println!(
         "Rows of {COLUMNS}. Each cell is ours / Triton's. These are counts on the simulator, not timings.\n"
     );
@@ -89,12 +87,7 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
         .quiet()
         .ignore_stdout()
         .run()?;
-        let source = KernelSource::compiler(clang()?);
-        let mut devices = (0..hip.device_count()?).flat_map(|n| hip.device_with(n, source.clone()));
-        let device = devices.find(|device| device.target().processor().as_str() == target);
-        let stream = device
-            .with_context(|| format!("the simulator has no {target}"))?
-            .stream()?;
+        let stream = simulated::stream(target)?;
         lines::<f32>(&stream, out)?;
         lines::<f16>(&stream, out)?;
         lines::<bf16>(&stream, out)?;
@@ -103,13 +96,6 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
         "\nThe goal: no spills, 99% of bytes in 128-bit accesses, and at most 1.05 times the bytes needed."
     );
     Ok(())
-}
-
-fn clang() -> Result<Cached<Clang>> {
-    Ok(Cached::in_folder(
-        Clang::at("clang-22")?,
-        testkit::cache().join("kernels"),
-    ))
 }
 
 fn lines<T: Element>(stream: &Stream, baselines: &Path) -> Result<()> {
@@ -171,8 +157,7 @@ fn ours<T: Element>(stream: &Stream, case: &Case) -> Result<Figures> {
         "softmax" | "rms_norm" => (operation, "_x32"),
         _ => ("reduce", ""),
     };
-    let program = Program::variant(&format!("{file}_{}", T::NAME))?;
-    let code = clang()?.compile(&program, &CompileTarget::new(stream.device().target()))?;
+    let code = simulated::code(stream, &format!("{file}_{}", T::NAME))?;
     let (spills, vgprs) = registers(&code, &format!("rk_{operation}_{}{form}", T::NAME))?;
     let counter = |name| rocmkit_sim::hip_counter(name, None);
     Ok(Figures {

@@ -1,10 +1,10 @@
-//! Wall time and peak memory of whole commands.
+//! Wall time and peak memory of whole commands, and the times that criterion takes.
 
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use xshell::Shell;
+use xshell::{Shell, cmd};
 
 use crate::install;
 
@@ -46,6 +46,29 @@ pub(super) fn peak_mib(sh: &Shell, command: &Command) -> Result<f64> {
         .context("time printed nothing")?
         .parse()?;
     Ok(kib / 1024.0)
+}
+
+/// The name and the nanoseconds of each case of a package's criterion benchmark.
+pub(super) fn criterion(sh: &Shell, package: &str, bench: &str) -> Result<Vec<(String, f64)>> {
+    let output = cmd!(
+        sh,
+        "cargo bench --quiet --package {package} --bench {bench} --"
+    )
+    .args([
+        "--output-format=bencher",
+        "--warm-up-time=0.3",
+        "--measurement-time=1",
+    ])
+    .read()?;
+    // `test NAME ... bench: 1,234 ns/iter (+/- 5)`
+    let case = |line: &str| {
+        let (name, rest) = line.strip_prefix("test ")?.split_once(" ... bench:")?;
+        let time = rest.split_whitespace().next()?.replace(',', "");
+        Some((name.to_owned(), time.parse().ok()?))
+    };
+    let times: Vec<_> = output.lines().filter_map(case).collect();
+    ensure!(!times.is_empty(), "criterion timed nothing:\n{output}");
+    Ok(times)
 }
 
 /// `met` or `MISSED`, for a goal's column.

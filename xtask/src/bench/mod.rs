@@ -7,6 +7,7 @@ mod lint;
 mod matrix;
 mod measure;
 mod scan;
+mod simulated;
 mod smi;
 mod version;
 

@@ -1,24 +1,14 @@
 //! `rocm-version`'s parses and look-ups against their goal of 200 ns, with `semver` as the peer.
 
 use anyhow::{Context, Result};
-use xshell::{Shell, cmd};
+use xshell::Shell;
 
-use super::measure::goal;
+use super::measure::{criterion, goal};
 
 const GOAL_NS: f64 = 200.0;
 
 pub(super) fn run(sh: &Shell) -> Result<()> {
-    let output = cmd!(
-        sh,
-        "cargo bench --quiet --package rocm-version --bench version --"
-    )
-    .args([
-        "--output-format=bencher",
-        "--warm-up-time=0.3",
-        "--measurement-time=1",
-    ])
-    .read()?;
-    let times: Vec<_> = output.lines().filter_map(nanoseconds).collect();
+    let times = criterion(sh, "rocm-version", "version")?;
     let (_, peer) = times
         .iter()
         .find(|(name, _)| *name == "peer-semver")
@@ -34,17 +24,4 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
         );
     }
     Ok(())
-}
-
-/// Reads `test NAME ... bench: 1,234 ns/iter (+/- 5)`.
-fn nanoseconds(line: &str) -> Option<(&str, f64)> {
-    let (name, rest) = line.strip_prefix("test ")?.split_once(" ... bench:")?;
-    Some((
-        name,
-        rest.split_whitespace()
-            .next()?
-            .replace(',', "")
-            .parse()
-            .ok()?,
-    ))
 }

@@ -1,6 +1,6 @@
 //! What the tests of `gfx-arch`, the header and the examples need.
 
-use super::{Need, on_path};
+use super::{Need, cached, on_path};
 use crate::install;
 
 pub(super) const NEEDS: &[Need] = &[
@@ -11,9 +11,7 @@ pub(super) const NEEDS: &[Need] = &[
     },
     Need {
         name: "newest_clang",
-        probe: |_| {
-            on_path(&["clang-23"]) || testkit::cache().join("clang-23/bin/clang-23").is_file()
-        },
+        probe: |_| on_path(&["clang-23"]) || cached(&["clang-23/bin/clang-23"]),
         install: |sh| install::conda(sh, "clang-23", &["clang-23"]).map(drop),
     },
     Need {

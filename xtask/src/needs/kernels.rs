@@ -1,25 +1,17 @@
 //! What the kernels' tests need.
 
-use super::{Need, on_path};
+use super::{Need, cached, on_path};
 use crate::install;
 
 pub(super) const NEEDS: &[Need] = &[
     Need {
         name: "hip_6",
-        probe: |_| {
-            testkit::cache()
-                .join("hip-6.3.3/lib/libhiprtc.so.6")
-                .is_file()
-        },
+        probe: |_| cached(&["hip-6.3.3/lib/libhiprtc.so.6"]),
         install: |sh| install::conda(sh, "hip-6.3.3", &["hip-runtime-amd=6.3.3"]).map(drop),
     },
     Need {
         name: "hip_5",
-        probe: |_| {
-            testkit::cache()
-                .join("hip-5.2.3/usr/share/hip/version")
-                .is_file()
-        },
+        probe: |_| cached(&["hip-5.2.3/usr/share/hip/version"]),
         install: |sh| {
             install::apt(sh, &["libllvm15", "libdrm-amdgpu1", "libelf1", "libnuma1"])?;
             // Unpacked, because once installed it would be this machine's ROCm in every test.

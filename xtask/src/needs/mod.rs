@@ -4,7 +4,6 @@ mod arch;
 mod kernels;
 mod lint;
 mod matrix;
-mod sim;
 mod smi;
 mod tools;
 mod version;
@@ -43,7 +42,6 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Need> {
         arch::NEEDS,
         version::NEEDS,
         smi::NEEDS,
-        sim::NEEDS,
         kernels::NEEDS,
         matrix::NEEDS,
         lint::NEEDS,

@@ -1,21 +1,20 @@
 //! Runs our kernels through their real launcher, on the simulator's stand-in for HIP.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use half::f16;
 use rocmkit_kernels::matrix::{
     FlashAttention, Gemm, PagedAttention, PagedCache, Tiling, flash_attention, gemm,
     paged_attention,
 };
-use rocmkit_kernels::{
-    Cached, Clang, CompileTarget, Compiler, Hip, KernelSource, Program, Slice, SliceMut, Stream,
-};
-use rocmkit_sim::{hip_counter, hip_library, reset_hip_counters};
+use rocmkit_kernels::{Slice, SliceMut, Stream};
+use rocmkit_sim::{hip_counter, reset_hip_counters};
 
 use super::problem::{self, Kind, Problem};
 use super::{Figures, Resources};
+use crate::bench::simulated;
 
 pub(super) fn measure(problem: &Problem, target: &str) -> Result<Figures> {
-    let stream = stream(target)?;
+    let stream = simulated::stream(target)?;
     let buffers = problem.inputs.iter().map(|input| stream.upload(input));
     let buffers = buffers.collect::<Result<Vec<_>, _>>()?;
     let inputs: Vec<_> = buffers.iter().map(|buffer| buffer.slice()).collect();
@@ -23,10 +22,7 @@ pub(super) fn measure(problem: &Problem, target: &str) -> Result<Figures> {
     reset_hip_counters()?;
     let name = launch(&stream, problem.kind, &inputs, output.slice_mut())?;
 
-    let code = compiler()?.compile(
-        &Program::variant(&name)?,
-        &CompileTarget::new(target.parse()?),
-    )?;
+    let code = simulated::code(&stream, &name)?;
     let read = |input: &Slice<'_, f16>| hip_counter("bytes_read", Some(input.address()));
     Ok(Figures {
         name,
@@ -41,25 +37,6 @@ pub(super) fn measure(problem: &Problem, target: &str) -> Result<Figures> {
             .map(f16::to_f32)
             .collect(),
     })
-}
-
-fn compiler() -> Result<Cached<Clang>> {
-    let clang = testkit::which("clang-22").context("clang-22 is not on PATH")?;
-    Ok(Cached::in_folder(
-        Clang::at(clang)?,
-        testkit::cache().join("kernels"),
-    ))
-}
-
-fn stream(target: &str) -> Result<Stream> {
-    let hip = Hip::open(hip_library()?)?;
-    let source = KernelSource::compiler(compiler()?);
-    let device = (0..hip.device_count()?)
-        .filter_map(|ordinal| hip.device_with(ordinal, source.clone()).ok())
-        .find(|device| device.target().processor().as_str() == target);
-    Ok(device
-        .context("the simulator has no such device")?
-        .stream()?)
 }
 
 /// Returns the variant that did the work.

@@ -1,3 +1,0 @@
-//! What the sim tests need.
-
-pub(super) const NEEDS: &[super::Need] = &[];
