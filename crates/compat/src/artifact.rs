@@ -1,6 +1,4 @@
 //! The software that a verdict is about, as plain data. `rocmkit-scan` reads it from files.
-//!
-//! To build one by hand, start from a default and fill in what is known.
 
 use std::collections::BTreeSet;
 
@@ -11,6 +9,9 @@ use crate::Platform;
 use crate::knowledge::Component;
 
 /// One file, archive, folder or image.
+///
+/// `rocmkit-scan` reads one from a path. To build it, or any of its parts, by hand, start from
+/// `new` or `default` and set the fields that are known: see [`check`](fn@crate::check).
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Artifact {
@@ -73,7 +74,7 @@ pub struct Package {
 pub struct Member {
     /// Its path in the artifact, with `/`.
     pub path: String,
-    /// The index of its package.
+    /// The index of its package in [`Artifact::packages`]. One past their end stands for none.
     pub package: usize,
     /// What it is.
     pub kind: MemberKind,
@@ -134,6 +135,16 @@ pub struct Need {
     pub found: Found,
 }
 
+impl Need {
+    /// A need of the library with this SONAME or DLL name, which has not been searched for.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            ..Self::default()
+        }
+    }
+}
+
 /// Where the dynamic loader would find a [`Need`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -164,6 +175,20 @@ pub struct GpuCode {
 }
 
 impl GpuCode {
+    /// One container with a code object for each of `targets`, of which nothing more is known.
+    pub fn new(role: CodeRole, targets: impl IntoIterator<Item = TargetId>) -> Self {
+        let object = |target| CodeObject {
+            target: Some(target),
+            ..CodeObject::default()
+        };
+        Self {
+            role,
+            objects: targets.into_iter().map(object).collect(),
+            count: 1,
+            ..Self::default()
+        }
+    }
+
     /// The targets of its code objects.
     pub fn targets(&self) -> impl Iterator<Item = TargetId> {
         self.objects.iter().filter_map(|object| object.target)

@@ -24,17 +24,13 @@ use crate::{Artifact, Device, Finding, Machine, Rocm, Severity};
 /// Judges each artifact on each of the machine's devices.
 ///
 /// ```
-/// use rocmkit_compat::{Artifact, CodeObject, GpuCode, Machine, Member, Package, Verdict};
+/// use rocmkit_compat::{Artifact, CodeRole, GpuCode, Machine, Member, Verdict};
 /// use rocmkit_compat::{gfx_arch::Gpu, rocm_version::RocmVersion};
 ///
-/// let mut object = CodeObject::default();
-/// object.target = Some("gfx942".parse()?);
-/// let mut bundle = GpuCode::default();
-/// (bundle.objects, bundle.count) = (vec![object], 1);
 /// let mut library = Member::default();
-/// library.code.push(bundle);
+/// library.code.push(GpuCode::new(CodeRole::Bundle, ["gfx942".parse()?]));
 /// let mut artifact = Artifact::default();
-/// (artifact.packages, artifact.members) = (vec![Package::default()], vec![library]);
+/// artifact.members.push(library);
 ///
 /// let machine = Machine::default()
 ///     .with_devices(["RX 7900 XTX".parse::<Gpu>()?])

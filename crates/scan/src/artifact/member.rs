@@ -31,8 +31,7 @@ pub(super) fn of(path: String, binary: &Binary) -> Member {
             .iter()
             .filter(|it| it.library() == name)
             .map(|it| it.version());
-        let mut need = Need::default();
-        need.name = name.clone();
+        let mut need = Need::new(name);
         need.hip_symbol_versions = versions.filter(is_hip_version).map(str::to_owned).collect();
         need
     };

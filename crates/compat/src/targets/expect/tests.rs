@@ -1,23 +1,9 @@
 use super::*;
-use crate::{CodeObject, CodeRole, GpuCode, KernelFolder, KpackLookup, Member};
+use crate::{CodeRole, GpuCode, KernelFolder, KpackLookup, Member};
 
 /// A file with one container of that role for each list.
 fn member(path: &str, role: CodeRole, lists: &[&str]) -> Member {
-    let object = |target| CodeObject {
-        target: Some(target),
-        ..CodeObject::default()
-    };
-    let code = |list: &&str| GpuCode {
-        role: role.clone(),
-        objects: list
-            .parse::<TargetList>()
-            .unwrap()
-            .iter()
-            .map(object)
-            .collect(),
-        count: 1,
-        ..GpuCode::default()
-    };
+    let code = |list: &&str| GpuCode::new(role.clone(), &list.parse::<TargetList>().unwrap());
     Member {
         path: path.to_owned(),
         code: lists.iter().map(code).collect(),
