@@ -10,6 +10,8 @@ mod fixtures;
 mod gpu;
 mod install;
 mod kernels;
+#[cfg(test)]
+mod manual;
 mod needs;
 mod packages;
 mod release;

@@ -356,26 +356,3 @@ fn a_near_miss_gets_a_suggestion() {
         assert!(run.code == 2 && run.stderr.contains(meant), "{run}");
     }
 }
-
-#[test]
-fn the_readme_shows_what_its_first_command_prints() {
-    let readme = std::fs::read_to_string(testkit::root().join("README.md")).unwrap();
-    let example = readme
-        .split("$ cargo run -q -p rocmkit -- ")
-        .nth(1)
-        .unwrap();
-    let (line, output) = example
-        .split("```")
-        .next()
-        .unwrap()
-        .split_once('\n')
-        .unwrap();
-    let words = line
-        .split('"')
-        .enumerate()
-        .flat_map(|(index, part)| match index % 2 {
-            0 => part.split_whitespace().collect(),
-            _ => vec![part],
-        });
-    assert_eq!(Run::of(&mut command(words)).stdout, output);
-}

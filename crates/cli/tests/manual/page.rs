@@ -1,0 +1,89 @@
+//! What a Markdown page holds.
+
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+
+#[derive(Default)]
+pub(crate) struct Page {
+    /// From the workspace's root.
+    pub(crate) path: String,
+    pub(crate) blocks: Vec<Block>,
+    /// The code spans of its prose.
+    pub(crate) spans: Vec<String>,
+    pub(crate) links: Vec<String>,
+    pub(crate) anchors: Vec<String>,
+}
+
+pub(crate) struct Block {
+    /// `docs/check.md:5`.
+    pub(crate) place: String,
+    pub(crate) language: String,
+    pub(crate) text: String,
+    comment: String,
+}
+
+impl Block {
+    /// What follows `name:` in the comment above the block.
+    pub(crate) fn mark(&self, name: &str) -> Option<&str> {
+        let inside = self.comment.trim().strip_prefix("<!--")?;
+        let (key, value) = inside.strip_suffix("-->")?.split_once(':')?;
+        Some(value.trim()).filter(|value| key.trim() == name && !value.is_empty())
+    }
+}
+
+impl Page {
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        let pages = testkit::manual_pages().into_iter();
+        pages.map(|(path, text)| Self::parse(&path, &text))
+    }
+
+    pub(crate) fn parse(path: &str, markdown: &str) -> Self {
+        let mut page = Self {
+            path: path.to_owned(),
+            ..Self::default()
+        };
+        let (mut text, mut comment) = (String::new(), String::new());
+        for (event, range) in Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter() {
+            match event {
+                Event::Start(Tag::CodeBlock(kind)) => {
+                    let language = match &kind {
+                        CodeBlockKind::Fenced(info) => info.split(',').next().unwrap_or_default(),
+                        CodeBlockKind::Indented => "",
+                    };
+                    page.blocks.push(Block {
+                        place: format!("{path}:{}", markdown[..=range.start].lines().count()),
+                        language: language.to_owned(),
+                        text: String::new(),
+                        comment: std::mem::take(&mut comment),
+                    });
+                    text.clear();
+                }
+                Event::End(TagEnd::CodeBlock) => {
+                    page.blocks.last_mut().unwrap().text = text.clone()
+                }
+                Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
+                    page.links.push(dest_url.into_string());
+                }
+                Event::Start(Tag::Heading { .. } | Tag::Paragraph | Tag::HtmlBlock) => {
+                    text.clear();
+                    comment.clear();
+                }
+                Event::End(TagEnd::Heading(_)) => page.anchors.push(anchor(&text)),
+                Event::Html(html) => comment.push_str(&html),
+                Event::Text(part) => text.push_str(&part),
+                Event::Code(span) => {
+                    text.push_str(&span);
+                    page.spans.push(span.into_string());
+                }
+                _ => {}
+            }
+        }
+        page
+    }
+}
+
+/// A heading's anchor, as GitHub forms it.
+fn anchor(heading: &str) -> String {
+    let is_kept = |c: char| c.is_alphanumeric() || " -_".contains(c);
+    let kept = heading.to_lowercase().replace(|c| !is_kept(c), "");
+    kept.replace(' ', "-")
+}
