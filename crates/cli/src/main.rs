@@ -3,6 +3,8 @@
 mod commands;
 mod inputs;
 mod machine;
+#[cfg(test)]
+mod released;
 mod ui;
 
 use std::process::ExitCode;

@@ -8,6 +8,7 @@
 //! ```
 
 pub mod corpus;
+pub mod released;
 pub mod sysfs;
 
 use std::env;

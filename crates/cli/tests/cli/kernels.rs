@@ -18,7 +18,7 @@ fn cached(line: &str) -> Command {
 }
 
 /// The binary, with the simulator as its HIP and these as its GPUs.
-fn simulated(line: &str, devices: &str) -> Command {
+pub(crate) fn simulated(line: &str, devices: &str) -> Command {
     let mut command = cached(line);
     command
         .env("ROCMKIT_HIP_LIBRARY", rocmkit_sim::hip_library().unwrap())

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod check;
+mod completions;
 mod corpus;
 mod devices;
 mod doctor;
@@ -12,6 +13,7 @@ mod inspect;
 mod kernels;
 mod lint;
 mod matrix;
+mod released;
 mod rocm;
 mod support;
 mod targets;

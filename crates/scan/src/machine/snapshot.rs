@@ -40,7 +40,7 @@ pub enum SnapshotError {
     OtherJson,
     /// Its format is a later one.
     #[error(
-        "it is a snapshot of schema {0}, and this rocmkit reads schema {SCHEMA}: update rocmkit"
+        "it is a snapshot of schema {0}, and this rocmkit reads schema {SCHEMA}: upgrade rocmkit"
     )]
     Schema(u64),
     /// It is too large to be one.

@@ -1,0 +1,117 @@
+//! Files that users keep. The copies in `fixtures/released` are never written again.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::{Run, Scratch, command};
+
+fn among_saved(args: &str) -> Run {
+    Run::of(command(args.split(' ')).current_dir(testkit::root().join("fixtures/released")))
+}
+
+fn saved(name: &str) -> String {
+    fs::read_to_string(testkit::root().join("fixtures/released").join(name)).unwrap()
+}
+
+/// Whether `new` holds all that `old` does.
+fn holds(new: &Value, old: &Value) -> bool {
+    match (new, old) {
+        (Value::Object(_), Value::Object(old)) => old.iter().all(|(key, it)| holds(&new[key], it)),
+        (Value::Array(new), Value::Array(old)) => {
+            new.len() == old.len() && new.iter().zip(old).all(|(new, old)| holds(new, old))
+        }
+        _ => new == old,
+    }
+}
+
+#[test]
+fn a_snapshot_of_schema_1_opens_whole() {
+    let old = serde_json::from_str(&saved("snapshot-1.json")).unwrap();
+    assert!(holds(
+        &among_saved("snapshot --machine snapshot-1.json").json(),
+        &old
+    ));
+
+    let devices = json!({"devices": [
+        {"target": "gfx1100", "compute_units": 96, "wave_size": 32, "integrated": false},
+    ]});
+    let run = among_saved("devices --json --machine snapshot-1.json");
+    assert!(holds(&run.json(), &devices), "{run}");
+    for (gpu, verdict) in [("gfx1100", "yes"), ("gfx1201", "no no-code-for-target")] {
+        let run = among_saved(&format!(
+            "check --json ../built/blas.so --machine snapshot-1.json --gpu {gpu}"
+        ));
+        assert!(run.verdict().starts_with(verdict), "{run}");
+    }
+}
+
+#[test]
+fn a_config_of_version_1_opens_whole() {
+    for (list, expected) in [
+        ("default", "gfx90a:xnack-;gfx942;gfx1100"),
+        ("mfma", "gfx90a:xnack-;gfx942"),
+        ("allowed", "gfx942"),
+        ("old", "gfx906"),
+    ] {
+        let run = among_saved(&format!("targets @{list} --config rocmkit-1.toml"));
+        assert_eq!((run.code, run.stdout.trim()), (0, expected), "{run}");
+    }
+    let mut overridden = command([
+        "targets",
+        "@mfma",
+        "--config",
+        "fixtures/released/rocmkit-1.toml",
+    ]);
+    assert_eq!(
+        Run::of(overridden.env("MY_TARGETS", "gfx950 gfx1201")).stdout,
+        "gfx950\n"
+    );
+}
+
+#[test]
+fn a_newer_format_says_to_upgrade() {
+    let scratch = Scratch::new();
+    scratch
+        .write(
+            "node.json",
+            r#"{"schema": 2, "kind": "rocmkit-snapshot", "installs": "changed"}"#,
+        )
+        .write(
+            "rocmkit.toml",
+            saved("rocmkit-1.toml").replace("version = 1", "version = 2\nnew = 1"),
+        );
+    for (args, file) in [
+        ("doctor --machine node.json", "node.json"),
+        ("devices --machine node.json", "node.json"),
+        ("rocm --machine node.json", "node.json"),
+        ("targets @default", "rocmkit.toml"),
+        ("lint", "rocmkit.toml"),
+    ] {
+        let run = scratch.run(args);
+        assert!(
+            run.code == 2 && run.stderr.contains(file) && run.stderr.contains("upgrade rocmkit"),
+            "{args}: {run}"
+        );
+    }
+}
+#[test]
+fn tmp_make() {
+    let mut host =
+        crate::devices::Host::with(&[testkit::sysfs::RADEON_780M, testkit::sysfs::RX_7900_XTX]);
+    host.write(
+        "opt/rocm-7.2.0/share/hip/version",
+        "HIP_VERSION_MAJOR=7\nHIP_VERSION_MINOR=2\nHIP_VERSION_PATCH=26015\n",
+    );
+    host.write("sys/module/amdgpu/version", "6.16.13\n");
+    host.set(&[
+        "HIP_VISIBLE_DEVICES=1",
+        "ROCM_HOME=/gone",
+        "LD_LIBRARY_PATH=/opt/rocm/lib",
+    ]);
+    fs::write(
+        testkit::root().join("fixtures/released/snapshot-1.json"),
+        host.run(&["snapshot"]).stdout,
+    )
+    .unwrap();
+}
