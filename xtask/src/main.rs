@@ -7,6 +7,7 @@ mod bindgen;
 mod corpus;
 mod download;
 mod fixtures;
+mod fuzz;
 mod gpu;
 mod install;
 mod kernels;
@@ -31,6 +32,8 @@ enum Task {
     Corpus(corpus::Args),
     /// Rebuild the binary fixtures with clang
     Fixtures(fixtures::Args),
+    /// Fuzz the parsers
+    Fuzz(fuzz::Args),
     /// Measure against peer tools
     Bench(bench::Args),
     /// Regenerate the FFI bindings from the vendors' headers
@@ -72,6 +75,7 @@ fn main() -> anyhow::Result<()> {
         Task::Test(args) => test::run(&sh, &args),
         Task::Corpus(args) => corpus::run(&sh, &args),
         Task::Fixtures(args) => fixtures::run(&sh, &args),
+        Task::Fuzz(args) => fuzz::run(&sh, &args),
         Task::Bench(args) => bench::run(&sh, &args),
         Task::Bindgen(args) => bindgen::run(&sh, &args),
         Task::Kernels(args) => kernels::run(&sh, &args),

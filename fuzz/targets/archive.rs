@@ -1,0 +1,57 @@
+//! Wheels, tars, Debian and conda packages and images, with the metadata in them, up to a verdict.
+
+#![no_main]
+
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use flate2::{Compression, write::GzEncoder};
+use rocmkit_compat::{ArtifactKind, Machine, Verdict, check};
+use rocmkit_scan::{Inventory, Scanner};
+
+static FILE: LazyLock<PathBuf> = LazyLock::new(|| rocmkit_fuzz::scratch().join("input"));
+static MACHINE: LazyLock<Machine> = LazyLock::new(|| rocmkit_fuzz::machine("gfx942", "7.2"));
+
+fn scan(bytes: &[u8]) -> Inventory {
+    fs::write(&*FILE, bytes).unwrap();
+    Scanner::new().scan(&*FILE)
+}
+
+/// Puts the checksum of each tar header right, or no changed header would get past it.
+fn mend_tar_headers(bytes: &mut [u8]) {
+    for block in bytes.chunks_exact_mut(512) {
+        if &block[257..262] == b"ustar" {
+            block[148..156].fill(b' ');
+            let sum: u32 = block.iter().copied().map(u32::from).sum();
+            block[148..155].copy_from_slice(format!("{sum:06o}\0").as_bytes());
+        }
+    }
+}
+
+libfuzzer_sys::fuzz_target!(init: rocmkit_fuzz::use_one_thread(), |data: &[u8]| {
+    let mut bytes = data.to_vec();
+    mend_tar_headers(&mut bytes);
+    let inventory = scan(&bytes);
+    // A lone file's libraries would be looked for on this machine's disk.
+    if inventory.kind() == ArtifactKind::File {
+        return;
+    }
+    let is_whole = inventory.unreadable().is_empty();
+    let report = check(&[inventory.to_artifact(&MACHINE, None)], &MACHINE);
+    assert!(is_whole || report.verdict() != Verdict::Yes);
+
+    // A compressed tar is read by other code, in one pass.
+    if is_whole && bytes.get(257..262) == Some(b"ustar") {
+        let mut gzip = GzEncoder::new(Vec::new(), Compression::none());
+        gzip.write_all(&bytes).unwrap();
+        let streamed = scan(&gzip.finish().unwrap());
+        let files = |it: &Inventory| {
+            Vec::from_iter(it.files().map(|it| (it.path().to_owned(), it.binary().clone())))
+        };
+        if streamed.unreadable().is_empty() {
+            assert_eq!(files(&inventory), files(&streamed));
+        }
+    }
+});
