@@ -73,6 +73,7 @@ pub(crate) fn walk(root: &Path) -> Tree {
         .sort_unstable_by(|a, b| a.document.path.cmp(&b.document.path));
     tree.unread.sort_by(|a, b| a.0.cmp(&b.0));
     tree.configs.sort();
+    tree.projects.sort_unstable();
     tree
 }
 
@@ -163,7 +164,7 @@ impl Tree {
             matches!(
                 parent,
                 "vendor" | "third_party" | "third-party" | "3rdparty" | "external" | "extern"
-            ) || self.projects.iter().any(|project| project == folder)
+            ) || self.projects.binary_search_by(|it| (**it).cmp(folder)).is_ok()
         };
         let mut folders = path.rmatch_indices('/').map(|(slash, _)| &path[..=slash]);
         folders

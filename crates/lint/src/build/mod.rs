@@ -2,14 +2,17 @@
 
 pub(crate) mod cmake;
 mod comments;
+mod outline;
 pub(crate) mod smi;
 
+use std::cell::OnceCell;
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
 use crate::names;
 use crate::text::{Document, searcher};
+use outline::Outline;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Syntax {
@@ -43,6 +46,11 @@ impl Syntax {
             _ => return None,
         })
     }
+
+    /// Whether a file is made of jobs or presets, each of which is a build of its own.
+    pub(crate) fn has_jobs(self) -> bool {
+        matches!(self, Self::Yaml | Self::Presets)
+    }
 }
 
 #[derive(Debug)]
@@ -51,6 +59,7 @@ pub(crate) struct BuildFile {
     pub syntax: Syntax,
     /// The text with its comments blanked, so that offsets agree.
     pub code: String,
+    outline: OnceCell<Outline>,
 }
 
 static WORDS: LazyLock<AhoCorasick> =
@@ -70,7 +79,12 @@ impl BuildFile {
             code: comments::blank(text, syntax),
             document: Document::new(path, text.to_owned()),
             syntax,
+            outline: OnceCell::new(),
         })
+    }
+
+    pub(crate) fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| Outline::of(&self.code))
     }
 
     pub(crate) fn name(&self) -> &str {

@@ -95,7 +95,7 @@ impl<'a> Graph<'a> {
     /// The file beside the includer, or else the nearest whose path ends that way.
     fn resolve(&self, includer: usize, path: &str) -> Option<usize> {
         let from = &self.files[includer].path;
-        let candidates = self.by_name.get(file_name(path))?.iter().copied();
+        let candidates = self.by_name.get(file_name(path))?;
         let ends_so = |&index: &usize| {
             let rest = self.files[index]
                 .path
@@ -108,18 +108,15 @@ impl<'a> Graph<'a> {
                 return Some(index);
             }
         }
-        let shared = |&index: &usize| {
-            let common = self.files[index]
-                .path
-                .bytes()
-                .zip(from.bytes())
-                .take_while(|(a, b)| a == b);
-            (
-                common.filter(|&(byte, _)| byte == b'/').count(),
-                std::cmp::Reverse(self.files[index].path.len()),
-            )
-        };
-        candidates.filter(ends_so).max_by_key(shared)
+        // The files are sorted by path, so those below one folder stand together.
+        let path_of = |&index: &usize| self.files[index].path.as_str();
+        let folders = from.rmatch_indices('/').map(|(slash, _)| &from[..=slash]);
+        folders.chain([""]).find_map(|folder| {
+            let first = candidates.partition_point(|it| path_of(it) < folder);
+            let below = candidates[first..].iter().copied();
+            let below = below.take_while(|it| path_of(it).starts_with(folder));
+            (below.filter(ends_so)).max_by_key(|it| std::cmp::Reverse(path_of(it).len()))
+        })
     }
 
     pub(super) fn includers(&mut self, file: usize) -> &[Edge] {

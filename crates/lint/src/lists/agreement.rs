@@ -21,9 +21,19 @@ pub(super) fn check(declared: &[List], found: &[List], rocm: Option<RocmVersion>
             .filter_map(|list| against_declared(list, declared, rocm))
             .collect()
     };
+    // Allowlists that are alike drop the same requests, so those are looked for once.
+    let mut affected = HashMap::<_, Vec<&List>>::new();
     for allowlist in with_role(Role::Allow).filter(|list| list.complete && !list.is_narrower()) {
-        let requests = declared.iter().chain(with_role(Role::Request));
-        findings.extend(requests.filter_map(|request| dropped(request, allowlist)));
+        // An allowlist of prefixes, such as `gfx11`, is not matched by whole names.
+        if allowlist.entries.iter().any(|entry| entry.targets.is_err()) {
+            continue;
+        }
+        let kind = (&allowlist.component, allowlist.targets().to_string());
+        let requests = affected.entry(kind).or_insert_with(|| {
+            let requests = declared.iter().chain(with_role(Role::Request));
+            Vec::from_iter(requests.filter(|request| dropped(request, allowlist).is_some()))
+        });
+        findings.extend(requests.iter().filter_map(|it| dropped(it, allowlist)));
     }
     findings
 }
@@ -169,10 +179,6 @@ fn among_themselves<'l>(
 fn dropped(request: &List, allowlist: &List) -> Option<Finding> {
     // Another component's list is built by another build.
     if !request.component.is_empty() && request.component != allowlist.component {
-        return None;
-    }
-    // An allowlist of prefixes, such as `gfx11`, is not matched by whole names.
-    if allowlist.entries.iter().any(|entry| entry.targets.is_err()) {
         return None;
     }
     let filtered = request

@@ -258,7 +258,7 @@ fn owner(file: &BuildFile, key: usize) -> Option<(String, usize)> {
     let line = file.document.line_of(key);
     let candidates = [
         Some(line),
-        super::blocks::parent(file, line),
+        file.outline().parent(line),
         line.checked_sub(1)
             .filter(|_| file.syntax == Syntax::Python),
     ];

@@ -1,14 +1,17 @@
 //! Turns the runs of targets in a build file into lists, each with what it is for.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ops::Range;
+use std::rc::Rc;
 
 use gfx_arch::{ListParser, ParseError, Processor, TargetId, TargetList};
 use regex_lite::Regex;
 
 use super::binding::{self, Binding, Role};
-use super::release::{self, Mention};
-use super::{blocks, words};
+use super::blocks::Blocks;
+use super::release::{Mention, Releases};
+use super::words;
 use crate::build::{self, BuildFile, Syntax, cmake};
 use crate::names;
 use crate::text::Document;
@@ -29,6 +32,24 @@ pub(super) struct Entry {
     pub targets: Result<TargetList, ParseError>,
 }
 
+/// The job or preset that a list belongs to, or else its whole file. Its lists share it.
+#[derive(Default)]
+pub(super) struct Context<'a> {
+    code: &'a str,
+    /// A preset's marks. JSON has no comments, so they stand in any of its strings.
+    marks: Vec<&'a str>,
+    mentioned: RefCell<HashMap<String, bool>>,
+}
+
+impl Context<'_> {
+    /// Whether its code holds `name`, in any letter case.
+    pub(super) fn mentions(&self, name: &str) -> bool {
+        *(self.mentioned.borrow_mut())
+            .entry(name.to_ascii_lowercase())
+            .or_insert_with_key(|name| names::contains_any(self.code, &[name]))
+    }
+}
+
 pub(super) struct List<'a> {
     pub document: &'a Document,
     pub name: String,
@@ -46,8 +67,7 @@ pub(super) struct List<'a> {
     pub windows: bool,
     /// Whether a test of the ROCm version chooses it.
     pub per_release: bool,
-    /// The job or preset that it belongs to, or else its whole file, without comments.
-    pub context: &'a str,
+    pub context: Rc<Context<'a>>,
     pub releases: Vec<Mention>,
     /// What follows each `rocmkit:` in its comments.
     pub marks: Vec<&'a str>,
@@ -74,7 +94,7 @@ impl<'a> List<'a> {
             smoke_test: false,
             windows: false,
             per_release: false,
-            context: "",
+            context: Rc::default(),
             releases: Vec::new(),
             marks: document.marks(line..line + 1).collect(),
         }
@@ -142,15 +162,16 @@ pub(super) fn lists(file: &BuildFile) -> Vec<List<'_>> {
             ))
         })
         .collect();
-    let mentions = if named.is_empty() {
-        Vec::new()
-    } else {
-        release::mentions(file)
-    };
-    let mut lists: Vec<List> = named
-        .into_iter()
-        .map(|(binding, run)| list(file, &mentions, binding, &run))
-        .collect();
+    let mut lists = Vec::new();
+    if !named.is_empty() {
+        let mut reader = Reader {
+            file,
+            blocks: Blocks::of(file),
+            releases: Releases::of(file),
+            contexts: HashMap::new(),
+        };
+        lists.extend(named.into_iter().map(|(binding, run)| reader.list(binding, &run)));
+    }
     if !matches!(file.syntax, Syntax::Yaml | Syntax::Presets | Syntax::Docker) {
         mark_alternatives(&mut lists);
     }
@@ -160,15 +181,19 @@ pub(super) fn lists(file: &BuildFile) -> Vec<List<'_>> {
     lists
 }
 
-fn list<'a>(
+/// What the lists of one file share, so that none of them has to search the file.
+struct Reader<'a> {
     file: &'a BuildFile,
-    mentions: &[Mention],
-    binding: Binding,
-    run: &words::Run,
-) -> List<'a> {
-    let document = &file.document;
+    blocks: Blocks<'a>,
+    releases: Releases<'a>,
+    contexts: HashMap<Option<Range<usize>>, Rc<Context<'a>>>,
+}
+
+impl<'a> Reader<'a> {
+fn list(&mut self, binding: Binding, run: &words::Run) -> List<'a> {
+    let (file, document) = (self.file, &self.file.document);
     let span = run.words[0].start..run.words[run.words.len() - 1].end;
-    let releases = release::beside(file, mentions, span.start);
+    let releases = self.releases.beside(&self.blocks, span.start);
     let parser = releases.first().map_or_else(ListParser::new, |mention| {
         ListParser::new().release(
             mention.version.major().into(),
@@ -187,21 +212,12 @@ fn list<'a>(
         .collect();
     let (first, last) = (document.line_of(binding.at), document.line_of(span.end));
     let mut component = binding::component(&binding.name);
-    if component.is_empty() && builds_another_project(file, first) {
-        component = format!("stage at line {}", blocks::stage(file, first).start + 1);
+    if component.is_empty() && self.blocks.builds_another_project(first) {
+        component = format!("stage at line {}", self.blocks.stage(first).start + 1);
     }
-    let per_release = blocks::is_under_version_test(file, first);
-    let has_blocks = matches!(file.syntax, Syntax::Yaml | Syntax::Presets);
-    let job = has_blocks
-        .then(|| blocks::enclosing(file, first).pop())
-        .flatten();
-    let context = job.clone().map_or(&*file.code, |job| {
-        &file.code[document.line_span(job.start).start..document.line_span(job.end - 1).end]
-    });
-    // JSON has no comments, so a mark stands in any string of the preset.
-    let marked = job
-        .filter(|_| file.syntax == Syntax::Presets)
-        .unwrap_or(first..last + 1);
+    let per_release = self.blocks.is_under_version_test(first);
+    let context = self.context(first);
+    let own_marks = document.marks(first..last + 1);
     List {
         document,
         role: binding::role(&binding.name),
@@ -209,9 +225,9 @@ fn list<'a>(
         complete: !binding.appends && !run.open_ended && !per_release,
         per_release,
         smoke_test: entries.len() == 1 && file.syntax == Syntax::Yaml,
-        windows: blocks::is_for_windows(file, first, &binding.name),
+        windows: self.blocks.is_for_windows(first, &binding.name),
+        marks: own_marks.chain(context.marks.iter().copied()).collect(),
         context,
-        marks: document.marks(marked).collect(),
         name: binding.name,
         variables: &[],
         span,
@@ -220,20 +236,22 @@ fn list<'a>(
     }
 }
 
-/// Whether the list is in a later stage of a Dockerfile that fetches some other repository.
-fn builds_another_project(file: &BuildFile, line: usize) -> bool {
-    let fetches = |line| {
-        ["git clone", "git+https:"]
-            .iter()
-            .any(|command| file.code_line(line).contains(command))
-    };
-    let is_later = |stage: &Range<usize>| {
-        stage.start > 0 && blocks::is_from(file, blocks::stage(file, stage.start - 1).start)
-    };
-    file.syntax == Syntax::Docker
-        && Some(blocks::stage(file, line))
-            .filter(is_later)
-            .is_some_and(|mut stage| stage.any(fetches))
+fn context(&mut self, line: usize) -> Rc<Context<'a>> {
+    let (file, document) = (self.file, &self.file.document);
+    let job = file.syntax.has_jobs().then(|| self.blocks.enclosing(line).pop());
+    let context = self.contexts.entry(job.flatten()).or_insert_with_key(|job| {
+        let code = job.as_ref().map_or(&*file.code, |job| {
+            &file.code[document.line_span(job.start).start..document.line_span(job.end - 1).end]
+        });
+        let preset = job.iter().filter(|_| file.syntax == Syntax::Presets);
+        Rc::new(Context {
+            code,
+            marks: preset.flat_map(|job| document.marks(job.clone())).collect(),
+            ..Context::default()
+        })
+    });
+    context.clone()
+}
 }
 
 /// A variable that a script sets more than once is built in pieces or chosen in branches, so no

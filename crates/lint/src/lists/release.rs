@@ -1,12 +1,13 @@
 //! The ROCm release that a build file names beside a list.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
 use rocm_version::RocmVersion;
 
-use super::blocks;
+use super::blocks::Blocks;
 use crate::build::{BuildFile, Syntax};
 use crate::text;
 
@@ -29,7 +30,7 @@ pub(super) struct Mention {
 }
 
 /// Every release that the file names, in order.
-pub(super) fn mentions(file: &BuildFile) -> Vec<Mention> {
+fn mentions(file: &BuildFile) -> Vec<Mention> {
     let mut mentions = Vec::new();
     let lower = file.code.to_ascii_lowercase();
     for (at, _) in lower.match_indices("rocm") {
@@ -71,47 +72,67 @@ pub(super) fn mentions(file: &BuildFile) -> Vec<Mention> {
     mentions
 }
 
-/// The releases that the list at offset `at` is built with. Where that is in doubt, none.
-pub(super) fn beside(file: &BuildFile, mentions: &[Mention], at: usize) -> Vec<Mention> {
-    let line = file.document.line_of(at);
-    let within = |lines: Range<usize>| -> Vec<Mention> {
-        mentions
-            .iter()
-            .filter(|mention| lines.contains(&file.document.line_of(mention.at)))
-            .copied()
-            .collect()
-    };
-    let whole_file = || within(0..file.document.line_count());
-    let nearest = match file.syntax {
-        _ if mentions.is_empty() => None,
-        Syntax::Docker => {
-            let stage = blocks::stage(file, line);
-            let from = within(stage.start..stage.start + 1);
-            [from, within(stage), whole_file()]
-                .into_iter()
-                .find(|found| !found.is_empty())
+/// The releases that one file names.
+pub(super) struct Releases<'a> {
+    file: &'a BuildFile,
+    mentions: Vec<Mention>,
+    /// The variables of a whole workflow.
+    top_env: Option<Range<usize>>,
+    /// What each block says, as far as it has been asked: many lists can share one.
+    said: HashMap<Range<usize>, Option<Vec<Mention>>>,
+}
+
+impl<'a> Releases<'a> {
+    pub(super) fn of(file: &'a BuildFile) -> Self {
+        let top_env = ["env:", "variables:"]
+            .into_iter()
+            .find_map(|key| top_level(file, key));
+        Self {
+            file,
+            mentions: mentions(file),
+            top_env: top_env.map(|line| file.outline().block(line)),
+            said: HashMap::new(),
         }
-        Syntax::Yaml | Syntax::Presets => {
-            let top_env = ["env:", "variables:"]
-                .into_iter()
-                .find_map(|key| top_level(file, key));
-            let around = blocks::enclosing(file, line)
-                .into_iter()
-                .chain(top_env.map(|line| blocks::block(file, line)));
-            around.map(within).find(|found| !found.is_empty())
-        }
-        _ => Some(whole_file()),
-    };
-    let mut nearest = nearest.unwrap_or_default();
-    // Several releases in one mention are a matrix; in several, they are alternatives.
-    let is_matrix = nearest.iter().all(|mention| mention.at == nearest[0].at);
-    if !is_matrix {
-        let agree = nearest
-            .iter()
-            .all(|mention| mention.version.line() == nearest[0].version.line());
-        nearest.truncate(usize::from(agree));
     }
-    nearest
+
+    /// The releases that the list at offset `at` is built with. Where that is in doubt, none.
+    pub(super) fn beside(&mut self, blocks: &Blocks, at: usize) -> Vec<Mention> {
+        let document = &self.file.document;
+        let (line, whole_file) = (document.line_of(at), 0..document.line_count());
+        let around = match self.file.syntax {
+            Syntax::Docker => {
+                let stage = blocks.stage(line);
+                vec![stage.start..stage.start + 1, stage, whole_file]
+            }
+            syntax if syntax.has_jobs() => {
+                let enclosing = blocks.enclosing(line).into_iter();
+                enclosing.chain(self.top_env.clone()).collect()
+            }
+            _ => vec![whole_file],
+        };
+        let nearest = around.into_iter().find_map(|lines| self.within(lines));
+        nearest.unwrap_or_default()
+    }
+
+    /// `None` if these lines name no release.
+    fn within(&mut self, lines: Range<usize>) -> Option<Vec<Mention>> {
+        let said = self.said.entry(lines).or_insert_with_key(|lines| {
+            let document = &self.file.document;
+            let [start, end] = [lines.start, lines.end]
+                .map(|line| (self.mentions).partition_point(|it| document.line_of(it.at) < line));
+            let found = &self.mentions[start..end];
+            let first = found.first()?;
+            // Several releases in one mention are a matrix; in several, they are alternatives.
+            Some(if found.iter().all(|it| it.at == first.at) {
+                found.to_vec()
+            } else if found.iter().all(|it| it.version.line() == first.version.line()) {
+                vec![*first]
+            } else {
+                Vec::new()
+            })
+        });
+        said.clone()
+    }
 }
 
 /// The line of a YAML key that is not indented.

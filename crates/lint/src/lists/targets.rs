@@ -11,7 +11,7 @@ use rocmkit_compat::{Finding, Severity};
 use super::binding::Role;
 use super::extract::List;
 use super::spaced;
-use crate::{RocmVersion, codes, names};
+use crate::{RocmVersion, codes};
 
 pub(super) fn check(list: &List, rocm: Option<RocmVersion>) -> Vec<Finding> {
     let mut findings = spelling(list);
@@ -147,7 +147,7 @@ fn against_release(list: &List, rocm: RocmVersion) -> Vec<(TargetId, Finding)> {
 /// Whether an issue is about particular targets and releases, and about something that the list's
 /// build uses.
 fn concerns(issue: &KnownIssue, list: &List) -> bool {
-    let mentions = |name: &str| names::contains_any(list.context, &[&name.to_ascii_lowercase()]);
+    let mentions = |name: &str| list.context.mentions(name);
     issue.processors().is_some()
         && ReleaseLine::all().any(|line| !issue.affects_release(line.version()))
         && issue.phase() != Phase::Tooling
