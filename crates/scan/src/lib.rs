@@ -10,7 +10,6 @@ pub mod machine;
 mod names;
 mod read;
 mod scanner;
-mod text;
 
 use std::path::Path;
 

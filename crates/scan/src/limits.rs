@@ -13,5 +13,7 @@ pub const INFLATION: u64 = 400;
 pub const FREE_BYTES: u64 = 4 << 30;
 /// A zip inside a compressed archive is held in memory, as its directory comes last. Its largest size.
 pub const BUFFERED_BYTES: u64 = 1 << 30;
+/// Memory for what is kept of one input, a folder too: names, metadata and tables of code.
+pub const LISTING_BYTES: u64 = 512 << 20;
 /// Bytes of a metadata file such as `RECORD`, or of a name in a tar.
 pub const TEXT_BYTES: u64 = 64 << 20;

@@ -28,6 +28,11 @@ pub(crate) enum Item {
 pub(crate) struct Listing(pub(crate) BTreeMap<String, Item>);
 
 impl Listing {
+    /// That of an input which could not be read at all.
+    pub(crate) fn of_problem(cause: String) -> Self {
+        Self([(String::new(), Item::Problem(cause))].into())
+    }
+
     pub(crate) fn text(&self, path: &str) -> Option<&str> {
         match self.0.get(path)? {
             Item::Text(text) => Some(text),

@@ -80,7 +80,7 @@ impl Snapshot {
         if bytes.len() as u64 > LARGEST {
             return Err(SnapshotError::TooLarge);
         }
-        let text = crate::text::decode(bytes);
+        let text = rocm_version::decode(bytes);
         let value: Value = serde_json::from_str(&text).map_err(SnapshotError::Json)?;
         match value["schema"].as_u64().filter(|_| value["kind"] == KIND) {
             // From the text again, so that an error has a line number.

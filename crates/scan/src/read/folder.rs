@@ -77,7 +77,7 @@ pub(super) fn read(walk: &Walk, root: &Path) {
         });
         first
             .filter(|first| **first != file.name)
-            .map(|first| walk.add(&file.name, Item::Alias(first.clone())))
+            .map(|first| walk.record.add(&file.name, Item::Alias(first.clone())))
             .is_none()
     });
     walk.scanner
@@ -188,7 +188,7 @@ impl<'a> Folder<'a> {
             })?,
         };
         if let Ok(inside) = real.strip_prefix(&self.root) {
-            self.walk.add(
+            self.walk.record.add(
                 name,
                 Item::Link(format!("/{}", crate::listing::key(inside))),
             );

@@ -4,6 +4,7 @@ mod budget;
 mod deb;
 mod folder;
 mod origin;
+mod record;
 mod sniff;
 mod tar;
 mod zip;
@@ -12,13 +13,13 @@ use std::fmt::Display;
 use std::fs;
 use std::io::{self, Read};
 use std::path::Path;
-use std::sync::Mutex;
 
 use rocmkit_binary::{Binary, Positional, ReadAt, Sequential};
 use rocmkit_compat::ArtifactKind;
 
 use self::budget::Budget;
 use self::origin::{Codec, Origin};
+use self::record::Record;
 use self::sniff::{Content, SNIFF_BYTES};
 use crate::listing::{Item, Listing};
 use crate::names::{self, Treatment};
@@ -37,7 +38,7 @@ pub(crate) fn is_code(path: &Path) -> bool {
 pub(crate) fn input(scanner: &Scanner, path: &Path) -> Inventory {
     let walk = Walk {
         scanner,
-        items: Mutex::default(),
+        record: Record::default(),
         input_name: path.to_string_lossy().into_owned(),
     };
     let is_folder = match fs::metadata(path) {
@@ -53,17 +54,7 @@ pub(crate) fn input(scanner: &Scanner, path: &Path) -> Inventory {
             false
         }
     };
-    let mut listing = Listing::default();
-    for (path, item) in walk
-        .items
-        .into_inner()
-        .unwrap_or_else(|poisoned| poisoned.into_inner())
-    {
-        // The last of a name wins, as in unpacking, but nothing hides a fault.
-        if !matches!(listing.0.get(&path), Some(Item::Problem(_))) {
-            listing.0.insert(path, item);
-        }
-    }
+    let listing = walk.record.into_listing();
     let is_wheel = listing
         .texts()
         .any(|(path, _)| path.ends_with("/METADATA") && path.matches('/').count() == 1);
@@ -88,10 +79,7 @@ pub(crate) fn input(scanner: &Scanner, path: &Path) -> Inventory {
         inventory.kind = ArtifactKind::Image;
         (inventory.listing, inventory.environment) = match image {
             Ok(image) => (image.listing, image.environment),
-            Err(cause) => (
-                Listing([(String::new(), Item::Problem(cause))].into()),
-                Vec::new(),
-            ),
+            Err(cause) => (Listing::of_problem(cause), Vec::new()),
         };
         inventory
             .listing
@@ -104,7 +92,7 @@ pub(crate) fn input(scanner: &Scanner, path: &Path) -> Inventory {
 /// The reading of one input.
 struct Walk<'a> {
     scanner: &'a Scanner<'a>,
-    items: Mutex<Vec<(String, Item)>>,
+    record: Record,
     input_name: String,
 }
 
@@ -143,16 +131,9 @@ fn invalid(message: impl Display) -> io::Error {
 }
 
 impl Walk<'_> {
-    fn add(&self, path: &str, item: Item) {
-        self.items
-            .lock()
-            .unwrap_or_else(|poisoned| poisoned.into_inner())
-            .push((path.to_owned(), item));
-    }
-
     fn report<T>(&self, path: &str, result: io::Result<T>) {
         if let Err(error) = result {
-            self.add(path, Item::Problem(error.to_string()));
+            self.record.add(path, Item::Problem(error.to_string()));
         }
     }
 
@@ -160,7 +141,7 @@ impl Walk<'_> {
     fn wants(&self, path: &str) -> bool {
         let treatment = names::treatment(path);
         if treatment == Treatment::Name {
-            self.add(path, Item::Name);
+            self.record.add(path, Item::Name);
         }
         matches!(treatment, Treatment::Text | Treatment::Sniff)
     }
@@ -205,11 +186,11 @@ impl Walk<'_> {
                     "it is {what}, not what its name says"
                 )));
             }
-            Content::Other(what) if place.is_empty() => self.add(place, Item::Other(what)),
+            Content::Other(what) if place.is_empty() => self.record.add(place, Item::Other(what)),
             Content::Other(_)
                 if names::is_library(place) || crate::kernel_folder::enclosing(place).is_some() =>
             {
-                self.add(place, Item::Name)
+                self.record.add(place, Item::Name)
             }
             Content::Other(_) => {}
             Content::Code | Content::Text => return Ok(Some(content)),
@@ -228,6 +209,7 @@ impl Walk<'_> {
     }
 
     fn content(&self, place: Place, content: Content, data: Data) -> io::Result<()> {
+        self.record.hold(0)?;
         if !matches!(content, Content::Code | Content::Text) && place.depth >= limits::NESTING {
             return Err(invalid(format_args!(
                 "archives are nested more than {} deep, which is the limit",
@@ -257,6 +239,9 @@ impl Walk<'_> {
             (Content::Compressed(codec), Data::Stream(reader, _, origin)) => {
                 self.compressed(place, codec, reader, origin)
             }
+            (_, Data::Stream(_, Some(len), _)) if len > limits::BUFFERED_BYTES => {
+                Err(too_large(limits::BUFFERED_BYTES))
+            }
             (content, Data::Stream(reader, ..)) => {
                 let bytes = read_to_limit(reader, limits::BUFFERED_BYTES)?;
                 place.budget.spend(0, bytes.len() as u64)?;
@@ -281,22 +266,23 @@ impl Walk<'_> {
             path
         };
         match read.map_err(invalid)? {
-            Some(binary) => self.add(path, Item::Code(Box::new(binary))),
+            Some(binary) => self.record.add(path, Item::Code(Box::new(binary))),
             None if names::is_library(name) => {
                 return Err(invalid("it has no PE header (cut short?)"));
             }
-            None if path.is_empty() => self.add(path, Item::Other(sniff::UNKNOWN)),
+            None if path.is_empty() => self.record.add(path, Item::Other(sniff::UNKNOWN)),
             None => {}
         }
         Ok(())
     }
 
     fn text(&self, path: &str, reader: &mut dyn Read) -> io::Result<()> {
-        let mut text = crate::text::decode(&read_to_limit(reader, limits::TEXT_BYTES)?);
+        let mut text = rocm_version::decode(&read_to_limit(reader, limits::TEXT_BYTES)?);
         if !text.contains('\n') {
             text = text.replace('\r', "\n");
         }
-        self.add(path, Item::Text(crate::artifact::condense(path, text)));
+        self.record
+            .add(path, Item::Text(crate::artifact::condense(path, text)));
         Ok(())
     }
 
@@ -312,9 +298,9 @@ impl Walk<'_> {
         let len = fill(&mut decoder, &mut start)?;
         // The name is the compressed file's, and promises nothing of what is inside.
         match Content::of("", &start[..len]) {
-            Content::Other(_) if place.path.is_empty() => {
-                self.add("", Item::Other("a compressed file with no code in it"))
-            }
+            Content::Other(_) if place.path.is_empty() => self
+                .record
+                .add("", Item::Other("a compressed file with no code in it")),
             Content::Other(_) => {}
             content => {
                 let inner = Place {
@@ -363,10 +349,14 @@ fn read_to_limit(reader: &mut dyn Read, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     reader.take(limit + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > limit {
-        return Err(invalid(format_args!(
-            "it would have to be held in memory, and is larger than {} MiB, which is the limit",
-            limit >> 20
-        )));
+        return Err(too_large(limit));
     }
     Ok(bytes)
+}
+
+fn too_large(limit: u64) -> io::Error {
+    invalid(format_args!(
+        "it would have to be held in memory, and is larger than {} MiB, which is the limit",
+        limit >> 20
+    ))
 }

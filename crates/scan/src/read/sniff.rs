@@ -72,7 +72,7 @@ impl Content {
 }
 
 fn describe_text(start: &[u8]) -> &'static str {
-    let text = crate::text::decode(start);
+    let text = rocm_version::decode(start);
     let text = text.trim_start();
     let is_script = ["INPUT", "GROUP", "OUTPUT_FORMAT"].iter().any(|word| {
         text.split(word)

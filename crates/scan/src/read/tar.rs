@@ -47,7 +47,7 @@ impl<R: Seek> Seek for Gauged<'_, R> {
 
 pub(super) fn read(walk: &Walk, place: Place, data: Data) -> io::Result<()> {
     // A layer that is empty, or holds nothing of interest, is still there.
-    walk.add(place.path, Item::Name);
+    walk.record.add(place.path, Item::Name);
     let gauge = Gauge::default();
     match data {
         Data::Stream(reader, _, origin) => {
@@ -120,6 +120,7 @@ fn each_file<R: Read>(
             .limit
             .set(entry.raw_file_position().saturating_add(stored));
         let path = names::member_path(place.path, &entry.path_bytes());
+        walk.record.hold(0)?;
         let target = entry.link_name_bytes().unwrap_or_default().into_owned();
         if path.len() > 4096 || target.len() > 4096 {
             return Err(invalid(
@@ -128,16 +129,16 @@ fn each_file<R: Read>(
         }
         match entry.header().entry_type() {
             _ if path.trim_end_matches('/') == place.path => {}
-            EntryType::Symlink => walk.add(
+            EntryType::Symlink => walk.record.add(
                 &path,
                 Item::Link(String::from_utf8_lossy(&target).into_owned()),
             ),
             _ if entry.header().entry_type().is_dir() || !walk.wants(&path) => {}
-            EntryType::Link => {
-                walk.add(&path, Item::Alias(names::member_path(place.path, &target)))
-            }
+            EntryType::Link => walk
+                .record
+                .add(&path, Item::Alias(names::member_path(place.path, &target))),
             EntryType::Regular | EntryType::Continuous => visit(path, &mut entry),
-            _ if is_sparse && names::promises_code(&path, false) => walk.add(
+            _ if is_sparse && names::promises_code(&path, false) => walk.record.add(
                 &path,
                 Item::Problem("it is stored as a sparse file, which rocmkit cannot read".into()),
             ),

@@ -58,6 +58,8 @@ pub(super) fn read(walk: &Walk, place: Place, data: Positional) -> io::Result<()
             .collect();
         let path = names::member_path(place.path, &name);
         if !entry.is_dir() && path != place.path && walk.wants(&path) {
+            // In a nested zip each path repeats that of the zip.
+            walk.record.hold(place.path.len())?;
             let is_link = entry.mode().is_symlink();
             members.push(Member {
                 path,
@@ -147,7 +149,7 @@ fn read_member(
     if member.is_link {
         let mut target = String::new();
         (&mut checked).take(4096).read_to_string(&mut target)?;
-        walk.add(place.path, Item::Link(target));
+        walk.record.add(place.path, Item::Link(target));
     } else if walk.file(place, Data::Stream(&mut checked, Some(len), &origin))? {
         io::copy(
             &mut io::BufReader::with_capacity(64 << 10, &mut checked),

@@ -3,11 +3,14 @@
 //! The layers were read in one pass like any nested archive, in whatever order they came. Here
 //! their listings are stacked. Source: opencontainers/image-spec `image-layout.md` and `layer.md`.
 
+mod stack;
+
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use self::stack::Stack;
+use crate::limits::ENTRIES;
 use crate::listing::{Item, Listing};
-use crate::names;
 
 pub(crate) struct Image {
     pub(crate) listing: Listing,
@@ -116,81 +119,33 @@ fn read(outer: &Listing, image: &Saved) -> Result<Image, String> {
         .into_iter()
         .flatten()
         .filter_map(|it| it.as_str()?.split_once('='));
-    let mut listing = Listing::default();
+    let (mut stack, mut entries) = (Stack::default(), 0);
     for layer in &image.layers {
         let path = outer
             .follow(layer)
             .ok_or_else(|| format!("the image lacks its layer {layer}"))?;
-        apply(&mut listing, outer, &path);
+        // A manifest may name one layer many times.
+        entries += outer.below(&path).count() as u64;
+        if entries > ENTRIES {
+            return Err(format!(
+                "its layers have more than {ENTRIES} entries, which is the limit"
+            ));
+        }
+        stack.apply(outer, &path);
         let fault = match outer.0.get(&path) {
             Some(Item::Name) => continue,
             Some(Item::Problem(cause)) => cause.as_str(),
             _ => "this layer is not a tar archive",
         };
-        listing.0.insert(path, Item::Problem(fault.to_owned()));
+        stack
+            .listing
+            .0
+            .insert(path, Item::Problem(fault.to_owned()));
     }
     Ok(Image {
-        listing,
+        listing: stack.listing,
         environment: variables
             .map(|(name, value)| (name.to_owned(), value.to_owned()))
             .collect(),
     })
-}
-
-/// Whiteouts hide only what lower layers hold, so they go first.
-fn apply(stack: &mut Listing, outer: &Listing, layer: &str) {
-    let whiteout = |path| names::file_name(path).strip_prefix(".wh.");
-    for (path, _) in outer.below(layer) {
-        match whiteout(path) {
-            Some(".wh..opq") => remove_below(stack, names::parent(path)),
-            Some(name) => remove(stack, &names::join(names::parent(path), name)),
-            // A file replaces whatever had its name, and its folders replace files and links.
-            None => {
-                remove(stack, path);
-                path.match_indices('/')
-                    .for_each(|(end, _)| drop(stack.0.remove(&path[..end])));
-            }
-        }
-    }
-    for (path, item) in outer
-        .below(layer)
-        .filter(|(path, _)| whiteout(path).is_none())
-    {
-        let item = match item {
-            Item::Alias(first) => outer
-                .0
-                .get(first)
-                .map(|_| Item::Alias(first[layer.len()..].trim_start_matches('/').to_owned())),
-            other => Some(other.clone()),
-        };
-        stack.0.extend(item.map(|item| (path.to_owned(), item)));
-    }
-}
-
-fn remove(stack: &mut Listing, path: &str) {
-    remove_file(stack, path);
-    remove_below(stack, path);
-}
-
-fn remove_below(stack: &mut Listing, folder: &str) {
-    let paths: Vec<_> = stack
-        .below(folder)
-        .map(|(path, _)| names::join(folder, path))
-        .collect();
-    paths.iter().for_each(|path| remove_file(stack, path));
-}
-
-/// Removes one name. If the file has others, the first of them takes over its contents.
-fn remove_file(stack: &mut Listing, path: &str) {
-    let Some(code @ Item::Code(_)) = stack.0.remove(path) else {
-        return;
-    };
-    let mut others = stack
-        .0
-        .iter_mut()
-        .filter(|(_, item)| matches!(item, Item::Alias(first) if first == path));
-    if let Some((heir, item)) = others.next() {
-        *item = code;
-        others.for_each(|(_, item)| *item = Item::Alias(heir.clone()));
-    }
 }
