@@ -6,9 +6,11 @@ pub mod doctor;
 mod finding;
 pub mod knowledge;
 mod machine;
+mod paths;
 mod platform;
 mod shell;
 pub mod targets;
+mod words;
 
 pub use artifact::*;
 pub use check::{Report, Verdict, check};

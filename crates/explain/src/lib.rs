@@ -10,4 +10,4 @@ mod signatures;
 pub use codes::CODES;
 pub use log::{Log, search_strings};
 pub use rocmkit_compat::{Code, Excerpt, Finding, Machine, Severity};
-pub use signatures::wordings;
+pub use signatures::{Wording, wordings};

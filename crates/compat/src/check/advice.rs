@@ -7,8 +7,9 @@ use rocm_version::ReleaseLine;
 
 use super::case::{Case, Entry, Outcome};
 use super::world::World;
-use super::{Report, Verdict, codes, words};
+use super::{Report, Verdict, codes};
 use crate::knowledge::{Project, describe_lines};
+use crate::words;
 use crate::{ArtifactKind, Code, Device, Finding, Machine, Os, Platform, Rocm, Severity};
 
 /// The findings that other GPU code would cure.

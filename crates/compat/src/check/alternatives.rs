@@ -6,8 +6,10 @@ use gfx_arch::Processor;
 use rocm_version::ReleaseLine;
 
 use super::case::Case;
-use super::world::{NodeId, PackageId, installed};
-use super::{codes, words};
+use super::codes;
+use super::world::{NodeId, PackageId};
+use crate::paths::installed;
+use crate::words;
 use crate::{Finding, Member, MemberKind};
 
 /// A HIP major version, with the minor where a name gives one.

@@ -6,7 +6,8 @@ use gfx_arch::TargetId;
 
 use super::runtime::Runtime;
 use super::world::{Node, NodeId, PackageId, World};
-use super::{Verdict, codes, words};
+use super::{Verdict, codes};
+use crate::words;
 use crate::{ArtifactKind, Device, Finding, Machine, Os, Platform, Rocm, Severity, knowledge};
 
 pub(super) struct Case<'a> {

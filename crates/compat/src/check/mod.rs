@@ -11,7 +11,6 @@ pub mod codes;
 mod report;
 mod rules;
 mod runtime;
-mod words;
 mod world;
 
 pub use codes::CODES;

@@ -218,6 +218,11 @@ impl DeviceVerdict {
         self.target
     }
 
+    /// Its product name.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
     /// Whether every artifact runs on it.
     pub fn verdict(&self) -> Verdict {
         self.verdict

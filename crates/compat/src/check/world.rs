@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::alternatives::Variant;
 use crate::knowledge::Library;
+use crate::paths::installed;
 use crate::{
     Artifact, ArtifactKind, CodeRole, Found, KernelFolder, Member, MemberKind, Need, Package,
 };
@@ -76,20 +77,6 @@ impl Node<'_> {
 
     pub(super) fn is_part_of_rocm(&self) -> bool {
         self.library.is_some() || self.member.rocm_install.is_some()
-    }
-}
-
-/// A path as it is once installed: a wheel in a folder unpacks beside its neighbours.
-pub(super) fn installed(path: &str) -> &str {
-    path.rsplit_once(".whl/").map_or(path, |(_, inner)| inner)
-}
-
-/// What stands for `@GFXARCH@` if `path` is one of the archives that `pattern` names.
-pub(super) fn archive_target<'p>(pattern: &str, path: &'p str) -> Option<&'p str> {
-    let (pattern, path) = (installed(pattern), installed(path));
-    match pattern.split_once("@GFXARCH@") {
-        Some((before, after)) => path.strip_prefix(before)?.strip_suffix(after),
-        None => (pattern == path).then_some(""),
     }
 }
 
@@ -321,8 +308,7 @@ impl<'a> World<'a> {
                 host.member
                     .kpack
                     .iter()
-                    .flat_map(|it| &it.paths)
-                    .any(|it| archive_target(it, &archive.member.path).is_some())
+                    .any(|it| it.target_in(&archive.member.path).is_some())
             };
             (0..self.nodes.len())
                 .filter(|&host| names(&self.nodes[host]))

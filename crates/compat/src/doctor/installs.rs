@@ -29,8 +29,9 @@ pub(super) fn examine(machine: &Machine, report: &mut Report) {
         .installs
         .first()
         .filter(|_| matches!(machine.rocm(), Rocm::Installed(_)));
-    for (variable, value, exists) in &setup.bad_variables {
-        let what = if *exists {
+    for bad in &setup.bad_variables {
+        let (variable, value) = (&bad.name, &bad.value);
+        let what = if bad.folder_exists {
             "holds no ROCm"
         } else {
             "does not exist"

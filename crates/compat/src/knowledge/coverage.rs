@@ -37,7 +37,7 @@ pub(super) struct CoverageRow {
 
 impl Component {
     /// Every component, in the order of the support matrix.
-    pub const ALL: [Self; 5] = [
+    pub const ALL: &[Self] = &[
         Self::Rocblas,
         Self::Hipblaslt,
         Self::ComposableKernel,

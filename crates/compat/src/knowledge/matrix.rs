@@ -27,7 +27,7 @@ impl Cell {
         }
         Self {
             support: Support::of(processor, known, os),
-            components: Component::ALL
+            components: std::array::from_fn(|index| Component::ALL[index])
                 .map(|component| (component, component.covers(processor, known, os))),
             issues,
             assumed_from,

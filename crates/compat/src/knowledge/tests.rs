@@ -23,7 +23,7 @@ fn every_release_is_in_every_table() {
         {
             missing.push(format!("tables/tiers.rs: no row for {line}"));
         }
-        for component in Component::ALL {
+        for &component in Component::ALL {
             let rows = component.rows();
             let count = rows.iter().filter(|row| row.span.touches(version)).count();
             // The lists of a few early releases are not known.
@@ -56,7 +56,8 @@ fn every_processor_named_is_a_known_target() {
         .flat_map(Os::tiers)
         .map(|row| row.processors);
     let coverage = Component::ALL
-        .into_iter()
+        .iter()
+        .copied()
         .flat_map(Component::rows)
         .flat_map(|row| [row.covered, row.unsure]);
     let issues = KnownIssue::all().iter().map(|issue| issue.processors);

@@ -144,10 +144,22 @@ pub struct PcieState {
 pub struct RocmSetup {
     /// Every install, the one in use first.
     pub installs: Vec<InstallSetup>,
-    /// Variables that lead nowhere: the name, the value, and whether that folder exists.
-    pub bad_variables: Vec<(String, String, bool)>,
+    /// Variables that lead nowhere.
+    pub bad_variables: Vec<BadVariable>,
     /// Version files that give no version.
     pub unreadable: Vec<String>,
+}
+
+/// A variable that should name a part of ROCm, and does not.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BadVariable {
+    /// Its name.
+    pub name: String,
+    /// Its value.
+    pub value: String,
+    /// Whether that folder exists.
+    pub folder_exists: bool,
 }
 
 /// One of a machine's installs.

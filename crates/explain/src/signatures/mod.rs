@@ -55,9 +55,25 @@ pub(crate) fn all() -> impl Iterator<Item = (&'static Group, &'static Signature)
     })
 }
 
-/// Every wording that is known: the code of the finding that it usually gives, the wording, and its source.
-pub fn wordings() -> impl Iterator<Item = (Code, &'static str, &'static str)> {
-    all().map(|(group, signature)| (group.code, signature.wording, signature.source))
+/// Every wording that is known.
+pub fn wordings() -> impl Iterator<Item = Wording> {
+    all().map(|(group, signature)| Wording {
+        code: group.code,
+        text: signature.wording,
+        source: signature.source,
+    })
+}
+
+/// A message that is looked for in logs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Wording {
+    /// The finding that it leads to, unless the rest of the log points elsewhere.
+    pub code: Code,
+    /// The message.
+    pub text: &'static str,
+    /// Where it was taken from.
+    pub source: &'static str,
 }
 
 const fn group(code: Code, meaning: Meaning, signatures: &'static [Signature]) -> Group {

@@ -5,7 +5,7 @@ use std::env;
 use std::path::Path;
 
 use rocm_version::{FileTree, Folder, Problem, Search};
-use rocmkit_compat::{Machine, Rocm, RocmSetup};
+use rocmkit_compat::{BadVariable, Machine, Rocm, RocmSetup};
 use rocmkit_smi::Smi;
 use serde::{Deserialize, Serialize};
 
@@ -137,7 +137,12 @@ impl Software {
         setup.bad_variables = self
             .dead_variables
             .iter()
-            .map(|dead| (dead.name.clone(), dead.value.clone(), dead.folder_exists))
+            .map(|dead| {
+                let mut bad = BadVariable::default();
+                (bad.name, bad.value) = (dead.name.clone(), dead.value.clone());
+                bad.folder_exists = dead.folder_exists;
+                bad
+            })
             .collect();
         setup.unreadable.clone_from(&self.unreadable_version_files);
         machine.with_rocm(rocm).with_rocm_setup(setup)

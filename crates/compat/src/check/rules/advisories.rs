@@ -4,8 +4,9 @@ use gfx_arch::Override;
 use rocm_version::{ReleaseLine, RocmVersion, Status};
 
 use crate::check::case::{Case, Group};
-use crate::check::{Verdict, codes, words};
+use crate::check::{Verdict, codes};
 use crate::knowledge::{Component, KnownIssue, Library, Project, Subject, Support};
+use crate::words;
 use crate::{ArtifactKind, Finding, Rocm};
 
 impl<'a> Case<'a> {

@@ -4,9 +4,10 @@ use gfx_arch::TargetId;
 
 use super::selection::{Demands, Pick};
 use crate::check::case::{Case, Group};
-use crate::check::world::{Node, PackageId, archive_target};
-use crate::check::{Verdict, codes, words};
+use crate::check::world::{Node, PackageId};
+use crate::check::{Verdict, codes};
 use crate::knowledge::GuardedBundles;
+use crate::words;
 use crate::{ArtifactKind, CodeRole, Finding, GpuCode, KpackLookup};
 
 /// How many of one library's bundles have code for the device.
@@ -115,11 +116,7 @@ impl<'a> Case<'a> {
             .iter()
             .map(|&id| self.world.nodes[id].member)
         {
-            let Some(named) = lookup
-                .paths
-                .iter()
-                .find_map(|path| archive_target(path, &archive.path))
-            else {
+            let Some(named) = lookup.target_in(&archive.path) else {
                 continue;
             };
             let is_opened = named.is_empty()

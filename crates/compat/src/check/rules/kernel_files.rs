@@ -5,14 +5,12 @@ use std::collections::BTreeSet;
 use gfx_arch::Processor;
 
 use crate::check::case::{Case, Group, effect};
-use crate::check::world::{Node, PackageId, installed};
-use crate::check::{Verdict, codes, runtime, words};
+use crate::check::world::{Node, PackageId};
+use crate::check::{Verdict, codes, runtime};
 use crate::knowledge::{Component, Library};
+use crate::paths::{installed, parent};
+use crate::words;
 use crate::{ArtifactKind, Finding, Os, Rocm};
-
-fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(parent, _)| parent)
-}
 
 impl<'a> Case<'a> {
     pub(in crate::check) fn kernel_files(&mut self, group: &Group<'a>) {

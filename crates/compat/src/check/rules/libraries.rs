@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use crate::check::case::{Case, Group, effect};
 use crate::check::world::{Edge, Node, PackageId};
-use crate::check::{Verdict, codes, runtime, words};
+use crate::check::{Verdict, codes, runtime};
 use crate::knowledge::{self, Library};
 use crate::shell::shell_word;
+use crate::words;
 use crate::{ArtifactKind, Finding, Found, Rocm};
 
 /// One need, and the files that have it.

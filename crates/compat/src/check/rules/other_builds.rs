@@ -30,8 +30,12 @@ impl Case<'_> {
                 .any(|need| need.name.contains("torch_cuda") || need.name.contains("c10_cuda"));
             if is_torch && (owner.is_own || !world.roots.is_empty()) {
                 self.torch_build(id, &cuda[id]);
-            } else if cuda[id].is_empty() || !owner.is_own {
-            } else if needs_cuda_torch
+                continue;
+            }
+            if cuda[id].is_empty() || !owner.is_own {
+                continue;
+            }
+            if needs_cuda_torch
                 || world.roots.is_empty()
                     && world
                         .torch

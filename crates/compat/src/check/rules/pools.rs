@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use super::bundles::is_optional;
 use super::selection::{Demands, Pick};
 use crate::check::case::{Case, Group};
+use crate::check::codes;
 use crate::check::world::{Node, PackageId};
-use crate::check::{codes, words};
+use crate::words;
 use crate::{CodeRole, Finding, GpuCode, MemberKind};
 
 /// Code of one kind in one package. Each needs something for the device: one does not stand in for another.

@@ -220,6 +220,14 @@ impl File<'_> {
         common: &Filters,
         above: &[NamedList],
     ) -> Result<NamedList> {
+        // Each list holds a copy of all that it takes over.
+        const MOST: usize = 256;
+        if above.len() == MOST {
+            return Err(self.error(
+                name.offset,
+                format_args!("there are more than {MOST} lists, which is the limit"),
+            ));
+        }
         if !is_name(name.text, "-_") {
             return Err(self.unknown(name, "a name of letters, digits, `-` and `_`", &[]));
         }

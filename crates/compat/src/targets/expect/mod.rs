@@ -8,6 +8,7 @@ use gfx_arch::{Capability, Feature, Processor, Setting, TargetId, TargetList};
 
 use self::units::{Targets, Unit};
 use crate::knowledge::Component;
+use crate::words::spaced;
 use crate::{Artifact, Finding, Severity};
 
 crate::codes! {
@@ -45,15 +46,6 @@ pub fn expect(artifact: &Artifact, list: &TargetList) -> Vec<Finding> {
     ));
     findings.sort_by_key(Finding::severity);
     findings
-}
-
-fn spaced(targets: impl IntoIterator<Item = impl ToString>) -> String {
-    let names: Vec<_> = targets.into_iter().map(|it| it.to_string()).collect();
-    if names.is_empty() {
-        "nothing".to_owned()
-    } else {
-        names.join(" ")
-    }
 }
 
 /// The devices that code for `target` serves, with only the features that it states.

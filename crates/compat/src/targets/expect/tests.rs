@@ -160,7 +160,7 @@ fn loose_code_objects_count_together() {
 fn kpack_archives_belong_to_their_library() {
     let lookup = KpackLookup {
         keys: vec!["k.so#0".to_owned()],
-        ..KpackLookup::default()
+        paths: vec!["x.kpack".to_owned()],
     };
     let host = Member {
         kpack: Some(lookup),
@@ -171,6 +171,15 @@ fn kpack_archives_belong_to_their_library() {
         &artifact([host.clone(), pack("gfx942"), pack("gfx950")]),
         "gfx942 gfx950",
         &[],
+    );
+    let misplaced = Member {
+        path: "elsewhere/x.kpack".to_owned(),
+        ..pack("gfx942")
+    };
+    check(
+        &artifact([host.clone(), misplaced]),
+        "gfx942",
+        &["error: k.so holds no code for gfx942"],
     );
     check(
         &artifact([host]),

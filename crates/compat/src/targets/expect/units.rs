@@ -129,18 +129,20 @@ fn without_targets(path: &str) -> String {
 
 /// Libraries whose bundles were moved into archives, and archives whose library is not here.
 fn kpacks(members: &[&Member]) -> Vec<Unit> {
-    let mut by_key: BTreeMap<&str, Targets> = BTreeMap::new();
-    for code in members.iter().flat_map(|it| &it.code) {
-        if let CodeRole::Kpack(key) = &code.role {
-            by_key.entry(key).or_default().extend(code.targets());
-        }
-    }
-    let mut unclaimed = by_key.clone();
+    let is_kpack = |code: &GpuCode| matches!(code.role, CodeRole::Kpack(_));
+    let archives = members
+        .iter()
+        .copied()
+        .filter(|it| it.code.iter().any(is_kpack));
+    let archives: Vec<_> = archives.collect();
+    let mut unclaimed = targets_by_key(archives.iter().copied());
     let mut units = Vec::new();
     for (member, lookup) in members
         .iter()
         .filter_map(|it| Some((it, it.kpack.as_ref()?)))
     {
+        let is_found = |archive: &&Member| lookup.target_in(&archive.path).is_some();
+        let by_key = targets_by_key(archives.iter().copied().filter(is_found));
         let bundle = |key: &String| (by_key.get(key.as_str()).cloned().unwrap_or_default(), 1);
         units.push(Unit {
             caveat: Some(
@@ -159,6 +161,16 @@ fn kpacks(members: &[&Member]) -> Vec<Unit> {
         ));
     }
     units
+}
+
+fn targets_by_key<'a>(archives: impl Iterator<Item = &'a Member>) -> BTreeMap<&'a str, Targets> {
+    let mut by_key: BTreeMap<&str, Targets> = BTreeMap::new();
+    for code in archives.flat_map(|it| &it.code) {
+        if let CodeRole::Kpack(key) = &code.role {
+            by_key.entry(key).or_default().extend(code.targets());
+        }
+    }
+    by_key
 }
 
 /// One package's code objects that are picked from at run time.
