@@ -2,6 +2,7 @@
 
 mod child;
 pub(crate) mod findings;
+mod interrupt;
 mod options;
 mod report;
 mod worker;

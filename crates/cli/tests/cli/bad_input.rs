@@ -179,17 +179,6 @@ fn a_closed_pipe_is_quiet_and_keeps_the_exit_code() {
             .stdout(writer),
     );
     assert_eq!((run.code, run.stderr.as_str()), (1, ""));
-
-    let full = std::fs::File::create("/dev/full").unwrap();
-    let run = Run::of(
-        command(["inspect"])
-            .arg(testkit::fixture(TORCH))
-            .stdout(full),
-    );
-    assert!(
-        run.code == 2 && run.stderr.contains("cannot write to standard output"),
-        "{run}"
-    );
 }
 
 mod needs_archivers {
@@ -224,20 +213,6 @@ mod needs_archivers {
         for name in ["cut.tar.gz", "cut.tar.xz", "cut.tar.zst", "cut.deb"] {
             refused(&scratch, name, &format!("{name}: "));
         }
-    }
-
-    #[test]
-    #[ignore = "needs tar and zstd"]
-    fn a_bomb_is_refused_by_what_it_declares() {
-        let scratch = Scratch::new();
-        scratch.sh(
-            "truncate -s 1T big; tar -cf - big | head -c 100000 | zstd -qo bomb.tar.zst; rm big",
-        );
-        refused(
-            &scratch,
-            "bomb.tar.zst",
-            "bomb.tar.zst: it unpacks to more than 4 GiB",
-        );
     }
 
     /// Root reads any file and starts any number of threads, so it gives that up first.

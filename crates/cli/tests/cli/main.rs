@@ -1,6 +1,7 @@
 //! Tests of the real binary, a module per command.
 
 mod bad_input;
+mod bombs;
 mod check;
 mod completions;
 mod corpus;
@@ -10,6 +11,7 @@ mod environments;
 mod explain;
 mod gpu;
 mod inspect;
+mod interrupted;
 mod kernels;
 mod lint;
 mod matrix;

@@ -8,11 +8,15 @@ use std::time::{Duration, Instant};
 use std::{env, io, thread};
 
 use anyhow::{Context, Result};
+use tempfile::TempDir;
 
+use super::interrupt::Deferral;
 use super::worker::{Failure, Job, MARK, Message, Status};
 
 /// How long a child gets to end. One that is stuck in the driver outlasts even a kill.
 const GRACE: Duration = Duration::from_secs(2);
+/// How soon Ctrl-C is noticed.
+const POLL: Duration = Duration::from_millis(50);
 /// The last lines that a child printed are kept as evidence.
 const LINES_KEPT: usize = 5;
 
@@ -20,6 +24,10 @@ pub(super) struct Child {
     process: process::Child,
     lines: Receiver<String>,
     timeout: Duration,
+    /// Its `TMPDIR`. A compiler that is killed cannot remove its own files.
+    _scratch: Option<TempDir>,
+    /// Last, so that it is dropped after the folder.
+    deferral: Deferral,
 }
 
 impl Child {
@@ -27,7 +35,11 @@ impl Child {
     pub(super) fn start(job: Job, timeout: Duration) -> Result<Self> {
         let program = env::current_exe().context("cannot find this program's own file")?;
         let (reader, writer) = io::pipe()?;
+        let deferral = Deferral::new();
+        // Without one, the child still does all that needs no compiler.
+        let scratch = TempDir::with_prefix("rocmkit-").ok();
         let process = Command::new(&program)
+            .envs(scratch.iter().map(|folder| ("TMPDIR", folder.path())))
             .args(env::args_os().skip(1).filter(|argument| argument != "--"))
             .arg(format!("--worker={job}"))
             .stdin(Stdio::null())
@@ -44,6 +56,8 @@ impl Child {
             process,
             lines,
             timeout,
+            _scratch: scratch,
+            deferral,
         })
     }
 
@@ -54,8 +68,9 @@ impl Child {
         let (status, cause) = loop {
             // A child that only keeps printing has hung too.
             let left = deadline.checked_duration_since(Instant::now());
+            let left = left.filter(|_| !self.deferral.is_interrupted());
             match left.map_or(Err(RecvTimeoutError::Timeout), |left| {
-                self.lines.recv_timeout(left)
+                self.lines.recv_timeout(left.min(POLL))
             }) {
                 Ok(line) => match line
                     .split_once(MARK)
@@ -68,6 +83,7 @@ impl Child {
                         printed.push_back(line);
                     }
                 },
+                Err(RecvTimeoutError::Timeout) if left.is_some() => {}
                 Err(RecvTimeoutError::Timeout) => {
                     let _ = self.process.kill();
                     break (
