@@ -1,6 +1,6 @@
 //! Reads the paths that `check` and `inspect` are given, with a progress bar on a terminal.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use rocmkit_compat::Unreadable;
@@ -53,9 +53,18 @@ pub(crate) fn report<'a>(
             all.len() - shown
         ));
     }
+    if all.iter().any(|it| is_name_or_url(&it.path)) {
+        ui.note("rocmkit downloads nothing: name the environment that holds the package, or a wheel from `pip download --no-deps`");
+    }
     if all.is_empty() {
         Exit::Yes
     } else {
         Exit::BadInput
     }
+}
+
+/// Whether it is what one would give to pip: `torch`, `torch==2.9` or a URL.
+fn is_name_or_url(path: &str) -> bool {
+    let is_name = !path.contains(['/', '.']) || path.contains("==");
+    (is_name || path.contains("://")) && Path::new(path).symlink_metadata().is_err()
 }

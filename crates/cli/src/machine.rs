@@ -1,8 +1,9 @@
 //! The flags that say which machine is meant.
 
 use std::path::PathBuf;
+use std::str::FromStr;
 
-use gfx_arch::Gpu;
+use gfx_arch::{Gpu, ParseError, TargetList};
 use rocm_version::RocmVersion;
 use rocmkit_compat::Machine;
 use rocmkit_scan::machine::{Source, Survey};
@@ -10,6 +11,29 @@ use rocmkit_scan::machine::{Source, Survey};
 const HEADING: &str = "Which machine (by default, this one)";
 const ROOT: &str = "Read sys/, dev/, opt/, usr/ and the rest from this folder";
 const SNAPSHOT: &str = "Read a file that `rocmkit snapshot` wrote";
+
+/// One value of `--gpu`: a GPU, or a target list as a build writes it.
+#[derive(Clone)]
+pub(crate) struct Gpus(Vec<Gpu>);
+
+impl Gpus {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Gpu> {
+        self.0.iter().copied()
+    }
+}
+
+impl FromStr for Gpus {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        match (text.parse(), text.parse::<TargetList>()) {
+            (Ok(gpu), _) => Ok(Self(vec![gpu])),
+            (_, Ok(list)) if !list.is_empty() => Ok(Self(list.iter().map(Gpu::from).collect())),
+            (_, Err(error)) if text.contains(';') => Err(error),
+            (Err(error), _) => Err(error),
+        }
+    }
+}
 
 /// For commands that describe a real machine.
 #[derive(clap::Args)]
@@ -28,7 +52,7 @@ pub(crate) struct SourceArgs {
 pub(crate) struct MachineArgs {
     /// Targets, product names or PCI ids, such as gfx90a:xnack-, "RX 9070 XT" or MI300X
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    gpu: Vec<Gpu>,
+    gpu: Vec<Gpus>,
     /// A ROCm release, such as 7.2
     #[arg(long, value_name = "VERSION")]
     rocm: Option<RocmVersion>,
@@ -72,7 +96,7 @@ impl MachineArgs {
             None => Machine::default(),
         };
         if !self.gpu.is_empty() {
-            machine = machine.with_devices(self.gpu.iter().copied());
+            machine = machine.with_devices(self.gpu.iter().flat_map(Gpus::iter));
         }
         Ok(match self.rocm {
             Some(version) => machine.with_rocm(version),

@@ -129,7 +129,11 @@ fn answer(report: &Report, machine: &Machine, artifacts: &[Artifact]) -> String 
         _ if releases.is_empty() => "with any ROCm".to_owned(),
         _ => format!("with ROCm {}", describe_lines(releases)),
     };
-    let place = format!("on {} {rocm}", names.join(" and "));
+    let place = match names.len() {
+        // A table of them follows.
+        count @ 3.. => format!("on all {count} kinds of GPU {rocm}"),
+        _ => format!("on {} {rocm}", names.join(" and ")),
+    };
     match (report.verdict(), artifacts.len()) {
         (Verdict::Yes, 1) => format!("it will run {place}"),
         (Verdict::Yes, _) => format!("they will run {place}"),

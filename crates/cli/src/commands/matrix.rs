@@ -3,18 +3,18 @@
 mod text;
 
 use anyhow::ensure;
-use gfx_arch::Gpu;
 use rocm_version::{ReleaseLine, RocmVersion, Status};
 use rocmkit_compat::knowledge::{self, Cell, KnownIssue, Os};
 use serde_json::{Map, Value, json};
 
+use crate::machine::Gpus;
 use crate::ui::{Exit, Ui};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Only these targets, product names or PCI ids
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    gpu: Vec<Gpu>,
+    gpu: Vec<Gpus>,
     /// Only these ROCm releases
     #[arg(long, value_name = "VERSION", value_delimiter = ',')]
     rocm: Vec<RocmVersion>,
@@ -98,7 +98,12 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
         releases: args.rocm.clone(),
         narrowed: !args.gpu.is_empty() || !args.rocm.is_empty(),
     };
-    for processor in args.gpu.iter().map(Gpu::processor) {
+    for processor in args
+        .gpu
+        .iter()
+        .flat_map(Gpus::iter)
+        .map(|it| it.processor())
+    {
         // A generic target stands for its members.
         for name in processor
             .members()

@@ -13,7 +13,7 @@ use anstream::{AutoStream, ColorChoice};
 use serde::Serialize;
 
 pub(crate) use table::Table;
-pub(crate) use text::{BOLD, CYAN, DIM, GREEN, RED, YELLOW, bytes, count, escape, paint};
+pub(crate) use text::{BOLD, CYAN, DIM, GREEN, RED, YELLOW, bytes, count, escape, join, paint};
 
 /// The version of the JSON output. Keys are only ever added within it.
 const SCHEMA: u32 = 1;

@@ -356,3 +356,37 @@ fn a_near_miss_gets_a_suggestion() {
         assert!(run.code == 2 && run.stderr.contains(meant), "{run}");
     }
 }
+
+#[test]
+fn a_builds_target_list_names_gpus() {
+    for (gpus, expected) in [
+        ("gfx942;gfx1100", "yes"),
+        ("gfx942 gfx1201", "no no-code-for-target"),
+        ("gfx94X-dcgpu", "yes"),
+    ] {
+        let mut check = command(["check", "--json", "--rocm", "7.2", "--gpu", gpus]);
+        let run = Run::of(check.arg(testkit::fixture("plain.so")));
+        assert_eq!(run.verdict(), expected, "{gpus}");
+    }
+    for gpus in ["", ";", "gfx942;gfx924"] {
+        let run = Run::of(command(["check", "--gpu", gpus]).arg(testkit::fixture("plain.so")));
+        assert_eq!(run.code, 2, "{run}");
+    }
+}
+
+#[test]
+fn what_pip_takes_gets_a_hint() {
+    for (path, has_hint) in [
+        ("torch", true),
+        ("torch==2.9", true),
+        ("https://example.org/a.whl", true),
+        ("gone.whl", false),
+    ] {
+        let run = Scratch::new().run(&format!("check {path} --gpu gfx942"));
+        assert_eq!(
+            (run.code, run.stderr.contains("pip download")),
+            (2, has_hint),
+            "{run}"
+        );
+    }
+}

@@ -73,6 +73,12 @@ fn an_unreadable_log_is_named() {
 }
 
 #[test]
+fn a_message_in_place_of_a_file_gets_a_hint() {
+    let run = rocmkit(["explain", "HIP error: invalid device function"]);
+    assert!(run.code == 2 && run.stderr.contains("pipe it in"), "{run}");
+}
+
+#[test]
 fn a_code_is_explained_or_corrected() {
     let run = rocmkit(["explain", "--code", "error[lane-mask-32]"]);
     assert!(

@@ -1,22 +1,12 @@
 //! `inspect` for people: the totals, then the files, with those that are alike together.
 
-use std::fmt::Display;
-
 use rocmkit_scan::Inventory;
 
 use super::summary::{FileSummary, KernelSummary, Summary};
-use crate::ui::{BOLD, DIM, Table, Ui, count, escape, paint};
+use crate::ui::{BOLD, DIM, Table, Ui, count, escape, join, paint};
 
 /// Groups of files shown without `--verbose`.
 const SCREENFUL: usize = 7;
-
-fn join<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
-    items
-        .into_iter()
-        .map(|item| item.to_string())
-        .collect::<Vec<_>>()
-        .join(separator)
-}
 
 fn field(ui: &mut Ui, indent: &str, name: &str, value: &str) {
     if !value.is_empty() {

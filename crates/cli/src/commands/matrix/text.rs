@@ -68,7 +68,7 @@ fn header() -> Vec<&'static str> {
     };
     ["target", "ROCm", "tier"]
         .into_iter()
-        .chain(Component::ALL.map(short))
+        .chain(Component::ALL.iter().copied().map(short))
         .collect()
 }
 

@@ -49,7 +49,7 @@ pub(super) fn run(path: &Path, ui: &mut Ui) -> anyhow::Result<Exit> {
             );
             ui.line(format_args!(
                 "{} at {}",
-                paint(BOLD, super::release_name(install.version)),
+                paint(BOLD, super::installs::release_name(install.version)),
                 escape(&place)
             ));
         }
