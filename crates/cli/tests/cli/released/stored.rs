@@ -40,7 +40,7 @@ fn a_snapshot_of_schema_1_opens_whole() {
     assert!(holds(&run.json(), &devices), "{run}");
     for (gpu, verdict) in [("gfx1100", "yes"), ("gfx1201", "no no-code-for-target")] {
         let run = among_saved(&format!(
-            "check --json ../built/blas.so --machine snapshot-1.json --gpu {gpu}"
+            "check --json ../built/plain.so --machine snapshot-1.json --gpu {gpu}"
         ));
         assert!(run.verdict().starts_with(verdict), "{run}");
     }
@@ -94,24 +94,4 @@ fn a_newer_format_says_to_upgrade() {
             "{args}: {run}"
         );
     }
-}
-#[test]
-fn tmp_make() {
-    let mut host =
-        crate::devices::Host::with(&[testkit::sysfs::RADEON_780M, testkit::sysfs::RX_7900_XTX]);
-    host.write(
-        "opt/rocm-7.2.0/share/hip/version",
-        "HIP_VERSION_MAJOR=7\nHIP_VERSION_MINOR=2\nHIP_VERSION_PATCH=26015\n",
-    );
-    host.write("sys/module/amdgpu/version", "6.16.13\n");
-    host.set(&[
-        "HIP_VISIBLE_DEVICES=1",
-        "ROCM_HOME=/gone",
-        "LD_LIBRARY_PATH=/opt/rocm/lib",
-    ]);
-    fs::write(
-        testkit::root().join("fixtures/released/snapshot-1.json"),
-        host.run(&["snapshot"]).stdout,
-    )
-    .unwrap();
 }
