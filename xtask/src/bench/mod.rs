@@ -6,6 +6,7 @@ mod kernels;
 mod lint;
 mod matrix;
 mod measure;
+mod scaling;
 mod scan;
 mod simulated;
 mod smi;
@@ -33,6 +34,7 @@ enum Benchmark {
     Explain,
     Kernels,
     Matrix,
+    Scaling,
 }
 
 pub(crate) fn run(sh: &Shell, args: &Args) -> Result<()> {
@@ -51,6 +53,7 @@ pub(crate) fn run(sh: &Shell, args: &Args) -> Result<()> {
             Benchmark::Lint => lint::run(sh),
             Benchmark::Explain => explain::run(sh),
             Benchmark::Kernels => kernels::run(sh),
+            Benchmark::Scaling => scaling::run(sh),
             Benchmark::Matrix => matrix::run(sh),
         }?;
     }
