@@ -164,7 +164,10 @@ impl Tree {
             matches!(
                 parent,
                 "vendor" | "third_party" | "third-party" | "3rdparty" | "external" | "extern"
-            ) || self.projects.binary_search_by(|it| (**it).cmp(folder)).is_ok()
+            ) || self
+                .projects
+                .binary_search_by(|it| (**it).cmp(folder))
+                .is_ok()
         };
         let mut folders = path.rmatch_indices('/').map(|(slash, _)| &path[..=slash]);
         folders

@@ -25,6 +25,7 @@ mod commands;
 mod excerpts;
 mod links;
 mod page;
+mod picture;
 mod snippets;
 mod stage;
 

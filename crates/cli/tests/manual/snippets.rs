@@ -19,6 +19,15 @@ mod cfgs {
     }
 }
 
+#[allow(clippy::print_stdout)]
+fn link() {
+    if let Some((install, _)) = rocm_version::Search::host().run().in_use() {
+        for folder in install.library_dirs() {
+            println!("cargo::rustc-link-search={}", folder.display());
+        }
+    }
+}
+
 fn kernels(values: Vec<f16>, rows: usize, columns: usize) -> Result<Vec<f32>> {
     let hip = Hip::load()?;
     let stream = hip.device(0)?.stream()?;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
-use testkit::sysfs::{self, Gpu, MI210, RADEON_780M, RX_7900_XTX};
+use testkit::sysfs::{self, Gpu, MI210, RADEON_780M, RX_6600, RX_7900_XTX};
 
 const SAMPLE: &str = "sample-1.0-py3-none-linux_x86_64.whl";
 
@@ -15,19 +15,29 @@ pub(crate) struct Stage(TempDir);
 impl Stage {
     pub(crate) fn new(page: &str) -> Self {
         let stage = Self(TempDir::new().unwrap());
-        for tool in ["cat", "grep", "head"] {
+        for tool in ["cat", "grep", "head", "mkdir"] {
             stage.link(&format!("../bin/{tool}"), testkit::which(tool).unwrap());
         }
         stage.link("fixtures", testkit::root().join("fixtures"));
         for package in testkit::corpus::packages().filter(|it| it.is_small()) {
             stage.link(package.file, package.path());
         }
-        for name in ["kernels.whl", "kernels-1.0-py3-none-linux_x86_64.whl"] {
+        for name in ["kernels.whl", "dist/kernels-1.0-py3-none-linux_x86_64.whl"] {
             stage.link(name, testkit::fixture(SAMPLE));
         }
-        stage.machine("desktop", &[RADEON_780M, RX_7900_XTX]);
+        let is_crash = page == "docs/start-crash.md";
+        stage.machine(
+            "desktop",
+            if is_crash {
+                &[RX_6600]
+            } else {
+                &[RADEON_780M, RX_7900_XTX]
+            },
+        );
         stage.machine("node7", &[MI210]);
-        stage.package(".venv", "kernels", "1.0", "_kernels.so", "plain.so");
+        if !is_crash {
+            stage.package(".venv", "kernels", "1.0", "_kernels.so", "plain.so");
+        }
         stage.write(
             "../machines/crash.log",
             include_str!("../../../explain/tests/logs/igpu-first-linux.log"),
@@ -38,6 +48,26 @@ impl Stage {
                 "src/k.hip",
                 "#define WARP_SIZE warpSize\nconstexpr int n = 256 / WARP_SIZE;\n",
             ),
+            "docs/start-crash.md" => {
+                stage.package(
+                    ".venv",
+                    "torch",
+                    "2.11.0+rocm7.2",
+                    "lib/libtorch_hip.so",
+                    "libtorch_hip.so",
+                );
+                stage.write(
+                    "../machines/crash.log",
+                    "RuntimeError: HIP error: invalid device function\n",
+                );
+            }
+            "docs/start-cluster.md" => {
+                stage.package("envs/train", "kernels", "1.0", "_kernels.so", "plain.so");
+                stage.package("envs/train", "solver", "2.4", "_solver.so", "hip6.so");
+            }
+            "docs/start-build-rs.md" => {
+                stage.link("target/release/my-program", testkit::fixture("program"))
+            }
             _ => {}
         }
         stage
@@ -52,6 +82,7 @@ impl Stage {
             .stdin(Stdio::null())
             .env_clear()
             .env("PATH", self.path("../bin"))
+            .env("HOME", self.path("../home"))
             .env("MACHINES", self.path("../machines"))
             .env("ROCMKIT", env!("CARGO_BIN_EXE_rocmkit"))
             .env("WORKSPACE", testkit::root())

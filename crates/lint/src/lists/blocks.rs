@@ -28,7 +28,11 @@ fn any_within(lines: &[usize], block: &Range<usize>) -> bool {
 impl<'a> Blocks<'a> {
     pub(super) fn of(file: &'a BuildFile) -> Self {
         let lines = |applies: bool, test: fn(&str) -> bool| {
-            let all = 0..if applies { file.document.line_count() } else { 0 };
+            let all = 0..if applies {
+                file.document.line_count()
+            } else {
+                0
+            };
             all.filter(|&line| test(file.code_line(line))).collect()
         };
         let is_docker = file.syntax == Syntax::Docker;
@@ -66,7 +70,9 @@ impl<'a> Blocks<'a> {
 
     /// The lines of the Dockerfile stage that holds `line`.
     pub(super) fn stage(&self, line: usize) -> Range<usize> {
-        let (above, below) = self.stages.split_at(self.stages.partition_point(|&from| from <= line));
+        let (above, below) = self
+            .stages
+            .split_at(self.stages.partition_point(|&from| from <= line));
         *above.last().unwrap_or(&0)..*below.first().unwrap_or(&self.file.document.line_count())
     }
 

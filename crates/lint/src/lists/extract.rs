@@ -170,7 +170,11 @@ pub(super) fn lists(file: &BuildFile) -> Vec<List<'_>> {
             releases: Releases::of(file),
             contexts: HashMap::new(),
         };
-        lists.extend(named.into_iter().map(|(binding, run)| reader.list(binding, &run)));
+        lists.extend(
+            named
+                .into_iter()
+                .map(|(binding, run)| reader.list(binding, &run)),
+        );
     }
     if !matches!(file.syntax, Syntax::Yaml | Syntax::Presets | Syntax::Docker) {
         mark_alternatives(&mut lists);
@@ -190,68 +194,75 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-fn list(&mut self, binding: Binding, run: &words::Run) -> List<'a> {
-    let (file, document) = (self.file, &self.file.document);
-    let span = run.words[0].start..run.words[run.words.len() - 1].end;
-    let releases = self.releases.beside(&self.blocks, span.start);
-    let parser = releases.first().map_or_else(ListParser::new, |mention| {
-        ListParser::new().release(
-            mention.version.major().into(),
-            mention.version.minor().into(),
-        )
-    });
-    let is_target = |word: &&Range<usize>| {
-        let word = &file.code[(*word).clone()];
-        word != "native" && !word.starts_with("sm")
-    };
-    let entries: Vec<Entry> = (run.words.iter().filter(is_target))
-        .map(|word| Entry {
-            span: word.clone(),
-            targets: parser.parse(&file.code[word.clone()]),
-        })
-        .collect();
-    let (first, last) = (document.line_of(binding.at), document.line_of(span.end));
-    let mut component = binding::component(&binding.name);
-    if component.is_empty() && self.blocks.builds_another_project(first) {
-        component = format!("stage at line {}", self.blocks.stage(first).start + 1);
-    }
-    let per_release = self.blocks.is_under_version_test(first);
-    let context = self.context(first);
-    let own_marks = document.marks(first..last + 1);
-    List {
-        document,
-        role: binding::role(&binding.name),
-        component,
-        complete: !binding.appends && !run.open_ended && !per_release,
-        per_release,
-        smoke_test: entries.len() == 1 && file.syntax == Syntax::Yaml,
-        windows: self.blocks.is_for_windows(first, &binding.name),
-        marks: own_marks.chain(context.marks.iter().copied()).collect(),
-        context,
-        name: binding.name,
-        variables: &[],
-        span,
-        entries,
-        releases,
-    }
-}
-
-fn context(&mut self, line: usize) -> Rc<Context<'a>> {
-    let (file, document) = (self.file, &self.file.document);
-    let job = file.syntax.has_jobs().then(|| self.blocks.enclosing(line).pop());
-    let context = self.contexts.entry(job.flatten()).or_insert_with_key(|job| {
-        let code = job.as_ref().map_or(&*file.code, |job| {
-            &file.code[document.line_span(job.start).start..document.line_span(job.end - 1).end]
+    fn list(&mut self, binding: Binding, run: &words::Run) -> List<'a> {
+        let (file, document) = (self.file, &self.file.document);
+        let span = run.words[0].start..run.words[run.words.len() - 1].end;
+        let releases = self.releases.beside(&self.blocks, span.start);
+        let parser = releases.first().map_or_else(ListParser::new, |mention| {
+            ListParser::new().release(
+                mention.version.major().into(),
+                mention.version.minor().into(),
+            )
         });
-        let preset = job.iter().filter(|_| file.syntax == Syntax::Presets);
-        Rc::new(Context {
-            code,
-            marks: preset.flat_map(|job| document.marks(job.clone())).collect(),
-            ..Context::default()
-        })
-    });
-    context.clone()
-}
+        let is_target = |word: &&Range<usize>| {
+            let word = &file.code[(*word).clone()];
+            word != "native" && !word.starts_with("sm")
+        };
+        let entries: Vec<Entry> = (run.words.iter().filter(is_target))
+            .map(|word| Entry {
+                span: word.clone(),
+                targets: parser.parse(&file.code[word.clone()]),
+            })
+            .collect();
+        let (first, last) = (document.line_of(binding.at), document.line_of(span.end));
+        let mut component = binding::component(&binding.name);
+        if component.is_empty() && self.blocks.builds_another_project(first) {
+            component = format!("stage at line {}", self.blocks.stage(first).start + 1);
+        }
+        let per_release = self.blocks.is_under_version_test(first);
+        let context = self.context(first);
+        let own_marks = document.marks(first..last + 1);
+        List {
+            document,
+            role: binding::role(&binding.name),
+            component,
+            complete: !binding.appends && !run.open_ended && !per_release,
+            per_release,
+            smoke_test: entries.len() == 1 && file.syntax == Syntax::Yaml,
+            windows: self.blocks.is_for_windows(first, &binding.name),
+            marks: own_marks.chain(context.marks.iter().copied()).collect(),
+            context,
+            name: binding.name,
+            variables: &[],
+            span,
+            entries,
+            releases,
+        }
+    }
+
+    fn context(&mut self, line: usize) -> Rc<Context<'a>> {
+        let (file, document) = (self.file, &self.file.document);
+        let job = file
+            .syntax
+            .has_jobs()
+            .then(|| self.blocks.enclosing(line).pop());
+        let context = self
+            .contexts
+            .entry(job.flatten())
+            .or_insert_with_key(|job| {
+                let code = job.as_ref().map_or(&*file.code, |job| {
+                    &file.code
+                        [document.line_span(job.start).start..document.line_span(job.end - 1).end]
+                });
+                let preset = job.iter().filter(|_| file.syntax == Syntax::Presets);
+                Rc::new(Context {
+                    code,
+                    marks: preset.flat_map(|job| document.marks(job.clone())).collect(),
+                    ..Context::default()
+                })
+            });
+        context.clone()
+    }
 }
 
 /// A variable that a script sets more than once is built in pieces or chosen in branches, so no

@@ -125,7 +125,10 @@ impl<'a> Releases<'a> {
             // Several releases in one mention are a matrix; in several, they are alternatives.
             Some(if found.iter().all(|it| it.at == first.at) {
                 found.to_vec()
-            } else if found.iter().all(|it| it.version.line() == first.version.line()) {
+            } else if found
+                .iter()
+                .all(|it| it.version.line() == first.version.line())
+            {
                 vec![*first]
             } else {
                 Vec::new()
