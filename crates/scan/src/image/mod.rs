@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use self::stack::Stack;
 use crate::limits::ENTRIES;
 use crate::listing::{Item, Listing};
+use crate::names;
 
 pub(crate) struct Image {
     pub(crate) listing: Listing,
@@ -52,14 +53,17 @@ impl Descriptor {
 
 /// The image that `outer` holds; `None` if it is not one.
 pub(crate) fn stack(outer: &Listing) -> Option<Result<Image, String>> {
-    let saved = outer
-        .text("manifest.json")
-        .filter(|text| text.contains("\"Layers\""));
-    let images = match saved {
-        Some(_) => json(outer, "manifest.json"),
-        None => outer
-            .text("oci-layout")
-            .map(|_| oci_images(outer, "index.json", 0))?,
+    // With a damaged manifest it must not pass for a plain archive, which the host's ROCm would serve.
+    let has_layers = || {
+        let is_tar =
+            |(path, item): (&String, &Item)| names::is_layer(path) && matches!(item, Item::Name);
+        outer.0.iter().any(is_tar)
+    };
+    let images = match (outer.text("manifest.json"), outer.text("oci-layout")) {
+        (Some(text), _) if text.contains("\"Layers\"") => json(outer, "manifest.json"),
+        (_, Some(_)) => oci_images(outer, "index.json", 0),
+        (Some(_), None) if has_layers() => json(outer, "manifest.json"),
+        _ => return None,
     };
     Some(images.and_then(|images: Vec<Saved>| match &images[..] {
         [image] => read(outer, image),

@@ -36,11 +36,9 @@ impl Content {
         let is = |magic: &[u8]| start.starts_with(magic);
         let is_json = matches!(start.trim_ascii_start().first(), Some(b'{' | b'[' | 0xef));
         let describes_image =
-            names::is_layer(path) || matches!(path, "manifest.json" | "index.json");
+            path == "manifest.json" || is_json && (names::is_layer(path) || path == "index.json");
         match () {
-            () if names::treatment(path) == Treatment::Text || is_json && describes_image => {
-                Self::Text
-            }
+            () if names::treatment(path) == Treatment::Text || describes_image => Self::Text,
             () if is(b"!<arch>\ndebian-binary") => Self::Deb,
             () if start.get(257..262) == Some(b"ustar") => Self::Tar,
             // An empty tar, as some layers are.

@@ -181,6 +181,47 @@ fn an_image_is_its_layers_whiteouts_and_variables() {
 
 #[test]
 #[ignore = "needs tar"]
+fn a_file_lasts_as_long_as_one_of_its_hard_links() {
+    for kept in ["a", "b", "c"] {
+        let scratch = Scratch::new();
+        scratch
+            .copy("1/a.so", "plain.so")
+            .sh("ln 1/a.so 1/b.so; ln 1/a.so 1/c.so");
+        for name in ["a", "b", "c"].iter().filter(|it| **it != kept) {
+            scratch.write(&format!("2/.wh.{name}.so"), "");
+        }
+        pack(&scratch, 2, "");
+        let files = &scratch.run("inspect --json saved.tar").json()["files"];
+        assert!(
+            files[0]["path"] == format!("{kept}.so") && files[1].is_null(),
+            "{files}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs tar"]
+fn an_image_with_a_damaged_manifest_is_no_plain_folder() {
+    let scratch = Scratch::new();
+    pack(scratch.copy("1/app/lib.so", "plain.so"), 1, "");
+    for text in ["", r#"[{"Config": "cc"#, "// saved\n[]"] {
+        scratch.write("saved/manifest.json", text);
+        let run = scratch.run("check saved --gpu gfx942 --rocm 7.2");
+        assert!(
+            run.code == 2 && run.stderr.contains("manifest.json is malformed"),
+            "{run}"
+        );
+    }
+    assert_eq!(
+        scratch
+            .write("1/manifest.json", "{}")
+            .verdict("1 --gpu gfx942"),
+        "yes"
+    );
+}
+
+#[test]
+#[ignore = "needs tar"]
 fn nothing_in_an_image_leads_outside_it() {
     let scratch = Scratch::new();
     let host = scratch
