@@ -103,7 +103,7 @@ impl Inventory {
         self.listing.0.iter().filter_map(problem).collect()
     }
 
-    /// What [`rocmkit_compat::check`] judges: the files by package, with each needed library looked
+    /// What [`rocmkit_compat::check()`] judges: the files by package, with each needed library looked
     /// up as the dynamic loader would.
     ///
     /// `system` is the file system of `machine`, in which absolute run paths, `LD_LIBRARY_PATH`

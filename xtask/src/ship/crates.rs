@@ -162,15 +162,21 @@ fn toolchain(sh: &Shell, version: &str) -> Result<PathBuf> {
     Ok(bin)
 }
 
-/// Installs the last commit, unoptimised to save time.
+/// Installs from a repository of the working tree, as the checkout may be shallow. The build is
+/// unoptimised, to save time.
 fn install_from_git(sh: &Shell) -> Result<()> {
-    let (url, target) = (
-        format!("file://{}", testkit::root().display()),
-        crate::target_dir(sh).join("install"),
-    );
+    install::apt(sh, &["git"])?;
+    let (tree, target) = (testkit::root(), crate::target_dir(sh).join("install"));
     let scratch = sh.create_temp_dir()?;
     let root = scratch.path();
     let _cwd = sh.push_dir(root);
-    cmd!(sh, "cargo install --quiet --locked --debug --git {url} --root {root} --target-dir {target} rocmkit").run()?;
+    cmd!(sh, "git init --quiet --bare rocmkit.git").run()?;
+    for args in [
+        &["add", "--all"][..],
+        &["commit", "--quiet", "--message=Try"],
+    ] {
+        cmd!(sh, "git -c user.name=xtask -c user.email= -c commit.gpgsign=false --git-dir rocmkit.git --work-tree {tree} {args...}").quiet().run()?;
+    }
+    cmd!(sh, "cargo install --quiet --locked --debug --git file://{root}/rocmkit.git --root {root} --target-dir {target} rocmkit").run()?;
     trial::checks_a_wheel(sh, &[root.join("bin/rocmkit")])
 }
