@@ -90,6 +90,21 @@ fn a_stream_goes_back_for_a_table_that_it_did_not_keep() {
 }
 
 #[test]
+fn what_fuzzing_found_is_streamed_as_it_is_parsed() {
+    for entry in std::fs::read_dir(testkit::root().join("fixtures/fuzzed/binary")).unwrap() {
+        let path = entry.unwrap().path();
+        let file = [std::fs::read(&path).unwrap(), vec![0; 1 << 20]].concat();
+        for reader in [Reader::new(), Reader::new().with_kernels()] {
+            assert_eq!(
+                stream(reader, &file).0.ok(),
+                reader.parse(&file).ok(),
+                "{path:?}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_file_cut_anywhere_is_never_read_as_whole() {
     for fixture in FIXTURES {
         let whole = bytes(fixture);

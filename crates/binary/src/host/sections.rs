@@ -25,6 +25,19 @@ pub(super) struct FirstPass {
     pub(super) carved: Carved,
 }
 
+impl FirstPass {
+    /// Whether it found in a section what a search of that section alone would. A find that lies
+    /// across an end of the section is a false one, and may have hidden true ones.
+    fn covers(&self, section: &Range<u64>) -> bool {
+        let holds = |done: &Range<u64>| done.start <= section.start && section.end <= done.end;
+        let is_crossed = |edge| {
+            let before = self.carved.range(..edge).next_back();
+            before.is_some_and(|(_, found)| found.end > edge)
+        };
+        self.searched.iter().any(holds) && !is_crossed(section.start) && !is_crossed(section.end)
+    }
+}
+
 /// Adds what the sections hold to `binary`. PE cuts their names to eight characters.
 pub(super) fn read(
     job: &mut Job,
@@ -87,17 +100,15 @@ pub(super) fn read(
                 }
             }
             _ if is_data => {
-                if !pass
-                    .searched
-                    .iter()
-                    .any(|done| done.start <= range.start && range.end <= done.end)
-                {
-                    carve::carve(job, view, range.clone(), &mut pass.carved).map_err(place)?;
-                }
-                let inside = pass.carved.range(range.clone()).map(|(_, found)| found);
-                let found = inside.filter(|found| {
-                    found.end <= range.end && !found.container.code_objects.is_empty()
-                });
+                let mut afresh = Carved::new();
+                let carved = if pass.covers(&range) {
+                    &pass.carved
+                } else {
+                    carve::carve(job, view, range.clone(), &mut afresh).map_err(place)?;
+                    &afresh
+                };
+                let inside = carved.range(range).map(|(_, found)| found);
+                let found = inside.filter(|found| !found.container.code_objects.is_empty());
                 binary
                     .containers
                     .extend(found.map(|found| found.container.clone().placed(Placement::Embedded)));
