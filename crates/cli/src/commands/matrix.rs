@@ -1,5 +1,7 @@
 //! `rocmkit matrix`.
 
+mod labels;
+mod markdown;
 mod text;
 
 use anyhow::ensure;
@@ -130,8 +132,8 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
     match args.format {
         _ if ui.wants_json() => ui.json(&to_json(&matrix))?,
         Format::Json => ui.json(&to_json(&matrix))?,
-        Format::Markdown => text::markdown(&matrix, ui),
-        Format::Text => text::terminal(&matrix, ui),
+        Format::Markdown => markdown::print(&matrix, ui),
+        Format::Text => text::print(&matrix, ui),
     }
     Ok(Exit::Yes)
 }

@@ -8,6 +8,7 @@ mod advice;
 mod alternatives;
 mod case;
 pub mod codes;
+mod no_gpu;
 mod report;
 mod rules;
 mod runtime;
@@ -45,7 +46,7 @@ pub fn check(artifacts: &[Artifact], machine: &Machine) -> Report {
         .collect();
     let mut report = Report::new(artifacts);
     if machine.devices().is_empty() {
-        advice::without_a_gpu(&worlds, machine, &mut report);
+        no_gpu::advise(&worlds, machine, &mut report);
         let reasons = machine.device_findings().into_iter();
         report
             .findings

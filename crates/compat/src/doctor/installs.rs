@@ -19,7 +19,7 @@ pub(super) fn examine(machine: &Machine, report: &mut Report) {
         report.add(
             finding
                 .with_evidence("its support and known issues were not looked up")
-                .with_fix("update rocmkit"),
+                .with_fix("upgrade rocmkit"),
         );
     }
     let Some(setup) = machine.rocm_setup() else {

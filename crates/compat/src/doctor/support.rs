@@ -107,7 +107,7 @@ fn rocblas(machine: &Machine, device: &Device, report: &mut Report) {
         );
     }
     let covers = |rocm| Component::Rocblas.covers(processor.as_str(), rocm, os(machine));
-    let lines = lines_where(|rocm| covers(rocm).is_yes());
+    let lines = Component::Rocblas.lines_covering(processor.as_str(), os(machine));
     if let Some(caveat) = release(machine)
         .filter(|_| named)
         .and_then(|rocm| covers(rocm).caveat())
@@ -183,12 +183,7 @@ fn issues(machine: &Machine, real: Processor, rocm: RocmVersion, report: &mut Re
             format!("ROCm {rocm} has a known issue on {real}"),
         )
         .with_evidence(issue.summary())
-        .with_evidence(
-            issue
-                .basis()
-                .caveat(issue.source())
-                .unwrap_or_else(|| format!("source: {}", issue.source())),
-        );
+        .with_evidence(issue.citation());
         report.add(finding.with_fix(issue.fix().unwrap_or("none is known")));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use rocm_version::RocmVersion;
+use rocm_version::{ReleaseLine, RocmVersion};
 use serde::Serialize;
 
 use super::fact::tabled;
@@ -91,6 +91,11 @@ impl Component {
         } else {
             Fact::new(Answer::No, row.basis, "", row.source)
         }
+    }
+
+    /// The release lines in which it is known to cover `processor`.
+    pub fn lines_covering(self, processor: &str, os: Os) -> Vec<ReleaseLine> {
+        super::lines_where(|rocm| self.covers(processor, rocm, os).is_yes())
     }
 
     /// The processors that it is known to cover in `rocm` on Linux.

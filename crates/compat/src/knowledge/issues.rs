@@ -167,6 +167,12 @@ impl KnownIssue {
         self.source
     }
 
+    /// A line of evidence that names its source, and says so if that is a weak one.
+    pub fn citation(&self) -> String {
+        let caveat = self.basis.caveat(self.source);
+        caveat.unwrap_or_else(|| format!("source: {}", self.source))
+    }
+
     /// Component, symptom and condition in one line.
     pub fn summary(&self) -> String {
         match self.condition {

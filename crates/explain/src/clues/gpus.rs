@@ -146,6 +146,7 @@ impl Clues {
         } else if ends_with(BUILT_FOR) || (is_in_list(window) && !line.contains("detected")) {
             push_new(&mut self.built_for, target);
         } else if processor.is_generic() {
+            // No GPU reports such a target.
         } else if ends_with(DEVICE)
             || (!ends_with(&["-", "_", "/", "\\"])
                 && DEVICE_LINE.iter().any(|word| line.contains(word)))

@@ -2,7 +2,7 @@
 
 use gfx_arch::{Processor, TargetId};
 use rocm_version::{Release, ReleaseLine, RocmVersion};
-use rocmkit_compat::knowledge::{Component, KnownIssue, describe_lines, lines_where};
+use rocmkit_compat::knowledge::{Component, KnownIssue, describe_lines};
 use rocmkit_compat::{Finding, Os};
 
 use super::scene::Scene;
@@ -125,11 +125,7 @@ pub(crate) fn rocwmma_target(case: &Case<'_>) -> Option<Finding> {
         .map_or("this rocWMMA".to_owned(), |release| {
             format!("the rocWMMA of ROCm {release}")
         });
-    let covering = lines_where(|release| {
-        Component::Rocwmma
-            .covers(&target, release, Os::Linux)
-            .is_yes()
-    });
+    let covering = Component::Rocwmma.lines_covering(&target, Os::Linux);
     let covering =
         (!covering.is_empty()).then(|| format!("it does in ROCm {}", describe_lines(&covering)));
     let finding = Finding::error(

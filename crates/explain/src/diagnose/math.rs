@@ -1,9 +1,7 @@
 //! Kernel libraries that have nothing for the GPU.
 
 use gfx_arch::Processor;
-use rocmkit_compat::knowledge::{
-    Component, Fact, KnownIssue, Subject, describe_lines, lines_where,
-};
+use rocmkit_compat::knowledge::{Component, Fact, KnownIssue, Subject, describe_lines};
 use rocmkit_compat::{Finding, Os, Severity};
 
 use super::kernels::{integrated_first, stopgap, wrong_override};
@@ -85,11 +83,7 @@ pub(crate) fn rocblas(case: &Case<'_>) -> Option<Finding> {
             .with_fix(restore),
         );
     }
-    let covering = lines_where(|release| {
-        Component::Rocblas
-            .covers(processor.as_str(), release, scene.os)
-            .is_yes()
-    });
+    let covering = Component::Rocblas.lines_covering(processor.as_str(), scene.os);
     let is_about_rocblas = |issue: &&KnownIssue| {
         issue.subject() == Subject::Component(Component::Rocblas) && issue.condition().is_none()
     };
@@ -188,13 +182,8 @@ pub(crate) fn hipblaslt_files(case: &Case<'_>) -> Option<Finding> {
     let whom = gpu
         .as_ref()
         .map_or("this GPU".to_owned(), ToString::to_string);
-    let covering = gpu.map(|gpu| {
-        lines_where(|release| {
-            Component::Hipblaslt
-                .covers(gpu.processor().as_str(), release, Os::Linux)
-                .is_yes()
-        })
-    });
+    let covering =
+        gpu.map(|gpu| Component::Hipblaslt.lines_covering(gpu.processor().as_str(), Os::Linux));
     let (message, fix) = if covering.is_some_and(|lines| lines.is_empty()) {
         (
             format!("hipBLASLt is not built for {whom}"),

@@ -153,12 +153,7 @@ fn of_issue(code: Code, issue: &KnownIssue) -> Finding {
         .unwrap_or_default();
     let finding = Finding::error(code, issue.summary())
         .with_evidence(format!("known for ROCm {}{targets}", releases.join(", ")))
-        .with_evidence(
-            issue
-                .basis()
-                .caveat(issue.source())
-                .unwrap_or_else(|| format!("source: {}", issue.source())),
-        );
+        .with_evidence(issue.citation());
     match issue.fix() {
         Some(fix) => finding.with_fix(fix),
         None => finding.with_fix("none is known; try another ROCm release"),

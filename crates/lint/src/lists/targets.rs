@@ -62,7 +62,7 @@ fn spelling(list: &List) -> Vec<Finding> {
                         codes::TARGET_NEWER,
                         format!("{processor} is newer than known{hint}"),
                     )
-                    .with_fix("check the spelling, or update rocmkit")
+                    .with_fix("check the spelling, or upgrade rocmkit")
                 }),
         };
         findings.extend(finding.and_then(|finding| list.place(finding, entry.span.clone())));

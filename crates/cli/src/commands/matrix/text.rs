@@ -1,119 +1,17 @@
-//! The support matrix for a terminal, and as Markdown.
+//! The support matrix for a terminal.
 
 use anstyle::Style;
-use rocm_version::{ReleaseLine, RocmVersion};
-use rocmkit_compat::knowledge::{
-    Answer, Basis, Cell, Component, Fact, KnownIssue, Phase, Support, Tier,
-};
+use rocm_version::RocmVersion;
+use rocmkit_compat::knowledge::Support;
 
 use super::Matrix;
-use crate::ui::{BOLD, CYAN, DIM, GREEN, RED, Table, Ui, YELLOW, count, paint};
+use super::labels::{TIERS, WEAK, assumptions, describe, header, look, release_label, words};
+use crate::ui::{BOLD, DIM, Table, Ui, count, paint};
 
 const DEFAULT_WIDTH: usize = 80;
 const TARGET_WIDTH: usize = 8;
-const TIERS: [Tier; 6] = [
-    Tier::Supported,
-    Tier::Deprecated,
-    Tier::Unofficial,
-    Tier::Unsupported,
-    Tier::Unlisted,
-    Tier::Unknown,
-];
-const WEAK: &str = "* rests on a derived or second-hand row";
 
-/// A tier's letter in the grid, which is legible without colour, and its colour.
-fn look(tier: Tier) -> (char, Style) {
-    match tier {
-        Tier::Supported => ('S', GREEN),
-        Tier::Deprecated => ('d', YELLOW),
-        Tier::Unofficial => ('u', CYAN),
-        Tier::Unsupported => ('x', RED),
-        Tier::Unlisted => ('.', DIM),
-        _ => ('?', DIM),
-    }
-}
-
-fn mark(basis: Basis) -> &'static str {
-    if matches!(basis, Basis::Derived | Basis::Secondary) {
-        "*"
-    } else {
-        ""
-    }
-}
-
-/// A cell's tier and coverage as words with their colours.
-fn words(cell: &Cell) -> impl Iterator<Item = (String, Style)> {
-    let support = cell.support();
-    let coverage = |(_, fact): &(Component, Fact)| match fact.answer() {
-        Answer::Yes => (format!("yes{}", mark(fact.basis())), GREEN),
-        Answer::No => (format!("no{}", mark(fact.basis())), RED),
-        Answer::Unknown => ("?".to_owned(), DIM),
-    };
-    let tier = (
-        format!("{}{}", support.tier(), mark(support.basis())),
-        look(support.tier()).1,
-    );
-    [tier]
-        .into_iter()
-        .chain(cell.components().iter().map(coverage))
-}
-
-fn header() -> Vec<&'static str> {
-    let short = |component: Component| {
-        if component == Component::ComposableKernel {
-            "CK"
-        } else {
-            component.name()
-        }
-    };
-    ["target", "ROCm", "tier"]
-        .into_iter()
-        .chain(Component::ALL.iter().copied().map(short))
-        .collect()
-}
-
-fn release_label(release: RocmVersion) -> String {
-    if release.is_newer_than_known() {
-        format!("{release} (assumed)")
-    } else {
-        release.to_string()
-    }
-}
-
-fn assumptions(matrix: &Matrix) -> impl Iterator<Item = String> {
-    let newer = matrix
-        .releases
-        .iter()
-        .filter(|release| release.is_newer_than_known());
-    newer.map(|release| {
-        format!(
-            "ROCm {release} is newer than known: its answers are assumed from {}",
-            ReleaseLine::newest()
-        )
-    })
-}
-
-/// Where and when an issue applies, and what happens.
-fn describe(issue: &KnownIssue) -> String {
-    let releases: Vec<_> = issue.releases().iter().map(ToString::to_string).collect();
-    let phase = match issue.phase() {
-        Phase::Build => ", when compiling",
-        _ => "",
-    };
-    let targets = issue.processors().unwrap_or("all targets");
-    let fix = issue
-        .fix()
-        .map(|fix| format!("; {fix}"))
-        .unwrap_or_default();
-    format!(
-        "{} [{}; {targets}{phase}]{}{fix}",
-        issue.summary(),
-        releases.join(", "),
-        mark(issue.basis())
-    )
-}
-
-pub(super) fn terminal(matrix: &Matrix, ui: &mut Ui) {
+pub(super) fn print(matrix: &Matrix, ui: &mut Ui) {
     let columns = std::env::var("COLUMNS")
         .ok()
         .and_then(|columns| columns.parse().ok());
@@ -281,60 +179,4 @@ fn wrapped(text: &str, indent: &str, width: usize, ui: &mut Ui) {
         }
     }
     ui.line(line);
-}
-
-pub(super) fn markdown(matrix: &Matrix, ui: &mut Ui) {
-    let escape = |text: &str| text.replace('*', "\\*").replace('_', "\\_");
-    let mut rows: Vec<Vec<String>> = Vec::new();
-    if matrix.narrowed {
-        rows.push(header().into_iter().map(str::to_owned).collect());
-        rows.extend(matrix.cells().map(|(target, release, cell)| {
-            let words = words(&cell).map(|(word, _)| escape(&word));
-            [target.to_owned(), release_label(release)]
-                .into_iter()
-                .chain(words)
-                .collect()
-        }));
-    } else {
-        rows.push(
-            ["target".to_owned()]
-                .into_iter()
-                .chain(matrix.releases.iter().map(ToString::to_string))
-                .collect(),
-        );
-        rows.extend(matrix.targets.iter().map(|target| {
-            let letter = |&release| {
-                look(Support::of(target, release, matrix.os).tier())
-                    .0
-                    .to_string()
-            };
-            [target.clone()]
-                .into_iter()
-                .chain(matrix.releases.iter().map(letter))
-                .collect()
-        }));
-    }
-    rows.insert(1, vec!["---".to_owned(); rows[0].len()]);
-    for row in rows {
-        ui.line(format_args!("| {} |", row.join(" | ")));
-    }
-    if !matrix.narrowed {
-        ui.line(format_args!(
-            "\n{}",
-            TIERS
-                .map(|tier| format!("`{}` {tier}", look(tier).0))
-                .join(", ")
-        ));
-    }
-    for assumption in assumptions(matrix) {
-        ui.line(format_args!("\n{assumption}."));
-    }
-    ui.line("\nKnown issues:\n");
-    for issue in matrix.issues() {
-        ui.line(format_args!(
-            "- {}",
-            escape(&format!("{} ({})", describe(issue), issue.source()))
-        ));
-    }
-    ui.line(format_args!("\n{}", escape(WEAK)));
 }

@@ -228,12 +228,7 @@ impl<'a> Case<'a> {
             KnownIssue::at_run_time(processor.as_str(), release, self.os(), uses).collect();
         for issue in issues {
             let finding = Finding::warning(codes::KNOWN_ISSUE, issue.summary());
-            let finding = finding.with_evidence(
-                issue
-                    .basis()
-                    .caveat(issue.source())
-                    .unwrap_or_else(|| format!("source: {}", issue.source())),
-            );
+            let finding = finding.with_evidence(issue.citation());
             self.remark(
                 None,
                 issue.fix().into_iter().fold(finding, Finding::with_fix),

@@ -1,0 +1,110 @@
+//! The words and colours of the support matrix, in any format.
+
+use anstyle::Style;
+use rocm_version::{ReleaseLine, RocmVersion};
+use rocmkit_compat::knowledge::{Answer, Basis, Cell, Component, Fact, KnownIssue, Phase, Tier};
+
+use super::Matrix;
+use crate::ui::{CYAN, DIM, GREEN, RED, YELLOW};
+
+pub(super) const TIERS: [Tier; 6] = [
+    Tier::Supported,
+    Tier::Deprecated,
+    Tier::Unofficial,
+    Tier::Unsupported,
+    Tier::Unlisted,
+    Tier::Unknown,
+];
+pub(super) const WEAK: &str = "* rests on a derived or second-hand row";
+
+/// A tier's letter in the grid, which is legible without colour, and its colour.
+pub(super) fn look(tier: Tier) -> (char, Style) {
+    match tier {
+        Tier::Supported => ('S', GREEN),
+        Tier::Deprecated => ('d', YELLOW),
+        Tier::Unofficial => ('u', CYAN),
+        Tier::Unsupported => ('x', RED),
+        Tier::Unlisted => ('.', DIM),
+        _ => ('?', DIM),
+    }
+}
+
+fn mark(basis: Basis) -> &'static str {
+    if matches!(basis, Basis::Derived | Basis::Secondary) {
+        "*"
+    } else {
+        ""
+    }
+}
+
+/// A cell's tier and coverage as words with their colours.
+pub(super) fn words(cell: &Cell) -> impl Iterator<Item = (String, Style)> {
+    let support = cell.support();
+    let coverage = |(_, fact): &(Component, Fact)| match fact.answer() {
+        Answer::Yes => (format!("yes{}", mark(fact.basis())), GREEN),
+        Answer::No => (format!("no{}", mark(fact.basis())), RED),
+        Answer::Unknown => ("?".to_owned(), DIM),
+    };
+    let tier = (
+        format!("{}{}", support.tier(), mark(support.basis())),
+        look(support.tier()).1,
+    );
+    [tier]
+        .into_iter()
+        .chain(cell.components().iter().map(coverage))
+}
+
+pub(super) fn header() -> Vec<&'static str> {
+    let short = |component: Component| {
+        if component == Component::ComposableKernel {
+            "CK"
+        } else {
+            component.name()
+        }
+    };
+    ["target", "ROCm", "tier"]
+        .into_iter()
+        .chain(Component::ALL.iter().copied().map(short))
+        .collect()
+}
+
+pub(super) fn release_label(release: RocmVersion) -> String {
+    if release.is_newer_than_known() {
+        format!("{release} (assumed)")
+    } else {
+        release.to_string()
+    }
+}
+
+pub(super) fn assumptions(matrix: &Matrix) -> impl Iterator<Item = String> {
+    let newer = matrix
+        .releases
+        .iter()
+        .filter(|release| release.is_newer_than_known());
+    newer.map(|release| {
+        format!(
+            "ROCm {release} is newer than known: its answers are assumed from {}",
+            ReleaseLine::newest()
+        )
+    })
+}
+
+/// Where and when an issue applies, and what happens.
+pub(super) fn describe(issue: &KnownIssue) -> String {
+    let releases: Vec<_> = issue.releases().iter().map(ToString::to_string).collect();
+    let phase = match issue.phase() {
+        Phase::Build => ", when compiling",
+        _ => "",
+    };
+    let targets = issue.processors().unwrap_or("all targets");
+    let fix = issue
+        .fix()
+        .map(|fix| format!("; {fix}"))
+        .unwrap_or_default();
+    format!(
+        "{} [{}; {targets}{phase}]{}{fix}",
+        issue.summary(),
+        releases.join(", "),
+        mark(issue.basis())
+    )
+}
