@@ -222,6 +222,22 @@ fn the_form_of_a_log_makes_no_difference() {
 }
 
 #[test]
+fn a_byte_order_mark_has_no_width() {
+    let line = format!(
+        "{:>75}libamdhip64.so.6: cannot open shared object file",
+        "ImportError: "
+    );
+    for mark in ["", "\u{feff}"] {
+        let findings = explain(format!("{mark}{}", hard_wrapped(&line, 80)));
+        let messages: Vec<_> = findings.iter().map(Finding::message).collect();
+        assert!(
+            messages.concat().contains("libamdhip64.so.6"),
+            "{messages:?}"
+        );
+    }
+}
+
+#[test]
 fn repeats_are_one_finding_that_quotes_the_first() {
     let error = |line| {
         format!(

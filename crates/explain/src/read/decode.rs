@@ -9,6 +9,8 @@ enum Encoding {
     Utf16(fn([u8; 2]) -> u16),
 }
 
+const MARK: &[u8] = "\u{feff}".as_bytes();
+
 /// Starts of files that are compressed or packed, and so cannot be read as text.
 const NOT_TEXT: [(&[u8], &str); 6] = [
     (b"\x1f\x8b", "gzip"),
@@ -50,6 +52,15 @@ impl<R: Read> Decoder<R> {
         // Without a byte order mark, as when `>>` appends to a UTF-8 file, UTF-16 is ASCII among NULs.
         if memchr::memchr(0, &out[start..]).is_some() {
             out.retain(|&byte| byte != 0);
+        }
+        // Left in, a byte order mark would count towards the width at which its line was wrapped.
+        if memchr::memmem::find(&out[start..], MARK).is_some() {
+            let mut rest = &out.split_off(start)[..];
+            while let Some(at) = memchr::memmem::find(rest, MARK) {
+                out.extend_from_slice(&rest[..at]);
+                rest = &rest[at + MARK.len()..];
+            }
+            out.extend_from_slice(rest);
         }
         Ok(more)
     }

@@ -61,11 +61,7 @@ fn prefix_len(line: &[u8]) -> usize {
         let line = &line[..line.len().min(128)];
         return memchr::memchr(b'\n', line).unwrap_or(0);
     }
-    let mut len = if line.starts_with("\u{feff}".as_bytes()) {
-        3
-    } else {
-        0
-    };
+    let mut len = 0;
     loop {
         let rest = &line[len..];
         let shapes = match rest.first() {
