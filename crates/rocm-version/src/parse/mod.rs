@@ -51,6 +51,10 @@ impl Version {
 
 /// Reads `text`. Where it holds both kinds, or a number that could be either, `prefer` decides.
 fn parse(text: &str, prefer: Option<Kind>) -> Result<Version, ParseError> {
+    find(text, prefer).and_then(number::plausible)
+}
+
+fn find(text: &str, prefer: Option<Kind>) -> Result<Version, ParseError> {
     let text = text
         .trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\0' | '"' | '\''))
         .as_bytes();

@@ -163,6 +163,38 @@ pub(super) fn alone(text: &[u8], prefer: Option<Kind>) -> Result<Version, ParseE
     }
 }
 
+/// Refuses numbers that no label can make a version of that kind. Printed alone, as in a stored
+/// file, they would not read back.
+pub(super) fn plausible(version: Version) -> Result<Version, ParseError> {
+    let (major, minor, is_of_its_kind) = match version {
+        Version::Rocm(rocm) => {
+            let is_build = rocm
+                .patch()
+                .is_some_and(|it| u64::from(it) >= FIRST_BUILD_NUMBER);
+            (rocm.major(), rocm.minor(), !is_build)
+        }
+        Version::Hip(hip) => {
+            let numbers = [
+                hip.major().into(),
+                hip.minor().into(),
+                hip.patch().unwrap_or(0).into(),
+                0,
+            ];
+            let dotted = Dotted {
+                numbers,
+                len: 3,
+                rest: &[],
+            };
+            (hip.major(), hip.minor(), dotted.stamped_release().is_none())
+        }
+    };
+    match (u64::from(major), minor) {
+        (FIRST_DRIVER_MAJOR..100, _) => Err(ParseError::Driver),
+        (3..FIRST_DRIVER_MAJOR, ..100) if is_of_its_kind => Ok(version),
+        _ => Err(ParseError::OtherSoftware),
+    }
+}
+
 /// Whether `text` is what packagers put after a version: `-83~22.04`, `+dfsg-1`, `.43`, a commit.
 fn is_package_suffix(text: &[u8]) -> bool {
     let starts_well = match text {

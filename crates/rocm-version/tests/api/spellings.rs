@@ -213,6 +213,19 @@ fn what_is_no_rocm_version_is_refused_with_the_reason() {
 }
 
 #[test]
+fn a_label_makes_no_version_of_numbers_that_would_not_read_back() {
+    for text in [
+        "HIP version: 0.3283",
+        "ROCm 7.200",
+        "ROCm 30.10.1",
+        "ROCM_VERSION_MAJOR 7\nROCM_VERSION_MINOR 2\nROCM_VERSION_PATCH 26015",
+        "HIP_VERSION_MAJOR=6\nHIP_VERSION_MINOR=2\nHIP_VERSION_PATCH=60204",
+    ] {
+        assert!(text.parse::<Version>().is_err(), "{text}");
+    }
+}
+
+#[test]
 fn the_type_asked_for_picks_among_two_and_refuses_the_other() {
     let both = "HIP version: 7.2.53211-97f5574fe2\nAMD clang version 22.0.0git (llvm-project roc-7.2.4 26084 f58b06d)";
     assert_eq!(both.parse(), Ok(RocmVersion::new(7, 2, 4)));
