@@ -239,8 +239,7 @@ fn read_text(reader: impl Read) -> Result<String> {
     let mut bytes = Vec::new();
     reader.take(LIMIT + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() as u64 <= LIMIT, "it is larger than 1 MiB");
-    let text = String::from_utf8(bytes)
-        .ok()
-        .filter(|it| !it.contains('\0'));
-    text.context("it is not UTF-8 text; save it as UTF-8")
+    let text = rocm_version::decode(&bytes);
+    ensure!(!text.contains('\0'), "it is not text; save it as UTF-8");
+    Ok(text)
 }

@@ -157,11 +157,8 @@ fn a_list_from_standard_input() {
         run(b"\xef\xbb\xbfgfx942\r\n# old\r\nGFX90A\r\n").stdout,
         "gfx942;gfx90a\n"
     );
-    assert!(
-        run(b"\xff\xfeg\0f\0x\0")
-            .stderr
-            .contains("save it as UTF-8")
-    );
+    assert_eq!(run(b"\xff\xfeg\0f\0x\x009\x004\x002\0").stdout, "gfx942\n");
+    assert!(run(b"g\0f\0x\0").stderr.contains("save it as UTF-8"));
 }
 
 #[test]
