@@ -8,6 +8,7 @@ mod advice;
 mod alternatives;
 mod case;
 pub mod codes;
+mod companions;
 mod no_gpu;
 mod report;
 mod rules;
@@ -41,9 +42,7 @@ use crate::{Artifact, Device, Finding, Machine, Rocm, Severity};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn check(artifacts: &[Artifact], machine: &Machine) -> Report {
-    let worlds: Vec<_> = (0..artifacts.len())
-        .map(|index| World::new(artifacts, index))
-        .collect();
+    let worlds = World::all(artifacts);
     let mut report = Report::new(artifacts);
     if machine.devices().is_empty() {
         no_gpu::advise(&worlds, machine, &mut report);

@@ -1,8 +1,9 @@
 //! One artifact among those installed with it: what each file is, and who provides what to whom.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::alternatives::Variant;
+use super::companions;
 use crate::knowledge::Library;
 use crate::paths::installed;
 use crate::{
@@ -88,7 +89,15 @@ fn is_torch_library(name: &str) -> bool {
 }
 
 impl<'a> World<'a> {
-    pub(super) fn new(artifacts: &'a [Artifact], index: usize) -> Self {
+    /// That of each artifact.
+    pub(super) fn all(artifacts: &'a [Artifact]) -> Vec<Self> {
+        let shared = companions::are_shared(artifacts);
+        (0..artifacts.len())
+            .map(|index| Self::new(artifacts, index, &shared))
+            .collect()
+    }
+
+    fn new(artifacts: &'a [Artifact], index: usize, shared: &[bool]) -> Self {
         let artifact = &artifacts[index];
         let mut world = Self {
             artifact,
@@ -101,25 +110,18 @@ impl<'a> World<'a> {
         };
         world.add(artifact, true);
         if artifact.kind == ArtifactKind::Wheel {
-            for other in artifacts
-                .iter()
-                .filter(|other| other.kind == ArtifactKind::Wheel)
-            {
+            let names = |artifact: &'a Artifact| artifact.packages.iter().flat_map(|it| &it.name);
+            let mut taken: HashSet<_> = names(artifact).collect();
+            for (other, &is_shared) in artifacts.iter().zip(shared) {
                 // Two builds of one package cannot be installed together.
-                let is_taken = |package: &Package| {
-                    world
-                        .packages
-                        .iter()
-                        .any(|it| it.package.name == package.name)
-                };
-                if !std::ptr::eq(other, artifact)
-                    && !other
-                        .packages
-                        .iter()
-                        .filter(|it| it.name.is_some())
-                        .any(is_taken)
+                if other.kind == ArtifactKind::Wheel
+                    && !std::ptr::eq(other, artifact)
+                    && !names(other).any(|name| taken.contains(name))
                 {
-                    world.add(other, false);
+                    taken.extend(names(other));
+                    if is_shared {
+                        world.add(other, false);
+                    }
                 }
             }
         }

@@ -1,0 +1,66 @@
+//! Which of the wheels given together matter to the others. Leaving the rest out keeps the work linear.
+
+use std::collections::HashSet;
+
+use crate::knowledge::Library;
+use crate::{Artifact, ArtifactKind, CodeRole, Member, Package};
+
+/// For each artifact, whether it has anything that a rule could look for on another wheel's behalf.
+pub(super) fn are_shared(artifacts: &[Artifact]) -> Vec<bool> {
+    let wheels = || artifacts.iter().filter(|it| it.kind == ArtifactKind::Wheel);
+    let needs = wheels().flat_map(|it| &it.members).flat_map(|it| &it.needs);
+    let needed: HashSet<_> = needs.map(|it| it.name.to_ascii_lowercase()).collect();
+    let packages = wheels().flat_map(|it| &it.packages);
+    let required: HashSet<_> = packages.flat_map(|it| &it.requires).collect();
+
+    let is_loaded =
+        |name: &String| needed.contains(&name.to_ascii_lowercase()) || Library::of(name).is_some();
+    let serves = |member: &Member| {
+        member.names.iter().any(is_loaded)
+            || member.kpack.is_some()
+            || member
+                .code
+                .iter()
+                .any(|it| matches!(it.role, CodeRole::Kpack(_)))
+    };
+    // A device package matters even if it is an empty placeholder.
+    let is_named = |package: &Package| {
+        let name = package.name.as_ref();
+        name.is_some_and(|it| it == "torch" || it.contains("-device-") || required.contains(it))
+    };
+    let is_shared = |it: &Artifact| {
+        !it.kernel_folders.is_empty()
+            || it.packages.iter().any(is_named)
+            || it.members.iter().any(serves)
+    };
+    artifacts.iter().map(is_shared).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{GpuCode, Machine, Need, Verdict};
+
+    #[test]
+    fn a_wheel_is_judged_with_what_it_loads_from_another() {
+        let wheel = |name: &str, target: &str, needs: &[&str]| Artifact {
+            kind: ArtifactKind::Wheel,
+            members: vec![Member {
+                names: vec![name.to_owned()],
+                needs: needs.iter().copied().map(Need::new).collect(),
+                code: vec![GpuCode::new(CodeRole::Bundle, [target.parse().unwrap()])],
+                ..Member::default()
+            }],
+            ..Artifact::default()
+        };
+        let wheels = [
+            wheel("user.so", "gfx1100", &["libk.so"]),
+            wheel("libk.so", "gfx942", &[]),
+            wheel("apart.so", "gfx1100", &[]),
+        ];
+        let gpu: gfx_arch::Gpu = "gfx1100".parse().unwrap();
+        let report = crate::check(&wheels, &Machine::default().with_devices([gpu]));
+        let verdicts: Vec<_> = report.artifacts().iter().map(|it| it.verdict()).collect();
+        assert_eq!(verdicts, [Verdict::No, Verdict::No, Verdict::Yes]);
+    }
+}
