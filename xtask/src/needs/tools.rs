@@ -5,6 +5,11 @@ use crate::install;
 
 pub(super) const NEEDS: &[Need] = &[
     Need {
+        name: "git",
+        probe: |_| on_path(&["git"]),
+        install: |sh| install::apt(sh, &["git"]),
+    },
+    Need {
         name: "shellcheck",
         probe: |_| on_path(&["shellcheck"]),
         install: |sh| install::apt(sh, &["shellcheck"]),

@@ -51,56 +51,62 @@ fn release(sh: &Shell, name: &str, level: Level, dry_run: bool) -> Result<()> {
     )
 }
 
-/// Cargo's rule: the leftmost number that is not zero marks a breaking release.
-#[test]
-fn only_a_breaking_release_is_followed() {
-    for (version, level, kind, expected) in [
-        ("0.3.1", Level::Patch, "minor", "base 0.3.1 -> 0.3.2"),
-        ("1.3.1", Level::Patch, "patch", "base 1.3.1 -> 1.3.2"),
-        ("1.3.1", Level::Minor, "minor", "base 1.3.1 -> 1.4.0"),
-        (
-            "0.3.1",
-            Level::Minor,
-            "major",
-            "base 0.3.1 -> 0.4.0; mid 0.3.1 -> 0.4.0, to follow base; cli 0.3.1 -> 0.3.2, to follow mid",
-        ),
-        (
-            "1.3.1",
-            Level::Major,
-            "major",
-            "base 1.3.1 -> 2.0.0; mid 1.3.1 -> 2.0.0, to follow base; cli 1.3.1 -> 1.3.2, to follow mid",
-        ),
-    ] {
-        let (sh, _folder) = workspace(version);
-        let packages = packages::published(&sh).unwrap();
-        let steps = plan::plan(&packages, packages::find(&packages, "base").unwrap(), level);
-        let lines: Vec<_> = steps.iter().map(Step::to_string).collect();
-        assert_eq!(
-            (steps[0].release_type(), lines.join("; ").as_str()),
-            (kind, expected)
-        );
+mod needs_git {
+    use super::*;
+
+    /// Cargo's rule: the leftmost number that is not zero marks a breaking release.
+    #[test]
+    #[ignore = "needs git"]
+    fn only_a_breaking_release_is_followed() {
+        for (version, level, kind, expected) in [
+            ("0.3.1", Level::Patch, "minor", "base 0.3.1 -> 0.3.2"),
+            ("1.3.1", Level::Patch, "patch", "base 1.3.1 -> 1.3.2"),
+            ("1.3.1", Level::Minor, "minor", "base 1.3.1 -> 1.4.0"),
+            (
+                "0.3.1",
+                Level::Minor,
+                "major",
+                "base 0.3.1 -> 0.4.0; mid 0.3.1 -> 0.4.0, to follow base; cli 0.3.1 -> 0.3.2, to follow mid",
+            ),
+            (
+                "1.3.1",
+                Level::Major,
+                "major",
+                "base 1.3.1 -> 2.0.0; mid 1.3.1 -> 2.0.0, to follow base; cli 1.3.1 -> 1.3.2, to follow mid",
+            ),
+        ] {
+            let (sh, _folder) = workspace(version);
+            let packages = packages::published(&sh).unwrap();
+            let steps = plan::plan(&packages, packages::find(&packages, "base").unwrap(), level);
+            let lines: Vec<_> = steps.iter().map(Step::to_string).collect();
+            assert_eq!(
+                (steps[0].release_type(), lines.join("; ").as_str()),
+                (kind, expected)
+            );
+        }
     }
-}
 
-#[test]
-fn a_dry_run_or_a_refusal_changes_nothing() {
-    let (sh, _folder) = workspace("0.1.0");
-    cmd!(sh, "git tag base-v0.1.0").run().unwrap();
-    cmd!(sh, "git tag mid-v0.2.0").run().unwrap();
-    let state = || {
-        cmd!(sh, "git log --oneline --decorate").read().unwrap()
-            + &cmd!(sh, "git diff").read().unwrap()
-    };
-    let before = state();
-    let refusal = |name, level| release(&sh, name, level, false).unwrap_err().to_string();
+    #[test]
+    #[ignore = "needs git"]
+    fn a_dry_run_or_a_refusal_changes_nothing() {
+        let (sh, _folder) = workspace("0.1.0");
+        cmd!(sh, "git tag base-v0.1.0").run().unwrap();
+        cmd!(sh, "git tag mid-v0.2.0").run().unwrap();
+        let state = || {
+            cmd!(sh, "git log --oneline --decorate").read().unwrap()
+                + &cmd!(sh, "git diff").read().unwrap()
+        };
+        let before = state();
+        let refusal = |name, level| release(&sh, name, level, false).unwrap_err().to_string();
 
-    release(&sh, "base", Level::Minor, true).unwrap();
-    assert!(refusal("bass", Level::Patch).contains("no published crate is named `bass`"));
-    assert!(refusal("base", Level::First).contains("released before"));
-    assert!(refusal("base", Level::Minor).contains("mid-v0.2.0 exists"));
-    sh.write_file("notes", "").unwrap();
-    assert!(refusal("base", Level::Patch).contains("commit these changes first"));
-    assert_eq!(state(), before);
+        release(&sh, "base", Level::Minor, true).unwrap();
+        assert!(refusal("bass", Level::Patch).contains("no published crate is named `bass`"));
+        assert!(refusal("base", Level::First).contains("released before"));
+        assert!(refusal("base", Level::Minor).contains("mid-v0.2.0 exists"));
+        sh.write_file("notes", "").unwrap();
+        assert!(refusal("base", Level::Patch).contains("commit these changes first"));
+        assert_eq!(state(), before);
+    }
 }
 
 mod needs_release_tools {

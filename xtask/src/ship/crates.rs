@@ -165,7 +165,7 @@ fn toolchain(sh: &Shell, version: &str) -> Result<PathBuf> {
 /// Installs from a repository of the working tree, as the checkout may be shallow. The build is
 /// unoptimised, to save time.
 fn install_from_git(sh: &Shell) -> Result<()> {
-    install::apt(sh, &["git"])?;
+    needs::ensure(sh, "git")?;
     let (tree, target) = (testkit::root(), crate::target_dir(sh).join("install"));
     let scratch = sh.create_temp_dir()?;
     let root = scratch.path();
