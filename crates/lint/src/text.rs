@@ -34,15 +34,11 @@ pub(crate) fn read<'b>(path: &Path, buffer: &'b mut Vec<u8>) -> io::Result<Optio
 
 /// UTF-8 and UTF-16 are decoded. In any other encoding ASCII survives, which is all the rules read.
 fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
-        Cow::Owned(String::from_utf16_lossy(&units))
-    };
+    let marked = |mark: &[u8]| Cow::Owned(rocm_version::decode(&[mark, bytes].concat()));
     let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [1..0x80, 0, 1..0x80, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, 1..0x80, 0, 1..0x80, ..] => utf16(bytes, u16::from_be_bytes),
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Cow::Owned(rocm_version::decode(bytes)),
+        [1..0x80, 0, 1..0x80, 0, ..] => marked(b"\xff\xfe"),
+        [0, 1..0x80, 0, 1..0x80, ..] => marked(b"\xfe\xff"),
         _ => {
             let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
             // The lossy decoder is several times slower on valid text.
