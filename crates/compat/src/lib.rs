@@ -10,6 +10,7 @@ mod paths;
 mod platform;
 mod shell;
 pub mod targets;
+mod variant;
 mod words;
 
 pub use artifact::*;

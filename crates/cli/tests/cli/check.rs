@@ -292,6 +292,34 @@ fn only_the_build_that_a_package_would_pick_counts() {
 }
 
 #[test]
+fn builds_are_told_apart_below_any_folder_and_by_any_name() {
+    let scratch = Scratch::new();
+    scratch
+        .copy("a/venv-rocm7/lib_rocm64.so", "hip6.so")
+        .copy("a/venv-rocm7/lib_rocm72.so", "plain.so");
+    assert_eq!(scratch.verdict("a --gpu gfx1100 --rocm 7.2"), "yes");
+    assert_eq!(scratch.verdict("a --gpu gfx1100 --rocm 6.4"), "yes");
+
+    for (folder, other) in [
+        ("b", "gfx11-generic"),
+        ("c", "gfx115X-all"),
+        ("d/venv-gfx1151", "gfx1151"),
+    ] {
+        scratch
+            .copy(&format!("{folder}/gfx90a-xnack-/k.so"), "plain.so")
+            .copy(&format!("{folder}/{other}/k.so"), "generic.so");
+        for (gpu, verdict) in [
+            ("gfx1151", "yes"),
+            ("gfx90a", "yes"),
+            ("gfx90a:xnack+", "no no-code-for-target"),
+        ] {
+            let args = format!("{} --gpu {gpu} --rocm 7.2", &folder[..1]);
+            assert_eq!(scratch.verdict(&args), verdict, "{args}");
+        }
+    }
+}
+
+#[test]
 fn a_pool_needs_one_code_object_or_sources() {
     let scratch = Scratch::new();
     scratch

@@ -1,84 +1,46 @@
 //! Packages that hold one build per ROCm release or per target, told apart by their paths.
 
 use std::collections::{BTreeMap, BTreeSet};
-
-use gfx_arch::Processor;
-use rocm_version::ReleaseLine;
+use std::ops::Range;
 
 use super::case::Case;
 use super::codes;
 use super::world::{NodeId, PackageId};
 use crate::paths::installed;
+use crate::variant::{self, Hip, TargetWord};
 use crate::words;
 use crate::{Finding, Member, MemberKind};
 
-/// A HIP major version, with the minor where a name gives one.
-type Hip = (u16, Option<u16>);
-
-/// What a path says of the build that a file belongs to. The string is the path up to the end of
-/// the telling name, less the telling word: builds that share it are alternatives.
+/// What a path says of the builds that a file belongs to, from the outermost folder inwards. A
+/// string is the path up to the end of a telling name, less the telling word: builds that share it
+/// are alternatives.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Variant {
-    release: Option<(String, Hip)>,
-    target: Option<(String, String)>,
+    releases: Vec<(String, Hip)>,
+    targets: Vec<(String, TargetWord)>,
 }
 
 impl Variant {
     pub(super) fn of(member: &Member) -> Self {
-        let path = installed(&member.path).to_ascii_lowercase();
-        let release = word(&path, "rocm", |rest| {
-            let digits = rest.trim_start_matches(['_', '-', 'v']);
-            let len = digits
-                .find(|c: char| !c.is_ascii_digit() && c != '.')
-                .unwrap_or(digits.len());
-            let number = digits[..len].trim_end_matches('.');
-            Some((rest.len() - digits.len() + number.len(), hip_of(number)?))
-        });
-        let target = word(&path, "gfx", |rest| {
-            let len = rest
-                .find(|c: char| !c.is_ascii_alphanumeric())
-                .unwrap_or(rest.len());
-            rest.starts_with(|c: char| c.is_ascii_digit())
-                .then(|| (len, format!("gfx{}", &rest[..len])))
-        });
+        let path = installed(&member.path);
+        let mut variant = Self {
+            releases: placed(path, variant::releases(path)),
+            targets: Vec::new(),
+        };
         // Loose code objects are a pool: all of them are there to pick from.
-        Self {
-            release,
-            target: target.filter(|_| member.kind != MemberKind::GpuCode),
+        if member.kind != MemberKind::GpuCode {
+            variant.targets = placed(path, variant::targets(path));
         }
+        variant
     }
 }
 
-/// The first `start` in `path` whose sequel `parse` takes.
-fn word<T>(
-    path: &str,
-    start: &str,
-    parse: impl Fn(&str) -> Option<(usize, T)>,
-) -> Option<(String, T)> {
-    path.match_indices(start).find_map(|(index, _)| {
-        let rest = &path[index + start.len()..];
-        let (len, value) = parse(rest)?;
-        Some((
-            format!("{}*{}", &path[..index], rest[len..].split('/').next()?),
-            value,
-        ))
-    })
-}
-
-/// `64`, `714`, `7.2` and `7` name HIP versions; `10` and `101` name ROCm 10, whose HIP is still 7.
-fn hip_of(number: &str) -> Option<Hip> {
-    let (major, minor) = match number.split_once('.') {
-        Some((major, rest)) => (major, rest.split('.').next()?),
-        None => number.split_at_checked(if number.starts_with('1') { 2 } else { 1 })?,
+fn placed<T>(path: &str, words: Vec<(Range<usize>, T)>) -> Vec<(String, T)> {
+    let place = |(range, word): (Range<usize>, T)| {
+        let after = path[range.end..].split('/').next().unwrap_or_default();
+        (format!("{}*{after}", &path[..range.start]), word)
     };
-    let (major, minor) = (
-        major.parse().ok().filter(|major| *major >= 4)?,
-        minor.parse().ok(),
-    );
-    match ReleaseLine::new(major, minor.unwrap_or(0)).hip() {
-        Some(hip) if major >= 10 => Some((hip.major(), Some(hip.minor()))),
-        _ => Some((major, minor)),
-    }
+    words.into_iter().map(place).collect()
 }
 
 /// The exact version, else the nearest lower, else the nearest higher, within the major.
@@ -89,25 +51,26 @@ fn pick(builds: &BTreeSet<Hip>, (major, minor): (u16, u16)) -> Option<Hip> {
         .or_else(|| same_major().next())
 }
 
-/// Whether a word such as `gfx942` or `gfx110x` names the processor.
-fn names(word: &str, processor: Processor) -> bool {
-    let name = processor.as_str();
-    word.len() == name.len()
-        && word
-            .bytes()
-            .zip(name.bytes())
-            .all(|(a, b)| a == b || a == b'x')
-}
-
 impl Case<'_> {
     /// The roots that are left once each package has picked among its builds.
     pub(super) fn choose(&mut self) -> Vec<NodeId> {
         let world = self.world;
         let mut chosen = world.roots.clone();
-        for (package, builds) in self.groups(&chosen, |variant| variant.release.as_ref()) {
-            let Some(hip) = self.runtime.hip else {
-                continue;
-            };
+        let variants = || world.roots.iter().map(|&id| &world.nodes[id].variant);
+        for depth in 0..variants().map(|it| it.releases.len()).max().unwrap_or(0) {
+            self.choose_release(&mut chosen, depth);
+        }
+        for depth in 0..variants().map(|it| it.targets.len()).max().unwrap_or(0) {
+            self.choose_target(&mut chosen, depth);
+        }
+        chosen
+    }
+
+    fn choose_release(&mut self, chosen: &mut Vec<NodeId>, depth: usize) {
+        let Some(hip) = self.runtime.hip else {
+            return;
+        };
+        for (package, builds) in self.groups(chosen, |variant| variant.releases.get(depth)) {
             let picked = pick(&builds.keys().copied().collect(), hip);
             if picked.is_none() {
                 let show = |(major, minor): &Hip| {
@@ -126,33 +89,27 @@ impl Case<'_> {
                         .with_evidence(format!("built for HIP {}", have.join(", "))),
                 );
             }
-            self.keep_only(&mut chosen, package, builds, picked);
+            self.keep_only(chosen, package, builds, picked);
         }
-        for (package, builds) in self.groups(&chosen, |variant| variant.target.as_ref()) {
-            let processor = self.target.processor();
-            let covers = |ids: &Vec<NodeId>| {
-                ids.iter()
-                    .flat_map(|&id| world.nodes[id].member.targets())
-                    .any(|it| it.runs_on(self.target))
+    }
+
+    fn choose_target(&mut self, chosen: &mut Vec<NodeId>, depth: usize) {
+        let (world, device) = (self.world, self.target);
+        for (package, builds) in self.groups(chosen, |variant| variant.targets.get(depth)) {
+            let covers = |word: &&TargetWord| {
+                let files = builds[*word].iter().map(|&id| world.nodes[id].member);
+                files.flat_map(Member::targets).any(|it| it.runs_on(device))
             };
             let named = builds
                 .keys()
-                .find(|word| *word == processor.as_str())
-                .or_else(|| builds.keys().find(|word| names(word, processor)));
+                .filter_map(|word| Some((word.distance(device)?, word)))
+                .min();
+            let picked = named.map(|(_, word)| word);
             // With none for this GPU they all stay, and the missing code is reported of them all.
-            if let Some(picked) = named
-                .or_else(|| {
-                    builds
-                        .iter()
-                        .find(|(_, ids)| covers(ids))
-                        .map(|(word, _)| word)
-                })
-                .cloned()
-            {
-                self.keep_only(&mut chosen, package, builds, Some(picked));
+            if let Some(picked) = picked.or_else(|| builds.keys().find(covers)).cloned() {
+                self.keep_only(chosen, package, builds, Some(picked));
             }
         }
-        chosen
     }
 
     /// The sets of two or more builds among `roots`.
@@ -205,23 +162,6 @@ impl Case<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn squashed_numbers_keep_a_two_digit_minor() {
-        let read = ["64", "714", "7.2.4", "7", "10", "101", "2"].map(hip_of);
-        assert_eq!(
-            read,
-            [
-                Some((6, Some(4))),
-                Some((7, Some(14))),
-                Some((7, Some(2))),
-                Some((7, None)),
-                Some((7, Some(15))),
-                Some((7, Some(16))),
-                None
-            ]
-        );
-    }
 
     /// bitsandbytes 0.50.2 has these builds.
     #[test]

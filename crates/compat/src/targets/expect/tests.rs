@@ -136,6 +136,23 @@ fn alternatives_are_reported_one_by_one() {
 }
 
 #[test]
+fn a_gpu_gets_the_build_that_bears_its_name() {
+    let swapped = artifact([
+        library("gfx942/k.so", &["gfx942 gfx950"]),
+        library("gfx950/k.so", &["gfx942"]),
+        library("gfx12-generic/k.so", &["gfx12-generic"]),
+    ]);
+    check(
+        &swapped,
+        "gfx942 gfx950 gfx12-generic",
+        &[
+            "error: gfx*/k.so holds no code for gfx950",
+            "note: gfx*/k.so comes in 3 builds",
+        ],
+    );
+}
+
+#[test]
 fn loose_code_objects_count_together() {
     let pool = [
         member("a.co", CodeRole::Pool, &["gfx942"]),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use gfx_arch::TargetId;
 
-use crate::{Artifact, CodeRole, GpuCode, Member};
+use crate::{Artifact, CodeRole, GpuCode, Member, variant};
 
 pub(super) type Targets = BTreeSet<TargetId>;
 
@@ -98,31 +98,33 @@ fn libraries(members: &[&Member]) -> Vec<Unit> {
                 .iter()
                 .map(|it| (it.name.clone(), it.targets()))
                 .collect(),
-            ..Unit::new(
-                pattern,
-                [(builds.iter().flat_map(Unit::targets).collect(), 1)],
-            )
+            ..Unit::new(pattern, [(reachable(&builds), 1)])
         }
     };
     groups.into_iter().map(merge).collect()
 }
 
+/// The targets of the builds, less those whose GPU would pick another build by its name.
+fn reachable(builds: &[Unit]) -> Targets {
+    let word = |build: &Unit| variant::targets(&build.name).pop().map(|(_, word)| word);
+    let words: Vec<_> = builds.iter().map(word).collect();
+    let is_picked = |index: usize, target: TargetId| {
+        let distance = |word: &Option<variant::TargetWord>| word.as_ref()?.distance(target);
+        distance(&words[index]) == words.iter().filter_map(distance).min()
+    };
+    let mut targets = Targets::new();
+    for (index, build) in builds.iter().enumerate() {
+        let held = build.targets().into_iter();
+        targets.extend(held.filter(|&target| is_picked(index, target)));
+    }
+    targets
+}
+
 /// `lib/gfx90a/libk_gfx90a.so` as `lib/gfx*/libk_gfx*.so`.
 fn without_targets(path: &str) -> String {
-    let mut parts = path.split("gfx");
-    let mut pattern = parts.next().unwrap_or_default().to_owned();
-    for part in parts {
-        if part.starts_with(|c: char| c.is_ascii_digit()) {
-            let rest = part.trim_start_matches(|c: char| c.is_ascii_alphanumeric());
-            let suffixes = ["-xnack-", "-xnack+", "-strict"];
-            let rest = suffixes
-                .iter()
-                .find_map(|it| rest.strip_prefix(it))
-                .unwrap_or(rest);
-            pattern.extend(["gfx*", rest]);
-        } else {
-            pattern.extend(["gfx", part]);
-        }
+    let mut pattern = path.to_owned();
+    for (range, _) in variant::targets(path).into_iter().rev() {
+        pattern.replace_range(range, "gfx*");
     }
     pattern
 }
