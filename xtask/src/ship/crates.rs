@@ -14,6 +14,7 @@ pub(crate) fn run(sh: &Shell) -> Result<()> {
     timed("licences and sources", || deny(sh))?;
     timed("API docs", || docs(sh, &packages))?;
 
+    needs::ensure(sh, "clang")?;
     let outside = sh.create_temp_dir()?;
     timed("package", || unpack(sh, &packages, outside.path()))?;
     timed("use with the oldest Rust", || {
@@ -36,14 +37,11 @@ fn docs(sh: &Shell, packages: &[Package]) -> Result<()> {
     let mut doc = cmd!(sh, "cargo doc --quiet --no-deps").env("RUSTDOCFLAGS", "-D warnings");
     for package in packages.iter().filter(|it| it.is_library()) {
         doc = doc.args(["--package", &package.name]);
-        doc = doc.args(features(package).map(|it| format!("--features={}/{it}", package.name)));
+        // That feature adds no item, and takes long to build.
+        let features = package.features.keys().filter(|it| *it != "ahead-of-time");
+        doc = doc.args(features.map(|it| format!("--features={}/{it}", package.name)));
     }
     Ok(doc.run()?)
-}
-
-/// Its optional features, but for the one that needs clang, which `.ci/run` gives to clippy.
-fn features(package: &Package) -> impl Iterator<Item = &String> {
-    package.features.keys().filter(|it| *it != "ahead-of-time")
 }
 
 /// Unpacks what would be uploaded into `outside/<name>`.
@@ -101,6 +99,7 @@ fn use_alone(sh: &Shell, package: &Package, all: &[Package], outside: &Path) -> 
             .quiet()
             .env("RUSTC", toolchain.join("rustc"))
             .env("CARGO_TARGET_DIR", &target)
+            .env("GPU_TARGETS", "gfx1100")
             .env("CARGO_PROFILE_DEV_DEBUG", "false")
     };
     if !package.is_library() {
@@ -117,7 +116,7 @@ fn use_alone(sh: &Shell, package: &Package, all: &[Package], outside: &Path) -> 
         sh.create_dir(project.join("src"))?.join("main.rs"),
     )?;
     let argument = argument(sh, name)?;
-    let optional: Vec<_> = features(package).collect();
+    let optional: Vec<_> = package.features.keys().collect();
     let _cwd = sh.push_dir(project);
     for options in [
         "default-features = false".to_owned(),
