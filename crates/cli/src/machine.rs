@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use gfx_arch::{Gpu, ParseError, TargetList};
 use rocm_version::RocmVersion;
-use rocmkit_compat::Machine;
+use rocmkit_compat::{Artifact, Machine};
 use rocmkit_scan::machine::{Source, Survey};
 
 const HEADING: &str = "Which machine (by default, this one)";
@@ -82,26 +82,33 @@ impl MachineArgs {
 
     /// The machine that the flags describe.
     pub(crate) fn read(&self) -> anyhow::Result<Machine> {
-        self.read_with(Survey::machine)
+        Ok(self.machine_for(self.survey()?.as_ref(), &[]))
     }
 
     /// The same, without the names of people and hosts, or serial numbers.
     pub(crate) fn read_anonymous(&self) -> anyhow::Result<Machine> {
-        self.read_with(|survey| survey.snapshot().survey().machine())
+        let survey = self.survey()?.map(|it| it.snapshot().survey());
+        Ok(self.machine_for(survey.as_ref(), &[]))
     }
 
-    fn read_with(&self, convert: fn(&Survey) -> Machine) -> anyhow::Result<Machine> {
-        let mut machine = match self.source() {
-            Some(source) => convert(&source.survey()?),
-            None => Machine::default(),
-        };
+    /// The facts of the real machine, if one is meant.
+    pub(crate) fn survey(&self) -> anyhow::Result<Option<Survey>> {
+        Ok(self.source().map(|it| it.survey()).transpose()?)
+    }
+
+    /// That machine with the parts that the flags replace, read as far as `artifacts` need.
+    pub(crate) fn machine_for(&self, survey: Option<&Survey>, artifacts: &[Artifact]) -> Machine {
+        let artifacts = if self.rocm.is_some() { &[] } else { artifacts };
+        let mut machine = survey
+            .map(|it| it.machine_for(artifacts))
+            .unwrap_or_default();
         if !self.gpu.is_empty() {
             machine = machine.with_devices(self.gpu.iter().flat_map(Gpus::iter));
         }
-        Ok(match self.rocm {
+        match self.rocm {
             Some(version) => machine.with_rocm(version),
             None => machine,
-        })
+        }
     }
 
     /// The release given with `--rocm`.

@@ -60,6 +60,8 @@ pub struct Package {
     pub requires: Vec<String>,
     /// Whether it ships `.hip` or `.cu` files, which it may compile at run time.
     pub has_kernel_sources: bool,
+    /// The URL of its files, if it is an editable install, which leaves them outside the environment.
+    pub editable_url: Option<String>,
     /// The HIP that it says it was built with (`torch/version.py`).
     pub hip: Option<HipVersion>,
     /// The ROCm that it says it was built with.

@@ -147,7 +147,10 @@ mod tests {
     #[test]
     fn a_target_word_takes_in_its_family_and_features() {
         for (path, expected) in [
-            ("gfx90a/k_gfx90a-xnack-.so", &["gfx90a", "gfx90a-xnack-"][..]),
+            (
+                "gfx90a/k_gfx90a-xnack-.so",
+                &["gfx90a", "gfx90a-xnack-"][..],
+            ),
             ("sdk_gfx94X_dcgpu/k.so", &["gfx94X_dcgpu"]),
             ("k.gfx10-3-generic.so", &["gfx10-3-generic"]),
             ("gfx906:sramecc+:xnack-/k", &["gfx906:sramecc+:xnack-"]),

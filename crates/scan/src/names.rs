@@ -67,7 +67,7 @@ pub(crate) enum Treatment {
 pub(crate) fn treatment(path: &str) -> Treatment {
     let (name, folder) = (file_name(path), file_name(parent(path)));
     let is_metadata = match name {
-        "METADATA" | "RECORD" => folder.ends_with(".dist-info"),
+        "METADATA" | "RECORD" | "direct_url.json" => folder.ends_with(".dist-info"),
         "version.py" => folder == "torch",
         "version" => matches!(folder, ".info" | "hip"),
         "hip_version.h"
@@ -75,8 +75,7 @@ pub(crate) fn treatment(path: &str) -> Treatment {
         | ".hipVersion"
         | "therock_manifest.json"
         | "ld.so.conf"
-        | "oci-layout"
-        | "pyvenv.cfg" => true,
+        | "oci-layout" => true,
         _ => folder == "ld.so.conf.d" || folder == "conda-meta" && name.ends_with(".json"),
     };
     match extension(name) {

@@ -39,16 +39,18 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
         .map(|list| super::targets::resolve(list, flags))
         .transpose()?;
     let only_list = list.as_ref().filter(|_| args.machine.is_none());
-    let (machine, system) = match only_list {
-        Some(_) => (Machine::default(), None),
-        None => (flags.read()?, flags.files()),
+    let (survey, system) = match only_list {
+        Some(_) => (None, None),
+        None => (flags.survey()?, flags.files()),
     };
+    let machine = flags.machine_for(survey.as_ref(), &[]);
 
     let inventories = inputs::scan(Scanner::new(), &args.paths);
     let artifacts: Vec<_> = inventories
         .iter()
         .map(|it| it.to_artifact(&machine, system.as_ref()))
         .collect();
+    let machine = flags.machine_for(survey.as_ref(), &artifacts);
     let report = match (only_list, &list) {
         (Some(list), _) => Report::of_targets(&artifacts, list, args.strict),
         (None, Some(list)) => {

@@ -154,6 +154,16 @@ fn the_rocm_must_load_the_format_and_have_the_libraries() {
             "unknown",
             "rocblas-no-kernels",
         ),
+        // rocBLAS's CMakeLists.txt has `gfx908:xnack-`, and gfx90a in both modes.
+        ("rpath.so", "gfx908", "7.2", "yes", ""),
+        (
+            "rpath.so",
+            "gfx908:xnack+",
+            "7.2",
+            "unknown",
+            "rocblas-no-kernels",
+        ),
+        ("rpath.so", "gfx90a:xnack+", "7.2", "yes", ""),
         ("generic.so", "gfx1151", "7.1", "yes", "known-issue"),
         ("spirv.so", "gfx1031", "7.2", "yes", "unsupported-gpu"),
     ]);

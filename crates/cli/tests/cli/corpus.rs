@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 use testkit::corpus::{Package, package, packages};
 
-use crate::support::{Run, rocmkit};
+use crate::support::{Run, Scratch, rocmkit};
 
 fn strings(list: &Value) -> Vec<String> {
     list.as_array()
@@ -164,6 +164,30 @@ mod needs_corpus {
                 "compiles-at-run-time",
             ),
         ]);
+    }
+
+    /// By llvm-readobj, Debian's rocRAND has gfx1030 and `gfx906:xnack-`, and nothing for gfx11.
+    #[test]
+    #[ignore = "needs the small real packages"]
+    fn a_real_library_of_an_install_is_judged() {
+        let scratch = Scratch::new();
+        let deb = package("librocrand1").path();
+        scratch
+            .sh(&format!("dpkg-deb --extract '{}' root", deb.display()))
+            .copy(
+                "root/usr/lib/x86_64-linux-gnu/libamdhip64.so.7",
+                "libamdhip64.so.7",
+            )
+            .user_of("user.so", "librocrand.so.1");
+        for (gpu, verdict) in [
+            ("gfx1030", "yes"),
+            ("gfx906", "yes"),
+            ("gfx906:xnack+", "no no-code-in-rocm"),
+            ("gfx1100", "no no-code-in-rocm"),
+        ] {
+            let args = format!("user.so --root root --gpu {gpu}");
+            assert_eq!(scratch.verdict(&args), verdict, "{gpu}");
+        }
     }
 }
 

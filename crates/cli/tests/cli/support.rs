@@ -105,6 +105,17 @@ impl Scratch {
         )
     }
 
+    /// Writes a library with no GPU code that needs HIP and `name`, which is no longer than hipBLAS's.
+    pub(crate) fn user_of(&self, path: &str, name: &str) -> &Self {
+        const OLD: &[u8] = b"libhipblas.so.3";
+        let mut bytes = std::fs::read(testkit::fixture("rpath.so")).expect("read the fixture");
+        let at = bytes.windows(OLD.len()).position(|it| it == OLD);
+        let place = &mut bytes[at.expect("it needs hipBLAS")..][..OLD.len()];
+        place.fill(0);
+        place[..name.len()].copy_from_slice(name.as_bytes());
+        self.write(path, bytes)
+    }
+
     pub(crate) fn link(&self, path: &str, target: &str) -> &Self {
         std::fs::create_dir_all(self.path(path).with_file_name("")).expect("create the folder");
         std::os::unix::fs::symlink(target, self.path(path)).expect("create the link");

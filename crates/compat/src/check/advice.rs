@@ -10,8 +10,9 @@ use crate::knowledge::{Project, describe_lines};
 use crate::{ArtifactKind, Code, Device, Finding, Machine, Os, Platform, Rocm};
 
 /// The findings that other GPU code would cure.
-const ABOUT_THE_GPU: [Code; 3] = [
+const ABOUT_THE_GPU: [Code; 4] = [
     codes::NO_CODE_FOR_TARGET,
+    codes::NO_CODE_IN_ROCM,
     codes::ROCBLAS_NO_KERNELS,
     codes::MISSING_DEVICE_PACKAGE,
 ];

@@ -106,6 +106,7 @@ impl<'a> Case<'a> {
             case.bundles(group);
             case.pools(group);
             case.libraries(group);
+            case.installed_code(group);
             case.kernel_files(group);
             case.outcome.packages.push(group.package);
         }

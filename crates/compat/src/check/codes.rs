@@ -2,8 +2,9 @@
 
 crate::codes! {
     NO_CODE_FOR_TARGET = "no-code-for-target": "The files hold no code for this GPU: not for its processor with its features, not for its generic target, and no SPIR-V. Install or make a build for it.";
+    NO_CODE_IN_ROCM = "no-code-in-rocm": "A library that would be loaded from this machine's ROCm, such as rocRAND or rocSOLVER, holds no code for this GPU. Install that ROCm's packages for the GPU, or a release that has them.";
     PARTIAL_COVERAGE = "partial-coverage": "Some of a library's bundles have code for this GPU and some do not. It fails only if it launches a kernel from one of the latter, which the files cannot show.";
-    GUARDED_CODE = "guarded-code": "Some code is missing for this GPU, but the package is known to use it only on the GPUs that it was built for.";
+    GUARDED_CODE = "guarded-code": "Some code is missing for this GPU, but the package is known to use it only on the GPUs that it was built for, or only for work across several GPUs.";
     COMPILES_AT_RUN_TIME = "compiles-at-run-time": "No prebuilt code fits this GPU, but the package ships kernel sources. Whether they compile for it shows only by trying.";
     CODE_UNDECIDED = "code-undecided": "There is code that may fit, but something about it or the GPU is not known: a feature setting, a target or container newer than the tables, or code that is yet to be linked.";
     UNSUPPORTED_FORMAT = "unsupported-format": "This ROCm cannot load, or is not known to load, the container or code object version of the code. Use a newer ROCm, or a build made with this one.";
@@ -36,7 +37,7 @@ crate::codes! {
     UNSUPPORTED_GPU = "unsupported-gpu": "AMD does not support this GPU in this ROCm release. It often works where the code is there.";
     KNOWN_ISSUE = "known-issue": "A fault is known for this ROCm release and GPU.";
     OVERRIDE_IN_FORCE = "override-in-force": "HSA_OVERRIDE_GFX_VERSION makes the GPU pass for another, whose code it may not execute correctly.";
-    DEPENDENCY_NOT_GIVEN = "dependency-not-given": "A wheel depends on another GPU package that was not named. Name both to have them judged together.";
+    DEPENDENCY_NOT_GIVEN = "dependency-not-given": "The software depends on a GPU package that was not named, or has an editable install whose files lie elsewhere. Name those too. Wheels that are named together are judged together.";
     IGPU_UNCOVERED = "igpu-uncovered": "It runs on the graphics card, but not on the integrated GPU, which HIP also sees. Hide that one with HIP_VISIBLE_DEVICES.";
     NO_GPU = "no-gpu": "No AMD GPU was named or found, or its target is not known. Name one with --gpu.";
 }

@@ -141,6 +141,7 @@ impl<'a> World<'a> {
             version: None,
             requires: Vec::new(),
             has_kernel_sources: false,
+            editable_url: None,
             hip: None,
             rocm: None,
             cuda: None,

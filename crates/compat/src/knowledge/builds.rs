@@ -4,7 +4,7 @@ use std::fmt;
 
 use rocm_version::RocmVersion;
 
-use super::tables::builds::{BUILDS, GUARDED};
+use super::tables::builds::BUILDS;
 use super::{Basis, Component, Os, lists};
 
 /// A package whose ROCm builds the tables follow.
@@ -111,44 +111,6 @@ impl Build {
     }
 
     /// The public source of that list.
-    pub const fn source(&self) -> &'static str {
-        self.source
-    }
-}
-
-/// Bundles that a library holds for a few GPUs only, and launches only on those.
-#[derive(Debug, PartialEq, Eq)]
-pub struct GuardedBundles {
-    pub(super) libraries: &'static [&'static str],
-    pub(super) processors: &'static str,
-    pub(super) what: &'static str,
-    pub(super) basis: Basis,
-    pub(super) source: &'static str,
-}
-
-impl GuardedBundles {
-    /// The row that says a bundle for just these `processors` is guarded in the library `file_name`.
-    pub fn find(file_name: &str, processors: &[&str]) -> Option<&'static Self> {
-        GUARDED.iter().find(|row| {
-            row.libraries.contains(&file_name)
-                && !processors.is_empty()
-                && processors
-                    .iter()
-                    .all(|processor| lists(row.processors, processor))
-        })
-    }
-
-    /// What the bundles hold.
-    pub const fn what(&self) -> &'static str {
-        self.what
-    }
-
-    /// What the row rests on.
-    pub const fn basis(&self) -> Basis {
-        self.basis
-    }
-
-    /// Its public source.
     pub const fn source(&self) -> &'static str {
         self.source
     }

@@ -2,11 +2,14 @@
 
 use std::fmt;
 
+use gfx_arch::{Setting, TargetId};
 use rocm_version::{ReleaseLine, RocmVersion};
 use serde::Serialize;
 
 use super::fact::tabled;
-use super::tables::coverage::{AOTRITON, COMPOSABLE_KERNEL, HIPBLASLT, ROCBLAS, ROCWMMA};
+use super::tables::coverage::{
+    AOTRITON, COMPOSABLE_KERNEL, HIPBLASLT, ROCBLAS, ROCBLAS_WITHOUT_XNACK, ROCWMMA,
+};
 use super::{Answer, Basis, Fact, Os, Span, Support, Tier, lists};
 
 /// A library whose kernels exist only for some GPUs.
@@ -91,6 +94,22 @@ impl Component {
         } else {
             Fact::new(Answer::No, row.basis, "", row.source)
         }
+    }
+
+    /// The same for a device, whose features may be set otherwise than the build's.
+    pub fn covers_device(self, device: TargetId, rocm: RocmVersion, os: Os) -> Fact {
+        let (processor, row) = (device.processor(), &ROCBLAS_WITHOUT_XNACK);
+        let fact = self.covers(processor.as_str(), rocm, os);
+        let is_in_doubt = fact.is_yes()
+            && self == Self::Rocblas
+            && device.xnack() == Setting::On
+            && lists(row.unsure, processor.as_str())
+            && tabled(rocm).is_ok_and(|rocm| row.span.touches(rocm));
+        if is_in_doubt {
+            let why = "its default build has this GPU only as xnack-";
+            return Fact::new(Answer::Unknown, row.basis, why, row.source);
+        }
+        fact
     }
 
     /// The release lines in which it is known to cover `processor`.

@@ -17,6 +17,7 @@
 mod builds;
 mod coverage;
 mod fact;
+mod guards;
 mod issues;
 mod libraries;
 mod loader;
@@ -27,9 +28,11 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
-pub use builds::{Build, GuardedBundles, Project};
+pub use builds::{Build, Project};
 pub use coverage::Component;
 pub use fact::{Answer, Basis, Fact};
+pub use guards::GuardedBundles;
+pub(crate) use guards::{GuardedLibrary, Launched};
 pub use issues::{KnownIssue, Phase, Subject};
 pub use libraries::{Library, has_soname, has_symbol_version, soname_instead};
 pub use loader::Format;

@@ -2,7 +2,7 @@
 
 mod setup;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use gfx_arch::{Gpu, Processor, TargetId};
@@ -263,10 +263,22 @@ pub struct InstalledRocm {
     pub hip: Option<HipVersion>,
     /// The names by which its shared libraries can be loaded, such as `libamdhip64.so.7`.
     pub libraries: BTreeSet<String>,
+    /// What those libraries hold, by name, as far as they were read.
+    pub contents: BTreeMap<String, InstalledLibrary>,
     /// The `hip_X.Y` symbol versions that its HIP runtime defines; `None` if that was not read.
     pub hip_symbol_versions: Option<BTreeSet<String>>,
     /// The processors that its rocBLAS has kernels for; `None` if no kernel folder was found.
     pub rocblas: Option<BTreeSet<Processor>>,
     /// The same for hipBLASLt.
     pub hipblaslt: Option<BTreeSet<Processor>>,
+}
+
+/// What one library of an [`InstalledRocm`] holds.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct InstalledLibrary {
+    /// The ROCm libraries that it needs.
+    pub needs: Vec<String>,
+    /// The targets of its bundles or kpack archives; `None` if it has no such code, or that is not known.
+    pub targets: Option<Vec<TargetId>>,
 }

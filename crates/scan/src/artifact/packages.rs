@@ -83,7 +83,9 @@ impl Owners {
             let record = listing
                 .text(&format!("{folder}/RECORD"))
                 .unwrap_or_default();
-            let package = python_package(names::file_name(folder), text);
+            let mut package = python_package(names::file_name(folder), text);
+            let origin = listing.text(&format!("{folder}/direct_url.json"));
+            package.editable_url = origin.and_then(editable_url);
             // Where the record is missing or stale, the folder named after the package stands in.
             let top = package.name.iter().map(|name| name.replace('-', "_"));
             owners.by_path.extend(
@@ -183,6 +185,13 @@ impl Owners {
             })
         })
     }
+}
+
+/// From a `direct_url.json` (PEP 610).
+fn editable_url(json: &str) -> Option<String> {
+    let origin: serde_json::Value = serde_json::from_str(json).ok()?;
+    let url = origin.get("url")?.as_str()?;
+    (origin["dir_info"]["editable"] == true).then(|| url.to_owned())
 }
 
 fn python_package(folder: &str, metadata: &str) -> Package {

@@ -1,6 +1,6 @@
 //! What the files of a ROCm install hold.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use gfx_arch::Processor;
@@ -10,6 +10,7 @@ use rocmkit_compat::knowledge::Library;
 use rocmkit_compat::{InstallSetup, InstalledRocm};
 use serde::{Deserialize, Serialize};
 
+use super::contents::{self, Contents};
 use crate::kernel_folder;
 
 /// One install, as a snapshot holds it. The files of one that is not in use are not read.
@@ -23,6 +24,7 @@ pub(super) struct InstallFacts {
     rocm: Option<RocmVersion>,
     hip: Option<HipVersion>,
     libraries: Option<BTreeSet<String>>,
+    library_contents: BTreeMap<String, Contents>,
     hip_symbol_versions: Option<BTreeSet<String>>,
     rocblas_targets: Option<Vec<String>>,
     hipblaslt_targets: Option<Vec<String>>,
@@ -68,6 +70,17 @@ impl InstallFacts {
         }
     }
 
+    /// Reads what these of its libraries hold, or all of them. They lie in `folders`.
+    pub(super) fn read_contents(
+        &mut self,
+        files: &Folder,
+        folders: &[PathBuf],
+        wanted: Option<Vec<String>>,
+    ) {
+        let all = || self.libraries.iter().flatten().cloned().collect();
+        self.library_contents = contents::read(files, folders, wanted.unwrap_or_else(all));
+    }
+
     /// `None` if its libraries were not read, so that they are not taken to be missing.
     pub(super) fn installed(&self) -> Option<InstalledRocm> {
         let processors = |names: &Option<Vec<String>>| {
@@ -86,6 +99,10 @@ impl InstallFacts {
         install
             .hip_symbol_versions
             .clone_from(&self.hip_symbol_versions);
+        let contents = self.library_contents.iter();
+        install.contents = contents
+            .map(|(name, it)| (name.clone(), it.installed()))
+            .collect();
         install.rocblas = processors(&self.rocblas_targets);
         install.hipblaslt = processors(&self.hipblaslt_targets);
         Some(install)

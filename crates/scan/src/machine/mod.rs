@@ -10,6 +10,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod contents;
 mod gpus;
 mod installs;
 mod platform;
@@ -22,6 +23,7 @@ use std::{fs, io};
 
 use rocm_version::Folder;
 pub use rocmkit_compat::Machine;
+use rocmkit_compat::{Artifact, Found};
 pub use rocmkit_smi::{self as smi, Smi};
 use rocmkit_smi::{BackendKind, Options};
 
@@ -77,11 +79,12 @@ impl Source {
         }
         let smi = through_sysfs(self.smi_options()?);
         let files = self.files().unwrap_or_else(Folder::host);
-        let software = Software::read(&files, *self == Self::ThisMachine, &smi);
+        let (software, library_folders) = Software::read(&files, *self == Self::ThisMachine, &smi);
         Ok(Survey {
             smi: Some(smi),
             software,
             files: Some(files),
+            library_folders,
         })
     }
 
@@ -129,21 +132,45 @@ pub struct Survey {
     smi: Option<Smi>,
     software: Software,
     files: Option<Folder>,
+    /// Those of the ROCm in use.
+    library_folders: Vec<PathBuf>,
 }
 
 impl Survey {
-    /// The machine, for `check` and `doctor` to judge.
+    /// The machine, for `check` and `doctor` to judge. This reads the tables of all its ROCm's libraries.
     pub fn machine(&self) -> Machine {
-        let machine = self.software.machine();
+        self.with_gpus(self.software(None).machine())
+    }
+
+    /// The same, but quicker: it reads only the libraries that `artifacts` would load. With none, it
+    /// serves for everything but `check`.
+    pub fn machine_for(&self, artifacts: &[Artifact]) -> Machine {
+        let members = artifacts.iter().flat_map(|it| &it.members);
+        let needs = members.flat_map(|it| &it.needs);
+        let left = needs.filter(|it| !matches!(it.found, Found::Member(_)));
+        let wanted = left.map(|it| it.name.clone()).collect();
+        self.with_gpus(self.software(Some(wanted)).machine())
+    }
+
+    fn with_gpus(&self, machine: Machine) -> Machine {
         match &self.smi {
             Some(smi) => gpus::add(machine, smi, &self.software.groups),
             None => machine,
         }
     }
 
+    /// With the contents of these libraries, or of all.
+    fn software(&self, wanted: Option<Vec<String>>) -> Software {
+        let mut software = self.software.clone();
+        if let (Some(files), Some(install)) = (&self.files, software.in_use()) {
+            install.read_contents(files, &self.library_folders, wanted);
+        }
+        software
+    }
+
     /// The same facts as data to keep or send, without host names, user names or serial numbers.
     pub fn snapshot(&self) -> Snapshot {
-        let mut software = self.software.clone();
+        let mut software = self.software(None);
         let names = self.files.as_ref().map(Names::of).unwrap_or_default();
         software.rewrite_names(|text| names.remove_from(text));
         Snapshot::new(self.smi.as_ref().map(Smi::record), software)

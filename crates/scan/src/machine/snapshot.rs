@@ -99,6 +99,7 @@ impl Snapshot {
             smi,
             software: self.software,
             files: None,
+            library_folders: Vec::new(),
         }
     }
 }

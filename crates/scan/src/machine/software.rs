@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rocm_version::{FileTree, Folder, Problem, Search};
 use rocmkit_compat::{BadVariable, Machine, Rocm, RocmSetup};
@@ -59,7 +59,8 @@ fn groups(files: &Folder, smi: &Smi) -> BTreeMap<String, String> {
 }
 
 impl Software {
-    pub(super) fn read(files: &Folder, is_host: bool, smi: &Smi) -> Self {
+    /// Also returns the library folders of the install in use.
+    pub(super) fn read(files: &Folder, is_host: bool, smi: &Smi) -> (Self, Vec<PathBuf>) {
         let found = if is_host {
             Search::host().run()
         } else {
@@ -90,7 +91,12 @@ impl Software {
                 other => software.unreadable_version_files.push(other.to_string()),
             }
         }
-        software
+        let folders = found.in_use().map(|(it, _)| it.library_dirs().to_vec());
+        (software, folders.unwrap_or_default())
+    }
+
+    pub(super) fn in_use(&mut self) -> Option<&mut InstallFacts> {
+        self.installs.as_mut()?.first_mut().filter(|it| it.in_use)
     }
 
     /// Applies `rewrite` to every text that could hold a person's or a host's name.

@@ -1,6 +1,7 @@
 //! `rocmkit check` on what people really have: a machine, a venv, an application folder, an image.
 
 mod needs_archivers;
+mod rocm_libraries;
 
 use insta::assert_snapshot;
 use testkit::sysfs::{self, MI210, RADEON_780M, RX_7900_XTX};
@@ -227,6 +228,36 @@ fn what_lies_beside_torch_is_judged_with_it_whatever_its_records_say() {
             "no built-for-other-rocm"
         );
     }
+}
+
+#[test]
+fn gpu_packages_whose_files_lie_elsewhere_are_named() {
+    let scratch = Scratch::new();
+    let warnings = || {
+        let json = scratch.run("check --json venv --gpu gfx942").json();
+        let findings = json["findings"].as_array().unwrap().iter();
+        let named = findings.filter(|it| it["code"] == "dependency-not-given");
+        Vec::from_iter(named.map(|it| it["message"].as_str().unwrap().to_owned()))
+    };
+    scratch
+        .package("kernels", "1.0", &[("kernels/k.so", "plain.so")])
+        .write(
+            &format!("{SITE}/kernels-1.0.dist-info/METADATA"),
+            "Name: kernels\nVersion: 1.0\nRequires-Dist: torch>=2\nRequires-Dist: numpy\n",
+        );
+    assert_eq!(warnings(), ["it depends on torch, which was not checked"]);
+
+    scratch.torch();
+    for (name, editable) in [("vllm", true), ("notes", true), ("jax", false)] {
+        scratch.package(name, "1.0", &[]).write(
+            &format!("{SITE}/{name}-1.0.dist-info/direct_url.json"),
+            format!(r#"{{"dir_info": {{"editable": {editable}}}, "url": "file:///src/{name}"}}"#),
+        );
+    }
+    assert_eq!(
+        warnings(),
+        ["vllm is an editable install, and was not checked"]
+    );
 }
 
 #[test]

@@ -1,13 +1,13 @@
-//! What is known of the release and the GPU themselves, and what the verdict leaves out.
+//! What is known of the release and the GPU themselves, and what could not be read.
 
 use gfx_arch::Override;
 use rocm_version::{ReleaseLine, RocmVersion, Status};
 
 use crate::check::case::{Case, Group};
 use crate::check::{Verdict, codes};
-use crate::knowledge::{Component, KnownIssue, Library, Project, Subject, Support};
+use crate::knowledge::{Component, KnownIssue, Library, Subject, Support};
 use crate::words;
-use crate::{ArtifactKind, Finding, Rocm};
+use crate::{Finding, Rocm};
 
 impl<'a> Case<'a> {
     pub(in crate::check) fn advisories(&mut self, groups: &[Group<'a>]) {
@@ -63,9 +63,7 @@ impl<'a> Case<'a> {
                 ),
             );
         }
-        if artifact.kind == ArtifactKind::Wheel {
-            self.dependencies(groups[0].package);
-        }
+        self.dependencies(groups[0].package);
     }
 
     fn release(&mut self, groups: &[Group]) {
@@ -232,34 +230,6 @@ impl<'a> Case<'a> {
             self.remark(
                 None,
                 issue.fix().into_iter().fold(finding, Finding::with_fix),
-            );
-        }
-    }
-
-    /// Declared dependencies that hold GPU code or ROCm themselves. `numpy` is beside the point.
-    fn dependencies(&mut self, package: usize) {
-        let world = self.world;
-        let is_gpu = |name: &str| {
-            Project::of_package(name).is_some()
-                || ["rocm", "amd", "triton", "hip-"]
-                    .iter()
-                    .any(|word| name.contains(word))
-        };
-        let required = world.artifact.packages.iter().flat_map(|it| &it.requires);
-        let absent: Vec<_> = required
-            .filter(|name| is_gpu(name) && !world.packages.iter().any(|it| it.name() == *name))
-            .collect();
-        if !absent.is_empty() {
-            let finding = Finding::warning(
-                codes::DEPENDENCY_NOT_GIVEN,
-                format!(
-                    "it depends on {}, which was not checked",
-                    words::list(absent)
-                ),
-            );
-            self.remark(
-                package,
-                finding.with_fix("name those wheels too, or the environment that holds them all"),
             );
         }
     }

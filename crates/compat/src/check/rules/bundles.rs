@@ -2,6 +2,7 @@
 
 use gfx_arch::TargetId;
 
+use super::guards::is_optional;
 use super::selection::{Demands, Pick};
 use crate::check::case::{Case, Group};
 use crate::check::world::{Node, PackageId};
@@ -25,13 +26,6 @@ impl Tally {
     }
 }
 
-/// Whether a gap in this library only costs speed: callers fall back to rocBLAS or dense code.
-pub(super) fn is_optional(node: &Node) -> bool {
-    node.library.is_some_and(|library| {
-        matches!(library.name(), "hipblaslt" | "hipsparselt") || library.is_profiler()
-    })
-}
-
 impl<'a> Case<'a> {
     pub(in crate::check) fn bundles(&mut self, group: &Group<'a>) {
         let mut demands = Demands::default();
@@ -41,7 +35,7 @@ impl<'a> Case<'a> {
         for &node in group
             .nodes
             .iter()
-            .filter(|node| !is_optional(node) || is_alone)
+            .filter(|node| !node.library.is_some_and(is_optional) || is_alone)
         {
             let tally = match &node.member.kpack {
                 Some(lookup) => self.tally_archives(node, lookup, &mut demands),
@@ -50,7 +44,10 @@ impl<'a> Case<'a> {
             if tally.gaps.is_empty() {
                 continue;
             }
-            if tally.covered + tally.undecided > 0 {
+            let name = node.member.file_name();
+            if let Some(finding) = node.library.and_then(|library| self.excuse(library, name)) {
+                self.remark(group.package, finding.with_files(&[node]));
+            } else if tally.covered + tally.undecided > 0 {
                 self.partial(group.package, node, &tally);
             } else if node.member.kpack.is_some() {
                 unpacked.push((node, tally));
@@ -157,7 +154,7 @@ impl<'a> Case<'a> {
                 .map(|processor| processor.as_str())
                 .collect();
             GuardedBundles::find(node.member.file_name(), &names)
-                .filter(|_| !processors.contains(&self.target.processor()))
+                .filter(|row| !row.admits(self.target.processor().as_str()))
         };
         let guards: Option<Vec<_>> = tally.gaps.iter().map(guard).collect();
         let missing: usize = tally.gaps.iter().map(|(_, count)| count).sum();
@@ -256,5 +253,32 @@ impl<'a> Case<'a> {
             )
         };
         self.add(verdict, package, finding.with_fix(fix));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Artifact, CodeRole, GpuCode, Machine, Member, Verdict};
+
+    #[test]
+    fn a_guard_does_not_excuse_a_gpu_that_it_lets_through() {
+        let bundle = |list: &str| {
+            GpuCode::new(
+                CodeRole::Bundle,
+                &list.parse::<gfx_arch::TargetList>().unwrap(),
+            )
+        };
+        let torch = [Artifact {
+            members: vec![Member {
+                path: "libtorch_hip.so".to_owned(),
+                code: vec![bundle("gfx90a gfx942 gfx1100"), bundle("gfx942")],
+                ..Member::default()
+            }],
+            ..Artifact::default()
+        }];
+        for (gpu, verdict) in [("gfx1100", Verdict::Yes), ("gfx90a", Verdict::Unknown)] {
+            let machine = Machine::default().with_devices([gpu.parse::<gfx_arch::Gpu>().unwrap()]);
+            assert_eq!(crate::check(&torch, &machine).verdict(), verdict, "{gpu}");
+        }
     }
 }

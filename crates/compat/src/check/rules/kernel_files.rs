@@ -108,7 +108,7 @@ impl<'a> Case<'a> {
         let (processor, label) = (self.target.processor(), runtime::label(self.rocm));
         let (verdict, finding) = match self.rocm {
             Rocm::Release(version) if version.known_line().is_some() => {
-                let fact = component.covers(processor.as_str(), *version, self.os());
+                let fact = component.covers_device(self.target, *version, self.os());
                 if let Some(caveat) = fact
                     .caveat()
                     .filter(|_| fact.is_yes() && component == Component::Rocblas)

@@ -2,6 +2,9 @@
 
 mod advisories;
 mod bundles;
+mod dependencies;
+mod guards;
+mod installed_code;
 mod kernel_files;
 mod libraries;
 mod other_builds;

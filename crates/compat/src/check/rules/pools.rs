@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::bundles::is_optional;
+use super::guards::is_optional;
 use super::selection::{Demands, Pick};
 use crate::check::case::{Case, Group};
 use crate::check::codes;
@@ -45,7 +45,11 @@ impl<'a> Case<'a> {
         // The files of each pool that have code for the device, and those that have none.
         let mut pools: BTreeMap<Pool, (usize, Vec<&Node>)> = BTreeMap::new();
         let mut doubts: Vec<(Pool, &Node, String)> = Vec::new();
-        for &node in group.nodes.iter().filter(|node| !is_optional(node)) {
+        for &node in group
+            .nodes
+            .iter()
+            .filter(|node| !node.library.is_some_and(is_optional))
+        {
             let mut covered: BTreeMap<Pool, bool> = BTreeMap::new();
             for (pool, code) in node
                 .member

@@ -3,9 +3,9 @@
 use rocm_version::{ReleaseLine, RocmVersion};
 
 use crate::knowledge::Basis::{Derived, Primary, Secondary};
+use crate::knowledge::Build;
 use crate::knowledge::Os::{Linux, Windows};
 use crate::knowledge::Project::{Jax, LlamaCpp, Ollama, Torch, Vllm};
-use crate::knowledge::{Build, GuardedBundles};
 
 /// The targets that have a device package in ROCm 10.2.
 const DEVICE_PACKAGES: &str = "gfx908 gfx90a gfx942 gfx950 gfx1010 gfx1011 gfx1012 gfx1030 gfx1031 gfx1032 \
@@ -86,11 +86,3 @@ pub(in crate::knowledge) const BUILDS: &[Build] = &[
         basis: Secondary, source: "ggml-org/llama.cpp .devops/rocm.Dockerfile (secondary)",
     },
 ];
-
-pub(in crate::knowledge) const GUARDED: &[GuardedBundles] = &[GuardedBundles {
-    libraries: &["libtorch_hip.so", "torch_hip.dll"],
-    processors: "gfx90a gfx942 gfx950",
-    what: "Composable Kernel code, which PyTorch calls only on the GPUs that it is built for",
-    basis: Secondary,
-    source: "pytorch/pytorch aten/src/ATen/Context.cpp, ckSupported (secondary)",
-}];

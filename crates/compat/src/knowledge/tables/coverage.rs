@@ -87,6 +87,13 @@ pub(in crate::knowledge) const ROCBLAS: &[CoverageRow] = &[
         "gfx900 gfx906 gfx90c gfx1170 gfx1171 gfx1250 gfx1250-strict"),
 ];
 
+/// The processors that rocBLAS's default list has only as `xnack-`.
+#[rustfmt::skip]
+pub(in crate::knowledge) const ROCBLAS_WITHOUT_XNACK: CoverageRow =
+    row("5.0-7.2", Derived, "ROCm/rocBLAS CMakeLists.txt@rocm-5.0.0,rocm-6.2.0; ROCm/rocm-libraries projects/rocblas/CMakeLists.txt",
+        "",
+        "gfx906 gfx908");
+
 #[rustfmt::skip]
 pub(in crate::knowledge) const HIPBLASLT: &[CoverageRow] = &[
     row("5.0-5.4", Primary, "ROCm/hipBLASLt tags, which begin at rocm-5.5.0",

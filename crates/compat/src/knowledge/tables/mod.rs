@@ -6,6 +6,7 @@
 pub(super) mod builds;
 pub(super) mod coverage;
 pub(super) mod formats;
+pub(super) mod guards;
 pub(super) mod issues;
 pub(super) mod sonames;
 pub(super) mod symbol_versions;

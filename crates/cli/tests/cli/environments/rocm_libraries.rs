@@ -1,0 +1,109 @@
+//! The GPU code of ROCm's own libraries, in an install or bundled.
+
+use testkit::sysfs::RX_7900_XTX;
+
+use super::SITE;
+use crate::support::Scratch;
+
+const LIB: &str = "root/opt/rocm-7.2.0/lib";
+
+impl Scratch {
+    /// The verdict on the machine at `root`, which its snapshot must share.
+    #[track_caller]
+    fn verdict_on_machine(&self, args: &str) -> String {
+        let verdict = self.verdict(&format!("{args} --root root"));
+        self.write("node.json", self.run("snapshot --root root").stdout);
+        let on_snapshot = self.verdict(&format!("{args} --machine node.json"));
+        assert_eq!(on_snapshot, verdict, "{args}");
+        verdict
+    }
+}
+
+#[test]
+fn an_installs_library_needs_code_for_the_gpu_also_when_reached_through_another() {
+    let scratch = Scratch::new();
+    scratch
+        .machine(&[RX_7900_XTX], &[])
+        .copy(&format!("{LIB}/librocrand.so.1.1"), "plain.so")
+        .link(&format!("{LIB}/librocrand.so.1"), "librocrand.so.1.1")
+        .user_of(&format!("{LIB}/libhiprand.so.1"), "librocrand.so.1")
+        .user_of("direct.so", "librocrand.so.1")
+        .user_of("through.so", "libhiprand.so.1")
+        .copy("apart.so", "generic.so");
+    for (args, verdict) in [
+        ("direct.so", "yes"),
+        ("through.so --gpu gfx90a", "yes"),
+        ("direct.so --gpu gfx1151", "no no-code-in-rocm"),
+        ("through.so --gpu gfx1151", "no no-code-in-rocm"),
+        ("through.so --gpu gfx90a:xnack+", "no no-code-in-rocm"),
+        ("apart.so --gpu gfx1151", "yes"),
+        ("direct.so --gpu gfx1151 --rocm 7.2", "yes"),
+    ] {
+        assert_eq!(scratch.verdict_on_machine(args), verdict, "{args}");
+    }
+    insta::assert_snapshot!(
+        "through_another",
+        scratch.run("check through.so --root root --gpu gfx1101")
+    );
+}
+
+#[test]
+fn an_installs_split_library_needs_its_archive() {
+    let scratch = Scratch::new();
+    scratch
+        .machine(&[RX_7900_XTX], &[])
+        .copy(&format!("{LIB}/librocrand.so.1"), "kpack-host.so")
+        .user_of("user.so", "librocrand.so.1");
+    for (archive, verdict) in [
+        ("torch_gfx942.kpack", "no no-code-in-rocm"),
+        ("torch_gfx1100.kpack", "yes"),
+    ] {
+        scratch.copy(&format!("root/opt/rocm-7.2.0/.kpack/{archive}"), archive);
+        assert_eq!(scratch.verdict_on_machine("user.so"), verdict);
+    }
+}
+
+#[test]
+fn miopen_needs_its_bundles_only_on_the_gpus_that_it_lists() {
+    let scratch = Scratch::new();
+    scratch
+        .machine(&[RX_7900_XTX], &["gfx950", "gfx1151"])
+        .copy(&format!("{LIB}/libMIOpen.so.1"), "plain.so")
+        .user_of("user.so", "libMIOpen.so.1")
+        .copy("app/libMIOpen.so.1", "partial.so")
+        .copy("app/k.so", "spirv.so");
+    for (args, verdict) in [
+        ("user.so --gpu gfx1151", "yes"),
+        ("user.so --gpu gfx950", "no no-code-in-rocm"),
+        ("app --gpu gfx1100", "yes"),
+        ("app --gpu gfx1151", "yes"),
+        ("app --gpu gfx950", "no no-code-for-target"),
+    ] {
+        assert_eq!(scratch.verdict_on_machine(args), verdict, "{args}");
+    }
+}
+
+/// As with ROCm 7.1 on Strix Halo, where PyTorch runs and RCCL does not (ROCm/rccl#2026).
+#[test]
+fn torch_does_without_rccl_on_one_gpu() {
+    let scratch = Scratch::new();
+    scratch
+        .torch()
+        .rocm_libraries(&format!("{SITE}/torch/lib"), &["gfx1030"])
+        .copy(&format!("{SITE}/torch/lib/librccl.so.1"), "plain.so")
+        .user_of(&format!("{SITE}/torch/lib/libc10d.so"), "librccl.so.1");
+    let run = scratch.run("check --json venv --gpu gfx1030");
+    assert_eq!(run.verdict(), "yes");
+    assert!(run.stdout.contains("several GPUs"), "{run}");
+    assert_eq!(
+        scratch.verdict("venv --gpu gfx1030,gfx1030"),
+        "no no-code-for-target"
+    );
+    scratch
+        .package("collectives", "1.0", &[])
+        .user_of(&format!("{SITE}/collectives/c.so"), "librccl.so.1");
+    assert_eq!(
+        scratch.verdict("venv --gpu gfx1030"),
+        "no no-code-for-target"
+    );
+}

@@ -1,0 +1,26 @@
+//! GPU code that is launched only on some GPUs, or for some work.
+
+use crate::knowledge::Basis::{Derived, Secondary};
+use crate::knowledge::{GuardedBundles, GuardedLibrary, Launched};
+
+pub(in crate::knowledge) const GUARDED_BUNDLES: &[GuardedBundles] = &[GuardedBundles {
+    libraries: &["libtorch_hip.so", "torch_hip.dll"],
+    processors: "gfx90a gfx942 gfx950",
+    what: "Composable Kernel code, which PyTorch calls only on the GPUs that it is built for",
+    basis: Secondary,
+    source: "pytorch/pytorch aten/src/ATen/Context.cpp, ckSupported (secondary)",
+}];
+
+#[rustfmt::skip]
+pub(in crate::knowledge) const GUARDED_LIBRARIES: &[GuardedLibrary] = &[
+    GuardedLibrary {
+        library: "MIOpen", launched: Launched::On("gfx908 gfx90a gfx940 gfx941 gfx942 gfx950"),
+        why: "its bundles are Composable Kernel code for a few GPUs; it compiles its other kernels at run time",
+        basis: Derived, source: "ROCm/MIOpen src/include/miopen/solver/ck_utility_common.hpp@2d1fd997a",
+    },
+    GuardedLibrary {
+        library: "rccl", launched: Launched::AcrossGpus,
+        why: "it runs on one GPU, but work across several GPUs or machines will fail",
+        basis: Secondary, source: "ROCm/rccl#2026, #2075",
+    },
+];
