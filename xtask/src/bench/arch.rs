@@ -5,7 +5,7 @@ use std::process::Command;
 use anyhow::Result;
 use xshell::Shell;
 
-use super::measure::{criterion, goal, median};
+use super::measure::{criterion, goal, in_turns};
 
 const GOAL_NS: f64 = 200.0;
 const GOAL_RATIO: f64 = 3.0;
@@ -18,11 +18,11 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
     }
 
     let rocmkit = super::rocmkit(sh)?;
-    let peer = median(&mut Command::new("/bin/true"), 0, 500)?;
-    let ours = median(Command::new(rocmkit).args(["gpu", "gfx942"]), 0, 500)?;
-    let ratio = ours.div_duration_f64(peer);
+    let (mut ours, mut peer) = (Command::new(rocmkit), Command::new("/bin/true"));
+    let times = in_turns(&mut [(ours.args(["gpu", "gfx942"]), 0), (&mut peer, 0)], 9)?;
+    let (ours, peer, ratio) = (times[0] * 1e3, times[1] * 1e3, times[0] / times[1]);
     println!(
-        "\n`rocmkit gpu gfx942` takes {ours:.2?}, {ratio:.2}× the {peer:.2?} of `/bin/true` (under {GOAL_RATIO}×: {})",
+        "\n`rocmkit gpu gfx942` takes {ours:.2} ms, {ratio:.2}× the {peer:.2} ms of `/bin/true` (under {GOAL_RATIO}×: {})",
         goal(ratio < GOAL_RATIO)
     );
     Ok(())

@@ -8,11 +8,11 @@ use std::process::Command;
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use super::measure::{goal, median, peak_mib};
+use super::measure::{goal, in_turns, peak_mib};
 use crate::install;
 
 const LOG_BYTES: usize = 1_000_000_000;
-const RUNS: usize = 3;
+const TURNS: usize = 5;
 const GOAL_RATIO: f64 = 3.0;
 const GOAL_MIB: f64 = 32.0;
 const ENDING: &str =
@@ -73,8 +73,8 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
         peer.args(["--no-config", "--fixed-strings", "--count", "--file"])
             .arg(&strings)
             .arg(&log);
-        let time = median(&mut ours, 0, RUNS)?.as_secs_f64();
-        let peer_time = median(&mut peer, 0, RUNS)?.as_secs_f64();
+        let times = in_turns(&mut [(&mut ours, 0), (&mut peer, 0)], TURNS)?;
+        let (time, peer_time) = (times[0], times[1]);
         let (ratio, mib) = (time / peer_time, peak_mib(sh, &ours)?);
         let met = goal(ratio <= GOAL_RATIO && mib <= GOAL_MIB);
         println!(

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use xshell::Shell;
 
 use super::measure;
@@ -17,7 +17,7 @@ const TREES: &[(&str, i32)] = &[
     ("flash_attn-2.8.3.post2", 1),
 ];
 const GOAL: f64 = 3.0;
-const RUNS: usize = 11;
+const TURNS: usize = 9;
 
 pub(super) fn run(sh: &Shell) -> Result<()> {
     needs::ensure(sh, "lint_projects")?;
@@ -38,10 +38,8 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
             WORDS,
         ])
         .arg(&tree);
-        let theirs = measure::median(&mut rg, 0, RUNS)?.as_secs_f64();
-        let ours = measure::median(&mut lint, code, RUNS)
-            .with_context(|| format!("on {name}"))?
-            .as_secs_f64();
+        let times = measure::in_turns(&mut [(&mut lint, code), (&mut rg, 0)], TURNS)?;
+        let (ours, theirs) = (times[0], times[1]);
         println!(
             "| {name} | {:.0} ms | {:.0} ms | {:.1}× | {} | {:.0} MiB |",
             ours * 1e3,

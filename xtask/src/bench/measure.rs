@@ -8,27 +8,47 @@ use xshell::{Shell, cmd};
 
 use crate::install;
 
-/// The median wall time of `runs` runs, after one that warms the cache.
-/// Output is discarded, and every run must exit with `code`.
-pub(super) fn median(command: &mut Command, code: i32, runs: usize) -> Result<Duration> {
+/// The median wall time of each command in seconds, with the exit code that it must have.
+///
+/// They take `turns` turns, because a shared machine's speed drifts. A turn is as many runs as fill
+/// a fifth of a second, and a first run warms the cache. Output is discarded.
+pub(super) fn in_turns(commands: &mut [(&mut Command, i32)], turns: usize) -> Result<Vec<f64>> {
+    const TURN: Duration = Duration::from_millis(200);
+    let mut times = vec![Vec::new(); commands.len()];
+    for (command, code) in &mut *commands {
+        seconds(command, *code)?;
+    }
+    for _ in 0..turns {
+        for ((command, code), times) in commands.iter_mut().zip(&mut times) {
+            let start = Instant::now();
+            times.push(seconds(command, *code)?);
+            while start.elapsed() < TURN {
+                times.push(seconds(command, *code)?);
+            }
+        }
+    }
+    let median = |mut times: Vec<f64>| {
+        times.sort_by(f64::total_cmp);
+        times[times.len() / 2]
+    };
+    Ok(times.into_iter().map(median).collect())
+}
+
+fn seconds(command: &mut Command, code: i32) -> Result<f64> {
     command
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(Stdio::null());
-    let mut times = Vec::new();
-    for _ in 0..=runs {
-        let start = Instant::now();
-        let status = command
-            .status()
-            .with_context(|| format!("cannot start {command:?}"))?;
-        times.push(start.elapsed());
-        ensure!(
-            status.code() == Some(code),
-            "{command:?} ended with {status}"
-        );
-    }
-    times[1..].sort();
-    Ok(times[1 + runs / 2])
+    let start = Instant::now();
+    let status = command
+        .status()
+        .with_context(|| format!("cannot start {command:?}"))?;
+    let time = start.elapsed();
+    ensure!(
+        status.code() == Some(code),
+        "{command:?} ended with {status}"
+    );
+    Ok(time.as_secs_f64())
 }
 
 /// The peak resident memory of one run, in MiB, from GNU time.

@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
-use super::measure::{goal, median, peak_mib};
+use super::measure::{goal, in_turns, peak_mib};
 use crate::install;
 
 /// Ten times, and a half again for sorting and for caches that no longer fit.
@@ -68,8 +68,8 @@ fn measure(sh: &Shell, rocmkit: &Path, case: &Case, size: usize) -> Result<(f64,
     command.arg("-c");
     command.arg(format!("cd \"$1\" && exec {}", case.command));
     command.args([rocmkit, folder.path()]);
-    let time = median(&mut command, case.code, 5)?;
-    Ok((time.as_secs_f64() * 1e3, peak_mib(sh, &command)?))
+    let time = in_turns(&mut [(&mut command, case.code)], 5)?[0];
+    Ok((time * 1e3, peak_mib(sh, &command)?))
 }
 
 fn copy(sh: &Shell, fixture: &str, path: String) -> Result<()> {

@@ -1,5 +1,6 @@
 //! `inspect` and `check` beside `llvm-readobj`, `unzip`, `find` and a bare decompressor.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -7,23 +8,22 @@ use anyhow::Result;
 use testkit::corpus::package;
 use xshell::{Shell, cmd};
 
-use super::measure::{goal, median, peak_mib};
+use super::measure::{goal, in_turns, peak_mib};
 use crate::{corpus, install, needs};
 
 const JAX: &str = "jax_rocm7_pjrt";
 const CUPY: &str = "cupy_rocm_7_0";
 const ROCSPARSE: &str = "librocsparse0";
 
-/// A peer, its time in seconds, and the most that ours may take as a multiple of it.
-type Peer = (&'static str, f64, f64);
+const TURNS: usize = 9;
 
-/// The median of as many runs as fill about three seconds: short ones vary the most.
-fn seconds(command: &mut Command) -> Result<f64> {
-    let once = median(command, 0, 1)?.as_secs_f64();
-    match (3.0 / once) as usize {
-        0 | 1 => Ok(once),
-        runs => Ok(median(command, 0, runs)?.as_secs_f64()),
-    }
+/// A peer, its command, and the most that ours may take as a multiple of its time.
+type Peer = (&'static str, Command, f64);
+
+fn command(program: impl AsRef<OsStr>, options: &[&str], input: &Path) -> Command {
+    let mut command = Command::new(program);
+    command.arg(input).args(options);
+    command
 }
 
 fn shell(script: &str, arguments: &[&Path]) -> Command {
@@ -66,13 +66,19 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
                   input: &Path,
                   target: &str,
                   memory: Option<f64>,
-                  peers: &[Peer]|
+                  peers: &mut [Peer]|
      -> Result<()> {
-        for arguments in [&["inspect"][..], &["check", "--gpu", target]] {
+        let mut ours = [&["inspect"][..], &["check", "--gpu", target]].map(|arguments| {
             let mut ours = Command::new(&rocmkit);
             ours.args(arguments).arg(input);
-            let (peak, time) = (peak_mib(sh, &ours)?, seconds(&mut ours)?);
-            for (peer, its_time, most) in peers {
+            (arguments[0], ours)
+        });
+        let all = ours.iter_mut().map(|it| &mut it.1);
+        let all = all.chain(peers.iter_mut().map(|it| &mut it.1));
+        let times = in_turns(&mut Vec::from_iter(all.map(|it| (it, 0))), TURNS)?;
+        for ((task, command), time) in ours.iter().zip(&times) {
+            let peak = peak_mib(sh, command)?;
+            for ((peer, _, most), its_time) in peers.iter().zip(&times[ours.len()..]) {
                 let phrase = |ratio: f64, digits| {
                     if *most < 1.0 {
                         format!("{:.digits$}× faster", 1.0 / ratio)
@@ -83,8 +89,7 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
                 let met =
                     goal(time / its_time <= *most && memory.is_none_or(|memory| peak <= memory));
                 println!(
-                    "| {name} | {} | {:.1} ms | {peak:.0} MiB | {peer} | {:.0} ms | {} | {}: {met} |",
-                    arguments[0],
+                    "| {name} | {task} | {:.1} ms | {peak:.0} MiB | {peer} | {:.0} ms | {} | {}: {met} |",
                     time * 1e3,
                     its_time * 1e3,
                     phrase(time / its_time, 1),
@@ -95,38 +100,32 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
         Ok(())
     };
 
-    let readobj = |file: &Path| {
-        seconds(
-            Command::new("llvm-readobj-22")
-                .arg("--offloading")
-                .arg(file),
-        )
-    };
+    let readobj = |file: &Path| command("llvm-readobj-22", &["--offloading"], file);
     report(
         "librocsparse.so",
         &sparse,
         "gfx1030",
         Some(32.0),
-        &[("llvm-readobj", readobj(&sparse)?, 1.0 / 50.0)],
+        &mut [("llvm-readobj", readobj(&sparse), 1.0 / 50.0)],
     )?;
     report(
         "xla_rocm_plugin.so",
         &xla,
         "gfx942",
         Some(32.0),
-        &[("llvm-readobj", readobj(&xla)?, 1.0 / 100.0)],
+        &mut [("llvm-readobj", readobj(&xla), 1.0 / 100.0)],
     )?;
     for (name, wheel) in [("jax-rocm7-pjrt", &jax), ("cupy-rocm-7-0", &cupy)] {
         let script = r#"unzip -qo "$1" -d "$2"; find "$2" -name '*.so' -exec llvm-readobj-22 --offloading {} +"#;
         let unpacked = sh.create_temp_dir()?;
-        let usual = seconds(&mut shell(script, &[wheel, unpacked.path()]))?;
-        let floor = seconds(Command::new(&inflate).arg(wheel))?;
+        let usual = shell(script, &[wheel, unpacked.path()]);
+        let floor = command(&inflate, &[], wheel);
         report(
             name,
             wheel,
             "gfx942",
             Some(64.0),
-            &[
+            &mut [
                 ("unzip, llvm-readobj", usual, 1.0 / 6.0),
                 ("only inflating", floor, 1.25),
             ],
@@ -134,26 +133,22 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
     }
 
     let environment = environment(sh, &scratch)?;
-    let find = seconds(
-        Command::new("find")
-            .arg(&environment)
-            .args(["-type", "f", "-size", "+0"]),
-    )?;
+    let find = command("find", &["-type", "f", "-size", "+0"], &environment);
     report(
         "100,000 files",
         &environment,
         "gfx942",
         None,
-        &[("find", find, 1.5)],
+        &mut [("find", find, 1.5)],
     )?;
     let (image, layer) = image(sh, &scratch, &environment)?;
-    let decompress = seconds(&mut shell(r#"zstd --decompress --stdout "$1""#, &[&layer]))?;
+    let decompress = command("zstd", &["--decompress", "--stdout"], &layer);
     report(
         "image, zstd layer",
         &image,
         "gfx942",
         None,
-        &[("zstd -d", decompress, 1.5)],
+        &mut [("zstd -d", decompress, 1.5)],
     )
 }
 
