@@ -56,6 +56,12 @@ pub(crate) fn enclosing(path: &str) -> Option<(Component, &str, &str)> {
     None
 }
 
+/// The library whose kernel folder this variable names.
+pub(crate) fn named_by(variable: &str) -> Option<Component> {
+    let mut all = Component::ALL.iter().copied();
+    all.find(|it| it.folder_variable() == Some(variable))
+}
+
 /// What follows `TensileLibrary` in the name of a `.dat`, `.dat.zlib` or `.yaml` file.
 fn index_stem(file_name: &str) -> Option<&str> {
     let rest = file_name.strip_prefix("TensileLibrary")?;

@@ -59,6 +59,15 @@ impl Component {
         }
     }
 
+    /// The variable that makes it load its kernel files from another folder, if it has such files.
+    pub const fn folder_variable(self) -> Option<&'static str> {
+        match self {
+            Self::Rocblas => Some("ROCBLAS_TENSILE_LIBPATH"),
+            Self::Hipblaslt => Some("HIPBLASLT_TENSILE_LIBPATH"),
+            _ => None,
+        }
+    }
+
     /// Whether AMD's build of it for `rocm` has kernels for `processor`.
     ///
     /// Releases built by TheRock ship kernels in a package per target, so an install may hold fewer.

@@ -9,7 +9,7 @@ use gfx_arch::{Gpu, Processor, TargetId};
 use rocm_version::{HipVersion, RocmVersion};
 
 pub use self::setup::*;
-use crate::{Finding, Platform};
+use crate::{Finding, KernelFolder, Platform};
 
 /// GPUs, a ROCm and a platform. The default has no GPU, any ROCm and any platform.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -18,6 +18,7 @@ pub struct Machine {
     rocm: Rocm,
     platform: Option<Platform>,
     library_path: Vec<String>,
+    kernel_folders: Vec<KernelFolder>,
     kernel: Option<Kernel>,
     gpu_setup: Option<GpuSetup>,
     rocm_setup: Option<RocmSetup>,
@@ -51,6 +52,13 @@ impl Machine {
     #[must_use]
     pub fn with_library_path(mut self, folders: impl IntoIterator<Item = String>) -> Self {
         self.library_path = folders.into_iter().collect();
+        self
+    }
+
+    /// Sets the folders that variables such as `ROCBLAS_TENSILE_LIBPATH` name.
+    #[must_use]
+    pub fn with_kernel_folders(mut self, folders: impl IntoIterator<Item = KernelFolder>) -> Self {
+        self.kernel_folders = folders.into_iter().collect();
         self
     }
 
@@ -127,6 +135,11 @@ impl Machine {
     /// The folders of `LD_LIBRARY_PATH`.
     pub fn library_path(&self) -> &[String] {
         &self.library_path
+    }
+
+    /// The folders that variables send every copy of rocBLAS or hipBLASLt to.
+    pub fn kernel_folders(&self) -> &[KernelFolder] {
+        &self.kernel_folders
     }
 }
 

@@ -11,7 +11,6 @@ use std::path::Path;
 
 use rocm_version::{FileTree, Folder, Search};
 use rocmkit_binary::Format;
-use rocmkit_compat::knowledge::Component;
 use rocmkit_compat::{Artifact, ArtifactKind, KernelFolder, Machine};
 
 pub(crate) use self::packages::condense;
@@ -97,11 +96,7 @@ pub(crate) fn build(inventory: &Inventory, machine: &Machine, system: Option<&Fo
 /// The folders that an image's variables send rocBLAS and hipBLASLt to.
 fn named_kernel_folders(inventory: &Inventory) -> impl Iterator<Item = KernelFolder> {
     inventory.environment.iter().filter_map(|(name, value)| {
-        let library = match name.as_str() {
-            "ROCBLAS_TENSILE_LIBPATH" => Component::Rocblas,
-            "HIPBLASLT_TENSILE_LIBPATH" => Component::Hipblaslt,
-            _ => return None,
-        };
+        let library = kernel_folder::named_by(name)?;
         let mut folder = KernelFolder::new(library, value.clone(), None);
         if let Some((real, _)) = inventory.listing.resolve(Path::new(value)) {
             folder.processors = kernel_folder::processors(

@@ -160,7 +160,7 @@ fn symbol_versions(files: &Folder, runtime: &Path) -> Option<BTreeSet<String>> {
 }
 
 /// A kernel folder is flat, or has a subfolder for each target.
-fn kernel_targets(files: &Folder, folders: &[PathBuf]) -> Option<Vec<String>> {
+pub(super) fn kernel_targets(files: &Folder, folders: &[PathBuf]) -> Option<Vec<String>> {
     let mut targets = BTreeSet::new();
     for folder in folders {
         let mut found: Vec<_> = names(files, folder).collect();

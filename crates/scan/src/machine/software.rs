@@ -2,15 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::env;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use gfx_arch::Processor;
 use rocm_version::{FileTree, Folder, Problem, Search};
-use rocmkit_compat::{BadVariable, Machine, Rocm, RocmSetup};
+use rocmkit_compat::{BadVariable, KernelFolder, Machine, Rocm, RocmSetup};
 use rocmkit_smi::Smi;
 use serde::{Deserialize, Serialize};
 
-use super::installs::InstallFacts;
+use super::installs::{InstallFacts, kernel_targets};
 use super::platform::PlatformFacts;
+use crate::kernel_folder;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -19,6 +22,8 @@ pub(super) struct Software {
     /// The names of the groups that own the device files, by id.
     pub(super) groups: BTreeMap<String, String>,
     library_path: Vec<String>,
+    /// By variable.
+    kernel_folders: BTreeMap<String, NamedFolder>,
     /// `None` if they were not looked for.
     installs: Option<Vec<InstallFacts>>,
     dead_variables: Vec<DeadVariable>,
@@ -32,6 +37,25 @@ struct DeadVariable {
     name: String,
     value: String,
     folder_exists: bool,
+}
+
+/// The folder that a variable sends rocBLAS or hipBLASLt to.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+struct NamedFolder {
+    path: String,
+    targets: Vec<String>,
+}
+
+fn kernel_folders(files: &Folder) -> BTreeMap<String, NamedFolder> {
+    let read = |(name, value): (OsString, OsString)| {
+        let name = name.into_string().ok()?;
+        kernel_folder::named_by(&name).filter(|_| !value.is_empty())?;
+        let path = value.to_string_lossy().into_owned();
+        let targets = kernel_targets(files, &[std::path::absolute(value).ok()?])?;
+        Some((name, NamedFolder { path, targets }))
+    };
+    env::vars_os().filter_map(read).collect()
 }
 
 fn groups(files: &Folder, smi: &Smi) -> BTreeMap<String, String> {
@@ -75,6 +99,7 @@ impl Software {
             platform: PlatformFacts::read(files, is_host),
             groups: groups(files, smi),
             library_path: library_path.filter(|folder| !folder.is_empty()).collect(),
+            kernel_folders: kernel_folders(files),
             installs: Some(found.all().iter().enumerate().map(read).collect()),
             ..Self::default()
         };
@@ -113,6 +138,7 @@ impl Software {
         let texts = roots
             .chain(values)
             .chain(&mut self.library_path)
+            .chain(self.kernel_folders.values_mut().map(|it| &mut it.path))
             .chain(&mut self.unreadable_version_files);
         for text in texts.chain(self.groups.values_mut()) {
             *text = rewrite(text);
@@ -121,7 +147,19 @@ impl Software {
 
     /// A machine with no devices yet.
     pub(super) fn machine(&self) -> Machine {
-        let mut machine = Machine::default().with_library_path(self.library_path.iter().cloned());
+        let folder = |(variable, named): (&String, &NamedFolder)| {
+            let library = kernel_folder::named_by(variable)?;
+            let mut folder = KernelFolder::new(library, named.path.clone(), None);
+            folder.processors = named
+                .targets
+                .iter()
+                .filter_map(|it| Processor::new(it))
+                .collect();
+            Some(folder)
+        };
+        let mut machine = Machine::default()
+            .with_library_path(self.library_path.iter().cloned())
+            .with_kernel_folders(self.kernel_folders.iter().filter_map(folder));
         if let Some(platform) = self.platform.platform() {
             machine = machine.with_platform(platform);
         }

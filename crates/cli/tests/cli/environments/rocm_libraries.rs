@@ -1,9 +1,9 @@
-//! The GPU code of ROCm's own libraries, in an install or bundled.
+//! The GPU code and kernel files of ROCm's own libraries, in an install or bundled.
 
 use testkit::sysfs::RX_7900_XTX;
 
 use super::SITE;
-use crate::support::Scratch;
+use crate::support::{Run, Scratch, command};
 
 const LIB: &str = "root/opt/rocm-7.2.0/lib";
 
@@ -106,4 +106,31 @@ fn torch_does_without_rccl_on_one_gpu() {
         scratch.verdict("venv --gpu gfx1030"),
         "no no-code-for-target"
     );
+}
+
+/// rocBLAS's tensile_host.cpp looks nowhere else once the variable is set.
+#[test]
+fn the_machines_variable_also_steers_a_bundled_rocblas() {
+    let scratch = Scratch::new();
+    scratch
+        .machine(&[RX_7900_XTX], &["gfx1100"])
+        .torch()
+        .write("root/kernels/TensileLibrary_lazy_gfx1030.dat", "index");
+    for (folder, gpu, verdict) in [
+        ("", "gfx1100", "yes"),
+        ("/kernels", "gfx1030", "yes"),
+        ("/kernels", "gfx1100", "no rocblas-no-kernels"),
+        ("/gone", "gfx1100", "no rocblas-no-kernels"),
+    ] {
+        let run = |args: &str| {
+            let mut command = command(args.split(' '));
+            command.env("ROCBLAS_TENSILE_LIBPATH", folder);
+            Run::of(command.current_dir(scratch.path("")))
+        };
+        let check = format!("check --json venv --gpu {gpu}");
+        assert_eq!(run(&format!("{check} --root root")).verdict(), verdict);
+        scratch.write("node.json", run("snapshot --root root").stdout);
+        let replayed = scratch.run(&format!("{check} --machine node.json"));
+        assert_eq!(replayed.verdict(), verdict, "{folder} {gpu}");
+    }
 }

@@ -45,14 +45,16 @@ impl<'a> Case<'a> {
         }
     }
 
-    /// A library that the software brings looks beside itself, and one folder up.
+    /// A library that the software brings looks where its variable says, or else beside itself and one folder up.
     fn beside(&mut self, package: PackageId, component: Component, node: &Node) {
         let folder = parent(installed(&node.member.path));
+        let on_machine = match self.world.artifact.kind {
+            ArtifactKind::Image => &[],
+            _ => self.machine.kernel_folders(),
+        };
         let of_component = || {
-            self.world
-                .kernel_folders
-                .iter()
-                .filter(|it| it.library == component)
+            let all = self.world.kernel_folders.iter().copied().chain(on_machine);
+            all.filter(|it| it.library == component)
         };
         let mut folders: Vec<_> = of_component().filter(|it| it.base.is_none()).collect();
         if folders.is_empty() {
@@ -95,11 +97,15 @@ impl<'a> Case<'a> {
             None => finding.with_evidence("no folder of its kernels lies beside it"),
         };
         let processor = self.target.processor();
-        let fix = match node.member.path.contains("_rocm_sdk_") {
-            true => {
+        let is_sent = folders.first().is_some_and(|it| it.base.is_none());
+        let fix = match component.folder_variable().filter(|_| is_sent) {
+            Some(variable) => {
+                format!("unset {variable}, or set it to a folder of kernels for {processor}")
+            }
+            None if node.member.path.contains("_rocm_sdk_") => {
                 format!("install rocm-sdk-device-{processor}, from the index that ROCm came from")
             }
-            false => format!("install a build whose {component} has kernels for {processor}"),
+            None => format!("install a build whose {component} has kernels for {processor}"),
         };
         self.report_gap(package, component, verdict, finding.with_fix(fix));
     }
