@@ -59,7 +59,7 @@ pub(crate) fn targets(path: &str) -> Vec<(Range<usize>, TargetWord)> {
     words(path, "gfx", |rest| {
         let mut len = stem(rest).len();
         let ending = |rest: &str| {
-            let rest = rest.strip_prefix(['-', '_', ':'])?.replace('_', "-");
+            let rest = rest.strip_prefix(['-', ':'])?;
             ENDINGS.iter().find(|ending| {
                 rest.strip_prefix(**ending)
                     .is_some_and(|after| stem(after).is_empty() || ending.ends_with(['+', '-']))
@@ -68,17 +68,15 @@ pub(crate) fn targets(path: &str) -> Vec<(Range<usize>, TargetWord)> {
         while let Some(ending) = ending(&rest[len..]) {
             len += 1 + ending.len();
         }
-        rest.starts_with(|c: char| c.is_ascii_digit()).then(|| {
-            let word = format!("gfx{}", rest[..len].replace('_', "-"));
-            (len, TargetWord(word))
-        })
+        rest.starts_with(|c: char| c.is_ascii_digit())
+            .then(|| (len, TargetWord(format!("gfx{}", &rest[..len]))))
     })
 }
 
 /// Each word that names a ROCm release, and where it is.
 pub(crate) fn releases(path: &str) -> Vec<(Range<usize>, Hip)> {
     words(path, "rocm", |rest| {
-        let digits = rest.trim_start_matches(['_', '-', 'v']);
+        let digits = rest.trim_start_matches(['-', 'v']);
         let len = digits
             .find(|c: char| !c.is_ascii_digit() && c != '.')
             .unwrap_or(digits.len());
@@ -87,7 +85,7 @@ pub(crate) fn releases(path: &str) -> Vec<(Range<usize>, Hip)> {
     })
 }
 
-/// Each `start` in `path` whose sequel `parse` takes. They do not overlap.
+/// Each `start` in `path` whose sequel `parse` takes, in lower case and with `-` for `_`. They do not overlap.
 fn words<T>(
     path: &str,
     start: &str,
@@ -95,7 +93,7 @@ fn words<T>(
 ) -> Vec<(Range<usize>, T)> {
     /// More than any real path has, and few enough that a made-up one costs little.
     const MOST: usize = 16;
-    let path = path.to_ascii_lowercase();
+    let path = path.to_ascii_lowercase().replace('_', "-");
     let mut end = 0;
     let word = |(index, _)| {
         let sequel = index + start.len();

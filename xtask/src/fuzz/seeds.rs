@@ -190,6 +190,13 @@ fn snapshots() -> Result<Vec<Vec<u8>>> {
             "HSA_OVERRIDE_GFX_VERSION": "10.3.0",
             "ROCR_VISIBLE_DEVICES": "GPU-0000000000000001,1",
         });
+        json["kernel_folders"] = serde_json::json!({
+            "ROCBLAS_TENSILE_LIBPATH": {"path": "/k", "targets": ["gfx1030"]},
+        });
+        json["installs"][0]["library_contents"] = serde_json::json!({
+            "libamdhip64.so.7": {"needs": ["librccl.so.1"]},
+            "librccl.so.1": {"needs": ["libamdhip64.so.7"], "targets": ["gfx90a:xnack-"]},
+        });
         Ok([plain, serde_json::to_vec(&json)?])
     };
     Ok(machines

@@ -106,18 +106,17 @@ fn libraries(members: &[&Member]) -> Vec<Unit> {
 
 /// The targets of the builds, less those whose GPU would pick another build by its name.
 fn reachable(builds: &[Unit]) -> Targets {
-    let word = |build: &Unit| variant::targets(&build.name).pop().map(|(_, word)| word);
-    let words: Vec<_> = builds.iter().map(word).collect();
-    let is_picked = |index: usize, target: TargetId| {
-        let distance = |word: &Option<variant::TargetWord>| word.as_ref()?.distance(target);
-        distance(&words[index]) == words.iter().filter_map(distance).min()
+    let describe = |build: &Unit| (variant::targets(&build.name).pop(), build.targets());
+    let builds: Vec<_> = builds.iter().map(describe).collect();
+    let is_reached = |&target: &TargetId| {
+        let ranked = builds.iter().map(|(word, held)| {
+            let distance = word.as_ref().and_then(|(_, word)| word.distance(target));
+            (distance.unwrap_or(u8::MAX), !held.contains(&target))
+        });
+        ranked.min().is_some_and(|(_, lacks)| !lacks)
     };
-    let mut targets = Targets::new();
-    for (index, build) in builds.iter().enumerate() {
-        let held = build.targets().into_iter();
-        targets.extend(held.filter(|&target| is_picked(index, target)));
-    }
-    targets
+    let all: Targets = builds.iter().flat_map(|(_, held)| held).copied().collect();
+    all.into_iter().filter(is_reached).collect()
 }
 
 /// `lib/gfx90a/libk_gfx90a.so` as `lib/gfx*/libk_gfx*.so`.
