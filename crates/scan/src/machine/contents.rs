@@ -31,44 +31,56 @@ impl Contents {
     }
 }
 
-/// Reads the ROCm libraries among `wanted`, and those that they need. One that cannot be read is left out.
+/// Reads the ROCm libraries among `wanted`, which lie in `folders`, and those that they need, which
+/// their run paths may lead to instead. One that cannot be read is left out.
 pub(super) fn read(
     files: &Folder,
     folders: &[PathBuf],
-    mut wanted: Vec<String>,
+    wanted: Vec<String>,
 ) -> BTreeMap<String, Contents> {
     let mut found = BTreeMap::new();
-    let mut by_file: HashMap<PathBuf, Option<Contents>> = HashMap::new();
-    while let Some(name) = wanted.pop() {
+    let mut by_file = HashMap::new();
+    let mut wanted: Vec<_> = wanted.into_iter().map(|it| (it, Vec::new())).collect();
+    while let Some((name, run_paths)) = wanted.pop() {
         if found.contains_key(&name) || name.contains('/') || Library::of(&name).is_none() {
             continue;
         }
-        let mut entries = folders
-            .iter()
-            .filter_map(|it| files.resolve(&it.join(&name)));
+        let places = folders.iter().chain(&run_paths);
+        let mut entries = places.filter_map(|it| files.resolve(&it.join(&name)));
         let Some((path, _)) = entries.find(|(_, entry)| *entry == Entry::File) else {
             continue;
         };
         let read = |path: &PathBuf| read_one(files, path);
-        if let Some(contents) = by_file.entry(path).or_insert_with_key(read) {
-            wanted.extend(contents.needs.iter().cloned());
+        if let Some((contents, run_paths)) = by_file.entry(path).or_insert_with_key(read) {
+            let needs = contents.needs.iter();
+            wanted.extend(needs.map(|it| (it.clone(), run_paths.clone())));
             found.insert(name, contents.clone());
         }
     }
     found
 }
 
-fn read_one(files: &Folder, path: &Path) -> Option<Contents> {
+/// Also returns the folders of its run paths.
+fn read_one(files: &Folder, path: &Path) -> Option<(Contents, Vec<PathBuf>)> {
     let binary = Reader::new().open(files.locate(path)?).ok()??;
+    let origin = path.parent()?.to_string_lossy();
+    let expand = |it: &String| it.replace("${ORIGIN}", &origin).replace("$ORIGIN", &origin);
+    let run_paths = binary
+        .linkage()
+        .runpath()
+        .iter()
+        .chain(binary.linkage().rpath());
+    let run_paths = run_paths.take(256).map(|it| expand(it).into()).collect();
     let needed = binary.linkage().needed().iter();
     let targets = match binary.kpack_ref() {
         Some(pointer) => archive_targets(files, path, pointer.search_paths()),
         None => bundle_targets(&binary),
     };
-    Some(Contents {
+    let contents = Contents {
         needs: Vec::from_iter(needed.filter(|it| Library::of(it).is_some()).cloned()),
         targets: targets.map(|all| all.iter().map(TargetId::to_string).collect()),
-    })
+    };
+    Some((contents, run_paths))
 }
 
 /// `None` if it has no bundle, or one whose targets cannot all be named.

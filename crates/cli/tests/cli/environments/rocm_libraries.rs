@@ -48,6 +48,27 @@ fn an_installs_library_needs_code_for_the_gpu_also_when_reached_through_another(
 }
 
 #[test]
+fn what_an_installs_library_needs_is_followed_along_its_run_path() {
+    let scratch = Scratch::new();
+    scratch
+        .machine(&[RX_7900_XTX], &[])
+        .user_of(&format!("{LIB}/libhiprand.so.1"), "librocrand.so.1")
+        .user_of("user.so", "libhiprand.so.1");
+    let lacks = || {
+        let run = scratch.run("check user.so --root root");
+        run.stdout
+            .contains("lacks librocrand.so.1, which its libhiprand.so.1 needs")
+    };
+    assert!(lacks());
+    scratch.copy("root/opt/rocm-7.2.0/first/librocrand.so.1", "plain.so");
+    assert!(!lacks());
+    assert_eq!(
+        scratch.verdict_on_machine("user.so --gpu gfx1151"),
+        "no no-code-in-rocm"
+    );
+}
+
+#[test]
 fn an_installs_split_library_needs_its_archive() {
     let scratch = Scratch::new();
     scratch

@@ -1,9 +1,10 @@
-//! The libraries that are loaded from the machine's ROCm need code for the device too.
+//! The libraries that are loaded from the machine's ROCm need code for the device too, and each other.
 
 use std::collections::BTreeSet;
 
 use super::guards::is_optional;
 use crate::check::case::{Case, Group};
+use crate::check::world::PackageId;
 use crate::check::{Verdict, codes, runtime};
 use crate::knowledge::Library;
 use crate::{Finding, InstalledRocm, Rocm, words};
@@ -31,6 +32,7 @@ impl<'a> Case<'a> {
         };
         let (mut bare, mut built, mut verdict) = (Vec::new(), Vec::new(), Verdict::Yes);
         for name in reached(group, install) {
+            self.installed_needs(group.package, install, name);
             let (Some(library), Some(targets)) =
                 (Library::of(name), &install.contents[name].targets)
             else {
@@ -69,5 +71,24 @@ impl<'a> Case<'a> {
                 "install ROCm's packages for {wanted}, or a release that has them (see: rocmkit gpu {processor})"
             ));
         self.add(verdict, group.package, finding);
+    }
+
+    /// Only a warning: the loader may find them outside the install.
+    fn installed_needs(&mut self, package: PackageId, install: &InstalledRocm, name: &str) {
+        let is_absent = |need: &&String| {
+            !install.libraries.contains(*need) && !install.contents.contains_key(*need)
+        };
+        let absent: Vec<_> = install.contents[name]
+            .needs
+            .iter()
+            .filter(is_absent)
+            .collect();
+        if !absent.is_empty() {
+            let (label, absent) = (runtime::label(self.rocm), words::list(absent));
+            let message = format!("{label} lacks {absent}, which its {name} needs");
+            let finding = Finding::warning(codes::LIBRARY_NOT_FOUND, message)
+                .with_fix("install the rest of this ROCm");
+            self.remark(package, finding);
+        }
     }
 }
