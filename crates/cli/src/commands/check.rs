@@ -7,6 +7,7 @@ use rocmkit_compat::check::codes;
 use rocmkit_compat::knowledge::describe_lines;
 use rocmkit_compat::{Artifact, Code, Finding, Machine, Report, Rocm, Severity, Verdict};
 use rocmkit_scan::Scanner;
+use rocmkit_scan::machine::Survey;
 
 use crate::inputs;
 use crate::machine::MachineArgs;
@@ -43,12 +44,15 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
         Some(_) => (None, None),
         None => (flags.survey()?, flags.files()),
     };
-    let machine = flags.machine_for(survey.as_ref(), &[]);
+    let software = survey
+        .as_ref()
+        .map(Survey::without_gpus)
+        .unwrap_or_default();
 
     let inventories = inputs::scan(Scanner::new(), &args.paths);
     let artifacts: Vec<_> = inventories
         .iter()
-        .map(|it| it.to_artifact(&machine, system.as_ref()))
+        .map(|it| it.to_artifact(&software, system.as_ref()))
         .collect();
     let machine = flags.machine_for(survey.as_ref(), &artifacts);
     let report = match (only_list, &list) {

@@ -23,7 +23,7 @@ use std::{fs, io};
 
 use rocm_version::Folder;
 pub use rocmkit_compat::Machine;
-use rocmkit_compat::{Artifact, Found};
+use rocmkit_compat::{Artifact, ArtifactKind, Found};
 pub use rocmkit_smi::{self as smi, Smi};
 use rocmkit_smi::{BackendKind, Options};
 
@@ -145,11 +145,19 @@ impl Survey {
     /// The same, but quicker: it reads only the libraries that `artifacts` would load. With none, it
     /// serves for everything but `check`.
     pub fn machine_for(&self, artifacts: &[Artifact]) -> Machine {
-        let members = artifacts.iter().flat_map(|it| &it.members);
+        // An image sees none of them.
+        let on_machine = artifacts.iter().filter(|it| it.kind != ArtifactKind::Image);
+        let members = on_machine.flat_map(|it| &it.members);
         let needs = members.flat_map(|it| &it.needs);
         let left = needs.filter(|it| !matches!(it.found, Found::Member(_)));
         let wanted = left.map(|it| it.name.clone()).collect();
         self.with_gpus(self.software(Some(wanted)).machine())
+    }
+
+    /// Only the platform, ROCm and variables, which take no further reading. That is enough for
+    /// [`Inventory::to_artifact`](crate::Inventory::to_artifact), but not for a verdict.
+    pub fn without_gpus(&self) -> Machine {
+        self.software.machine()
     }
 
     fn with_gpus(&self, machine: Machine) -> Machine {
