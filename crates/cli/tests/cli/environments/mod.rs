@@ -62,6 +62,16 @@ impl Scratch {
         self
     }
 
+    /// The verdict on the machine at `root`, which its snapshot must share.
+    #[track_caller]
+    fn verdict_on_machine(&self, args: &str) -> String {
+        let verdict = self.verdict(&format!("{args} --root root"));
+        self.write("node.json", self.run("snapshot --root root").stdout);
+        let on_snapshot = self.verdict(&format!("{args} --machine node.json"));
+        assert_eq!(on_snapshot, verdict, "{args}");
+        verdict
+    }
+
     /// A classic install below `root`.
     fn rocm(&self, root: &str, version: &str, rocblas: &[&str]) -> &Self {
         self.write(
@@ -95,19 +105,8 @@ fn a_machine_is_asked_by_its_files() {
         ("blas.so", "no rocblas-no-kernels"),
         ("profiled.so", "yes"),
     ] {
-        assert_eq!(
-            scratch
-                .copy("lib.so", fixture)
-                .verdict("lib.so --root root"),
-            verdict,
-            "{fixture}"
-        );
-        scratch.write("node.json", scratch.run("snapshot --root root").stdout);
-        assert_eq!(
-            scratch.verdict("lib.so --machine node.json"),
-            verdict,
-            "{fixture}"
-        );
+        scratch.copy("lib.so", fixture);
+        assert_eq!(scratch.verdict_on_machine("lib.so"), verdict, "{fixture}");
     }
     assert!(
         scratch

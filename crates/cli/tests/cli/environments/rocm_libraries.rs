@@ -7,18 +7,6 @@ use crate::support::{Run, Scratch, command};
 
 const LIB: &str = "root/opt/rocm-7.2.0/lib";
 
-impl Scratch {
-    /// The verdict on the machine at `root`, which its snapshot must share.
-    #[track_caller]
-    fn verdict_on_machine(&self, args: &str) -> String {
-        let verdict = self.verdict(&format!("{args} --root root"));
-        self.write("node.json", self.run("snapshot --root root").stdout);
-        let on_snapshot = self.verdict(&format!("{args} --machine node.json"));
-        assert_eq!(on_snapshot, verdict, "{args}");
-        verdict
-    }
-}
-
 #[test]
 fn an_installs_library_needs_code_for_the_gpu_also_when_reached_through_another() {
     let scratch = Scratch::new();
@@ -104,7 +92,7 @@ fn miopen_needs_its_bundles_only_on_the_gpus_that_it_lists() {
     }
 }
 
-/// As with ROCm 7.1 on Strix Halo, where PyTorch runs and RCCL does not (ROCm/rccl#2026).
+/// RCCL was not built for Strix Halo, which showed in work across two of them (ROCm/rccl#2026).
 #[test]
 fn torch_does_without_rccl_on_one_gpu() {
     let scratch = Scratch::new();
