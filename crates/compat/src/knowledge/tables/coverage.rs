@@ -90,7 +90,7 @@ pub(in crate::knowledge) const ROCBLAS: &[CoverageRow] = &[
 /// The processors that rocBLAS's default list has only as `xnack-`.
 #[rustfmt::skip]
 pub(in crate::knowledge) const ROCBLAS_WITHOUT_XNACK: CoverageRow =
-    row("5.0-7.2", Derived, "ROCm/rocBLAS CMakeLists.txt@rocm-5.0.0,rocm-6.2.0; ROCm/rocm-libraries projects/rocblas/CMakeLists.txt",
+    row("5.0-7.2", Derived, "ROCm/rocBLAS CMakeLists.txt@rocm-5.0.0,rocm-6.2.0; secondary (its lists for 6.3 to 7.1)",
         "",
         "gfx906 gfx908");
 

@@ -16,11 +16,11 @@ pub(in crate::knowledge) const GUARDED_LIBRARIES: &[GuardedLibrary] = &[
     GuardedLibrary {
         library: "MIOpen", launched: Launched::On("gfx908 gfx90a gfx940 gfx941 gfx942 gfx950"),
         why: "its bundles are Composable Kernel code for a few GPUs; it compiles its other kernels at run time",
-        basis: Derived, source: "ROCm/MIOpen src/include/miopen/solver/ck_utility_common.hpp@2d1fd997a",
+        basis: Derived, source: "ROCm/MIOpen src/include/miopen/solver/ck_utility_common.hpp@2d1fd997a; secondary (gfx950)",
     },
     GuardedLibrary {
         library: "rccl", launched: Launched::AcrossGpus,
         why: "it runs on one GPU, but work across several GPUs or machines will fail",
-        basis: Secondary, source: "ROCm/rccl#2026, #2075",
+        basis: Derived, source: "ROCm/rccl#2026, #2075",
     },
 ];
