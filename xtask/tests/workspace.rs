@@ -13,16 +13,31 @@ const GRAPH: &[(&str, &str)] = &[
     ("rocmkit-smi", "rocm-version gfx-arch"),
     ("rocmkit-binary", "gfx-arch"),
     ("rocmkit-kernels", "rocm-version gfx-arch rocmkit-binary"),
-    ("rocmkit-compat", "rocm-version gfx-arch"),
+    ("rocmkit-finding", ""),
+    ("rocmkit-knowledge", "rocm-version gfx-arch"),
+    (
+        "rocmkit-compat",
+        "rocm-version gfx-arch rocmkit-finding rocmkit-knowledge",
+    ),
     (
         "rocmkit-scan",
-        "rocm-version gfx-arch rocmkit-smi rocmkit-binary rocmkit-compat",
+        "rocm-version gfx-arch rocmkit-finding rocmkit-knowledge rocmkit-smi rocmkit-binary rocmkit-compat",
     ),
-    ("rocmkit-explain", "rocm-version gfx-arch rocmkit-compat"),
-    ("rocmkit-lint", "rocm-version gfx-arch rocmkit-compat"),
+    (
+        "rocmkit-explain",
+        "rocm-version gfx-arch rocmkit-finding rocmkit-knowledge rocmkit-compat",
+    ),
+    (
+        "rocmkit-lint",
+        "rocm-version gfx-arch rocmkit-finding rocmkit-knowledge rocmkit-compat",
+    ),
+    (
+        "rocmkit-api",
+        "rocm-version gfx-arch rocmkit-finding rocmkit-knowledge rocmkit-smi rocmkit-binary rocmkit-compat rocmkit-scan rocmkit-explain rocmkit-lint",
+    ),
     (
         "rocmkit",
-        "rocm-version gfx-arch rocmkit-smi rocmkit-binary rocmkit-kernels rocmkit-compat rocmkit-scan rocmkit-explain rocmkit-lint",
+        "rocm-version gfx-arch rocmkit-finding rocmkit-knowledge rocmkit-smi rocmkit-binary rocmkit-kernels rocmkit-compat rocmkit-scan rocmkit-explain rocmkit-lint rocmkit-api",
     ),
     ("rocmkit-sim", "gfx-arch rocmkit-binary"),
     ("rocmkit-sim-hip", "gfx-arch rocmkit-binary rocmkit-sim"),

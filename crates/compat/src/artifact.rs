@@ -275,6 +275,7 @@ impl KernelFolder {
 
 /// A file that could not be read.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, thiserror::Error)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[error("{path}: {cause}")]
 #[non_exhaustive]
 pub struct Unreadable {

@@ -3,7 +3,6 @@
 mod artifact;
 pub mod check;
 pub mod doctor;
-mod finding;
 pub mod knowledge;
 mod machine;
 mod paths;
@@ -15,7 +14,7 @@ mod words;
 
 pub use artifact::*;
 pub use check::{Report, Verdict, check};
-pub use finding::{Code, Excerpt, Finding, Severity};
 pub use machine::*;
 pub use platform::{Os, Platform};
+pub use rocmkit_finding::{Code, Excerpt, Finding, Severity, codes};
 pub use {gfx_arch, rocm_version};

@@ -64,6 +64,10 @@ impl Ui {
             );
             self.line(paint(DIM, more));
         }
+        let verbose = self.verbose;
+        for source in finding.citations().iter().filter(|_| verbose) {
+            self.line(paint(DIM, format_args!("  source: {source}")));
+        }
         if let Some(fix) = finding.fix() {
             self.line(format_args!("  {} {}", paint(GREEN, "fix:"), escape(fix)));
         }

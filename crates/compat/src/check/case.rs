@@ -162,9 +162,15 @@ impl<'a> Case<'a> {
     }
 }
 
-impl Finding {
+pub(super) trait Evidence {
     /// Names the files concerned, of which there is at least one.
-    pub(super) fn with_files(self, nodes: &[&Node]) -> Self {
+    fn with_files(self, nodes: &[&Node]) -> Self;
+    /// Adds why a table cannot tell, and whether its row is a weak one.
+    fn with_fact(self, fact: &knowledge::Fact) -> Self;
+}
+
+impl Evidence for Finding {
+    fn with_files(self, nodes: &[&Node]) -> Self {
         let path = &nodes[0].member.path;
         self.with_path(path).with_evidence(words::first_of(
             path,
@@ -172,8 +178,7 @@ impl Finding {
         ))
     }
 
-    /// Adds why a table cannot tell, and whether its row is a weak one.
-    pub(super) fn with_fact(self, fact: &knowledge::Fact) -> Self {
+    fn with_fact(self, fact: &knowledge::Fact) -> Self {
         let note = fact.note().filter(|_| !fact.is_yes()).map(str::to_owned);
         note.into_iter()
             .chain(fact.caveat())

@@ -12,6 +12,7 @@ use crate::{Artifact, Device, Finding, Severity};
 
 /// Whether it will run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     /// It loads and finds its kernels. The program may still have bugs.
@@ -46,12 +47,15 @@ impl fmt::Display for Verdict {
 
 /// What [`check`](super::check) found. It serialises as `rocmkit check --json` prints it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 pub struct Report {
     verdict: Verdict,
     pub(super) devices: Vec<DeviceVerdict>,
     pub(super) artifacts: Vec<ArtifactVerdict>,
+    #[cfg_attr(feature = "schemars", schemars(with = "Vec<String>"))]
     pub(super) rocm_releases: Vec<ReleaseLine>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schemars", schemars(with = "Option<Vec<String>>"))]
     pub(super) targets: Option<Vec<Processor>>,
     pub(super) findings: Vec<Finding>,
 }
@@ -196,7 +200,9 @@ impl Report {
 
 /// The verdict on one device.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 pub struct DeviceVerdict {
+    #[cfg_attr(feature = "schemars", schemars(with = "Option<String>"))]
     target: Option<TargetId>,
     name: Option<String>,
     pub(super) verdict: Verdict,
@@ -236,6 +242,7 @@ impl DeviceVerdict {
 
 /// The verdict on one artifact.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 pub struct ArtifactVerdict {
     path: String,
     pub(super) verdict: Verdict,
@@ -261,6 +268,7 @@ impl ArtifactVerdict {
 
 /// The verdict on one package of an artifact.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 pub struct PackageVerdict {
     name: Option<String>,
     version: Option<String>,

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use gfx_arch::Processor;
 
+use crate::check::case::Evidence;
 use crate::check::case::{Case, Group, effect};
 use crate::check::world::{Node, PackageId};
 use crate::check::{Verdict, codes, runtime};

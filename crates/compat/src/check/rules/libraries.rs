@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::check::case::Evidence;
 use crate::check::case::{Case, Group, effect};
 use crate::check::world::{Edge, Node, PackageId};
 use crate::check::{Verdict, codes, runtime};

@@ -2,6 +2,7 @@
 
 use crate::Finding;
 use crate::check::case::Case;
+use crate::check::case::Evidence;
 use crate::check::codes;
 use crate::check::world::{Node, PackageId};
 

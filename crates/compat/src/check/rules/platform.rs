@@ -1,6 +1,7 @@
 //! On a real machine, the operating system, CPU and glibc must fit.
 
 use crate::check::case::Case;
+use crate::check::case::Evidence;
 use crate::check::codes;
 use crate::check::world::Node;
 use crate::{ArtifactKind, Finding, MemberKind, Platform};

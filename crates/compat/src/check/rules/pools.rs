@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::guards::is_optional;
 use super::selection::{Demands, Pick};
+use crate::check::case::Evidence;
 use crate::check::case::{Case, Group};
 use crate::check::codes;
 use crate::check::world::{Node, PackageId};

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use gfx_arch::{Feature, Fit, Setting, TargetId};
 
+use crate::check::case::Evidence;
 use crate::check::case::{Case, effect};
 use crate::check::world::{Node, PackageId};
 use crate::check::{Verdict, codes};

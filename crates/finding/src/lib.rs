@@ -1,4 +1,4 @@
-//! The one kind of result that `check`, `doctor`, `explain` and `lint` share.
+#![doc = include_str!("../README.md")]
 
 use std::fmt;
 
@@ -43,7 +43,7 @@ impl Serialize for Code {
 /// Declares a [`Code`] constant for each row, and `CODES`, the list of them all.
 ///
 /// ```
-/// rocmkit_compat::codes! {
+/// rocmkit_finding::codes! {
 ///     TOO_HOT = "too-hot": "The GPU is throttling. Check its fans.";
 /// }
 /// assert_eq!(CODES, [TOO_HOT]);
@@ -62,6 +62,7 @@ macro_rules! codes {
 
 /// How much a finding matters. The most important sorts first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Severity {
@@ -85,6 +86,7 @@ impl fmt::Display for Severity {
 
 /// The line of source or log that a finding points at.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 pub struct Excerpt {
     text: String,
     start: usize,
@@ -116,11 +118,15 @@ impl Excerpt {
 ///
 /// Its texts quote names from the files examined: escape them before they reach a terminal.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 pub struct Finding {
+    #[cfg_attr(feature = "schemars", schemars(with = "String"))]
     code: Code,
     severity: Severity,
     message: String,
     evidence: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    citations: Vec<String>,
     fix: Option<String>,
     stopgap: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -139,6 +145,7 @@ impl Finding {
             severity,
             message: message.into(),
             evidence: Vec::new(),
+            citations: Vec::new(),
             fix: None,
             stopgap: None,
             path: None,
@@ -170,7 +177,9 @@ impl Finding {
     }
 
     /// Puts before the message what it is about, where several things were examined.
-    pub(crate) fn about(mut self, subject: Option<String>) -> Self {
+    #[doc(hidden)]
+    #[must_use]
+    pub fn about(mut self, subject: Option<String>) -> Self {
         if let Some(subject) = subject {
             self.message = format!("{subject}: {}", self.message);
         }
@@ -181,6 +190,27 @@ impl Finding {
     #[must_use]
     pub fn with_evidence(mut self, line: impl Into<String>) -> Self {
         self.evidence.push(line.into());
+        self
+    }
+
+    /// Names the public source of the last line of evidence, or of the message if there is none yet.
+    /// A `weakness`, such as `derived`, is added to that line in brackets.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_citation<'a>(
+        mut self,
+        weakness: Option<&str>,
+        source: impl Into<Option<&'a str>>,
+    ) -> Self {
+        let Some(source) = source.into() else {
+            return self;
+        };
+        if let Some(weakness) = weakness {
+            *self.evidence.last_mut().unwrap_or(&mut self.message) += &format!(" ({weakness})");
+        }
+        if !self.citations.iter().any(|it| it == source) {
+            self.citations.push(source.to_owned());
+        }
         self
     }
 
@@ -237,6 +267,11 @@ impl Finding {
     /// The facts that it rests on, a line each.
     pub fn evidence(&self) -> &[String] {
         &self.evidence
+    }
+
+    /// The public sources of those facts. The command line prints them under `--verbose`.
+    pub fn citations(&self) -> &[String] {
+        &self.citations
     }
 
     /// The next step.
