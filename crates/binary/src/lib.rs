@@ -7,6 +7,7 @@ pub mod limits;
 mod model;
 mod reader;
 mod source;
+mod state;
 
 pub use error::{Error, ErrorKind};
 pub use gfx_arch::{self, TargetId};

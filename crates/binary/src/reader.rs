@@ -4,12 +4,11 @@ use std::fs::{self, File};
 use std::io;
 use std::path::Path;
 
-use crate::error::{Result, at_most};
+use crate::error::Result;
 use crate::gpu::{self, code_object};
 use crate::source::{Buffered, Stream, View};
-use crate::{
-    Binary, Container, Error, Foreign, Format, Positional, Sequential, Target, host, limits,
-};
+use crate::state::ReadState;
+use crate::{Binary, Container, Error, Format, Positional, Sequential, host};
 
 /// Reads files. Each method gives `Ok(None)` for a file of no format that can hold GPU code.
 #[derive(Clone, Copy, Debug, Default)]
@@ -53,7 +52,7 @@ impl Reader {
     /// Reads a file in memory.
     pub fn parse(&self, mut bytes: &[u8]) -> std::result::Result<Option<Binary>, Error> {
         let len = bytes.len() as u64;
-        self.job().read(&mut View::new(&mut bytes, len))
+        read(&mut self.state(), &mut View::new(&mut bytes, len))
     }
 
     /// Reads a regular file. Anything else, such as a FIFO, is an error and is not opened.
@@ -67,25 +66,23 @@ impl Reader {
 
     /// Reads data that can be read at any offset.
     pub fn read_at(&self, data: Positional<'_>) -> std::result::Result<Option<Binary>, Error> {
-        self.job()
-            .read(&mut View::new(&mut Buffered::new(data), data.len()))
+        read(
+            &mut self.state(),
+            &mut View::new(&mut Buffered::new(data), data.len()),
+        )
     }
 
     /// Reads data that only comes forwards. One pass is enough for what linkers usually write.
     pub fn stream(&self, data: Sequential<'_>) -> std::result::Result<Option<Binary>, Error> {
         let len = data.len;
-        self.job().read(&mut View::new(&mut Stream::new(data), len))
+        read(
+            &mut self.state(),
+            &mut View::new(&mut Stream::new(data), len),
+        )
     }
 
-    fn job(&self) -> Job {
-        Job {
-            kernels: self.kernels,
-            linkage_only: self.linkage_only,
-            code_objects: 0,
-            inflated: 0,
-            foreign: Vec::new(),
-            last_targets: Vec::new(),
-        }
+    fn state(&self) -> ReadState {
+        ReadState::new(self.kernels, self.linkage_only)
     }
 }
 
@@ -120,84 +117,56 @@ impl Magic {
     }
 }
 
-/// The options and running totals of reading one file.
-pub(crate) struct Job {
-    pub(crate) kernels: bool,
-    pub(crate) linkage_only: bool,
-    code_objects: u64,
-    inflated: u64,
-    /// Other vendors' code met inside containers.
-    pub(crate) foreign: Vec<Foreign>,
-    /// The targets of the last bundle that was read.
-    pub(crate) last_targets: Vec<Target>,
-}
-
-impl Job {
-    pub(crate) fn count_code_objects(&mut self, count: u64) -> Result<()> {
-        self.code_objects = self.code_objects.saturating_add(count);
-        at_most(
-            self.code_objects,
-            limits::CODE_OBJECTS,
-            "code objects in one file",
-        )
+fn read(state: &mut ReadState, view: &mut View) -> Result<Option<Binary>> {
+    let start = view.peek(0, Reader::MAGIC_BYTES as u64)?;
+    let Some(magic) = Magic::of(start) else {
+        return Ok(None);
+    };
+    let is_code_object = code_object::is_amdgpu(start);
+    // A small file is held whole, which frees its parser from going forwards. So is a larger
+    // object, which has no segments to say where its tables lie.
+    let whole = if host::elf::is_object(start) {
+        64 << 20
+    } else {
+        1 << 20
+    };
+    if view.is_sequential() && view.len() <= whole && !matches!(magic, Magic::Aks2) {
+        let len = view.len();
+        return read(
+            state,
+            &mut View::new(&mut view.bytes(0, len, "the file")?, len),
+        );
     }
-
-    /// Books bytes that are about to be inflated.
-    pub(crate) fn count_inflated(&mut self, bytes: u64) -> Result<()> {
-        self.inflated = self.inflated.saturating_add(bytes);
-        let limit = if self.kernels {
-            limits::INFLATED_BYTES_WITH_KERNELS
-        } else {
-            limits::INFLATED_BYTES
-        };
-        at_most(self.inflated, limit, "bytes inflated from one file")
+    let gpu_code = |containers: Vec<Container>| {
+        Some(Binary {
+            containers,
+            ..Binary::new(Format::GpuCode)
+        })
+    };
+    let mut binary = match magic {
+        Magic::Elf if is_code_object => gpu_code(vec![code_object::read_file(state, view)?]),
+        Magic::Elf => Some(host::elf::read(state, view)?),
+        Magic::Pe => host::pe::read(state, view)?,
+        Magic::Archive => Some(host::archive::read(state, view, read)?),
+        Magic::Bundles => gpu_code(gpu::fat_binary::walk(
+            state,
+            view,
+            0..view.len(),
+            &mut Default::default(),
+        )?),
+        Magic::OffloadBinary => gpu_code(
+            gpu::offload_binary::read(state, view)?
+                .into_iter()
+                .collect(),
+        ),
+        Magic::Kpack => gpu_code(gpu::kpack::read(state, view)?),
+        Magic::Aks2 => gpu_code(vec![gpu::aks2::read(state, view)?]),
+    };
+    if let Some(binary) = &mut binary {
+        state
+            .foreign
+            .drain(..)
+            .for_each(|foreign| binary.note_foreign(foreign));
     }
-
-    pub(crate) fn read(&mut self, view: &mut View) -> Result<Option<Binary>> {
-        let start = view.peek(0, Reader::MAGIC_BYTES as u64)?;
-        let Some(magic) = Magic::of(start) else {
-            return Ok(None);
-        };
-        let is_code_object = code_object::is_amdgpu(start);
-        // A small file is held whole, which frees its parser from going forwards. So is a larger
-        // object, which has no segments to say where its tables lie.
-        let whole = if host::elf::is_object(start) {
-            64 << 20
-        } else {
-            1 << 20
-        };
-        if view.is_sequential() && view.len() <= whole && !matches!(magic, Magic::Aks2) {
-            let len = view.len();
-            return self.read(&mut View::new(&mut view.bytes(0, len, "the file")?, len));
-        }
-        let gpu_code = |containers: Vec<Container>| {
-            Some(Binary {
-                containers,
-                ..Binary::new(Format::GpuCode)
-            })
-        };
-        let mut binary = match magic {
-            Magic::Elf if is_code_object => gpu_code(vec![code_object::read_file(self, view)?]),
-            Magic::Elf => Some(host::elf::read(self, view)?),
-            Magic::Pe => host::pe::read(self, view)?,
-            Magic::Archive => Some(host::archive::read(self, view)?),
-            Magic::Bundles => gpu_code(gpu::fat_binary::walk(
-                self,
-                view,
-                0..view.len(),
-                &mut Default::default(),
-            )?),
-            Magic::OffloadBinary => {
-                gpu_code(gpu::offload_binary::read(self, view)?.into_iter().collect())
-            }
-            Magic::Kpack => gpu_code(gpu::kpack::read(self, view)?),
-            Magic::Aks2 => gpu_code(vec![gpu::aks2::read(self, view)?]),
-        };
-        if let Some(binary) = &mut binary {
-            self.foreign
-                .drain(..)
-                .for_each(|foreign| binary.note_foreign(foreign));
-        }
-        Ok(binary)
-    }
+    Ok(binary)
 }

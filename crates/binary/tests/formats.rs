@@ -108,10 +108,9 @@ fn files_of_gpu_code_are_told_by_magic() {
 }
 
 /// clang writes neither zlib where it has zstd, nor version 1 any more.
-fn compress_with_zlib(version: u16) -> Vec<u8> {
-    let plain = bytes("plain.bundle");
+fn compress_with_zlib(plain: &[u8], version: u16) -> Vec<u8> {
     let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), Default::default());
-    encoder.write_all(&plain).unwrap();
+    encoder.write_all(plain).unwrap();
     let data = encoder.finish().unwrap();
     let sizes = match version {
         1 => (plain.len() as u32).to_le_bytes().to_vec(),
@@ -136,7 +135,11 @@ fn compress_with_zlib(version: u16) -> Vec<u8> {
 #[test]
 fn every_ccob_version_is_read_and_walked_past() {
     let binary = Reader::new()
-        .parse(&[1, 2, 3].map(compress_with_zlib).concat())
+        .parse(
+            &[1, 2, 3]
+                .map(|it| compress_with_zlib(&bytes("plain.bundle"), it))
+                .concat(),
+        )
         .unwrap()
         .unwrap();
     assert_eq!(
@@ -144,10 +147,38 @@ fn every_ccob_version_is_read_and_walked_past() {
         [1, 2, 3].map(|version| format!("CCOB v{version} zlib: {WIDE}"))
     );
     let newer = Reader::new()
-        .parse(&compress_with_zlib(4))
+        .parse(&compress_with_zlib(&bytes("plain.bundle"), 4))
         .unwrap()
         .unwrap();
     assert_eq!(summary(&newer), ["container newer than known:"]);
+}
+
+/// Written by hand, because clang-offload-bundler 22 drops the word "unknown".
+#[test]
+fn an_entry_says_whether_its_id_names_the_environment() {
+    for (id, expected) in [
+        ("hip-spirv64-amd-amdhsa-unknown-amdgcnspirv", true),
+        ("hipv4-spirv64-amd-amdhsa--amdgcnspirv", false),
+    ] {
+        let mut plain = b"__CLANG_OFFLOAD_BUNDLE__".to_vec();
+        plain.extend(
+            [1, 4096, 64, id.len() as u64]
+                .map(u64::to_le_bytes)
+                .concat(),
+        );
+        plain.extend(id.bytes());
+        plain.resize(4096, 0);
+        plain.extend(0x0723_0203_u32.to_le_bytes());
+        plain.resize(4096 + 64, 0);
+        for bundle in [compress_with_zlib(&plain, 3), plain] {
+            for reader in [Reader::new(), Reader::new().with_kernels()] {
+                let binary = reader.parse(&bundle).unwrap().unwrap();
+                let object = &binary.containers()[0].code_objects()[0];
+                assert_eq!(object.payload(), Payload::Spirv);
+                assert_eq!(object.names_environment(), expected, "{id}");
+            }
+        }
+    }
 }
 
 #[test]
@@ -406,7 +437,11 @@ mod needs_clang {
     fn llvm_reads_the_zlib_bundles_that_the_tests_write() {
         let dir = tempfile::tempdir().unwrap();
         for version in 1..=3 {
-            let file = testkit::write(dir.path(), "bundle", compress_with_zlib(version));
+            let file = testkit::write(
+                dir.path(),
+                "bundle",
+                compress_with_zlib(&bytes("plain.bundle"), version),
+            );
             let ids = tool(
                 "clang-offload-bundler-22",
                 &["--list", "--type=o", "--input"],

@@ -4,18 +4,18 @@
 
 use super::code_object;
 use crate::error::{Error, Result, ensure};
-use crate::reader::Job;
 use crate::source::{Stream, View};
+use crate::state::ReadState;
 use crate::{CodeObject, Container, ContainerKind, Sequential, Target, limits};
 
 pub(crate) const MAGIC: &[u8] = b"AKS2";
 const XZ_FOOTER_MAGIC: &[u8] = b"YZ";
 
-pub(crate) fn read(job: &mut Job, view: &mut View) -> Result<Container> {
+pub(crate) fn read(state: &mut ReadState, view: &mut View) -> Result<Container> {
     const HEADER: &str = "the aks2 header";
     let inflated = view.u32(4, HEADER)?.into();
     let (count, directory_len) = (view.u32(8, HEADER)?.into(), view.u32(12, HEADER)?.into());
-    job.count_code_objects(count)?;
+    state.count_code_objects(count)?;
 
     let xz = liblzma::stream::Stream::new_stream_decoder(limits::XZ_MEMORY, 0)
         .map_err(Error::damaged)?;
@@ -23,7 +23,7 @@ pub(crate) fn read(job: &mut Job, view: &mut View) -> Result<Container> {
         liblzma::bufread::XzDecoder::new_stream(view.tail(16, HEADER)?.into_cursor(), xz);
     let mut stream = Stream::new(Sequential::new(&mut decoder, inflated));
     let objects = images(
-        job,
+        state,
         &mut View::new(&mut stream, inflated),
         count,
         directory_len,
@@ -40,13 +40,13 @@ pub(crate) fn read(job: &mut Job, view: &mut View) -> Result<Container> {
 }
 
 fn images(
-    job: &mut Job,
+    state: &mut ReadState,
     view: &mut View,
     count: u64,
     directory_len: u64,
 ) -> Result<Vec<CodeObject>> {
     const DIRECTORY: &str = "the aks2 directory";
-    job.count_inflated(directory_len)?;
+    state.count_inflated(directory_len)?;
     let mut directory = view.slice(0, directory_len, DIRECTORY)?;
     let mut entries = Vec::new();
     let mut position = 0;
@@ -78,14 +78,14 @@ fn images(
     for (offset, size, named) in entries {
         let mut image = view.slice(offset, size, "an aks2 image")?;
         objects.push(match (named, objects.first()) {
-            (Some(id), Some(first)) if !job.kernels => CodeObject {
+            (Some(id), Some(first)) if !state.kernels => CodeObject {
                 version: first.version,
                 ..CodeObject::new(Target::Id(id), size)
             },
             _ => {
-                job.count_inflated((offset + size).saturating_sub(inflated))?;
+                state.count_inflated((offset + size).saturating_sub(inflated))?;
                 inflated = offset + size;
-                code_object::read(job, &mut image)?
+                code_object::read(state, &mut image)?
             }
         });
     }

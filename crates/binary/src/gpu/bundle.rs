@@ -4,13 +4,15 @@
 
 use super::code_object;
 use super::entry_id::EntryId;
-use super::fat_binary::ALIGNMENT;
 use crate::error::{Result, ensure};
-use crate::reader::Job;
 use crate::source::View;
+use crate::state::ReadState;
 use crate::{CodeObject, Payload, Target, limits};
 
 pub(crate) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
+
+/// The linker starts each bundle on such a boundary.
+pub(crate) const ALIGNMENT: u64 = 4096;
 
 /// HIP shows comgr only this much of a plain bundle.
 const TABLE_WINDOW: u64 = 4096;
@@ -21,7 +23,7 @@ const TABLE_WINDOW: u64 = 4096;
 /// means inflating everything before them. The same goes for a library's later bundles that name the
 /// same targets and are packed in the usual way: a table that lies breaks one or the other.
 pub(crate) fn read(
-    job: &mut Job,
+    state: &mut ReadState,
     view: &mut View,
     is_compressed: bool,
 ) -> Result<(Vec<CodeObject>, u64)> {
@@ -58,7 +60,7 @@ pub(crate) fn read(
         let mut object = match EntryId::parse(&id) {
             EntryId::Host => continue,
             EntryId::Foreign(foreign) => {
-                job.foreign.push(foreign);
+                state.foreign.push(foreign);
                 continue;
             }
             EntryId::Unknown => CodeObject {
@@ -74,16 +76,20 @@ pub(crate) fn read(
                 ..CodeObject::new(target, size)
             },
             EntryId::Amd {
-                target, is_short, ..
+                target,
+                is_short,
+                names_environment,
+                ..
             } => CodeObject {
                 is_overlooked: is_short,
+                names_environment,
                 ..CodeObject::new(target, size)
             },
         };
         object.is_overlooked |= !is_compressed && table_end > TABLE_WINDOW;
         entries.push((offset, object));
     }
-    job.count_code_objects(count)?;
+    state.count_code_objects(count)?;
 
     entries.sort_by_key(|(offset, _)| *offset);
     let (mut previous_end, mut inflated) = (table_end, 0);
@@ -93,7 +99,7 @@ pub(crate) fn read(
         .windows(2)
         .all(|pair| (pair[0].0 + pair[0].1.size).next_multiple_of(ALIGNMENT) == pair[1].0);
     let first_is_enough =
-        !job.kernels && (is_compressed || is_packed && targets == job.last_targets);
+        !state.kernels && (is_compressed || is_packed && targets == state.last_targets);
     for (offset, object) in entries
         .iter_mut()
         .filter(|(_, object)| object.payload != Payload::OtherRuntime)
@@ -114,19 +120,19 @@ pub(crate) fn read(
             }
         }
         if is_compressed {
-            let reach = if job.kernels { previous_end } else { *offset };
-            job.count_inflated(reach - inflated)?;
+            let reach = if state.kernels { previous_end } else { *offset };
+            state.count_inflated(reach - inflated)?;
             inflated = reach;
         }
         code_object::describe(
-            job,
+            state,
             &mut view.slice(*offset, object.size, "an entry")?,
             object,
         )
         .map_err(|error| error.within(format_args!("the entry for {}", object.target)))?;
         first = Some((object.payload, object.version));
     }
-    job.last_targets = targets;
+    state.last_targets = targets;
     Ok((
         entries.into_iter().map(|(_, object)| object).collect(),
         end.max(table_end),

@@ -1,6 +1,5 @@
 //! Finds containers by their magic among other data.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -8,21 +7,14 @@ use std::thread;
 
 use memchr::memmem::Finder;
 
-use super::{bundle, ccob, code_object, fat_binary};
+use super::fat_binary::{self, Carved, Found};
+use super::{bundle, ccob, code_object};
 use crate::error::{Result, at_most};
-use crate::reader::Job;
 use crate::source::{Buffered, View};
-use crate::{Container, ContainerKind, Error, ErrorKind, limits};
+use crate::state::ReadState;
+use crate::{ContainerKind, Error, ErrorKind, limits};
 
 const MAGICS: &[&[u8]] = &[bundle::MAGIC, ccob::MAGIC, code_object::MAGIC];
-
-pub(crate) struct Found {
-    pub(crate) container: Container,
-    pub(crate) end: u64,
-}
-
-/// Containers by the offset at which they start.
-pub(crate) type Carved = BTreeMap<u64, Found>;
 
 /// Calls `visit` with the offset of each occurrence of any of `patterns` in `range`, in order.
 /// It returns the offset from which to go on, or 0 for right after the occurrence's start.
@@ -126,7 +118,7 @@ fn search_in_parallel(view: &View, range: &Range<u64>) -> Option<Result<Vec<u64>
 /// A magic that leads nowhere is passed over, as HIP and LLVM hold these strings themselves.
 /// The first one that lay where a linker would put a bundle is returned with its fault.
 pub(crate) fn carve(
-    job: &mut Job,
+    state: &mut ReadState,
     view: &mut View,
     range: Range<u64>,
     carved: &mut Carved,
@@ -137,9 +129,9 @@ pub(crate) fn carve(
         let mut rest = view.slice(start, end - start, "a section")?;
         let is_elf = rest.peek(0, 1)? == b"\x7f";
         let read = if is_elf {
-            code_object::read_embedded(job, &mut rest)
+            code_object::read_embedded(state, &mut rest)
         } else {
-            fat_binary::read_bundle(job, &mut rest)
+            fat_binary::read_bundle(state, &mut rest)
         };
         match read {
             Ok((container, _)) if container.kind == ContainerKind::Unsupported => Ok(0),
@@ -154,7 +146,7 @@ pub(crate) fn carve(
                 Ok(start + len)
             }
             Err(error) if error.kind() == ErrorKind::Damaged => {
-                if !is_elf && start % fat_binary::ALIGNMENT == 0 {
+                if !is_elf && start % bundle::ALIGNMENT == 0 {
                     suspect.get_or_insert(error.within(format_args!("the bundle at byte {start}")));
                 }
                 Ok(0)

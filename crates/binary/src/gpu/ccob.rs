@@ -6,14 +6,14 @@ use std::io::{self, BufRead, Read};
 
 use super::bundle;
 use crate::error::{Error, Result, ensure};
-use crate::reader::Job;
 use crate::source::{Stream, View};
+use crate::state::ReadState;
 use crate::{Compression, Container, ContainerKind, Sequential};
 
 pub(crate) const MAGIC: &[u8] = b"CCOB";
 
 /// Reads the compressed bundle at the start of `view`. Returns it and its length.
-pub(crate) fn read(job: &mut Job, view: &mut View) -> Result<(Container, u64)> {
+pub(crate) fn read(state: &mut ReadState, view: &mut View) -> Result<(Container, u64)> {
     const HEADER: &str = "the header";
     let (version, method) = (view.u16(4, HEADER)?, view.u16(6, HEADER)?);
     let (header_len, total, inflated) = match version {
@@ -53,13 +53,13 @@ pub(crate) fn read(job: &mut Job, view: &mut View) -> Result<(Container, u64)> {
         .into_cursor();
     let mut decoder = decoder(compression, &mut input)?;
     let mut stream = Stream::new(Sequential::new(&mut decoder, inflated));
-    let (objects, _) = bundle::read(job, &mut View::new(&mut stream, inflated), true)
+    let (objects, _) = bundle::read(state, &mut View::new(&mut stream, inflated), true)
         .map_err(Error::in_compressed_data)?;
     let rest = inflated - stream.position();
     drop(stream);
     if total.is_none() {
         // Version 1 stores no length: it ends where its stream does.
-        job.count_inflated(rest)?;
+        state.count_inflated(rest)?;
         let found = io::copy(&mut (&mut decoder).take(rest + 1), &mut io::sink());
         ensure!(
             found.is_ok_and(|found| found == rest),

@@ -11,8 +11,8 @@ use serde::Deserialize;
 use super::message_pack;
 use crate::error::{Error, Result, ensure};
 use crate::model::KernelMetadata;
-use crate::reader::Job;
 use crate::source::View;
+use crate::state::ReadState;
 use crate::{CodeObject, Container, ContainerKind, Kernel, Payload, Target};
 
 /// The start of a 64-bit little-endian ELF file for the HSA runtime.
@@ -174,7 +174,7 @@ impl Metadata {
 }
 
 /// Completes `object`, whose target its container names, from its bytes in `view`.
-pub(crate) fn describe(job: &Job, view: &mut View, object: &mut CodeObject) -> Result<()> {
+pub(crate) fn describe(state: &ReadState, view: &mut View, object: &mut CodeObject) -> Result<()> {
     let magic = view.peek(0, 4)?;
     if magic == BITCODE_MAGIC {
         object.payload = Payload::Unlinked;
@@ -194,7 +194,7 @@ pub(crate) fn describe(job: &Job, view: &mut View, object: &mut CodeObject) -> R
             );
         }
         (object.payload, object.version) = (header.payload(), Some(header.version));
-        if job.kernels {
+        if state.kernels {
             object.kernels = header.metadata(view)?.map(Metadata::into_kernels);
         }
     }
@@ -202,10 +202,10 @@ pub(crate) fn describe(job: &Job, view: &mut View, object: &mut CodeObject) -> R
 }
 
 /// Reads a code object that no container names the target of.
-pub(crate) fn read(job: &Job, view: &mut View) -> Result<CodeObject> {
+pub(crate) fn read(state: &ReadState, view: &mut View) -> Result<CodeObject> {
     let header = Header::read(view)?;
     let id = header.target();
-    let metadata = if job.kernels || id.is_none() {
+    let metadata = if state.kernels || id.is_none() {
         header.metadata(view)?
     } else {
         None
@@ -220,23 +220,28 @@ pub(crate) fn read(job: &Job, view: &mut View) -> Result<CodeObject> {
     Ok(CodeObject {
         payload: header.payload(),
         version: (header.os_abi == OS_ABI_HSA).then_some(header.version),
-        kernels: metadata.filter(|_| job.kernels).map(Metadata::into_kernels),
+        kernels: metadata
+            .filter(|_| state.kernels)
+            .map(Metadata::into_kernels),
         ..CodeObject::new(target, view.len())
     })
 }
 
 /// Reads a file that is one code object.
-pub(crate) fn read_file(job: &mut Job, view: &mut View) -> Result<Container> {
-    job.count_code_objects(1)?;
-    Ok(Container::new(ContainerKind::Bare, vec![read(job, view)?]))
+pub(crate) fn read_file(state: &mut ReadState, view: &mut View) -> Result<Container> {
+    state.count_code_objects(1)?;
+    Ok(Container::new(
+        ContainerKind::Bare,
+        vec![read(state, view)?],
+    ))
 }
 
 /// Reads the code object at the start of `view`, which goes on past it. Returns it and its length.
-pub(crate) fn read_embedded(job: &mut Job, view: &mut View) -> Result<(Container, u64)> {
+pub(crate) fn read_embedded(state: &mut ReadState, view: &mut View) -> Result<(Container, u64)> {
     let header = Header::read(view)?;
     ensure!(header.elf.e_shnum.get(LE) > 0, "it has no sections");
     Ok((
-        read_file(job, &mut view.slice(0, header.len(), "the code object")?)?,
+        read_file(state, &mut view.slice(0, header.len(), "the code object")?)?,
         header.len(),
     ))
 }

@@ -12,6 +12,8 @@ pub(crate) enum EntryId {
         is_hip: bool,
         /// Whether the triple lacks its fourth field, as ROCm 4.0 wrote it.
         is_short: bool,
+        /// Whether that field is filled in, as in `amdhsa-unknown-gfx942`.
+        names_environment: bool,
     },
     Unknown,
 }
@@ -36,10 +38,12 @@ impl EntryId {
                 Some(dash) => (&rest[..dash], &rest[dash + 1..]),
                 None => (rest, rest),
             };
+            let environment = triple.split('-').nth(3);
             Self::Amd {
                 target: Target::parse(target),
                 is_hip: matches!(kind, "hip" | "hipv4" | "hcc"),
-                is_short: triple.split('-').count() < 4,
+                is_short: environment.is_none(),
+                names_environment: environment.is_some_and(|name| !name.is_empty()),
             }
         } else if rest.starts_with("nvptx") {
             Self::Foreign(Foreign::Cuda)
@@ -103,7 +107,8 @@ mod tests {
                 EntryId::Amd {
                     target,
                     is_hip: true,
-                    is_short: short
+                    is_short: short,
+                    names_environment: id.contains("-unknown-"),
                 },
                 "{id}"
             );

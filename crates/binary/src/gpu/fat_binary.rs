@@ -1,30 +1,36 @@
 //! A run of bundles, plain or compressed, with zeros between them: the `.hip_fatbin` section.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::carve::{Carved, Found};
-use super::{bundle, ccob};
+use super::bundle::{self, ALIGNMENT};
+use super::ccob;
 use crate::error::{Error, Result};
-use crate::reader::Job;
 use crate::source::View;
+use crate::state::ReadState;
 use crate::{Container, ContainerKind};
 
-/// The linker starts each bundle on such a boundary.
-pub(crate) const ALIGNMENT: u64 = 4096;
+pub(crate) struct Found {
+    pub(crate) container: Container,
+    pub(crate) end: u64,
+}
+
+/// Containers by the offset at which they start.
+pub(crate) type Carved = BTreeMap<u64, Found>;
 
 /// Reads the bundle of either kind at the start of `view`. Returns it and its length.
-pub(crate) fn read_bundle(job: &mut Job, view: &mut View) -> Result<(Container, u64)> {
+pub(crate) fn read_bundle(state: &mut ReadState, view: &mut View) -> Result<(Container, u64)> {
     if view.peek(0, 4)? == ccob::MAGIC {
-        return ccob::read(job, view);
+        return ccob::read(state, view);
     }
-    let (objects, len) = bundle::read(job, view, false)?;
+    let (objects, len) = bundle::read(state, view, false)?;
     Ok((Container::new(ContainerKind::Bundle, objects), len))
 }
 
 /// Reads every bundle in `range`, going by their sizes: a magic can also occur inside compressed
 /// data. Those that a forward pass has met already are taken from `carved`.
 pub(crate) fn walk(
-    job: &mut Job,
+    state: &mut ReadState,
     view: &mut View,
     range: Range<u64>,
     carved: &mut Carved,
@@ -41,7 +47,7 @@ pub(crate) fn walk(
             _ => {
                 let place = |error: Error| error.within(format_args!("the bundle at byte {start}"));
                 let (container, len) = read_bundle(
-                    job,
+                    state,
                     &mut view.slice(start, range.end - start, "the section")?,
                 )
                 .map_err(place)?;

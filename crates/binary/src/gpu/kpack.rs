@@ -8,8 +8,8 @@ use serde::Deserialize;
 
 use super::{ccob, code_object, message_pack};
 use crate::error::{Error, Result, ensure};
-use crate::reader::Job;
 use crate::source::{Stream, View};
+use crate::state::ReadState;
 use crate::{CodeObject, Compression, Container, ContainerKind, KpackRef, Sequential, Target};
 
 pub(crate) const MAGIC: &[u8] = b"KPAK";
@@ -42,7 +42,7 @@ struct Blob {
 }
 
 /// Reads an archive: a container for each bundle of each host file.
-pub(crate) fn read(job: &mut Job, view: &mut View) -> Result<Vec<Container>> {
+pub(crate) fn read(state: &mut ReadState, view: &mut View) -> Result<Vec<Container>> {
     const CONTENTS: &str = "the table of contents";
     let unsupported = || Ok(vec![Container::new(ContainerKind::Unsupported, Vec::new())]);
     if view.u32(4, "the kpack header")? != 1 {
@@ -63,7 +63,7 @@ pub(crate) fn read(job: &mut Job, view: &mut View) -> Result<Vec<Container>> {
     let mut containers = Vec::new();
     let mut ordinals = Vec::new();
     for (key, entries) in &contents.toc {
-        job.count_code_objects(entries.len() as u64)?;
+        state.count_code_objects(entries.len() as u64)?;
         ordinals.extend(
             entries
                 .values()
@@ -81,7 +81,7 @@ pub(crate) fn read(job: &mut Job, view: &mut View) -> Result<Vec<Container>> {
     ordinals.sort_unstable();
 
     let (count, blobs) = if is_compressed {
-        frames(job, &mut data, &contents)?
+        frames(state, &mut data, &contents)?
     } else {
         (contents.blobs.len(), contents.blobs)
     };
@@ -93,18 +93,18 @@ pub(crate) fn read(job: &mut Job, view: &mut View) -> Result<Vec<Container>> {
             ordinal < count,
             "{CONTENTS} names code object {ordinal} of {count}"
         );
-        if job.kernels {
+        if state.kernels {
             let mut blob =
                 data.slice(blobs[ordinal].offset, blobs[ordinal].size, "a code object")?;
             let object = &mut containers[container].code_objects[index];
             if is_compressed {
-                job.count_inflated(object.size)?;
+                state.count_inflated(object.size)?;
                 let mut decoder = ccob::decoder(Compression::Zstd, blob.into_cursor())?;
                 let mut stream = Stream::new(Sequential::new(&mut decoder, object.size));
-                code_object::describe(job, &mut View::new(&mut stream, object.size), object)
+                code_object::describe(state, &mut View::new(&mut stream, object.size), object)
                     .map_err(Error::in_compressed_data)?;
             } else {
-                code_object::describe(job, &mut blob, object)?;
+                code_object::describe(state, &mut blob, object)?;
             }
         }
     }
@@ -112,7 +112,7 @@ pub(crate) fn read(job: &mut Job, view: &mut View) -> Result<Vec<Container>> {
 }
 
 /// How many zstd frames there are and, if kernels are listed, where each lies.
-fn frames(job: &Job, data: &mut View, contents: &Contents) -> Result<(usize, Vec<Blob>)> {
+fn frames(state: &ReadState, data: &mut View, contents: &Contents) -> Result<(usize, Vec<Blob>)> {
     const FRAMES: &str = "the compressed code";
     let (Some(start), Some(size)) = (contents.zstd_offset, contents.zstd_size) else {
         return Err(Error::damaged(
@@ -124,7 +124,7 @@ fn frames(job: &Job, data: &mut View, contents: &Contents) -> Result<(usize, Vec
     frames.range(4, u64::from(count) * 4, FRAMES)?;
     let mut blobs = Vec::new();
     let mut position = 4;
-    for _ in 0..if job.kernels { count } else { 0 } {
+    for _ in 0..if state.kernels { count } else { 0 } {
         let size = frames.u32(position, FRAMES)?.into();
         blobs.push(Blob {
             offset: start + position + 4,

@@ -3,8 +3,8 @@
 //! Source: llvm-project `llvm/include/llvm/Object/OffloadBinary.h`.
 
 use crate::error::{Result, ensure};
-use crate::reader::Job;
 use crate::source::View;
+use crate::state::ReadState;
 use crate::{CodeObject, Container, ContainerKind, Foreign, Payload, Target, limits};
 
 pub(crate) const MAGIC: &[u8] = b"\x10\xff\x10\xad";
@@ -13,7 +13,7 @@ const OFFLOAD_OPENMP: u16 = 1;
 const OFFLOAD_SYCL: u16 = 8;
 
 /// Reads the records that fill `view`, as one container; `None` if none is for an AMD GPU.
-pub(crate) fn read(job: &mut Job, view: &mut View) -> Result<Option<Container>> {
+pub(crate) fn read(state: &mut ReadState, view: &mut View) -> Result<Option<Container>> {
     let mut objects = Vec::new();
     let mut position = 0;
     while position < view.len() {
@@ -36,16 +36,21 @@ pub(crate) fn read(job: &mut Job, view: &mut View) -> Result<Option<Container>> 
             1
         };
         record.range(first, count.saturating_mul(40), RECORD)?;
-        job.count_code_objects(count.max(1))?;
+        state.count_code_objects(count.max(1))?;
         for index in 0..count {
-            objects.extend(image(job, &mut record, first + index * 40, version)?);
+            objects.extend(image(state, &mut record, first + index * 40, version)?);
         }
         position = (position + size).next_multiple_of(8);
     }
     Ok((!objects.is_empty()).then(|| Container::new(ContainerKind::OffloadBinary, objects)))
 }
 
-fn image(job: &mut Job, record: &mut View, entry: u64, version: u32) -> Result<Option<CodeObject>> {
+fn image(
+    state: &mut ReadState,
+    record: &mut View,
+    entry: u64,
+    version: u32,
+) -> Result<Option<CodeObject>> {
     let offload_kind = record.u16(entry + 2, RECORD)?;
     let (strings, count) = (
         record.u64(entry + 8, RECORD)?,
@@ -73,9 +78,11 @@ fn image(job: &mut Job, record: &mut View, entry: u64, version: u32) -> Result<O
         }
     }
     if !triple.contains("-amd-") {
-        job.foreign
+        state
+            .foreign
             .extend(triple.starts_with("nvptx").then_some(Foreign::Cuda));
-        job.foreign
+        state
+            .foreign
             .extend((offload_kind == OFFLOAD_SYCL).then_some(Foreign::Sycl));
         return Ok(None);
     }

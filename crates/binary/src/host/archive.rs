@@ -3,13 +3,18 @@
 use object::archive::Header;
 
 use crate::error::{Error, Result, ensure};
-use crate::reader::Job;
 use crate::source::View;
+use crate::state::ReadState;
 use crate::{Binary, Container, Format};
 
 pub(crate) const MAGIC: &[u8] = b"!<arch>\n";
 
-pub(crate) fn read(job: &mut Job, view: &mut View) -> Result<Binary> {
+/// Reads each ELF member with `read_member`.
+pub(crate) fn read(
+    state: &mut ReadState,
+    view: &mut View,
+    read_member: fn(&mut ReadState, &mut View) -> Result<Option<Binary>>,
+) -> Result<Binary> {
     let mut archive = Binary::new(Format::StaticArchive);
     let mut long_names = Vec::new();
     let mut position = MAGIC.len() as u64;
@@ -29,8 +34,7 @@ pub(crate) fn read(job: &mut Job, view: &mut View) -> Result<Binary> {
             long_names = member.bytes(0, size, "the member names")?.to_vec();
         } else if member.peek(0, 4)? == b"\x7fELF" {
             let name = member_name(&header, &long_names);
-            let object = job
-                .read(&mut member)
+            let object = read_member(state, &mut member)
                 .map_err(|error| error.within(format_args!("member {name}")))?;
             let Binary {
                 cpu,

@@ -10,10 +10,10 @@ use super::dynamic;
 use super::layout::{Layout, Segment};
 use super::sections::{self, FirstPass, Section};
 use crate::error::{Result, ensure};
-use crate::gpu::carve::{self, Carved};
-use crate::gpu::kpack;
-use crate::reader::Job;
+use crate::gpu::fat_binary::Carved;
+use crate::gpu::{carve, kpack};
 use crate::source::View;
+use crate::state::ReadState;
 use crate::{Binary, ContainerKind, Foreign, Format, Placement};
 
 /// The start of a wrapper in `.hipFatBinSegment`, by which a file registers a bundle with HIP.
@@ -24,15 +24,18 @@ pub(crate) fn is_object(start: &[u8]) -> bool {
     start.starts_with(b"\x7fELF") && start.get(16..18) == Some(&elf::ET_REL.0.to_le_bytes())
 }
 
-pub(crate) fn read(job: &mut Job, view: &mut View) -> Result<Binary> {
+pub(crate) fn read(state: &mut ReadState, view: &mut View) -> Result<Binary> {
     if view.peek(4, 1)? == [1] {
-        read_as::<elf::FileHeader32<Endianness>>(job, view)
+        read_as::<elf::FileHeader32<Endianness>>(state, view)
     } else {
-        read_as::<elf::FileHeader64<Endianness>>(job, view)
+        read_as::<elf::FileHeader64<Endianness>>(state, view)
     }
 }
 
-fn read_as<Elf: FileHeader<Endian = Endianness>>(job: &mut Job, view: &mut View) -> Result<Binary> {
+fn read_as<Elf: FileHeader<Endian = Endianness>>(
+    state: &mut ReadState,
+    view: &mut View,
+) -> Result<Binary> {
     let layout = Layout::<Elf>::read(view)?;
     if layout.machine() == elf::EM_CUDA {
         return Ok(Binary {
@@ -61,7 +64,7 @@ fn read_as<Elf: FileHeader<Endian = Endianness>>(job: &mut Job, view: &mut View)
     match table {
         Some(table) => {
             let pass = if view.is_sequential() {
-                first_pass(job, view, &layout.loads)?
+                first_pass(state, view, &layout.loads)?
             } else {
                 FirstPass::default()
             };
@@ -92,8 +95,8 @@ fn read_as<Elf: FileHeader<Endian = Endianness>>(job: &mut Job, view: &mut View)
                 });
             }
             check_segments(view, &layout.loads)?;
-            if !job.linkage_only {
-                sections::read(job, view, sections, pass, &mut binary)?;
+            if !state.linkage_only {
+                sections::read(state, view, sections, pass, &mut binary)?;
             }
         }
         None => {
@@ -102,8 +105,8 @@ fn read_as<Elf: FileHeader<Endian = Endianness>>(job: &mut Job, view: &mut View)
                 "it has neither sections nor segments"
             );
             check_segments(view, &layout.loads)?;
-            if !job.linkage_only {
-                read_segments(job, view, &layout.loads, &mut binary)?;
+            if !state.linkage_only {
+                read_segments(state, view, &layout.loads, &mut binary)?;
             }
         }
     }
@@ -163,9 +166,9 @@ fn data_ranges(view: &View, loads: &[Segment]) -> Vec<Range<u64>> {
 }
 
 /// The section table ends a stream, so its data is searched before it is known what lies where.
-fn first_pass(job: &mut Job, view: &mut View, loads: &[Segment]) -> Result<FirstPass> {
+fn first_pass(state: &mut ReadState, view: &mut View, loads: &[Segment]) -> Result<FirstPass> {
     let mut pass = FirstPass::default();
-    let data = if job.linkage_only {
+    let data = if state.linkage_only {
         Vec::new()
     } else {
         data_ranges(view, loads)
@@ -178,7 +181,7 @@ fn first_pass(job: &mut Job, view: &mut View, loads: &[Segment]) -> Result<First
             .get(pass.searched.len())
             .filter(|range| range.end <= position)
         {
-            carve::carve(job, view, range.clone(), &mut pass.carved)?;
+            carve::carve(state, view, range.clone(), &mut pass.carved)?;
             pass.searched.push(range.clone());
         }
     }
@@ -197,7 +200,7 @@ fn keep_section_names(view: &mut View, gap: Range<u64>) -> Result<()> {
 
 /// Finds the GPU code of a file whose section table was stripped.
 fn read_segments(
-    job: &mut Job,
+    state: &mut ReadState,
     view: &mut View,
     loads: &[Segment],
     binary: &mut Binary,
@@ -205,7 +208,7 @@ fn read_segments(
     let ranges = data_ranges(view, loads);
     let mut carved = Carved::new();
     for range in &ranges {
-        if let Some(fault) = carve::carve(job, view, range.clone(), &mut carved)? {
+        if let Some(fault) = carve::carve(state, view, range.clone(), &mut carved)? {
             return Err(fault);
         }
     }

@@ -7,15 +7,15 @@ use object::pe::{self, ImageFileHeader, ImageSectionHeader};
 
 use super::sections::{self, FirstPass, Section};
 use crate::error::{Error, Result, at_most};
-use crate::reader::Job;
 use crate::source::View;
+use crate::state::ReadState;
 use crate::{Binary, Format, limits};
 
 /// A table of imported libraries: its data directory, its entry size, and the offset of the name.
 const IMPORT_TABLES: [(u64, u64, u64); 2] = [(1, 20, 12), (13, 32, 4)];
 
 /// `None` for a file that only happens to start with `MZ`, such as a DOS program.
-pub(crate) fn read(job: &mut Job, view: &mut View) -> Result<Option<Binary>> {
+pub(crate) fn read(state: &mut ReadState, view: &mut View) -> Result<Option<Binary>> {
     let Ok(start) = view.u32(0x3c, "the DOS header").map(u64::from) else {
         return Ok(None);
     };
@@ -95,8 +95,8 @@ pub(crate) fn read(job: &mut Job, view: &mut View) -> Result<Option<Binary>> {
     {
         view.keep(small.range.clone());
     }
-    if !job.linkage_only {
-        sections::read(job, view, sections, FirstPass::default(), &mut binary)?;
+    if !state.linkage_only {
+        sections::read(state, view, sections, FirstPass::default(), &mut binary)?;
     }
 
     let mut names = Vec::new();

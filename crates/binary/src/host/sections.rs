@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use crate::error::{Error, Result, ensure};
-use crate::gpu::carve::{self, Carved};
 use crate::gpu::entry_id::EntryId;
-use crate::gpu::{bundle, fat_binary, kpack, offload_binary};
-use crate::reader::Job;
+use crate::gpu::fat_binary::{self, Carved};
+use crate::gpu::{bundle, carve, kpack, offload_binary};
 use crate::source::View;
+use crate::state::ReadState;
 use crate::{Binary, CodeObject, Container, ContainerKind, Foreign, Format, Payload, Placement};
 
 /// A section that has bytes in the file.
@@ -40,7 +40,7 @@ impl FirstPass {
 
 /// Adds what the sections hold to `binary`. PE cuts their names to eight characters.
 pub(super) fn read(
-    job: &mut Job,
+    state: &mut ReadState,
     view: &mut View,
     mut sections: Vec<Section>,
     mut pass: FirstPass,
@@ -67,7 +67,7 @@ pub(super) fn read(
         match name.as_str() {
             ".hip_fatbin" | ".hip_fat" => {
                 let bundles =
-                    fat_binary::walk(job, view, range, &mut pass.carved).map_err(place)?;
+                    fat_binary::walk(state, view, range, &mut pass.carved).map_err(place)?;
                 binary.containers.extend(
                     bundles
                         .into_iter()
@@ -78,7 +78,7 @@ pub(super) fn read(
             ".rocm_kpack_ref" | ".kpackrf" => kpack_ref = Some(range),
             ".llvm.offloading" | ".llvm.of" => {
                 let container =
-                    offload_binary::read(job, &mut view.slice(range.start, len, &name)?)
+                    offload_binary::read(state, &mut view.slice(range.start, len, &name)?)
                         .map_err(place)?;
                 binary
                     .containers
@@ -104,7 +104,7 @@ pub(super) fn read(
                 let carved = if pass.covers(&range) {
                     &pass.carved
                 } else {
-                    carve::carve(job, view, range.clone(), &mut afresh).map_err(place)?;
+                    carve::carve(state, view, range.clone(), &mut afresh).map_err(place)?;
                     &afresh
                 };
                 let inside = carved.range(range).map(|(_, found)| found);
@@ -117,7 +117,7 @@ pub(super) fn read(
         }
     }
     if !relocatable.is_empty() {
-        job.count_code_objects(relocatable.len() as u64)?;
+        state.count_code_objects(relocatable.len() as u64)?;
         binary.containers.push(
             Container::new(ContainerKind::BundleSections, relocatable).placed(Placement::FatBinary),
         );
@@ -144,7 +144,7 @@ pub(super) fn read(
             .iter()
             .any(|container| container.kind != ContainerKind::Bare);
         ensure!(
-            has_bundle || !job.foreign.is_empty(),
+            has_bundle || !state.foreign.is_empty(),
             "it registers GPU code with HIP, but holds no bundle"
         );
     }

@@ -140,6 +140,7 @@ pub struct CodeObject {
     pub(crate) version: Option<u8>,
     pub(crate) size: u64,
     pub(crate) is_overlooked: bool,
+    pub(crate) names_environment: bool,
     pub(crate) kernels: Option<Vec<Kernel>>,
 }
 
@@ -158,6 +159,7 @@ impl CodeObject {
             version: None,
             size,
             is_overlooked: false,
+            names_environment: false,
             kernels: None,
         }
     }
@@ -187,6 +189,13 @@ impl CodeObject {
     /// short triple, or lies past the 4096 bytes of a plain bundle's table that HIP looks at.
     pub fn may_be_overlooked(&self) -> bool {
         self.is_overlooked
+    }
+
+    /// Whether its id in a bundle fills in the triple's fourth field, as
+    /// `hip-spirv64-amd-amdhsa-unknown-amdgcnspirv` does.
+    #[doc(hidden)]
+    pub fn names_environment(&self) -> bool {
+        self.names_environment
     }
 
     /// Its kernels, if they were asked for and it has MessagePack metadata (version 3 and later).
