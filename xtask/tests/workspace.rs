@@ -29,7 +29,7 @@ const GRAPH: &[(&str, &str)] = &[
     ),
     (
         "rocmkit-lint",
-        "rocm-version gfx-arch rocmkit-finding rocmkit-knowledge rocmkit-compat",
+        "rocm-version gfx-arch rocmkit-finding rocmkit-knowledge",
     ),
     (
         "rocmkit-api",

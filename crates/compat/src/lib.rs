@@ -3,10 +3,8 @@
 mod artifact;
 pub mod check;
 pub mod doctor;
-pub mod knowledge;
 mod machine;
 mod paths;
-mod platform;
 mod shell;
 pub mod targets;
 mod variant;
@@ -15,6 +13,8 @@ mod words;
 pub use artifact::*;
 pub use check::{Report, Verdict, check};
 pub use machine::*;
-pub use platform::{Os, Platform};
 pub use rocmkit_finding::{Code, Excerpt, Finding, Severity, codes};
+#[doc(inline)]
+pub use rocmkit_knowledge as knowledge;
+pub use rocmkit_knowledge::{Os, Platform};
 pub use {gfx_arch, rocm_version};

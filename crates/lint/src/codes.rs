@@ -1,6 +1,6 @@
 //! The kinds of finding that `lint` reports.
 
-rocmkit_compat::codes! {
+rocmkit_finding::codes! {
     LIST_MISMATCH = "list-mismatch": "A target list differs from `rocmkit.toml` or, without one, from another list of the project. Make them agree, or mark the list `rocmkit: narrower`.";
     TARGET_DROPPED = "target-dropped": "A list asks for a target that an allowlist of the same project leaves out, so the build has no code for it.";
     TARGET_TYPO = "target-typo": "A word in a target list is no target, family or feature.";

@@ -25,7 +25,7 @@ use std::{fs, io};
 
 pub use codes::CODES;
 pub use rocm_version::RocmVersion;
-pub use rocmkit_compat::{Code, Excerpt, Finding, Severity};
+pub use rocmkit_finding::{Code, Excerpt, Finding, Severity};
 
 /// Why a tree could not be linted at all.
 #[derive(Debug, thiserror::Error)]

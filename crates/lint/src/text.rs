@@ -9,7 +9,7 @@ use std::path::Path;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use memchr::{memchr, memchr_iter};
-use rocmkit_compat::{Excerpt, Finding};
+use rocmkit_finding::{Excerpt, Finding};
 
 /// No hand-written source is larger; generated data is.
 const MAX_BYTES: u64 = 32 << 20;

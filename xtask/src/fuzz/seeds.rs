@@ -94,7 +94,7 @@ pub(super) fn inputs(sh: &Shell, target: Target) -> Result<Vec<Vec<u8>>> {
         ]
         .concat()),
         Target::Snapshot => snapshots(),
-        Target::Targets => strings(&["gfx-arch/tests/api", "compat/src/targets"]),
+        Target::Targets => strings(&["gfx-arch/tests/api", "knowledge/src/targets"]),
         Target::Version => strings(&["rocm-version/tests"]),
     }
 }
@@ -108,7 +108,7 @@ pub(super) fn dictionary(target: Target) -> Result<String> {
         Target::Lint => &["lint/src"],
         Target::Log => &["explain/src"],
         Target::Snapshot => &["smi/src", "scan/src/machine"],
-        Target::Targets => &["gfx-arch/src", "compat/src/targets"],
+        Target::Targets => &["gfx-arch/src", "knowledge/src/targets"],
         Target::Version => &["rocm-version/src"],
     })?;
     let line = |word: &str| {

@@ -1,26 +1,9 @@
 //! Target lists held against ROCm: filters by release and by library, `rocmkit.toml`, and the check
 //! that a build holds its list.
-//!
-//! ```
-//! use rocmkit_compat::targets::Filters;
-//!
-//! let filters = Filters::new().rocm("7.2".parse()?).need("rocblas".parse()?);
-//! let filtered = filters.apply(&"gfx906;gfx908;gfx1010;gfx1030".parse()?);
-//! assert_eq!(filtered.kept().to_string(), "gfx908;gfx1030");
-//! assert_eq!(filtered.dropped()[0].reason(), "rocBLAS in ROCm 7.2 has no kernels for it");
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
 
-mod compiler;
-mod config;
 mod expect;
-mod filters;
-mod library;
-#[cfg(test)]
-mod tests;
 
-pub use compiler::Compiler;
-pub use config::{Config, ConfigError, NamedList};
 pub use expect::*;
-pub use filters::{Filters, Need, UnknownNeed};
-pub use library::{Library, LibraryFilter};
+pub use rocmkit_knowledge::targets::{
+    Compiler, Config, ConfigError, Filters, Library, LibraryFilter, NamedList, Need, UnknownNeed,
+};

@@ -1,6 +1,6 @@
 //! Builds that link `rocm_smi`, which ROCm 10.1 no longer ships.
 
-use rocmkit_compat::Finding;
+use rocmkit_finding::Finding;
 
 use super::{BuildFile, Syntax, cmake};
 use crate::hip::rocm_smi_finding;

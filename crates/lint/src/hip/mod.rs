@@ -17,7 +17,7 @@ mod symbols;
 
 use std::collections::{HashMap, HashSet};
 
-use rocmkit_compat::Finding;
+use rocmkit_finding::Finding;
 
 use crate::walk::Tree;
 use crate::{RocmVersion, build};

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use rocm_version::{ReleaseLine, RocmVersion};
-use rocmkit_compat::{Code, Finding, Severity};
+use rocmkit_finding::{Code, Finding, Severity};
 
 use super::fault::{Fault, Use};
 use super::{SourceFile, removed};

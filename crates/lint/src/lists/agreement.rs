@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use gfx_arch::{Allow, Processor, TargetList};
-use rocmkit_compat::{Finding, Severity};
+use rocmkit_finding::{Finding, Severity};
 
 use super::binding::Role;
 use super::extract::List;

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use rocmkit_compat::targets::Config;
+use rocmkit_knowledge::targets::Config;
 
 use super::binding::Role;
 use super::extract::{Entry, List};

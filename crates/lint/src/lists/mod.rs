@@ -12,7 +12,7 @@ mod words;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use rocmkit_compat::Finding;
+use rocmkit_finding::Finding;
 
 use crate::walk::Tree;
 use crate::{Error, RocmVersion, text};

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use gfx_arch::{Decision, Filter, Processor, TargetId};
 use rocm_version::ReleaseLine;
-use rocmkit_compat::knowledge::{Component, KnownIssue, Os, Phase, Subject};
-use rocmkit_compat::targets::Compiler;
-use rocmkit_compat::{Finding, Severity};
+use rocmkit_finding::{Finding, Severity};
+use rocmkit_knowledge::targets::Compiler;
+use rocmkit_knowledge::{Component, KnownIssue, Os, Phase, Subject};
 
 use super::binding::Role;
 use super::extract::List;

@@ -11,6 +11,7 @@ use super::{Basis, Os, Span, lists};
 
 /// How far AMD stands behind a target. AMD supports products, so one supported product makes its target so.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Tier {
@@ -57,14 +58,15 @@ impl fmt::Display for Tier {
     }
 }
 
-pub(super) struct TierRow {
-    pub(super) span: Span,
-    pub(super) processors: &'static str,
-    pub(super) support: Support,
+pub(crate) struct TierRow {
+    pub(crate) span: Span,
+    pub(crate) processors: &'static str,
+    pub(crate) support: Support,
 }
 
 /// A [`Tier`], with what it rests on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 pub struct Support {
     tier: Tier,
     basis: Basis,
@@ -73,7 +75,7 @@ pub struct Support {
 }
 
 impl Support {
-    pub(super) const fn new(
+    pub(crate) const fn new(
         tier: Tier,
         basis: Basis,
         note: &'static str,
@@ -139,7 +141,7 @@ impl Support {
 }
 
 impl Os {
-    pub(super) const fn tiers(self) -> &'static [TierRow] {
+    pub(crate) const fn tiers(self) -> &'static [TierRow] {
         match self {
             Self::Linux => LINUX,
             Self::Windows => WINDOWS,

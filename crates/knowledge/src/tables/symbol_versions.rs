@@ -1,11 +1,11 @@
 //! The symbol versions of `libamdhip64`, oldest first. Numbers that are missing here were never used.
 
-use crate::knowledge::Basis::{self, Derived, Primary};
-use crate::knowledge::libraries::SymbolVersion;
-use crate::knowledge::span::span;
+use crate::Basis::{self, Derived, Primary};
+use crate::libraries::SymbolVersion;
+use crate::span::span;
 
 #[rustfmt::skip]
-pub(in crate::knowledge) const SYMBOL_VERSIONS: &[SymbolVersion] = &[
+pub(crate) const SYMBOL_VERSIONS: &[SymbolVersion] = &[
     row("hip_4.2",  "5.0-",  Primary, "ROCm/hipamd src/hip_hcc.map.in@rocm-5.0.0"),
     row("hip_4.3",  "5.0-",  Primary, "ROCm/hipamd src/hip_hcc.map.in@rocm-5.0.0"),
     row("hip_4.4",  "5.0-",  Primary, "ROCm/hipamd src/hip_hcc.map.in@rocm-5.0.0"),

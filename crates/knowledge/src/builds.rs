@@ -68,15 +68,15 @@ impl fmt::Display for Project {
 /// One published build of a [`Project`].
 #[derive(Debug, PartialEq, Eq)]
 pub struct Build {
-    pub(super) project: Project,
-    pub(super) name: &'static str,
-    pub(super) os: Os,
-    pub(super) rocm: RocmVersion,
-    pub(super) processors: &'static str,
+    pub(crate) project: Project,
+    pub(crate) name: &'static str,
+    pub(crate) os: Os,
+    pub(crate) rocm: RocmVersion,
+    pub(crate) processors: &'static str,
     /// `{gfx}` stands for the processor.
-    pub(super) install: &'static str,
-    pub(super) basis: Basis,
-    pub(super) source: &'static str,
+    pub(crate) install: &'static str,
+    pub(crate) basis: Basis,
+    pub(crate) source: &'static str,
 }
 
 impl Build {

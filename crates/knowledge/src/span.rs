@@ -18,7 +18,7 @@ pub struct Span {
 }
 
 /// Reads `6.4`, `6.1-6.3.2`, `7.0-`, `-6.3` or `-` while the tables are compiled.
-pub(super) const fn span(text: &str) -> Span {
+pub(crate) const fn span(text: &str) -> Span {
     let text = text.as_bytes();
     let mut dash = 0;
     while dash < text.len() && text[dash] != b'-' {
@@ -72,7 +72,7 @@ impl Span {
         self.holds(rocm) != Answer::No
     }
 
-    pub(super) fn starts_after(self, rocm: RocmVersion) -> bool {
+    pub(crate) fn starts_after(self, rocm: RocmVersion) -> bool {
         (rocm.major(), rocm.minor()) < (self.first.0, self.first.1)
     }
 }
@@ -104,7 +104,7 @@ impl fmt::Display for Span {
 /// The known release lines for which `test` holds, in version order.
 ///
 /// ```
-/// use rocmkit_compat::knowledge::{describe_lines, has_soname, lines_where};
+/// use rocmkit_knowledge::{describe_lines, has_soname, lines_where};
 ///
 /// let lines = lines_where(|rocm| has_soname("libamdhip64.so.6", rocm).is_yes());
 /// assert_eq!(describe_lines(&lines), "6.0 to 6.4");

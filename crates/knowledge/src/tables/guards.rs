@@ -1,9 +1,9 @@
 //! GPU code that is launched only on some GPUs, or for some work.
 
-use crate::knowledge::Basis::{Derived, Secondary};
-use crate::knowledge::{GuardedBundles, GuardedLibrary, Launched};
+use crate::Basis::{Derived, Secondary};
+use crate::{GuardedBundles, GuardedLibrary, Launched};
 
-pub(in crate::knowledge) const GUARDED_BUNDLES: &[GuardedBundles] = &[GuardedBundles {
+pub(crate) const GUARDED_BUNDLES: &[GuardedBundles] = &[GuardedBundles {
     libraries: &["libtorch_hip.so", "torch_hip.dll"],
     processors: "gfx90a gfx942 gfx950",
     what: "Composable Kernel code, which PyTorch calls only on the GPUs that it is built for",
@@ -12,7 +12,7 @@ pub(in crate::knowledge) const GUARDED_BUNDLES: &[GuardedBundles] = &[GuardedBun
 }];
 
 #[rustfmt::skip]
-pub(in crate::knowledge) const GUARDED_LIBRARIES: &[GuardedLibrary] = &[
+pub(crate) const GUARDED_LIBRARIES: &[GuardedLibrary] = &[
     GuardedLibrary {
         library: "MIOpen", launched: Launched::On("gfx908 gfx90a gfx940 gfx941 gfx942 gfx950"),
         why: "its bundles are Composable Kernel code for a few GPUs; it compiles its other kernels at run time",

@@ -1,6 +1,8 @@
 //! `rocmkit.toml`: a project's target lists, stated once.
 
 mod read;
+#[cfg(test)]
+mod tests;
 
 use gfx_arch::{Filtered, ListParser, TargetList};
 
@@ -9,7 +11,7 @@ use super::Filters;
 /// The lists of a `rocmkit.toml`.
 ///
 /// ```
-/// let config = rocmkit_compat::targets::Config::parse(
+/// let config = rocmkit_knowledge::targets::Config::parse(
 ///     r#"
 ///     version = 1
 ///
@@ -24,7 +26,7 @@ use super::Filters;
 /// )?;
 /// let attention = config.list("attention").unwrap();
 /// assert_eq!(attention.filtered().kept().to_string(), "gfx90a;gfx942");
-/// # Ok::<(), rocmkit_compat::targets::ConfigError>(())
+/// # Ok::<(), rocmkit_knowledge::targets::ConfigError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Config {

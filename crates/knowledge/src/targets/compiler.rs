@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use gfx_arch::{Decision, Facts, Filter, Processor, TargetId};
 use rocm_version::{Release, RocmVersion, Status, Stream};
 
-use crate::knowledge::{Answer, Basis, Component, Format, Os};
+use crate::{Answer, Basis, Component, Format, Os};
 
 /// Keeps the targets that a ROCm release can compile, and whose kind of code it can load.
 ///

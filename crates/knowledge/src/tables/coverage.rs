@@ -3,13 +3,13 @@
 //! For releases built by TheRock, "covered" is what the release supports or has a device package for, less
 //! the library's exclusions; what can be built but was not seen released is unsure.
 
-use crate::knowledge::Basis::{self, Derived, Primary, Secondary};
-use crate::knowledge::coverage::CoverageRow;
-use crate::knowledge::span::span;
+use crate::Basis::{self, Derived, Primary, Secondary};
+use crate::coverage::CoverageRow;
+use crate::span::span;
 
 /// By the Tensile files shipped, which are fewer than the default list in the source.
 #[rustfmt::skip]
-pub(in crate::knowledge) const ROCBLAS: &[CoverageRow] = &[
+pub(crate) const ROCBLAS: &[CoverageRow] = &[
     row("5.0", Primary, "pytorch/builder manywheel/build_rocm.sh@d1687141; ROCm/rocBLAS CMakeLists.txt@rocm-5.0.0",
         "gfx803 gfx900 gfx906 gfx908 gfx90a gfx1030",
         "gfx1010 gfx1011 gfx1012"),
@@ -89,13 +89,13 @@ pub(in crate::knowledge) const ROCBLAS: &[CoverageRow] = &[
 
 /// The processors that rocBLAS's default list has only as `xnack-`.
 #[rustfmt::skip]
-pub(in crate::knowledge) const ROCBLAS_WITHOUT_XNACK: CoverageRow =
+pub(crate) const ROCBLAS_WITHOUT_XNACK: CoverageRow =
     row("5.0-7.2", Derived, "ROCm/rocBLAS CMakeLists.txt@rocm-5.0.0,rocm-6.2.0; secondary (its lists for 6.3 to 7.1)",
         "",
         "gfx906 gfx908");
 
 #[rustfmt::skip]
-pub(in crate::knowledge) const HIPBLASLT: &[CoverageRow] = &[
+pub(crate) const HIPBLASLT: &[CoverageRow] = &[
     row("5.0-5.4", Primary, "ROCm/hipBLASLt tags, which begin at rocm-5.5.0",
         "",
         ""),
@@ -153,7 +153,7 @@ pub(in crate::knowledge) const HIPBLASLT: &[CoverageRow] = &[
 ];
 
 #[rustfmt::skip]
-pub(in crate::knowledge) const COMPOSABLE_KERNEL: &[CoverageRow] = &[
+pub(crate) const COMPOSABLE_KERNEL: &[CoverageRow] = &[
     row("6.2", Primary, "ROCm/composable_kernel CMakeLists.txt@rocm-6.2.2",
         "gfx908 gfx90a gfx940 gfx941 gfx942 gfx1030 gfx1100 gfx1101 gfx1102",
         ""),
@@ -196,7 +196,7 @@ pub(in crate::knowledge) const COMPOSABLE_KERNEL: &[CoverageRow] = &[
 ];
 
 #[rustfmt::skip]
-pub(in crate::knowledge) const ROCWMMA: &[CoverageRow] = &[
+pub(crate) const ROCWMMA: &[CoverageRow] = &[
     row("5.0-5.1", Primary, "ROCm/rocWMMA tags, which begin at rocm-5.2.0",
         "",
         ""),
@@ -249,7 +249,7 @@ pub(in crate::knowledge) const ROCWMMA: &[CoverageRow] = &[
 
 /// AOTriton's own list, narrowed to the targets that the release's rocBLAS has, as PyTorch needs both.
 #[rustfmt::skip]
-pub(in crate::knowledge) const AOTRITON: &[CoverageRow] = &[
+pub(crate) const AOTRITON: &[CoverageRow] = &[
     row("6.2", Derived, "ROCm/aotriton CMakeLists.txt@0.11b",
         "gfx90a gfx942 gfx1100 gfx1101 gfx1102",
         "gfx1151"),

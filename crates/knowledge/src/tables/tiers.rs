@@ -1,13 +1,13 @@
 //! Support tiers: releases, tier, targets, basis, note, source.
 
-use crate::knowledge::Basis::{self, Derived, Primary, Secondary};
-use crate::knowledge::Support;
-use crate::knowledge::Tier::{self, Deprecated, Supported, Unknown, Unofficial, Unsupported};
-use crate::knowledge::span::span;
-use crate::knowledge::support::TierRow;
+use crate::Basis::{self, Derived, Primary, Secondary};
+use crate::Support;
+use crate::Tier::{self, Deprecated, Supported, Unknown, Unofficial, Unsupported};
+use crate::span::span;
+use crate::support::TierRow;
 
 #[rustfmt::skip]
-pub(in crate::knowledge) const LINUX: &[TierRow] = &[
+pub(crate) const LINUX: &[TierRow] = &[
     row("5.0", Supported, "gfx906 gfx908 gfx90a",
         Primary, "", "ROCm/ROCm docs/release/gpu_os_support.md@docs/5.0.2"),
     row("5.0", Supported, "gfx1030",
@@ -210,7 +210,7 @@ pub(in crate::knowledge) const LINUX: &[TierRow] = &[
 
 /// The rows for 6.1 are those of the HIP SDK's documents of October 2024.
 #[rustfmt::skip]
-pub(in crate::knowledge) const WINDOWS: &[TierRow] = &[
+pub(crate) const WINDOWS: &[TierRow] = &[
     row("6.1", Supported, "gfx1030 gfx1100 gfx1101 gfx1102",
         Primary, "", "ROCm/rocm-install-on-windows docs/reference/system-requirements.rst@4c38014"),
     row("6.1", Unofficial, "gfx1031 gfx1032",

@@ -2,17 +2,17 @@
 
 use rocm_version::{ReleaseLine, RocmVersion};
 
-use crate::knowledge::Basis::{Derived, Primary, Secondary};
-use crate::knowledge::Build;
-use crate::knowledge::Os::{Linux, Windows};
-use crate::knowledge::Project::{Jax, LlamaCpp, Ollama, Torch, Vllm};
+use crate::Basis::{Derived, Primary, Secondary};
+use crate::Build;
+use crate::Os::{Linux, Windows};
+use crate::Project::{Jax, LlamaCpp, Ollama, Torch, Vllm};
 
 /// The targets that have a device package in ROCm 10.2.
 const DEVICE_PACKAGES: &str = "gfx908 gfx90a gfx942 gfx950 gfx1010 gfx1011 gfx1012 gfx1030 gfx1031 gfx1032 \
     gfx1033 gfx1034 gfx1035 gfx1036 gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153 gfx1200 gfx1201 gfx1250";
 
 #[rustfmt::skip]
-pub(in crate::knowledge) const BUILDS: &[Build] = &[
+pub(crate) const BUILDS: &[Build] = &[
     Build {
         project: Torch, name: "torch 2.14 for ROCm 7.2", os: Linux, rocm: ReleaseLine::new(7, 2).version(),
         processors: "gfx900 gfx906 gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1200 gfx1201",

@@ -1,12 +1,12 @@
 //! Known issues, in the order: run time, build time, tooling.
 
-use crate::knowledge::Basis::{self, Primary, Secondary};
-use crate::knowledge::Component::{Aotriton, ComposableKernel, Hipblaslt, Rocblas, Rocwmma};
-use crate::knowledge::Phase::{self, Build, Run, Tooling};
-use crate::knowledge::Subject::{self, Anything, Component, Library, Packages};
-use crate::knowledge::fact::non_empty;
-use crate::knowledge::span::span;
-use crate::knowledge::{KnownIssue, Os, Span};
+use crate::Basis::{self, Primary, Secondary};
+use crate::Component::{Aotriton, ComposableKernel, Hipblaslt, Rocblas, Rocwmma};
+use crate::Phase::{self, Build, Run, Tooling};
+use crate::Subject::{self, Anything, Component, Library, Packages};
+use crate::fact::non_empty;
+use crate::span::span;
+use crate::{KnownIssue, Os, Span};
 
 const NOTES_10_2: &str = "ROCm/rocm-docs docs/about/release-notes.md@01989f74878";
 const TORCH: Subject = Packages(&["torch"]);
@@ -14,7 +14,7 @@ const LLAMA: Subject = Packages(&["llama.cpp", "ollama"]);
 const CDNA: &str = "gfx908 gfx90a gfx942 gfx950";
 
 #[rustfmt::skip]
-pub(in crate::knowledge) const ISSUES: &[KnownIssue] = &[
+pub(crate) const ISSUES: &[KnownIssue] = &[
     issue("gfx1151-vgpr-count", "ROCr", Run, Anything, &[span("6.0-7.1"), span("7.9-7.10")], "gfx1151").on(Os::Linux)
         .says("crashes from a wrong count of vector registers", "use ROCm 7.2, or 7.11 or later, with the kernel fix (Ubuntu's OEM kernel from 1018)")
         .from(Primary, "ROCm/TheRock#2991"),

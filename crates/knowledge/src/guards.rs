@@ -6,11 +6,11 @@ use super::{Basis, Library, lists};
 /// Bundles that a library holds for a few GPUs only, and launches only on those.
 #[derive(Debug, PartialEq, Eq)]
 pub struct GuardedBundles {
-    pub(super) libraries: &'static [&'static str],
-    pub(super) processors: &'static str,
-    pub(super) what: &'static str,
-    pub(super) basis: Basis,
-    pub(super) source: &'static str,
+    pub(crate) libraries: &'static [&'static str],
+    pub(crate) processors: &'static str,
+    pub(crate) what: &'static str,
+    pub(crate) basis: Basis,
+    pub(crate) source: &'static str,
 }
 
 impl GuardedBundles {
@@ -45,15 +45,17 @@ impl GuardedBundles {
 }
 
 /// A library of ROCm whose bundles, all of them, are launched only in some cases.
-pub(crate) struct GuardedLibrary {
-    pub(super) library: &'static str,
-    pub(crate) launched: Launched,
-    pub(crate) why: &'static str,
-    pub(crate) basis: Basis,
-    pub(crate) source: &'static str,
+#[doc(hidden)]
+pub struct GuardedLibrary {
+    pub(crate) library: &'static str,
+    pub launched: Launched,
+    pub why: &'static str,
+    pub basis: Basis,
+    pub source: &'static str,
 }
 
-pub(crate) enum Launched {
+#[doc(hidden)]
+pub enum Launched {
     /// On these processors.
     On(&'static str),
     /// By a well-known project, only when it works across several GPUs.
@@ -62,7 +64,7 @@ pub(crate) enum Launched {
 
 impl GuardedLibrary {
     /// The row by which `library` may do without code for `processor`.
-    pub(crate) fn find(library: Library, processor: &str) -> Option<&'static Self> {
+    pub fn find(library: Library, processor: &str) -> Option<&'static Self> {
         GUARDED_LIBRARIES.iter().find(|row| {
             row.library == library.name()
                 && !matches!(row.launched, Launched::On(list) if lists(list, processor))

@@ -28,10 +28,10 @@ pub enum Format {
     ThreeFieldId,
 }
 
-pub(super) struct FormatRow {
-    pub(super) format: Format,
-    pub(super) span: Span,
-    pub(super) fact: Fact,
+pub(crate) struct FormatRow {
+    pub(crate) format: Format,
+    pub(crate) span: Span,
+    pub(crate) fact: Fact,
 }
 
 impl Format {

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 /// Yes, no, or cannot tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Answer {
     /// It is so.
@@ -17,6 +18,7 @@ pub enum Answer {
 
 /// What an answer rests on, the firmest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Basis {
@@ -41,15 +43,22 @@ impl Basis {
         }
     }
 
+    /// The short mark of a weak row: `derived` or `second-hand`.
+    #[doc(hidden)]
+    pub fn weakness(self) -> Option<&'static str> {
+        matches!(self, Self::Derived | Self::Secondary).then(|| self.name())
+    }
+
     /// A line of evidence for a finding that rests on a weak row from `source`.
     pub fn caveat(self, source: &str) -> Option<String> {
-        matches!(self, Self::Derived | Self::Secondary)
-            .then(|| format!("this rests on a {} row ({source})", self.name()))
+        self.weakness()
+            .map(|weakness| format!("this rests on a {weakness} row ({source})"))
     }
 }
 
 /// An answer from the tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 pub struct Fact {
     answer: Answer,
     basis: Basis,
@@ -59,7 +68,7 @@ pub struct Fact {
 
 impl Fact {
     /// An empty `note` or `source` stands for none.
-    pub(super) const fn new(
+    pub(crate) const fn new(
         answer: Answer,
         basis: Basis,
         note: &'static str,
@@ -74,7 +83,7 @@ impl Fact {
     }
 
     /// Unknown, because no row covers the question.
-    pub(super) const fn unknown(why: &'static str) -> Self {
+    pub(crate) const fn unknown(why: &'static str) -> Self {
         Self::new(Answer::Unknown, Basis::NoRow, why, "")
     }
 
@@ -114,12 +123,12 @@ impl Fact {
     }
 }
 
-pub(super) const fn non_empty(text: &'static str) -> Option<&'static str> {
+pub(crate) const fn non_empty(text: &'static str) -> Option<&'static str> {
     if text.is_empty() { None } else { Some(text) }
 }
 
 /// The version under which the tables know `rocm`, or why they do not.
-pub(super) fn tabled(rocm: RocmVersion) -> Result<RocmVersion, &'static str> {
+pub(crate) fn tabled(rocm: RocmVersion) -> Result<RocmVersion, &'static str> {
     match rocm.status() {
         Status::Released | Status::UnlistedPatch => Ok(rocm.without_prerelease()),
         Status::Renumbered(line) => Ok(ReleaseLine::version(line)),

@@ -14,6 +14,7 @@ use super::{Answer, Basis, Fact, Os, Span, Support, Tier, lists};
 
 /// A library whose kernels exist only for some GPUs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Component {
@@ -29,13 +30,13 @@ pub enum Component {
     Aotriton,
 }
 
-pub(super) struct CoverageRow {
-    pub(super) span: Span,
-    pub(super) covered: &'static str,
+pub(crate) struct CoverageRow {
+    pub(crate) span: Span,
+    pub(crate) covered: &'static str,
     /// Processors for which the sources disagree or are silent.
-    pub(super) unsure: &'static str,
-    pub(super) basis: Basis,
-    pub(super) source: &'static str,
+    pub(crate) unsure: &'static str,
+    pub(crate) basis: Basis,
+    pub(crate) source: &'static str,
 }
 
 impl Component {
@@ -133,7 +134,7 @@ impl Component {
             .flat_map(|row| row.covered.split_whitespace())
     }
 
-    pub(super) const fn rows(self) -> &'static [CoverageRow] {
+    pub(crate) const fn rows(self) -> &'static [CoverageRow] {
         match self {
             Self::Rocblas => ROCBLAS,
             Self::Hipblaslt => HIPBLASLT,

@@ -5,7 +5,7 @@ use std::fmt;
 use gfx_arch::{Decision, Filter, Processor, TargetId, TargetList};
 use rocm_version::{ReleaseLine, RocmVersion};
 
-use crate::knowledge::{Answer, Basis, Component, KnownIssue, Os, Phase, Subject};
+use crate::{Answer, Basis, Component, KnownIssue, Os, Phase, Subject};
 
 /// A kernel library that a build can need.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

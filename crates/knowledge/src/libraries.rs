@@ -9,7 +9,7 @@ use super::{Answer, Basis, Fact, Span};
 
 /// What a library means for a verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+pub(crate) enum Role {
     Hip,
     /// rocBLAS, or a library that calls it.
     Rocblas,
@@ -21,8 +21,8 @@ pub(super) enum Role {
 /// One of ROCm's libraries, whatever its version or platform.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Library {
-    pub(super) name: &'static str,
-    pub(super) role: Role,
+    pub(crate) name: &'static str,
+    pub(crate) role: Role,
 }
 
 impl Library {
@@ -101,27 +101,27 @@ fn stem(name: &str) -> Option<&str> {
 }
 
 /// The releases that ship a library under one name.
-pub(super) struct Soname {
-    pub(super) soname: &'static str,
-    pub(super) span: Span,
+pub(crate) struct Soname {
+    pub(crate) soname: &'static str,
+    pub(crate) span: Span,
     /// The part of `span` for which the name was seen; the rest is carried over.
-    pub(super) seen: Span,
-    pub(super) source: &'static str,
+    pub(crate) seen: Span,
+    pub(crate) source: &'static str,
 }
 
 /// Releases for which a name is not simply there or absent. `prefix` is the start of the names meant.
-pub(super) struct Exception {
-    pub(super) prefix: &'static str,
-    pub(super) span: Span,
-    pub(super) fact: Fact,
+pub(crate) struct Exception {
+    pub(crate) prefix: &'static str,
+    pub(crate) span: Span,
+    pub(crate) fact: Fact,
 }
 
 /// The releases whose HIP runtime defines a symbol version.
-pub(super) struct SymbolVersion {
-    pub(super) name: &'static str,
-    pub(super) span: Span,
-    pub(super) basis: Basis,
-    pub(super) source: &'static str,
+pub(crate) struct SymbolVersion {
+    pub(crate) name: &'static str,
+    pub(crate) span: Span,
+    pub(crate) basis: Basis,
+    pub(crate) source: &'static str,
 }
 
 impl Soname {

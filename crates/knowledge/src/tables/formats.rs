@@ -1,11 +1,11 @@
 //! Which release loads which format. The rows of one format do not overlap.
 
-use crate::knowledge::Answer::{self, No, Unknown, Yes};
-use crate::knowledge::Basis::{self, Derived, Primary, Secondary};
-use crate::knowledge::Fact;
-use crate::knowledge::Format::{self, *};
-use crate::knowledge::loader::FormatRow;
-use crate::knowledge::span::span;
+use crate::Answer::{self, No, Unknown, Yes};
+use crate::Basis::{self, Derived, Primary, Secondary};
+use crate::Fact;
+use crate::Format::{self, *};
+use crate::loader::FormatRow;
+use crate::span::span;
 
 const ROCR: &str =
     "ROCm/ROCR-Runtime amd_hsa_code.cpp and loader/executable.cpp at the release tags";
@@ -19,7 +19,7 @@ const SPIRV: &str = "llvm/llvm-project#139112; ROCm/clr CHANGELOG.md";
 const KPACK: &str = "ROCm/TheRock core/CMakeLists.txt@therock-7.11,therock-7.12,therock-7.13";
 
 #[rustfmt::skip]
-pub(in crate::knowledge) const FORMATS: &[FormatRow] = &[
+pub(crate) const FORMATS: &[FormatRow] = &[
     row(CodeObject(2),           "-",        Unknown, Derived,   "HIP refuses it in a bundle; on its own it was not checked", CLR),
     row(CodeObject(3),           "-5.7",     Yes,     Derived,   "", ROCR),
     row(CodeObject(3),           "6.0-",     Unknown, Derived,   "not checked for this release", ROCR),

@@ -9,6 +9,7 @@ use super::{Basis, Component, Os, Span, lists};
 
 /// When an issue shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Phase {
@@ -36,27 +37,28 @@ pub enum Subject {
 
 /// A known fault.
 #[derive(Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 pub struct KnownIssue {
-    pub(super) id: &'static str,
-    pub(super) component: &'static str,
-    pub(super) phase: Phase,
+    pub(crate) id: &'static str,
+    pub(crate) component: &'static str,
+    pub(crate) phase: Phase,
     #[serde(skip)]
-    pub(super) subject: Subject,
+    pub(crate) subject: Subject,
     #[serde(skip)]
-    pub(super) spans: &'static [Span],
+    pub(crate) spans: &'static [Span],
     /// Empty for every processor.
     #[serde(skip)]
-    pub(super) processors: &'static str,
+    pub(crate) processors: &'static str,
     #[serde(skip)]
-    pub(super) os: Option<Os>,
-    pub(super) condition: Option<&'static str>,
+    pub(crate) os: Option<Os>,
+    pub(crate) condition: Option<&'static str>,
     /// Whether the tables of coverage or of SONAMEs already give this as a "no".
     #[serde(skip)]
-    pub(super) restates_table: bool,
-    pub(super) symptom: &'static str,
-    pub(super) fix: Option<&'static str>,
-    pub(super) basis: Basis,
-    pub(super) source: &'static str,
+    pub(crate) restates_table: bool,
+    pub(crate) symptom: &'static str,
+    pub(crate) fix: Option<&'static str>,
+    pub(crate) basis: Basis,
+    pub(crate) source: &'static str,
 }
 
 impl KnownIssue {

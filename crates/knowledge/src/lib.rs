@@ -1,0 +1,38 @@
+#![doc = include_str!("../README.md")]
+
+mod builds;
+mod coverage;
+mod fact;
+mod guards;
+mod issues;
+mod libraries;
+mod loader;
+mod matrix;
+mod platform;
+mod span;
+mod support;
+mod tables;
+pub mod targets;
+#[cfg(test)]
+mod tests;
+
+pub use builds::{Build, Project};
+pub use coverage::Component;
+pub use fact::{Answer, Basis, Fact};
+pub use guards::GuardedBundles;
+#[doc(hidden)]
+pub use guards::{GuardedLibrary, Launched};
+pub use issues::{KnownIssue, Phase, Subject};
+pub use libraries::{Library, has_soname, has_symbol_version, soname_instead};
+pub use loader::Format;
+pub use matrix::{Cell, processors};
+pub use platform::{Os, Platform};
+pub use span::{Span, describe_lines, lines_where};
+pub use support::{Support, Tier};
+
+/// Whether the space-separated `list` names `processor`.
+fn lists(list: &str, processor: &str) -> bool {
+    let processor = processor.split(':').next().unwrap_or(processor);
+    list.split(' ')
+        .any(|name| !name.is_empty() && name == processor)
+}
