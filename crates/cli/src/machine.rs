@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use gfx_arch::{Gpu, ParseError, TargetList};
 use rocm_version::RocmVersion;
-use rocmkit_compat::{Artifact, Machine};
-use rocmkit_scan::machine::{Source, Survey};
+use rocmkit_scan::MachineSpec;
+use rocmkit_scan::machine::Source;
 
 const HEADING: &str = "Which machine (by default, this one)";
 const ROOT: &str = "Read sys/, dev/, opt/, usr/ and the rest from this folder";
@@ -68,57 +68,27 @@ fn named(root: &Option<PathBuf>, snapshot: &Option<PathBuf>) -> Option<Source> {
         .or_else(|| snapshot.clone().map(Source::Snapshot))
 }
 
+fn with_this_process(spec: MachineSpec) -> MachineSpec {
+    spec.with_variables(std::env::vars_os()).asking_hipconfig()
+}
+
 impl SourceArgs {
     pub(crate) fn source(&self) -> Source {
         named(&self.root, &self.machine).unwrap_or_default()
     }
+
+    pub(crate) fn spec(&self) -> MachineSpec {
+        with_this_process(self.source().into())
+    }
 }
 
 impl MachineArgs {
-    /// `None` when `--gpu` stands alone: then nothing of this host is used.
-    fn source(&self) -> Option<Source> {
-        named(&self.root, &self.machine).or(self.gpu.is_empty().then_some(Source::ThisMachine))
-    }
-
-    /// The machine that the flags describe.
-    pub(crate) fn read(&self) -> anyhow::Result<Machine> {
-        Ok(self.machine_for(self.survey()?.as_ref(), &[]))
-    }
-
-    /// The same, without the names of people and hosts, or serial numbers.
-    pub(crate) fn read_anonymous(&self) -> anyhow::Result<Machine> {
-        let survey = self.survey()?.map(|it| it.snapshot().survey());
-        Ok(self.machine_for(survey.as_ref(), &[]))
-    }
-
-    /// The facts of the real machine, if one is meant.
-    pub(crate) fn survey(&self) -> anyhow::Result<Option<Survey>> {
-        Ok(self.source().map(|it| it.survey()).transpose()?)
-    }
-
-    /// That machine with the parts that the flags replace, read as far as `artifacts` need.
-    pub(crate) fn machine_for(&self, survey: Option<&Survey>, artifacts: &[Artifact]) -> Machine {
-        let artifacts = if self.rocm.is_some() { &[] } else { artifacts };
-        let mut machine = survey
-            .map(|it| it.machine_for(artifacts))
-            .unwrap_or_default();
-        if !self.gpu.is_empty() {
-            machine = machine.with_devices(self.gpu.iter().flat_map(Gpus::iter));
-        }
-        match self.rocm {
-            Some(version) => machine.with_rocm(version),
-            None => machine,
-        }
-    }
-
-    /// The release given with `--rocm`.
-    pub(crate) fn named_rocm(&self) -> Option<RocmVersion> {
-        self.rocm
-    }
-
-    /// The files of that machine, in which libraries are looked up as its loader would.
-    /// `None` for a snapshot, and when `--rocm` or `--gpu` alone replace them.
-    pub(crate) fn files(&self) -> Option<rocm_version::Folder> {
-        self.source().filter(|_| self.rocm.is_none())?.files()
+    /// When `--gpu` stands alone, nothing of this host is used.
+    pub(crate) fn spec(&self) -> MachineSpec {
+        let this_machine = self.gpu.is_empty().then_some(Source::ThisMachine);
+        let source = named(&self.root, &self.machine).or(this_machine);
+        let spec = with_this_process(source.map(MachineSpec::from).unwrap_or_default())
+            .with_gpus(self.gpu.iter().flat_map(Gpus::iter));
+        self.rocm.into_iter().fold(spec, MachineSpec::with_rocm)
     }
 }

@@ -14,6 +14,8 @@ use crate::{artifact, kernel_folder, names};
 #[derive(Clone, Debug)]
 pub struct Inventory {
     pub(crate) path: PathBuf,
+    /// Where a file or folder really lies. What is in an archive, or in memory, lies on no disk.
+    pub(crate) on_disk: Option<PathBuf>,
     pub(crate) kind: ArtifactKind,
     /// The path itself has the empty name.
     pub(crate) listing: Listing,

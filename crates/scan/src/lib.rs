@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod artifact;
+mod checker;
 mod image;
 mod inventory;
 pub mod kernel_folder;
@@ -13,20 +14,14 @@ mod scanner;
 
 use std::path::Path;
 
+pub use checker::Checker;
 pub use inventory::{File, Inventory};
+pub use machine::spec::MachineSpec;
 use rocmkit_compat::{Machine, Report};
 pub use scanner::{Progress, Scanner};
 pub use {rocmkit_binary, rocmkit_compat};
 
-/// Reads the paths and judges them together. What cannot be read is among the findings.
-///
-/// Libraries that the paths do not bring are asked of `machine`'s ROCm. To look them up in a
-/// machine's files as its loader would, use [`Inventory::to_artifact`].
+/// Reads the paths and judges them on `machine`: a [`Checker`] that is used once.
 pub fn check<P: AsRef<Path>>(paths: impl IntoIterator<Item = P>, machine: &Machine) -> Report {
-    let inventories = Scanner::new().scan_all(paths);
-    let artifacts: Vec<_> = inventories
-        .iter()
-        .map(|inventory| inventory.to_artifact(machine, None))
-        .collect();
-    rocmkit_compat::check(&artifacts, machine)
+    Checker::new().with_paths(paths).judge(machine)
 }

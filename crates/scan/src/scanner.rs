@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use rocmkit_binary::Reader;
+use rocmkit_binary::{Positional, ReadAt, Reader};
 
 use crate::{Inventory, read};
 
@@ -75,14 +75,24 @@ impl<'a> Scanner<'a> {
         {
             return vec![read::input(self, path)];
         }
-        let scan = || {
+        in_pool(|| {
             paths
                 .par_iter()
                 .map(|path| read::input(self, path))
                 .collect()
-        };
-        // Without a pool of its own, this thread is already in one.
-        pool().map_or_else(scan, |pool| pool.install(scan))
+        })
+    }
+
+    pub(crate) fn scan_source(&self, name: &str, data: &dyn ReadAt, len: u64) -> Inventory {
+        in_pool(|| read::source(self, name, Positional::new(data, len)))
+    }
+}
+
+fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    match pool() {
+        Some(pool) => pool.install(work),
+        // This thread is already in one.
+        None => work(),
     }
 }
 

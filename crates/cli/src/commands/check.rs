@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use anstyle::Style;
 use rocmkit_compat::check::codes;
 use rocmkit_compat::knowledge::describe_lines;
-use rocmkit_compat::{Artifact, Code, Finding, Machine, Report, Rocm, Severity, Verdict};
-use rocmkit_scan::Scanner;
-use rocmkit_scan::machine::Survey;
+use rocmkit_compat::{Code, Finding, Machine, Report, Rocm, Severity, Verdict};
+use rocmkit_scan::{Checker, Scanner};
 
 use crate::inputs;
 use crate::machine::MachineArgs;
@@ -40,39 +39,23 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
         .map(|list| super::targets::resolve(list, flags))
         .transpose()?;
     let only_list = list.as_ref().filter(|_| args.machine.is_none());
-    let (survey, system) = match only_list {
-        Some(_) => (None, None),
-        None => (flags.survey()?, flags.files()),
+    let machine = match only_list {
+        Some(_) => Machine::default(),
+        None => flags.spec().read()?,
     };
-    let software = survey
-        .as_ref()
-        .map(Survey::without_gpus)
-        .unwrap_or_default();
-
-    let inventories = inputs::scan(Scanner::new(), &args.paths);
-    let artifacts: Vec<_> = inventories
-        .iter()
-        .map(|it| it.to_artifact(&software, system.as_ref()))
-        .collect();
-    let machine = flags.machine_for(survey.as_ref(), &artifacts);
-    let report = match (only_list, &list) {
-        (Some(list), _) => Report::of_targets(&artifacts, list, args.strict),
-        (None, Some(list)) => {
-            rocmkit_compat::check(&artifacts, &machine).expecting(&artifacts, list, args.strict)
-        }
-        (None, None) => rocmkit_compat::check(&artifacts, &machine),
+    let checker = Checker::new().with_inventories(inputs::scan(Scanner::new(), &args.paths));
+    let report = match &list {
+        Some(list) => checker.expect(list, args.strict, only_list.is_none().then_some(&machine)),
+        None => checker.judge(&machine),
     };
 
-    let read = inputs::report(
-        ui,
-        artifacts.iter().flat_map(|artifact| &artifact.unreadable),
-    );
+    let read = inputs::report(ui, report.unreadable());
     if ui.wants_json() {
         ui.json(&report)?;
     } else {
         let answer = match only_list {
             Some(list) => list_answer(&report, &list.to_string()),
-            None => answer(&report, &machine, &artifacts),
+            None => answer(&report, &machine),
         };
         ui.line(format_args!(
             "{}: {}",
@@ -106,7 +89,8 @@ fn list_answer(report: &Report, list: &str) -> String {
     }
 }
 
-fn answer(report: &Report, machine: &Machine, artifacts: &[Artifact]) -> String {
+fn answer(report: &Report, machine: &Machine) -> String {
+    let artifacts = report.artifacts();
     let deciding = machine
         .devices()
         .iter()

@@ -72,7 +72,7 @@ fn not_installed(error: &SmiError) -> Option<BackendKind> {
 }
 
 pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
-    let options = args.source.source().smi_options()?.quiet(true);
+    let options = args.source.spec().smi_options()?.quiet(true);
     let options = match args.backend {
         Backend::Auto => options,
         Backend::AmdSmi => options.backend(BackendKind::AmdSmi),

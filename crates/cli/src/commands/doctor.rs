@@ -27,8 +27,8 @@ enum Format {
 
 pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
     let machine = match args.format {
-        Format::Text => args.machine.read()?,
-        Format::Markdown => args.machine.read_anonymous()?,
+        Format::Text => args.machine.spec().read()?,
+        Format::Markdown => args.machine.spec().read_anonymous()?,
     };
     let report = doctor::examine(&machine);
     let blind = if report.is_inconclusive() {

@@ -46,7 +46,7 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
     let machine = args
         .machine
         .as_ref()
-        .map_or(Ok(Machine::default()), MachineArgs::read)?;
+        .map_or(Ok(Machine::default()), |it| it.spec().read())?;
     let path = args.log.as_deref().filter(|path| *path != Path::new("-"));
     let name = path.map_or("standard input".into(), Path::to_string_lossy);
     if path.is_some_and(|path| name.contains(": ") && !path.exists()) {

@@ -67,7 +67,7 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> Result<Exit> {
         args.config.as_deref(),
     )?;
     let mut filters = source.filters.clone();
-    if let Some(rocm) = args.machine.named_rocm() {
+    if let Some(rocm) = args.machine.spec().named_rocm() {
         ensure!(
             rocm.status() != Status::NeverExisted,
             "there is no ROCm {rocm}"
@@ -148,7 +148,14 @@ fn write(list: &TargetList, args: &Args) -> String {
 fn parse(text: &str, filters: &Filters, machine: &MachineArgs) -> Result<TargetList> {
     let mut parser = filters.parser();
     if ListParser::wants_devices(text) {
-        parser = parser.native(machine.read()?.devices().iter().filter_map(Device::target));
+        parser = parser.native(
+            machine
+                .spec()
+                .read()?
+                .devices()
+                .iter()
+                .filter_map(Device::target),
+        );
     }
     Ok(parser.parse(text)?)
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::case::Outcome;
 use super::world::World;
-use crate::{Artifact, Device, Finding, Severity};
+use crate::{Artifact, Device, Finding, Severity, Unreadable};
 
 /// Whether it will run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -58,6 +58,8 @@ pub struct Report {
     #[cfg_attr(feature = "schemars", schemars(with = "Option<Vec<String>>"))]
     pub(super) targets: Option<Vec<Processor>>,
     pub(super) findings: Vec<Finding>,
+    #[serde(skip)]
+    unreadable: Vec<Unreadable>,
 }
 
 impl Report {
@@ -74,6 +76,10 @@ impl Report {
             rocm_releases: Vec::new(),
             targets: None,
             findings: Vec::new(),
+            unreadable: artifacts
+                .iter()
+                .flat_map(|it| it.unreadable.clone())
+                .collect(),
         }
     }
 
@@ -190,6 +196,12 @@ impl Report {
     /// If the machine has no GPU, the processors that would do.
     pub fn targets(&self) -> Option<&[Processor]> {
         self.targets.as_deref()
+    }
+
+    /// The files that had to be read and could not be.
+    #[doc(hidden)]
+    pub fn unreadable(&self) -> &[Unreadable] {
+        &self.unreadable
     }
 
     /// Every cause, the most important first.

@@ -2,8 +2,11 @@
 
 mod setup;
 
+use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
 
 use gfx_arch::{Gpu, Processor, TargetId};
 use rocm_version::{HipVersion, RocmVersion};
@@ -22,9 +25,43 @@ pub struct Machine {
     kernel: Option<Kernel>,
     gpu_setup: Option<GpuSetup>,
     rocm_setup: Option<RocmSetup>,
+    files: Files,
 }
 
+/// Where the reader of a machine finds its libraries again. That is no fact of the machine, so all are equal.
+#[derive(Clone, Debug, Default)]
+struct Files(Option<Arc<dyn Opaque>>);
+
+trait Opaque: Any + fmt::Debug + Send + Sync + RefUnwindSafe {}
+
+impl<T: Any + fmt::Debug + Send + Sync + RefUnwindSafe> Opaque for T {}
+
+impl PartialEq for Files {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Files {}
+
 impl Machine {
+    /// Attaches the reader's own view of the machine's files, which no rule looks at.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_files(
+        mut self,
+        files: Arc<impl Any + fmt::Debug + Send + Sync + RefUnwindSafe>,
+    ) -> Self {
+        self.files = Files(Some(files));
+        self
+    }
+
+    /// What [`with_files`](Self::with_files) attached.
+    #[doc(hidden)]
+    pub fn files(&self) -> Option<&dyn Any> {
+        Some(self.files.0.as_deref()?)
+    }
+
     /// Replaces the devices: the visible ones, in HIP's order. Drops the [`GpuSetup`] of the old ones.
     #[must_use]
     pub fn with_devices(mut self, devices: impl IntoIterator<Item = impl Into<Device>>) -> Self {

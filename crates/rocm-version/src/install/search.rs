@@ -60,6 +60,7 @@ pub struct Search<'a> {
     vars: Vec<(OsString, OsString)>,
     prefixes: Vec<PathBuf>,
     is_host: bool,
+    asks_hipconfig: bool,
 }
 
 impl<'a> Search<'a> {
@@ -86,6 +87,7 @@ impl<'a> Search<'a> {
             vars: Vec::new(),
             prefixes: Vec::new(),
             is_host: false,
+            asks_hipconfig: false,
         }
     }
 
@@ -94,11 +96,15 @@ impl<'a> Search<'a> {
     /// If no file gives the HIP version in use, it runs `hipconfig --version` for at most two seconds.
     pub fn host() -> Search<'static> {
         static HOST: Folder = Folder::host();
-        Search {
-            is_host: true,
-            ..Search::new(&HOST)
-        }
-        .vars(std::env::vars_os())
+        Search::new(&HOST).on_host(true).vars(std::env::vars_os())
+    }
+
+    /// Says that the tree is this machine's own, and whether its `hipconfig` may be run.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn on_host(mut self, asks_hipconfig: bool) -> Self {
+        (self.is_host, self.asks_hipconfig) = (true, asks_hipconfig);
+        self
     }
 
     /// Sets environment variables. Their paths are read inside the tree.
@@ -135,7 +141,7 @@ impl<'a> Search<'a> {
         self.find_selected(&mut found);
         self.find_others(&mut found);
         let mut installs = found.installs;
-        if self.is_host {
+        if self.asks_hipconfig {
             self.ask_hipconfig(&mut installs);
         }
         self.apply_overrides(&mut installs);

@@ -58,13 +58,12 @@ pub(super) fn resolve(
     system: Option<&Folder>,
 ) {
     let is_image = inventory.kind == ArtifactKind::Image;
-    let is_on_disk = matches!(inventory.kind, ArtifactKind::File | ArtifactKind::Folder);
     let mut loader = Loader {
         artifact,
         inventory,
         machine,
         system: system.filter(|_| !is_image),
-        base: inventory.path.canonicalize().ok().filter(|_| is_on_disk),
+        base: inventory.on_disk.clone(),
         files: HashMap::new(),
         seen: HashMap::new(),
         library_path: Vec::new(),

@@ -17,11 +17,14 @@ mod platform;
 mod privacy;
 mod snapshot;
 mod software;
+pub(crate) mod spec;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
-use std::{fs, io};
+use std::sync::Arc;
+use std::{env, fs, io};
 
-use rocm_version::Folder;
+use rocm_version::{Folder, Search};
 pub use rocmkit_compat::Machine;
 use rocmkit_compat::{Artifact, ArtifactKind, Found};
 pub use rocmkit_smi::{self as smi, Smi};
@@ -31,7 +34,16 @@ use self::privacy::Names;
 pub use self::snapshot::{Snapshot, SnapshotError};
 use self::software::Software;
 
-/// Which machine to read.
+/// Environment variables, with their values.
+type Variables = [(OsString, OsString)];
+
+/// The last value of a variable. An empty one counts as unset.
+fn variable<'a>(variables: &'a Variables, name: &str) -> Option<&'a OsString> {
+    let (_, value) = variables.iter().rfind(|it| it.0 == name)?;
+    (!value.is_empty()).then_some(value)
+}
+
+/// Which machine to read, with this process's variables. [`MachineSpec`](crate::MachineSpec) takes others.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Source {
@@ -73,31 +85,57 @@ impl Source {
     }
 
     /// Reads its raw facts.
-    pub fn survey(&self) -> Result<Survey, MachineError> {
+    pub fn survey(&self) -> Result<MachineFacts, MachineError> {
+        self.facts(&Vec::from_iter(env::vars_os()), true)
+    }
+
+    fn facts(
+        &self,
+        variables: &Variables,
+        asks_hipconfig: bool,
+    ) -> Result<MachineFacts, MachineError> {
         if let Self::Snapshot(path) = self {
             return Ok(Snapshot::open(path)?.survey());
         }
-        let smi = through_sysfs(self.smi_options()?);
+        let smi = through_sysfs(self.options(variables)?);
         let files = self.files().unwrap_or_else(Folder::host);
-        let (software, library_folders) = Software::read(&files, *self == Self::ThisMachine, &smi);
-        Ok(Survey {
+        let is_host = *self == Self::ThisMachine;
+        let search = Search::new(&files).vars(variables.iter().map(|it| (&it.0, &it.1)));
+        let search = if is_host {
+            search.on_host(asks_hipconfig)
+        } else {
+            search
+        };
+        let installs = search.run();
+        Ok(MachineFacts {
+            software: Software::read(&files, is_host, &smi, &installs, variables),
             smi: Some(smi),
-            software,
+            library_folders: installs
+                .in_use()
+                .map_or(Vec::new(), |(it, _)| it.library_dirs().to_vec()),
             files: Some(files),
-            library_folders,
+            variables: variables.to_vec(),
         })
     }
 
     /// Options that open its GPUs. The backend is left to choose.
     pub fn smi_options(&self) -> Result<Options, MachineError> {
+        self.options(&Vec::from_iter(env::vars_os()))
+    }
+
+    fn options(&self, variables: &Variables) -> Result<Options, MachineError> {
+        let texts = variables
+            .iter()
+            .map(|it| (it.0.to_string_lossy(), it.1.to_string_lossy()));
+        let options = Smi::options().variables(texts.collect());
         Ok(match self {
-            Self::ThisMachine => Smi::options(),
+            Self::ThisMachine => options,
             Self::Root(path) => {
                 fs::read_dir(path).map_err(|source| MachineError::Io {
                     path: path.clone(),
                     source,
                 })?;
-                Smi::options().root(path)
+                options.root(path)
             }
             Self::Snapshot(path) => {
                 let missing = || MachineError::Snapshot {
@@ -128,15 +166,19 @@ fn through_sysfs(options: Options) -> Smi {
 
 /// The raw facts of a machine, however they were come by.
 #[derive(Debug)]
-pub struct Survey {
+pub struct MachineFacts {
     smi: Option<Smi>,
     software: Software,
     files: Option<Folder>,
     /// Those of the ROCm in use.
     library_folders: Vec<PathBuf>,
+    variables: Vec<(OsString, OsString)>,
 }
 
-impl Survey {
+/// The first name of [`MachineFacts`].
+pub type Survey = MachineFacts;
+
+impl MachineFacts {
     /// The machine, for `check` and `doctor` to judge. This reads the tables of all its ROCm's libraries.
     pub fn machine(&self) -> Machine {
         self.with_gpus(self.software(None).machine())
@@ -160,7 +202,10 @@ impl Survey {
         self.software.machine()
     }
 
-    fn with_gpus(&self, machine: Machine) -> Machine {
+    fn with_gpus(&self, mut machine: Machine) -> Machine {
+        if let Some(files) = &self.files {
+            machine = machine.with_files(Arc::new(files.clone()));
+        }
         match &self.smi {
             Some(smi) => gpus::add(machine, smi, &self.software.groups),
             None => machine,
@@ -179,7 +224,11 @@ impl Survey {
     /// The same facts as data to keep or send, without host names, user names or serial numbers.
     pub fn snapshot(&self) -> Snapshot {
         let mut software = self.software(None);
-        let names = self.files.as_ref().map(Names::of).unwrap_or_default();
+        let names = self
+            .files
+            .as_ref()
+            .map(|it| Names::of(it, &self.variables))
+            .unwrap_or_default();
         software.rewrite_names(|text| names.remove_from(text));
         Snapshot::new(self.smi.as_ref().map(Smi::record), software)
     }

@@ -1,9 +1,10 @@
 //! Takes the names of people and hosts out of paths.
 
-use std::env;
 use std::path::Path;
 
 use rocm_version::{FileTree, Folder};
+
+use super::Variables;
 
 /// Names that identify nobody, and that paths and groups need.
 const COMMON: &[&str] = &[
@@ -20,9 +21,9 @@ pub(super) struct Names {
 }
 
 impl Names {
-    /// Those of this process, and of the machine with these files.
-    pub(super) fn of(files: &Folder) -> Self {
-        let variable = |name| env::var(name).ok();
+    /// Those in these variables, and of the machine with these files.
+    pub(super) fn of(files: &Folder, variables: &Variables) -> Self {
+        let variable = |name| Some(super::variable(variables, name)?.to_str()?.to_owned());
         let file = |path| String::from_utf8(files.read(Path::new(path), 256).ok()?).ok();
         let home = variable("HOME").map(|home| home.trim_end_matches('/').to_owned());
         let homes = files

@@ -9,14 +9,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::software::Software;
-use super::{MachineError, Survey, through_sysfs};
+use super::{MachineError, MachineFacts, through_sysfs};
 
 const SCHEMA: u64 = 1;
 const KIND: &str = "rocmkit-snapshot";
 /// Fifty times a machine of 64 partitions.
 const LARGEST: u64 = 64 << 20;
 
-/// What [`Survey::snapshot`] keeps of a machine. It serialises as the snapshot file.
+/// What [`MachineFacts::snapshot`] keeps of a machine. It serialises as the snapshot file.
 ///
 /// Every field but `schema` and `kind` is optional, and one that is absent is unknown.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -91,15 +91,16 @@ impl Snapshot {
     }
 
     /// The facts, to be read by the same code as a real machine's.
-    pub fn survey(self) -> Survey {
+    pub fn survey(self) -> MachineFacts {
         let smi = self
             .kernel
             .map(|recording| through_sysfs(Smi::options().replay(recording)));
-        Survey {
+        MachineFacts {
             smi,
             software: self.software,
             files: None,
             library_folders: Vec::new(),
+            variables: Vec::new(),
         }
     }
 }

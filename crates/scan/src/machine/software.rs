@@ -2,17 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::env;
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use gfx_arch::Processor;
-use rocm_version::{FileTree, Folder, Problem, Search};
+use rocm_version::{FileTree, Folder, Installs, Problem};
+use rocmkit_compat::knowledge::Component;
 use rocmkit_compat::{BadVariable, KernelFolder, Machine, Rocm, RocmSetup};
 use rocmkit_smi::Smi;
 use serde::{Deserialize, Serialize};
 
 use super::installs::{InstallFacts, kernel_targets};
 use super::platform::PlatformFacts;
+use super::{Variables, variable};
 use crate::kernel_folder;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,15 +48,15 @@ struct NamedFolder {
     targets: Vec<String>,
 }
 
-fn kernel_folders(files: &Folder) -> BTreeMap<String, NamedFolder> {
-    let read = |(name, value): (OsString, OsString)| {
-        let name = name.into_string().ok()?;
-        kernel_folder::named_by(&name).filter(|_| !value.is_empty())?;
+fn kernel_folders(files: &Folder, variables: &Variables) -> BTreeMap<String, NamedFolder> {
+    let read = |library: &Component| {
+        let name = library.folder_variable()?;
+        let value = variable(variables, name)?;
         let path = value.to_string_lossy().into_owned();
         let targets = kernel_targets(files, &[std::path::absolute(value).ok()?])?;
-        Some((name, NamedFolder { path, targets }))
+        Some((name.to_owned(), NamedFolder { path, targets }))
     };
-    env::vars_os().filter_map(read).collect()
+    Component::ALL.iter().filter_map(read).collect()
 }
 
 fn groups(files: &Folder, smi: &Smi) -> BTreeMap<String, String> {
@@ -83,23 +84,25 @@ fn groups(files: &Folder, smi: &Smi) -> BTreeMap<String, String> {
 }
 
 impl Software {
-    /// Also returns the library folders of the install in use.
-    pub(super) fn read(files: &Folder, is_host: bool, smi: &Smi) -> (Self, Vec<PathBuf>) {
-        let found = if is_host {
-            Search::host().run()
-        } else {
-            Search::new(files).vars(env::vars_os()).run()
-        };
+    pub(super) fn read(
+        files: &Folder,
+        is_host: bool,
+        smi: &Smi,
+        found: &Installs,
+        variables: &Variables,
+    ) -> Self {
         let any_in_use = found.in_use().is_some();
         let read = |(index, install)| InstallFacts::read(files, install, any_in_use && index == 0);
-        let library_path = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
+        let library_path = variable(variables, "LD_LIBRARY_PATH")
+            .cloned()
+            .unwrap_or_default();
         let library_path =
             env::split_paths(&library_path).map(|folder| folder.to_string_lossy().into_owned());
         let mut software = Self {
             platform: PlatformFacts::read(files, is_host),
             groups: groups(files, smi),
             library_path: library_path.filter(|folder| !folder.is_empty()).collect(),
-            kernel_folders: kernel_folders(files),
+            kernel_folders: kernel_folders(files, variables),
             installs: Some(found.all().iter().enumerate().map(read).collect()),
             ..Self::default()
         };
@@ -116,8 +119,7 @@ impl Software {
                 other => software.unreadable_version_files.push(other.to_string()),
             }
         }
-        let folders = found.in_use().map(|(it, _)| it.library_dirs().to_vec());
-        (software, folders.unwrap_or_default())
+        software
     }
 
     pub(super) fn in_use(&mut self) -> Option<&mut InstallFacts> {

@@ -20,16 +20,7 @@ pub(super) fn lone_file(walk: &Walk, path: &Path, metadata: &Metadata) -> io::Re
         return Err(special(metadata.file_type()));
     }
     let file = open(path)?;
-    let len = file.metadata()?.len();
-    walk.scanner.progress.found(len);
-    let place = Place {
-        path: "",
-        depth: 0,
-        in_layer: false,
-        budget: &Budget::for_file(len),
-    };
-    walk.file(place, Data::Seekable(Positional::new(&file, len)))
-        .map(drop)
+    walk.whole(Positional::new(&file, file.metadata()?.len()))
 }
 
 /// A file of interest. Those are read after the walk, once each and the largest first.

@@ -36,24 +36,32 @@ pub(crate) fn is_code(path: &Path) -> bool {
 
 /// Reads a path that the user gave.
 pub(crate) fn input(scanner: &Scanner, path: &Path) -> Inventory {
-    let walk = Walk {
-        scanner,
-        record: Record::default(),
-        input_name: path.to_string_lossy().into_owned(),
-    };
-    let is_folder = match fs::metadata(path) {
-        Ok(metadata) if metadata.is_dir() => {
-            folder::read(&walk, path);
-            true
-        }
-        metadata => {
-            walk.report(
-                "",
-                metadata.and_then(|metadata| folder::lone_file(&walk, path, &metadata)),
-            );
-            false
-        }
-    };
+    let walk = Walk::new(scanner, path);
+    let metadata = fs::metadata(path);
+    let is_folder = metadata.as_ref().is_ok_and(fs::Metadata::is_dir);
+    if is_folder {
+        folder::read(&walk, path);
+    } else {
+        walk.report(
+            "",
+            metadata.and_then(|it| folder::lone_file(&walk, path, &it)),
+        );
+    }
+    let mut inventory = finish(walk, path, is_folder);
+    if matches!(inventory.kind, ArtifactKind::File | ArtifactKind::Folder) {
+        inventory.on_disk = path.canonicalize().ok();
+    }
+    inventory
+}
+
+/// Reads a file that lies on no disk.
+pub(crate) fn source(scanner: &Scanner, name: &str, data: Positional) -> Inventory {
+    let walk = Walk::new(scanner, Path::new(name));
+    walk.report("", walk.whole(data));
+    finish(walk, Path::new(name), false)
+}
+
+fn finish(walk: Walk, path: &Path, is_folder: bool) -> Inventory {
     let listing = walk.record.into_listing();
     let is_wheel = listing
         .texts()
@@ -66,6 +74,7 @@ pub(crate) fn input(scanner: &Scanner, path: &Path) -> Inventory {
     };
     let mut inventory = Inventory {
         path: path.to_owned(),
+        on_disk: None,
         kind,
         listing,
         environment: Vec::new(),
@@ -130,7 +139,27 @@ fn invalid(message: impl Display) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, message.to_string())
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
+    fn new(scanner: &'a Scanner, path: &Path) -> Self {
+        Self {
+            scanner,
+            record: Record::default(),
+            input_name: path.to_string_lossy().into_owned(),
+        }
+    }
+
+    /// Reads the input, which is one file.
+    fn whole(&self, data: Positional) -> io::Result<()> {
+        self.scanner.progress.found(data.len());
+        let place = Place {
+            path: "",
+            depth: 0,
+            in_layer: false,
+            budget: &Budget::for_file(data.len()),
+        };
+        self.file(place, Data::Seekable(data)).map(drop)
+    }
+
     fn report<T>(&self, path: &str, result: io::Result<T>) {
         if let Err(error) = result {
             self.record.add(path, Item::Problem(error.to_string()));
