@@ -161,8 +161,8 @@ fn the_form_of_a_log_makes_no_difference() {
         ("UTF-16BE", |text| {
             utf16(&format!("\u{feff}{text}"), u16::to_be_bytes)
         }),
-        ("UTF-16 without a mark", |text| {
-            utf16(text, u16::to_le_bytes)
+        ("the hole that a rotation leaves", |text| {
+            format!("{}{text}", "\0".repeat(4096)).into()
         }),
         ("invalid UTF-8", |text| {
             text.lines()
@@ -458,6 +458,10 @@ fn what_is_not_text_and_what_cannot_be_read_are_errors() {
         Log::read(&b"\x1f\x8b\x08\0"[..]).err().unwrap().to_string(),
         "it is a gzip file, not a text log"
     );
+    for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+        let error = Log::read(&utf16(&log("no-binary-rx6600"), unit)[..]).err();
+        assert!(error.unwrap().to_string().ends_with("save it as UTF-8"));
+    }
     assert_eq!(
         Log::read(b"fine so far".chain(Broken))
             .err()

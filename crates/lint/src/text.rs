@@ -1,6 +1,5 @@
-//! Reads files as text, whatever their encoding, and places findings in them.
+//! Reads files as text, and places findings in them.
 
-use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::fs::File;
 use std::io::{self, Read};
@@ -13,46 +12,39 @@ use rocmkit_finding::{Excerpt, Finding};
 
 /// No hand-written source is larger; generated data is.
 const MAX_BYTES: u64 = 32 << 20;
-/// A NUL among this many first bytes marks a binary file, as it does for git.
+/// A NUL among this many first bytes marks a file that is not text, as it does for git.
 const SNIFF: usize = 8000;
 /// How much of a long line an excerpt shows on each side of the finding.
 const MARGIN: usize = 100;
 
 /// Reads a file through `buffer`. `None` is a binary file.
-pub(crate) fn read<'b>(path: &Path, buffer: &'b mut Vec<u8>) -> io::Result<Option<Cow<'b, str>>> {
+pub(crate) fn read(path: &Path, buffer: &mut Vec<u8>) -> io::Result<Option<String>> {
     buffer.clear();
     File::open(path)?.take(MAX_BYTES + 1).read_to_end(buffer)?;
-    let too_large = buffer.len() as u64 > MAX_BYTES;
-    match decode(buffer) {
-        Some(_) if too_large => Err(io::Error::new(
+    // In an encoding such as Latin-1, ASCII survives, which is all that the rules read.
+    let text = rocm_version::decode(buffer);
+    let has = |byte, text: &str| memchr(byte, text.as_bytes()).is_some();
+    if has(0, head(&text, SNIFF)) {
+        // A file that starts as source does was meant to be read, so it is not skipped in silence.
+        let is_source = |c: char| c.is_ascii_graphic() || c.is_ascii_whitespace();
+        return match text.trim_start_matches('\0').starts_with(is_source) {
+            true => Err(io::Error::new(
+                io::ErrorKind::InvalidData,
+                "it is not text: it holds NUL bytes, as UTF-16 without a byte order mark does; save it as UTF-8",
+            )),
+            false => Ok(None),
+        };
+    }
+    if buffer.len() as u64 > MAX_BYTES {
+        return Err(io::Error::new(
             io::ErrorKind::FileTooLarge,
             "it is over 32 MiB",
-        )),
-        text => Ok(text),
+        ));
     }
-}
-
-/// UTF-8 and UTF-16 are decoded. In any other encoding ASCII survives, which is all the rules read.
-fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
-    let marked = |mark: &[u8]| Cow::Owned(rocm_version::decode(&[mark, bytes].concat()));
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Cow::Owned(rocm_version::decode(bytes)),
-        [1..0x80, 0, 1..0x80, 0, ..] => marked(b"\xff\xfe"),
-        [0, 1..0x80, 0, 1..0x80, ..] => marked(b"\xfe\xff"),
-        _ => {
-            let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
-            // The lossy decoder is several times slower on valid text.
-            str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
-        }
-    };
-    let bytes = text.as_bytes();
-    if memchr(0, &bytes[..bytes.len().min(SNIFF)]).is_some() {
-        None
-    } else if memchr(b'\n', bytes).is_none() && memchr(b'\r', bytes).is_some() {
-        Some(text.replace('\r', "\n").into())
-    } else {
-        Some(text)
-    }
+    Ok(Some(match has(b'\n', &text) {
+        true => text,
+        false => text.replace('\r', "\n"),
+    }))
 }
 
 /// A search for any of a few words.

@@ -101,11 +101,15 @@ fn escape(before: &[u8], after: &[u8]) -> Option<(char, usize)> {
     })
 }
 
+/// Leaves out what a terminal does not show: its sequences, and NULs.
 fn strip_colours(mut rest: &[u8], text: &mut Vec<u8>) {
-    while let Some(at) = memchr(ESC, rest) {
+    while let Some(at) = memchr2(ESC, 0, rest) {
         text.extend_from_slice(&rest[..at]);
-        rest = &rest[at + 1..];
-        rest = &rest[sequence_len(rest)..];
+        let after = &rest[at + 1..];
+        rest = &after[match rest[at] {
+            ESC => sequence_len(after),
+            _ => after.iter().take_while(|&&byte| byte == 0).count(),
+        }..];
     }
     text.extend_from_slice(rest);
 }

@@ -1,8 +1,8 @@
 //! From a log's bytes to the places where known strings stand, in bounded memory.
 
 mod clean;
-mod decode;
 mod matcher;
+mod not_text;
 mod prefix;
 mod window;
 
@@ -44,12 +44,18 @@ pub(crate) fn scan(
     matcher: &Matcher,
     mut visit: impl FnMut(&Chunk<'_>, Hit),
 ) -> io::Result<()> {
-    let mut source = decode::Decoder::new(reader);
+    let mut source = encoding_rs_io::DecodeReaderBytes::new(reader);
     let mut cleaner = clean::Cleaner::default();
     let (mut raw, mut text, mut hits) = (Vec::new(), Vec::new(), Vec::new());
     let (mut searched, mut lines_before) = (0, 0);
+    let mut read_more = |raw: &mut Vec<u8>| {
+        raw.reserve(CHUNK_BYTES);
+        let len = source.by_ref().take(CHUNK_BYTES as u64).read_to_end(raw)?;
+        io::Result::Ok(len == CHUNK_BYTES)
+    };
+    let mut at_end = !read_more(&mut raw)?;
+    not_text::refuse(&raw)?;
     loop {
-        let at_end = !source.read_more(&mut raw, CHUNK_BYTES)?;
         let cut = if at_end {
             raw.len()
         } else {
@@ -78,5 +84,6 @@ pub(crate) fn scan(
         lines_before += count_lines(&text[..done]);
         text.drain(..done);
         searched = end - done;
+        at_end = !read_more(&mut raw)?;
     }
 }

@@ -135,10 +135,7 @@ impl SourceFile {
     }
 
     pub(super) fn document(&self) -> Document {
-        let text = text::read(&self.location, &mut Vec::new())
-            .ok()
-            .flatten()
-            .map(Into::into);
+        let text = text::read(&self.location, &mut Vec::new()).ok().flatten();
         Document::new(self.path.clone(), text.unwrap_or_default())
     }
 }

@@ -19,10 +19,7 @@ pub(super) struct Declared {
 impl Declared {
     pub(super) fn read(path: &str, location: &Path) -> Result<Self, Error> {
         let text = text::read(location, &mut Vec::new())
-            .and_then(|text| {
-                text.map(String::from)
-                    .ok_or_else(|| io::Error::other("it is not text"))
-            })
+            .and_then(|text| text.ok_or_else(|| io::Error::other("it is not text")))
             .map_err(|source| Error::Read {
                 path: location.to_owned(),
                 source,

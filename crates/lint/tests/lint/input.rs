@@ -34,7 +34,6 @@ fn encodings_and_line_ends() {
             text.chars().map(|letter| letter as u8).collect(),
             utf16(&format!("\u{feff}{text}"), u16::to_le_bytes),
             utf16(&format!("\u{feff}{text}"), u16::to_be_bytes),
-            utf16(text, u16::to_le_bytes),
         ]
     };
     for (source, script) in variants(FAULT)
@@ -53,6 +52,16 @@ fn encodings_and_line_ends() {
             report.findings()[0].excerpt().unwrap().text(),
             "constexpr int n = warpSize;"
         );
+    }
+}
+
+#[test]
+fn utf16_without_a_mark_is_named_and_not_read() {
+    for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let source: Vec<_> = FAULT.encode_utf16().flat_map(bytes).collect();
+        let report = run(&Linter::new(), &[("a.hip", source)]);
+        assert_eq!(summary(&report), ["a.hip:0 warning file-not-read"]);
+        assert!(report.findings()[0].message().contains("save it as UTF-8"));
     }
 }
 

@@ -108,15 +108,10 @@ impl dyn Files + '_ {
 }
 
 /// Copies of sysfs are often padded with NULs to the 4096 bytes that its files claim to hold.
-pub(crate) fn to_text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
-    let end = bytes
-        .iter()
-        .rposition(|&byte| byte != 0)
-        .map_or(0, |last| last + 1);
-    let bytes = &bytes[..end];
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    // Validating is much quicker than the lossy conversion's own scan.
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into)
+pub(crate) fn to_text(bytes: &[u8]) -> String {
+    let mut text = rocm_version::decode(bytes);
+    text.truncate(text.trim_end_matches('\0').len());
+    text
 }
 
 /// The start of some text, safe to put in a message.

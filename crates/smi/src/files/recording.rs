@@ -143,9 +143,7 @@ impl Files for Recorder {
                 let hex = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
                 kept.binary_files.insert(path.to_owned(), hex)
             }
-            false => kept
-                .files
-                .insert(path.to_owned(), to_text(&bytes).into_owned()),
+            false => kept.files.insert(path.to_owned(), to_text(&bytes)),
         });
         Ok(bytes)
     }
