@@ -1,5 +1,7 @@
 #![doc = include_str!("../README.md")]
 
+#[doc(hidden)]
+pub mod advise;
 mod artifact;
 pub mod check;
 pub mod doctor;

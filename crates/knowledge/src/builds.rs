@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use gfx_arch::{Processor, TargetId};
 use rocm_version::RocmVersion;
 
+use super::install::Install;
 use super::tables::builds::BUILDS;
 use super::{Basis, Component, Os, lists};
 
@@ -73,8 +75,7 @@ pub struct Build {
     pub(crate) os: Os,
     pub(crate) rocm: RocmVersion,
     pub(crate) processors: &'static str,
-    /// `{gfx}` stands for the processor.
-    pub(crate) install: &'static str,
+    pub(crate) install: Install,
     pub(crate) basis: Basis,
     pub(crate) source: &'static str,
 }
@@ -99,10 +100,22 @@ impl Build {
                     .is_yes())
     }
 
-    /// The command that installs it for `processor`.
+    /// The command that installs it for `processor`, in the place of any other build.
     pub fn install_line(&self, processor: &str) -> String {
-        self.install
-            .replace("{gfx}", processor.split(':').next().unwrap_or(processor))
+        self.line(processor.parse().ok().map(TargetId::processor), None)
+    }
+
+    /// The same in an environment that has the packages `installed`; `None` if they are not known.
+    #[doc(hidden)]
+    pub fn replacing(&self, target: TargetId, installed: Option<&[&str]>) -> String {
+        self.line(Some(target.processor()), installed)
+    }
+
+    fn line(&self, processor: Option<Processor>, installed: Option<&[&str]>) -> String {
+        match &self.install {
+            Install::Pip(pip) => pip.line(processor, installed, |it| self.covers(it.as_str())),
+            Install::Command(command) => (*command).to_owned(),
+        }
     }
 
     /// What its list of targets rests on.

@@ -4,6 +4,7 @@ mod builds;
 mod coverage;
 mod fact;
 mod guards;
+mod install;
 mod issues;
 mod libraries;
 mod loader;

@@ -1,0 +1,69 @@
+//! What should be installed: a published build that covers the GPU, and the line that installs it.
+
+use gfx_arch::TargetId;
+
+use crate::check::codes;
+use crate::knowledge::Project;
+use crate::{Code, Finding, Os};
+
+/// The findings that another build cures. For others, it comes second to a ROCm or a device package.
+const CURED: [Code; 4] = [
+    codes::NO_CODE_FOR_TARGET,
+    codes::CUDA_BUILD,
+    codes::CPU_BUILD,
+    codes::ROCBLAS_NO_KERNELS,
+];
+
+/// The fix for a torch that is no ROCm build, where no build is known for the GPU.
+pub const REPLACE_TORCH: &str =
+    "pip uninstall torch torchvision torchaudio, and install their ROCm builds";
+
+/// Names the build of `project` to try on `target`, or says that none is known. The line that
+/// installs it becomes the fix if another build cures the finding, and evidence otherwise.
+///
+/// `installed` names the packages of the environment; `None` if they are not known.
+pub fn with_build(
+    finding: Finding,
+    project: Project,
+    target: TargetId,
+    os: Os,
+    installed: Option<&[&str]>,
+) -> Finding {
+    let is_fix = CURED.iter().any(|it| it.name() == finding.code().name());
+    worded(finding, project, target, os, installed, is_fix)
+}
+
+/// The same for a finding that keeps its own fix, where the installed packages are not known.
+pub fn with_build_as_evidence(
+    finding: Finding,
+    project: Project,
+    target: TargetId,
+    os: Os,
+) -> Finding {
+    worded(finding, project, target, os, None, false)
+}
+
+fn worded(
+    finding: Finding,
+    project: Project,
+    target: TargetId,
+    os: Os,
+    installed: Option<&[&str]>,
+    is_fix: bool,
+) -> Finding {
+    let processor = target.processor();
+    let Some(build) = project.builds_for(processor.as_str(), os).next() else {
+        return finding.with_evidence(format!(
+            "no published build of {project} is known to cover {processor}"
+        ));
+    };
+    let (name, rocm) = (build.name(), build.rocm());
+    let finding = finding
+        .with_evidence(format!("{name} covers {processor}, with ROCm {rocm}"))
+        .with_citation(build.basis().weakness(), build.source());
+    let line = build.replacing(target, installed);
+    match is_fix {
+        true => finding.with_fix(line),
+        false => finding.with_evidence(format!("to install it: {line}")),
+    }
+}

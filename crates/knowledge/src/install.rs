@@ -1,0 +1,117 @@
+//! The command that puts a published build in the place of whatever is installed.
+
+use gfx_arch::Processor;
+
+/// How a build is installed.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Install {
+    Pip(Pip),
+    /// A command that is the same for every GPU.
+    Command(&'static str),
+}
+
+/// What pip is asked for.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Pip {
+    pub(crate) options: &'static [&'static str],
+    pub(crate) packages: &'static [Package],
+    /// The option that names the index, and its address.
+    pub(crate) index: (&'static str, &'static str),
+    /// Other builds' packages, which pip would leave beside the new ones. `*` ends a name's start.
+    pub(crate) displaces: &'static [&'static str],
+    /// Those of them to remove where it is not known what is installed.
+    pub(crate) usually_displaces: &'static [&'static str],
+}
+
+/// One requirement of a [`Pip`].
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Package {
+    pub(crate) name: &'static str,
+    pub(crate) extras: &'static [&'static str],
+    /// Whether it takes an extra `device-gfxNNNN` for each GPU.
+    pub(crate) has_device_extras: bool,
+    /// What follows `==`; empty for the index's newest.
+    pub(crate) version: &'static str,
+    /// Whether it is replaced where it is installed, and otherwise left out.
+    pub(crate) is_optional: bool,
+}
+
+impl Package {
+    fn requirement(&self, devices: &[Processor]) -> String {
+        let devices = devices.iter().filter(|_| self.has_device_extras);
+        let extras: Vec<_> = (self.extras.iter().map(ToString::to_string))
+            .chain(devices.map(|processor| format!("device-{processor}")))
+            .collect();
+        let mut text = self.name.to_owned();
+        if !extras.is_empty() {
+            text += &format!("[{}]", extras.join(","));
+        }
+        if !self.version.is_empty() {
+            text += &format!("=={}", self.version);
+        }
+        // Double quotes are the only ones that sh, cmd and PowerShell all take.
+        match text.contains(['[', '*']) {
+            true => format!("\"{text}\""),
+            false => text,
+        }
+    }
+}
+
+impl Pip {
+    fn is_displaced(&self, name: &str) -> bool {
+        self.displaces.iter().any(|it| match it.strip_suffix('*') {
+            Some(start) => name.starts_with(start),
+            None => name == *it,
+        })
+    }
+
+    /// The line for `processor`, and for the other GPUs that have a device package `installed`
+    /// and that the build `covers`.
+    pub(crate) fn line(
+        &self,
+        processor: Option<Processor>,
+        installed: Option<&[&str]>,
+        covers: impl Fn(Processor) -> bool,
+    ) -> String {
+        let mut names: Vec<_> = (installed.unwrap_or(self.usually_displaces).iter())
+            .filter_map(|name| normalised(name))
+            .collect();
+        names.sort();
+        names.dedup();
+        let wanted: Vec<_> = (self.packages.iter())
+            .filter(|it| !it.is_optional || installed.is_none() || names.contains(&it.name.into()))
+            .collect();
+        let mut devices = Vec::from_iter(processor);
+        let mut stale = Vec::new();
+        for name in names.into_iter().filter(|name| self.is_displaced(name)) {
+            // The extra replaces a device package, so the GPU that it serves keeps working.
+            let device = name.split_once("-device-").and_then(|(owner, target)| {
+                let is_renewed = |it: &&Package| {
+                    it.has_device_extras && (owner == "rocm-sdk" || owner.ends_with(it.name))
+                };
+                Processor::new(target).filter(|it| covers(*it) && wanted.iter().any(is_renewed))
+            });
+            match device {
+                Some(device) if devices.contains(&device) => {}
+                Some(device) => devices.push(device),
+                None => stale.push(name),
+            }
+        }
+        let mut words = Vec::new();
+        if !stale.is_empty() {
+            words.push(format!("pip uninstall -y {} &&", stale.join(" ")));
+        }
+        words.push("pip install".to_owned());
+        words.extend(self.options.iter().map(ToString::to_string));
+        words.extend(wanted.iter().map(|it| it.requirement(&devices)));
+        words.extend([self.index.0, self.index.1].map(str::to_owned));
+        words.join(" ")
+    }
+}
+
+/// A package's name as pip compares it. `None` for text that is no name, which must not reach a shell.
+fn normalised(name: &str) -> Option<String> {
+    let name = name.to_ascii_lowercase().replace(['_', '.'], "-");
+    let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+    is_name.then_some(name)
+}
