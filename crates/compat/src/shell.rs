@@ -1,10 +1,13 @@
 //! Text that goes into a command to paste.
 
 /// One word for a shell, for the commands that are offered for pasting.
-pub(crate) fn shell_word(text: &str) -> String {
-    let plain = |c: char| c.is_ascii_alphanumeric() || "_-+./,:=@".contains(c);
-    match !text.is_empty() && text.chars().all(plain) {
+#[doc(hidden)]
+pub fn shell_word(text: &str) -> String {
+    let quoter = shlex::Quoter::new().allow_nul(true);
+    let quote = |text: &str| quoter.quote(text).unwrap_or_default().into_owned();
+    // A comma is special only between braces, so a plain list such as `0,1` stays bare.
+    match text.split(',').all(|item| quote(item) == item) {
         true => text.to_owned(),
-        false => format!("'{}'", text.replace('\'', r"'\''")),
+        false => quote(text),
     }
 }

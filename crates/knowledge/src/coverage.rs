@@ -1,16 +1,18 @@
 //! Which GPUs each release's kernel libraries are built for.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
-use gfx_arch::{Setting, TargetId};
+use gfx_arch::{Processor, Setting, TargetId};
 use rocm_version::{ReleaseLine, RocmVersion};
 use serde::Serialize;
 
 use super::fact::tabled;
+use super::names::{NO_TARGET, holds, parse_target};
 use super::tables::coverage::{
     AOTRITON, COMPOSABLE_KERNEL, HIPBLASLT, ROCBLAS, ROCBLAS_WITHOUT_XNACK, ROCWMMA,
 };
-use super::{Answer, Basis, Fact, Os, Span, Support, Tier, lists};
+use super::{Answer, Basis, Fact, Os, Platform, Span, Support, Tier};
 
 /// A library whose kernels exist only for some GPUs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -37,6 +39,20 @@ pub(crate) struct CoverageRow {
     pub(crate) unsure: &'static str,
     pub(crate) basis: Basis,
     pub(crate) source: &'static str,
+}
+
+/// What is known of a library's kernel files.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KernelFiles<'a> {
+    /// The processors that its folder has files for, and its release if that is known.
+    Listed(&'a BTreeSet<Processor>, Option<RocmVersion>),
+    /// It has no folder in any place where it looks.
+    NoFolder,
+    /// The input does not show the places where it looks.
+    NotSeen,
+    /// It is AMD's build of this release.
+    Release(RocmVersion, Os),
 }
 
 impl Component {
@@ -69,16 +85,76 @@ impl Component {
         }
     }
 
-    /// Whether AMD's build of it for `rocm` has kernels for `processor`.
+    /// Whether AMD's build of it for `rocm` has kernels for `processor`, which may state features.
+    /// Text that is no target gives unknown.
     ///
     /// Releases built by TheRock ship kernels in a package per target, so an install may hold fewer.
     pub fn covers(self, processor: &str, rocm: RocmVersion, os: Os) -> Fact {
+        parse_target(processor).map_or(Fact::unknown(NO_TARGET), |device| {
+            self.covers_device(device, rocm, os)
+        })
+    }
+
+    /// The same for a parsed target.
+    pub fn covers_device(self, device: TargetId, rocm: RocmVersion, os: Os) -> Fact {
+        self.has_kernels(device, KernelFiles::Release(rocm, os))
+    }
+
+    /// Whether it has kernels for `device`. It looks them up by the device's own processor, so files
+    /// for a generic target do not serve.
+    #[doc(hidden)]
+    pub fn has_kernels(self, device: TargetId, files: KernelFiles) -> Fact {
+        let processor = device.processor();
+        let read = |answer, note| Fact::new(answer, Basis::Primary, note, "");
+        let (fact, rocm) = match files {
+            KernelFiles::Listed(served, rocm) if served.contains(&processor) => {
+                (read(Answer::Yes, ""), rocm)
+            }
+            KernelFiles::Listed(served, _)
+                if processor.generic().is_some_and(|it| served.contains(&it)) =>
+            {
+                return read(
+                    Answer::No,
+                    "it looks for the GPU's own files, not for those of a generic target",
+                );
+            }
+            KernelFiles::Listed(..) => return read(Answer::No, ""),
+            KernelFiles::NoFolder => return read(Answer::No, "no folder of its kernels was found"),
+            KernelFiles::NotSeen => {
+                return Fact::unknown("no folder of its kernels lies among these files");
+            }
+            KernelFiles::Release(rocm, os) => (self.by_table(processor, rocm, os), Some(rocm)),
+        };
+        let row = &ROCBLAS_WITHOUT_XNACK;
+        let is_in_doubt = fact.is_yes()
+            && self == Self::Rocblas
+            && device.xnack() == Setting::On
+            && holds(row.unsure, processor)
+            && rocm.is_some_and(|rocm| row.span.touches(rocm));
+        if is_in_doubt {
+            let why = "its default build has this GPU only as xnack-";
+            return Fact::new(Answer::Unknown, row.basis, why, row.source);
+        }
+        fact
+    }
+
+    /// Whether software that uses it will run, given its [`has_kernels`](Self::has_kernels). Without
+    /// its kernels rocBLAS aborts. The callers of the other libraries can fall back to something else.
+    #[doc(hidden)]
+    pub fn grade(self, kernels: &Fact) -> Answer {
+        match self {
+            Self::Rocblas => kernels.answer(),
+            _ => Answer::Yes,
+        }
+    }
+
+    fn by_table(self, processor: Processor, rocm: RocmVersion, os: Os) -> Fact {
         let rocm = match tabled(rocm) {
             Ok(rocm) => rocm,
             Err(why) => return Fact::unknown(why),
         };
         if os == Os::Windows {
-            let support = Support::of(processor, rocm, os);
+            let support = Support::on(processor, rocm, &Platform::new(os));
             return match (self, support.tier(), support.source()) {
                 (Self::Rocblas, Tier::Supported, Some(source)) => Fact::new(
                     Answer::Yes,
@@ -92,9 +168,9 @@ impl Component {
         let Some(row) = self.row(rocm) else {
             return Fact::unknown("no list of its targets is known for this release");
         };
-        if lists(row.covered, processor) {
+        if holds(row.covered, processor) {
             Fact::new(Answer::Yes, row.basis, "", row.source)
-        } else if lists(row.unsure, processor) {
+        } else if holds(row.unsure, processor) {
             Fact::new(
                 Answer::Unknown,
                 row.basis,
@@ -106,25 +182,15 @@ impl Component {
         }
     }
 
-    /// The same for a device, whose features may be set otherwise than the build's.
-    pub fn covers_device(self, device: TargetId, rocm: RocmVersion, os: Os) -> Fact {
-        let (processor, row) = (device.processor(), &ROCBLAS_WITHOUT_XNACK);
-        let fact = self.covers(processor.as_str(), rocm, os);
-        let is_in_doubt = fact.is_yes()
-            && self == Self::Rocblas
-            && device.xnack() == Setting::On
-            && lists(row.unsure, processor.as_str())
-            && tabled(rocm).is_ok_and(|rocm| row.span.touches(rocm));
-        if is_in_doubt {
-            let why = "its default build has this GPU only as xnack-";
-            return Fact::new(Answer::Unknown, row.basis, why, row.source);
-        }
-        fact
-    }
-
     /// The release lines in which it is known to cover `processor`.
     pub fn lines_covering(self, processor: &str, os: Os) -> Vec<ReleaseLine> {
-        super::lines_where(|rocm| self.covers(processor, rocm, os).is_yes())
+        parse_target(processor).map_or(Vec::new(), |device| self.releases_with_kernels(device, os))
+    }
+
+    /// The same for a parsed target.
+    #[doc(hidden)]
+    pub fn releases_with_kernels(self, device: TargetId, os: Os) -> Vec<ReleaseLine> {
+        super::lines_where(|rocm| self.covers_device(device, rocm, os).is_yes())
     }
 
     /// The processors that it is known to cover in `rocm` on Linux.

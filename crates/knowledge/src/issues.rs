@@ -1,11 +1,13 @@
 //! Known faults of particular releases on particular GPUs.
 
+use gfx_arch::Processor;
 use rocm_version::RocmVersion;
 use serde::Serialize;
 
 use super::fact::{non_empty, tabled};
+use super::names::{holds, lists};
 use super::tables::issues::ISSUES;
-use super::{Basis, Component, Os, Span, lists};
+use super::{Answer, Basis, Component, Os, Span};
 
 /// When an issue shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -35,6 +37,71 @@ pub enum Subject {
     Component(Component),
 }
 
+/// What must hold for an issue to show, beyond its release, GPU and subject.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Condition {
+    Always,
+    /// Something that no file shows, such as the firmware or the workload.
+    Unseen,
+    Wsl,
+    /// The product's name holds this model.
+    Product(&'static str),
+    /// The version of torch starts with this.
+    Torch(&'static str),
+    /// The software also uses this.
+    With(Subject),
+}
+
+/// What is known of the machine and software that an issue may apply to. `None` is not known.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub struct Situation<'a> {
+    processor: Processor,
+    rocm: RocmVersion,
+    os: Os,
+    pub wsl: Option<bool>,
+    /// The GPU's product name.
+    pub product: Option<&'a str>,
+    /// Whether the software uses something.
+    pub uses: Option<&'a dyn Fn(Subject) -> bool>,
+    /// The version of its torch.
+    pub torch: Option<&'a str>,
+}
+
+impl Situation<'_> {
+    /// A GPU, a release and a system, with nothing else known.
+    pub fn new(processor: Processor, rocm: RocmVersion, os: Os) -> Self {
+        let wsl = (os != Os::Linux).then_some(false);
+        Self {
+            processor,
+            rocm,
+            os,
+            wsl,
+            product: None,
+            uses: None,
+            torch: None,
+        }
+    }
+
+    fn uses(&self, subject: Subject) -> Option<bool> {
+        match subject {
+            Subject::Anything => Some(true),
+            _ => self.uses.map(|uses| uses(subject)),
+        }
+    }
+
+    fn meets(&self, condition: Condition) -> Option<bool> {
+        match condition {
+            Condition::Always => Some(true),
+            Condition::Unseen => None,
+            Condition::Wsl => self.wsl,
+            Condition::Product(model) => self.product.map(|name| name.contains(model)),
+            Condition::Torch(start) => self.torch.map(|version| version.starts_with(start)),
+            Condition::With(subject) => self.uses(subject),
+        }
+    }
+}
+
 /// A known fault.
 #[derive(Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
@@ -51,6 +118,12 @@ pub struct KnownIssue {
     pub(crate) processors: &'static str,
     #[serde(skip)]
     pub(crate) os: Option<Os>,
+    /// Whether it comes from Linux's own driver or firmware, which WSL does not use.
+    #[serde(skip)]
+    pub(crate) needs_amdgpu: bool,
+    #[serde(skip)]
+    pub(crate) requires: Condition,
+    // `requires` in words.
     pub(crate) condition: Option<&'static str>,
     /// Whether the tables of coverage or of SONAMEs already give this as a "no".
     #[serde(skip)]
@@ -74,11 +147,30 @@ impl KnownIssue {
 
     /// The issues of `rocm` on `processor`, of any phase and subject.
     pub fn of(processor: &str, rocm: RocmVersion, os: Os) -> impl Iterator<Item = &'static Self> {
-        ISSUES.iter().filter(move |issue| {
-            issue.affects_processor(processor)
-                && issue.affects_release(rocm)
-                && issue.os.is_none_or(|own| own == os)
-        })
+        ISSUES
+            .iter()
+            .filter(move |issue| issue.affects_processor(processor) && issue.is_in(rocm, os))
+    }
+
+    fn is_in(&self, rocm: RocmVersion, os: Os) -> bool {
+        self.affects_release(rocm) && self.os.is_none_or(|own| own == os)
+    }
+
+    /// Whether it applies. Yes is worth a warning. Unknown is worth a note: the issue is one of this
+    /// release and GPU, but what else it depends on cannot be seen.
+    #[doc(hidden)]
+    pub fn applies(&self, situation: &Situation) -> Answer {
+        if !self.affects(situation.processor)
+            || !self.is_in(situation.rocm, situation.os)
+            || (self.needs_amdgpu && situation.wsl == Some(true))
+        {
+            return Answer::No;
+        }
+        match (situation.uses(self.subject), situation.meets(self.requires)) {
+            (Some(false), _) | (_, Some(false)) => Answer::No,
+            (Some(true), Some(true)) => Answer::Yes,
+            _ => Answer::Unknown,
+        }
     }
 
     /// The issues worth a warning before running software whose parts `uses` tells.
@@ -107,6 +199,12 @@ impl KnownIssue {
     /// Whether it affects `processor`.
     pub fn affects_processor(&self, processor: &str) -> bool {
         self.processors.is_empty() || lists(self.processors, processor)
+    }
+
+    /// The same for a parsed processor.
+    #[doc(hidden)]
+    pub fn affects(&self, processor: Processor) -> bool {
+        self.processors.is_empty() || holds(self.processors, processor)
     }
 
     /// A stable kebab-case name.

@@ -9,13 +9,17 @@ mod issues;
 mod libraries;
 mod loader;
 mod matrix;
+mod names;
+mod overrides;
 mod platform;
+mod recognition;
 mod span;
 mod support;
 mod tables;
 pub mod targets;
 #[cfg(test)]
 mod tests;
+mod wsl;
 
 pub use builds::{Build, Project};
 pub use coverage::Component;
@@ -30,10 +34,13 @@ pub use matrix::{Cell, processors};
 pub use platform::{Os, Platform};
 pub use span::{Span, describe_lines, lines_where};
 pub use support::{Support, Tier};
+#[doc(hidden)]
+pub use {
+    coverage::KernelFiles,
+    issues::Situation,
+    overrides::{OverrideGrade, suggested_override},
+    recognition::{Recognition, knows_gpu},
+    wsl::{WslBridge, runs_under_wsl},
+};
 
-/// Whether the space-separated `list` names `processor`.
-fn lists(list: &str, processor: &str) -> bool {
-    let processor = processor.split(':').next().unwrap_or(processor);
-    list.split(' ')
-        .any(|name| !name.is_empty() && name == processor)
-}
+use names::lists;

@@ -6,7 +6,7 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Os {
-    /// Linux, under WSL too.
+    /// Linux, under WSL too: see [`Platform::is_wsl`].
     Linux,
     /// Windows.
     Windows,
@@ -27,6 +27,7 @@ pub struct Platform {
     os: Os,
     cpu: Option<String>,
     glibc: Option<(u16, u16)>,
+    wsl: bool,
 }
 
 impl Platform {
@@ -36,6 +37,7 @@ impl Platform {
             os,
             cpu: None,
             glibc: None,
+            wsl: false,
         }
     }
 
@@ -51,6 +53,18 @@ impl Platform {
     pub fn with_glibc(mut self, major: u16, minor: u16) -> Self {
         self.glibc = Some((major, minor));
         self
+    }
+
+    /// Says that this Linux runs under WSL, where AMD supports other GPUs and releases.
+    #[must_use]
+    pub fn with_wsl(mut self) -> Self {
+        self.wsl = true;
+        self
+    }
+
+    /// Whether it is Linux under WSL.
+    pub fn is_wsl(&self) -> bool {
+        self.wsl && self.os == Os::Linux
     }
 
     /// The operating system.

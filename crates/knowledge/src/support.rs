@@ -2,12 +2,14 @@
 
 use std::fmt;
 
+use gfx_arch::Processor;
 use rocm_version::RocmVersion;
 use serde::Serialize;
 
 use super::fact::{non_empty, tabled};
-use super::tables::tiers::{LINUX, WINDOWS};
-use super::{Basis, Os, Span, lists};
+use super::names::{NO_TARGET, holds, parse_target};
+use super::tables::tiers::{LINUX, WINDOWS, WSL};
+use super::{Basis, Os, Platform, Span};
 
 /// How far AMD stands behind a target. AMD supports products, so one supported product makes its target so.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -89,17 +91,27 @@ impl Support {
         }
     }
 
-    /// AMD's support for `processor` in `rocm`.
+    /// AMD's support for `processor` in `rocm`. Text that is no target has [`Tier::Unknown`].
     pub fn of(processor: &str, rocm: RocmVersion, os: Os) -> Self {
+        match parse_target(processor) {
+            Some(target) => Self::on(target.processor(), rocm, &Platform::new(os)),
+            None => Self::new(Tier::Unknown, Basis::NoRow, NO_TARGET, ""),
+        }
+    }
+
+    /// The same on a platform. WSL has a list of its own.
+    #[doc(hidden)]
+    pub fn on(processor: Processor, rocm: RocmVersion, platform: &Platform) -> Self {
         let rocm = match tabled(rocm) {
             Ok(rocm) => rocm,
             Err(why) => return Self::new(Tier::Unknown, Basis::NoRow, why, ""),
         };
-        let mut rows = os
-            .tiers()
-            .iter()
-            .filter(|row| row.span.touches(rocm))
-            .peekable();
+        let tiers = if platform.is_wsl() {
+            WSL
+        } else {
+            platform.os().tiers()
+        };
+        let mut rows = tiers.iter().filter(|row| row.span.touches(rocm)).peekable();
         if rows.peek().is_none() {
             return Self::new(
                 Tier::Unknown,
@@ -108,7 +120,7 @@ impl Support {
                 "",
             );
         }
-        rows.find(|row| lists(row.processors, processor))
+        rows.find(|row| holds(row.processors, processor))
             .map_or(Self::new(Tier::Unlisted, Basis::NoRow, "", ""), |row| {
                 row.support
             })

@@ -12,6 +12,7 @@ const ROCR: &str = "ROCR_VISIBLE_DEVICES";
 const HIP: &str = "HIP_VISIBLE_DEVICES";
 const CUDA: &str = "CUDA_VISIBLE_DEVICES";
 const XNACK: &str = "HSA_XNACK";
+const DXG: &str = "HSA_ENABLE_DXG_DETECTION";
 
 /// The variables that decide which GPUs HIP sees, and as what. Others are dropped.
 ///
@@ -26,7 +27,7 @@ pub struct Variables(BTreeMap<String, String>);
 impl<N: AsRef<str>, V: Into<String>> FromIterator<(N, V)> for Variables {
     fn from_iter<I: IntoIterator<Item = (N, V)>>(pairs: I) -> Self {
         let matters = |name: &str| {
-            [ROCR, HIP, CUDA, XNACK].contains(&name) || name.starts_with(Override::VARIABLE)
+            [ROCR, HIP, CUDA, XNACK, DXG].contains(&name) || name.starts_with(Override::VARIABLE)
         };
         let pairs = pairs.into_iter().filter(|(name, _)| matters(name.as_ref()));
         Self(

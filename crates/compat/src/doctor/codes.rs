@@ -5,7 +5,7 @@ crate::codes! {
     DRIVER_NOT_LOADED = "driver-not-loaded": "The machine has an AMD GPU that the amdgpu kernel driver has not taken: the module is not loaded, it failed to start the GPU, or another driver such as vfio-pci has the device.";
     KFD_NOT_PASSED = "kfd-not-passed": "The kernel has the GPU, but /dev/kfd or the render nodes in /dev/dri are not there. A container gets them only when it is started with `--device /dev/kfd --device /dev/dri`.";
     KFD_PERMISSION = "kfd-permission": "This user may not open /dev/kfd or the GPU's render node. Join the group that owns the file and log in again; a container needs `--group-add` with that group's number.";
-    WSL = "wsl": "Under WSL the GPU is reached through Windows, and the Linux kernel does not show it. HIP may work, but which GPU there is cannot be told from files. Name it with `--gpu`.";
+    WSL = "wsl": "Under WSL the GPU is reached through Windows, and the Linux kernel does not show it. Name the GPU with `--gpu`. The runtime needs a bridge to /dev/dxg: a special libhsa-runtime64 from ROCm 6.1.3, or librocdxg from 7.1. Before 7.13, librocdxg also needs HSA_ENABLE_DXG_DETECTION=1.";
     GPUS_UNKNOWN = "gpus-unknown": "Some of the kernel's description of the GPUs could not be read, or a snapshot does not hold it, so a device may be missing from the answer.";
     NO_VISIBLE_GPU = "no-visible-gpu": "ROCR_VISIBLE_DEVICES, HIP_VISIBLE_DEVICES or CUDA_VISIBLE_DEVICES selects no device, or the compute driver offers none. An empty value hides every GPU, and the numbers in HIP_VISIBLE_DEVICES count what ROCR_VISIBLE_DEVICES leaves.";
     VISIBILITY_LIST_CUT = "visibility-list-cut": "An item of a visibility variable names no device, so the runtime ignores it and everything after it. HIP_VISIBLE_DEVICES allows no spaces.";
@@ -16,7 +16,7 @@ crate::codes! {
     OVERRIDE_MALFORMED = "override-malformed": "HSA_OVERRIDE_GFX_VERSION must be three decimal numbers that name a target, such as 10.3.0 for gfx1030 and 9.0.10 for gfx90a. With any other value, an empty one too, the runtime finds no GPU.";
     OVERRIDE_WRONG = "override-wrong": "HSA_OVERRIDE_GFX_VERSION makes the GPU pass for one of another instruction family. Its code then crashes, hangs or resets the GPU.";
     OVERRIDE_UNSAFE = "override-unsafe": "HSA_OVERRIDE_GFX_VERSION makes the GPU pass for a relative whose code can use instructions or registers that it lacks.";
-    OVERRIDE_IN_USE = "override-in-use": "HSA_OVERRIDE_GFX_VERSION makes the GPU pass for a close relative. That often works, and AMD does not support it.";
+    OVERRIDE_IN_USE = "override-in-use": "HSA_OVERRIDE_GFX_VERSION makes the GPU pass for a close relative. That often works, and AMD does not support it. It is a warning where nothing is known of the pair.";
     DRIVER_OUT_OF_RANGE = "driver-out-of-range": "AMD's packaged amdgpu driver is older or newer than those that AMD supports with this ROCm. A container uses its host's driver.";
     INSTALLS_SHADOWED = "installs-shadowed": "Variables and default paths select different ROCm installs, so a program can be built with one and load the libraries of another.";
     PATH_VARIABLE_INVALID = "path-variable-invalid": "ROCM_PATH, or another variable that names a part of ROCm, points to a folder that does not exist or holds no ROCm.";
@@ -25,6 +25,7 @@ crate::codes! {
     PCIE_LINK_NARROW = "pcie-link-narrow": "The card's PCIe link has fewer lanes than the card, and not because it is saving power. The slot, a riser or lanes shared with another slot limit it, which slows copies to and from the GPU.";
     NO_ROCM = "no-rocm": "No ROCm install is in use. Software that brings its own ROCm, as most PyTorch wheels do, needs none.";
     UNSUPPORTED_GPU = "unsupported-gpu": "AMD does not support this GPU in this ROCm. Software that has code for it may still work.";
+    GPU_NEWER_THAN_ROCM = "gpu-newer-than-rocm": "The GPU is newer than this ROCm's compiler or than the tables, so its runtime may not know it.";
     KNOWN_ISSUE = "known-issue": "This ROCm release has a known fault on this GPU. The finding gives its source, and the fix if one is known.";
     ROCBLAS_NO_KERNELS = "rocblas-no-kernels": "rocBLAS has no kernel files for the GPU, so the first matrix product aborts. Install them, or use a release that has them.";
 }

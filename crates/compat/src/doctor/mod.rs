@@ -25,13 +25,15 @@ use rocm_version::RocmVersion;
 
 pub use self::codes::CODES;
 use crate::shell::shell_word;
-use crate::{Device, Finding, Machine, Os, Platform, Rocm, Severity};
+use crate::{Device, Finding, Machine, Rocm, Severity};
 
 /// What [`examine`] found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Report {
     findings: Vec<Finding>,
     sound: Vec<String>,
+    /// Whether this is WSL, and no GPU was named.
+    hides_gpus: bool,
 }
 
 impl Report {
@@ -47,8 +49,11 @@ impl Report {
 
     /// Whether the GPUs could not all be seen, so that finding no error does not mean there is none.
     pub fn is_inconclusive(&self) -> bool {
-        let blind = |finding: &Finding| [codes::WSL, codes::GPUS_UNKNOWN].contains(&finding.code());
-        self.findings.iter().any(blind)
+        self.hides_gpus
+            || self
+                .findings
+                .iter()
+                .any(|it| it.code() == codes::GPUS_UNKNOWN)
     }
 
     /// Like GPUs give like findings, which are said once.
@@ -67,8 +72,10 @@ impl Report {
 
 /// Applies every rule. The parts of the machine that were only named are taken as they are.
 pub fn examine(machine: &Machine) -> Report {
+    let findings = machine.device_findings();
     let mut report = Report {
-        findings: obstacles(machine),
+        hides_gpus: findings.iter().any(|it| it.code() == codes::WSL),
+        findings,
         sound: Vec::new(),
     };
     access::examine(machine, &mut report);
@@ -82,12 +89,16 @@ pub fn examine(machine: &Machine) -> Report {
     report
 }
 
-/// See [`Machine::device_findings`].
-pub(crate) fn obstacles(machine: &Machine) -> Vec<Finding> {
-    let mut findings = access::obstacles(machine);
-    findings.extend(overrides::malformed(machine));
-    findings.extend(visibility::all_hidden(machine));
-    findings
+impl Machine {
+    /// Why [`devices`](Self::devices) is empty, incomplete or out of a program's reach: no driver,
+    /// no permission, WSL, a variable that hides them all, an unreadable topology. While there is
+    /// any such finding, nothing can be said to run. A machine that has no AMD GPU has none.
+    pub fn device_findings(&self) -> Vec<Finding> {
+        let mut findings = access::obstacles(self);
+        findings.extend(overrides::malformed(self));
+        findings.extend(visibility::all_hidden(self));
+        findings
+    }
 }
 
 fn release(machine: &Machine) -> Option<RocmVersion> {
@@ -98,19 +109,15 @@ fn release(machine: &Machine) -> Option<RocmVersion> {
     }
 }
 
-fn os(machine: &Machine) -> Os {
-    machine.platform().map_or(Os::Linux, Platform::os)
-}
-
 /// Whether this is an integrated GPU beside a card, and so not the one that the user is after.
-fn is_sidekick(machine: &Machine, device: &Device) -> bool {
+fn is_secondary_igpu(machine: &Machine, device: &Device) -> bool {
     let integrated = |device: &Device| device.integrated() == Some(true);
     integrated(device) && !machine.devices().iter().all(integrated)
 }
 
 /// A fault of the integrated GPU beside a card does not stop the card.
 fn severity_for(machine: &Machine, device: &Device) -> Severity {
-    if is_sidekick(machine, device) {
+    if is_secondary_igpu(machine, device) {
         Severity::Warning
     } else {
         Severity::Error

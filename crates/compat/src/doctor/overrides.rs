@@ -2,8 +2,10 @@
 
 use gfx_arch::{GfxVersion, Override, Processor};
 
-use super::support::{has_kernels, kernels};
-use super::{Report, codes, is_sidekick, name, severity_for, shell_word};
+use super::support::has_kernels;
+use super::{Report, codes, is_secondary_igpu, name, severity_for, shell_word};
+use crate::fitness::{self, severity_of};
+use crate::knowledge::{self, Answer, OverrideGrade};
 use crate::{Device, Finding, Machine};
 
 fn all_devices(machine: &Machine) -> impl Iterator<Item = &Device> {
@@ -30,7 +32,7 @@ pub(super) fn malformed(machine: &Machine) -> Vec<Finding> {
     };
     let judge = |set @ (variable, value): &(String, String)| {
         let meant = match value.parse::<GfxVersion>() {
-            Ok(version) if version.major() <= 63 => return None,
+            Ok(version) if version.major() <= 63 => return names_no_target(machine, set),
             Ok(_) => None,
             Err(error) => error.suggestion().map(str::to_owned),
         };
@@ -56,6 +58,21 @@ pub(super) fn malformed(machine: &Machine) -> Vec<Finding> {
         .collect()
 }
 
+/// A well-formed value that leaves a device with no target at all, so that the runtime drops it.
+fn names_no_target(machine: &Machine, set: &(String, String)) -> Option<Finding> {
+    let device = machine.devices().iter().find(|device| {
+        device.target().is_none()
+            && device.seat().override_variable.as_ref() == Some(set)
+            && !is_secondary_igpu(machine, device)
+    })?;
+    let message = format!("{} names no target", assignment(set));
+    Some(
+        Finding::error(codes::OVERRIDE_MALFORMED, message)
+            .with_evidence(format!("the GPU is {}", name(device)))
+            .with_fix(format!("unset {}", shell_word(&set.0))),
+    )
+}
+
 /// The line that sets an override: for this device alone, if the machine has unlike ones.
 fn export(machine: &Machine, device: &Device, value: GfxVersion) -> String {
     let alike = machine
@@ -69,8 +86,12 @@ fn export(machine: &Machine, device: &Device, value: GfxVersion) -> String {
 }
 
 /// The override that would give a device the kernels that it lacks.
-pub(super) fn cure(machine: &Machine, real: Processor) -> Option<Override> {
-    (has_kernels(machine, real) == Some(false)).then(|| Override::best(real, kernels(machine)))?
+fn suggested_override(machine: &Machine, device: &Device) -> Option<Override> {
+    let real = device
+        .real_processor()
+        .filter(|&real| has_kernels(machine, real) == Answer::No)?;
+    let has_code = |other| has_kernels(machine, other) == Answer::Yes;
+    knowledge::suggested_override(real, &fitness::platform(machine), has_code)
 }
 
 pub(super) fn examine(machine: &Machine, report: &mut Report) {
@@ -80,7 +101,7 @@ pub(super) fn examine(machine: &Machine, report: &mut Report) {
                 .real_processor()
                 .and_then(|real| match &device.seat().override_variable {
                     Some(set) => judge(machine, device, real, set),
-                    None => needed(machine, device, real),
+                    None => needed(machine, device),
                 });
         if let Some(finding) = finding {
             report.add(finding);
@@ -114,19 +135,28 @@ pub(super) fn examine(machine: &Machine, report: &mut Report) {
     }
 }
 
-fn needed(machine: &Machine, device: &Device, real: Processor) -> Option<Finding> {
-    let cure = cure(machine, real).filter(|_| !is_sidekick(machine, device))?;
+fn needed(machine: &Machine, device: &Device) -> Option<Finding> {
+    let pair =
+        suggested_override(machine, device).filter(|_| !is_secondary_igpu(machine, device))?;
     let message = format!(
         "{} needs an override to use this ROCm's kernels for {}",
         name(device),
-        cure.posing_as()
+        pair.posing_as()
     );
     Some(
-        Finding::warning(codes::OVERRIDE_NEEDED, message)
-            .with_evidence(format!("{}: {}", cure.safety(), cure.reason()))
-            .with_evidence("AMD does not support overrides")
-            .with_fix(export(machine, device, cure.value())),
+        with_grade(
+            Finding::warning(codes::OVERRIDE_NEEDED, message),
+            OverrideGrade::WorthTrying(pair),
+        )
+        .with_evidence("AMD does not support overrides")
+        .with_fix(export(machine, device, pair.value())),
     )
+}
+
+fn with_grade(finding: Finding, grade: OverrideGrade) -> Finding {
+    finding
+        .with_evidence(grade.reason())
+        .with_citation(grade.weakness(), grade.source())
 }
 
 fn judge(
@@ -138,78 +168,52 @@ fn judge(
     let (variable, what) = (shell_word(&set.0), name(device));
     // Another GPU may be the one that the variable is there for.
     let served = machine.devices().iter().find(|other| {
-        let cure = other
-            .real_processor()
-            .filter(|&other| other != real)
-            .and_then(|other| cure(machine, other));
-        other.seat().override_variable.as_ref() == Some(set)
-            && cure.is_some_and(|cure| Ok(cure.value()) == set.1.parse())
+        other.real_processor() != Some(real)
+            && other.seat().override_variable.as_ref() == Some(set)
+            && suggested_override(machine, other).is_some_and(|it| Ok(it.value()) == set.1.parse())
     });
     let mut fix = format!("unset {variable}");
     for device in served.into_iter().chain([device]) {
-        if let Some(cure) = device.real_processor().and_then(|real| cure(machine, real)) {
-            fix += &format!("; {}", export(machine, device, cure.value()));
+        if let Some(pair) = suggested_override(machine, device) {
+            fix += &format!("; {}", export(machine, device, pair.value()));
         }
     }
     let needless = |why: String| {
-        Finding::warning(
-            codes::OVERRIDE_NEEDLESS,
-            format!("{} is not needed for {what}", assignment(set)),
-        )
-        .with_evidence(why)
+        let message = format!("{} is not needed for {what}", assignment(set));
+        Finding::warning(codes::OVERRIDE_NEEDLESS, message).with_evidence(why)
     };
 
-    let reported = device.target().map(|target| target.processor());
-    if reported == Some(real) {
+    let other = device.target()?.processor();
+    let Some(grade) = fitness::override_grade(device) else {
         return served
             .is_none()
             .then(|| needless(format!("the GPU is {real} already")).with_fix(fix));
-    }
-    let posing = reported.filter(|reported| reported.is_known() || reported.is_newer_than_known());
-    let Some(posing) = posing.and_then(|posing| Override::between(real, posing)) else {
-        let finding = Finding::error(
+    };
+    let passes = format!("{} makes {what} pass for {other}", assignment(set));
+    let severity = match grade.answer() {
+        Answer::No => severity_for(machine, device),
+        answer => severity_of(answer),
+    };
+    let graded = |code, message| Finding::new(code, severity, message);
+    let finding = match grade {
+        OverrideGrade::NoTarget => graded(
             codes::OVERRIDE_MALFORMED,
             format!("{} names no target", assignment(set)),
-        );
-        return Some(
-            finding
-                .with_evidence(format!("the GPU is {what}"))
-                .with_fix(fix),
-        );
-    };
-    let other = posing.posing_as();
-    let passes = format!("{} makes {what} pass for {other}", assignment(set));
-    let judgement = format!(
-        "{}{}: {}",
-        posing.safety(),
-        if posing.is_derived() {
-            " (derived)"
-        } else {
-            ""
-        },
-        posing.reason()
-    );
-    let known = real.is_known() && other.is_known();
-    let related = real.major() == other.major()
-        && (!known || real.generic().is_some() && real.generic() == other.generic());
-    let finding = if !related {
-        Finding::new(
-            codes::OVERRIDE_WRONG,
-            severity_for(machine, device),
-            format!("{passes}, which is of another generation"),
         )
-        .with_evidence(judgement)
-    } else if has_kernels(machine, real) == Some(true) {
-        needless(format!(
+        .with_evidence(format!("the GPU is {what}")),
+        OverrideGrade::OtherFamily(_) => graded(
+            codes::OVERRIDE_WRONG,
+            format!("{passes}, which is of another generation"),
+        ),
+        OverrideGrade::Unsafe(_) => graded(codes::OVERRIDE_UNSAFE, passes),
+        _ if has_kernels(machine, real) == Answer::Yes => needless(format!(
             "this ROCm has kernels for {real}, and the override makes it use those of {other}"
-        ))
-    } else if !posing.safety().is_worth_trying() {
-        Finding::warning(codes::OVERRIDE_UNSAFE, passes).with_evidence(judgement)
-    } else {
-        let finding = Finding::note(codes::OVERRIDE_IN_USE, passes).with_evidence(judgement);
-        return Some(finding.with_fix(format!(
-            "for software with code for {real} itself: unset {variable}"
-        )));
+        )),
+        OverrideGrade::Unlisted => graded(codes::OVERRIDE_IN_USE, passes),
+        OverrideGrade::WorthTrying(_) => {
+            fix = format!("for software with code for {real} itself: unset {variable}");
+            graded(codes::OVERRIDE_IN_USE, passes)
+        }
     };
-    Some(finding.with_fix(fix))
+    Some(with_grade(finding, grade).with_fix(fix))
 }

@@ -12,7 +12,7 @@ use gfx_arch::{Gpu, Processor, TargetId};
 use rocm_version::{HipVersion, RocmVersion};
 
 pub use self::setup::*;
-use crate::{Finding, KernelFolder, Platform};
+use crate::{KernelFolder, Platform};
 
 /// GPUs, a ROCm and a platform. The default has no GPU, any ROCm and any platform.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -133,13 +133,6 @@ impl Machine {
     /// How the ROCm came to be the one in use; `None` if it was only named.
     pub fn rocm_setup(&self) -> Option<&RocmSetup> {
         self.rocm_setup.as_ref()
-    }
-
-    /// Why [`devices`](Self::devices) is empty, incomplete or out of a program's reach: no driver,
-    /// no permission, WSL, a variable that hides them all, an unreadable topology. While there is
-    /// any such finding, nothing can be said to run. A machine that has no AMD GPU has none.
-    pub fn device_findings(&self) -> Vec<Finding> {
-        crate::doctor::obstacles(self)
     }
 
     /// The value of `HIP_VISIBLE_DEVICES` that leaves just these of the visible devices.

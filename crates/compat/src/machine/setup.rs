@@ -20,6 +20,9 @@ pub struct Kernel {
     pub container: bool,
     /// Whether the machine is WSL.
     pub wsl: bool,
+    /// The value of `HSA_ENABLE_DXG_DETECTION`, which has the runtime look for WSL's GPU.
+    #[doc(hidden)]
+    pub dxg_detection: Option<String>,
 }
 
 /// What decided which GPUs HIP sees.
@@ -107,7 +110,7 @@ pub struct Filter {
 /// Where a device sits in a real machine.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Seat {
+pub struct DeviceLocation {
     /// The PCI address of its GPU, which partitions share.
     pub address: Option<String>,
     /// The number that names it in `HIP_VISIBLE_DEVICES`.
@@ -119,6 +122,9 @@ pub struct Seat {
     /// Its PCIe link; `None` if it has none, or is asleep.
     pub link: Option<PcieState>,
 }
+
+/// Another name for [`DeviceLocation`].
+pub type Seat = DeviceLocation;
 
 /// A PCIe link, and what it could be.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

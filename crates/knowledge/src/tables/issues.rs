@@ -5,6 +5,7 @@ use crate::Component::{Aotriton, ComposableKernel, Hipblaslt, Rocblas, Rocwmma};
 use crate::Phase::{self, Build, Run, Tooling};
 use crate::Subject::{self, Anything, Component, Library, Packages};
 use crate::fact::non_empty;
+use crate::issues::Condition::{self, Always, Product, Torch, Unseen, With, Wsl};
 use crate::span::span;
 use crate::{KnownIssue, Os, Span};
 
@@ -18,12 +19,12 @@ pub(crate) const ISSUES: &[KnownIssue] = &[
     issue("gfx1151-vgpr-count", "ROCr", Run, Anything, &[span("6.0-7.1"), span("7.9-7.10")], "gfx1151").on(Os::Linux)
         .says("crashes from a wrong count of vector registers", "use ROCm 7.2, or 7.11 or later, with the kernel fix (Ubuntu's OEM kernel from 1018)")
         .from(Primary, "ROCm/TheRock#2991"),
-    issue("gfx1151-old-kernel", "ROCr", Run, Anything, &[span("7.2.1")], "gfx1151").on(Os::Linux)
-        .when("on a kernel without the fix for the register count")
+    issue("gfx1151-old-kernel", "ROCr", Run, Anything, &[span("7.2.1")], "gfx1151").with_amdgpu()
+        .when(Unseen, "on a kernel without the fix for the register count")
         .says("page fault in hipMemcpy", "use a fixed kernel, and remove amdgpu-dkms")
         .from(Primary, "ROCm/legacy-rocm-build#6146"),
     issue("gfx1151-mes-0x83", "MES firmware", Run, Anything, &[span("-")], "gfx1151")
-        .when("with MES firmware 0x83, from linux-firmware 20251125").on(Os::Linux)
+        .when(Unseen, "with MES firmware 0x83, from linux-firmware 20251125").with_amdgpu()
         .says("GPU hang or memory access fault", "install another linux-firmware (20251111 worked)")
         .from(Primary, "ROCm/legacy-rocm-build#5724, #5616, #5991"),
     issue("gfx803-rejected", "ROCr", Run, Anything, &[span("7.2")], "gfx803").on(Os::Linux)
@@ -33,54 +34,54 @@ pub(crate) const ISSUES: &[KnownIssue] = &[
         .says("segfault in set-ups that worked on ROCm 5.2", "use ROCm 5.2, or TheRock's builds for gfx101X")
         .from(Secondary, "ROCm/legacy-rocm-build#2527"),
     issue("gfx1100-torch-hipblaslt", "PyTorch", Run, TORCH, &[span("6.2")], "gfx1100")
-        .when("with 2.6 nightlies from 2024-10-14")
+        .when(Unseen, "with 2.6 nightlies from 2024-10-14")
         .says("calls hipBLASLt on an unsupported architecture, even with TORCH_BLAS_PREFER_HIPBLASLT=0", "upgrade torch, or pin the nightly of 2024-10-13 or earlier")
         .from(Secondary, "ROCm/hipBLASLt#1243"),
     issue("gfx1151-torch-hipblaslt", "PyTorch", Run, TORCH, &[span("7.1.0")], "gfx1151")
-        .when("with torch 2.8.0+rocm7.1.0")
+        .when(Torch("2.8.0"), "with torch 2.8.0+rocm7.1.0")
         .says("refuses hipBLASLt and falls back to hipBLAS", "")
         .from(Secondary, "ROCm/legacy-rocm-build#5643"),
     issue("gfx1152-llama-cpp", "llama.cpp", Run, LLAMA, &[span("-")], "gfx1152")
-        .when("with build b8171")
+        .when(Unseen, "with build b8171")
         .says("finds no compatible code object, then segfaults", "build for gfx1152, or set HSA_OVERRIDE_GFX_VERSION=11.5.0")
         .from(Secondary, "ggml-org/llama.cpp#19949"),
     issue("gfx1103-vllm-skinny-gemm", "vLLM", Run, Packages(&["vllm"]), &[span("-")], "gfx1103")
-        .when("with a vLLM from before April 2026")
+        .when(Unseen, "with a vLLM from before April 2026")
         .says("the skinny GEMM kernels crash", "update vLLM")
         .from(Primary, "vllm-project/vllm#40037"),
     issue("gfx1103-hang", "vLLM and ComfyUI", Run, Packages(&["vllm", "comfyui"]), &[span("10.0")], "gfx1103")
         .says("intermittent segfault or GPU hang", "")
         .from(Primary, "ROCm/TheRock#7702"),
     issue("gfx90a-torch-kpack", "PyTorch", Run, TORCH, &[span("10.0")], "gfx90a")
-        .when("with torch 2.13.0+rocm10.0.0")
+        .when(Torch("2.13.0"), "with torch 2.13.0+rocm10.0.0")
         .says("hipErrorInvalidImage on MI250", "delete the two gfx90a files with xnack in their names from torch/.kpack")
         .from(Primary, "vllm-project/vllm docker/Dockerfile.rocm_base@00a34ecd297"),
     // The notes of 10.2 name the fix, not the first release affected.
     issue("gfx12-hipblaslt-reset", "hipBLASLt", Run, Component(Hipblaslt), &[span("10.0-10.1")], "gfx1200 gfx1201")
-        .when("in LoRA training")
+        .when(Unseen, "in LoRA training")
         .says("GPU reset or page fault", "use ROCm 10.2")
         .from(Primary, NOTES_10_2),
     issue("gfx115x-wsl", "the runtime", Run, Anything, &[span("10.2")], "gfx1150 gfx1151 gfx1153")
-        .when("under WSL2")
+        .when(Wsl, "under WSL2")
         .says("illegal memory access", "")
         .from(Primary, NOTES_10_2),
     issue("gfx950-aotriton-slow", "AOTriton", Run, Component(Aotriton), &[span("10.2")], "gfx950")
-        .when("with an AOTriton after 0.11.2b")
+        .when(Unseen, "with an AOTriton after 0.11.2b")
         .says("Hugging Face training is slower", "rebuild PyTorch with AOTriton 0.11.2b")
         .from(Primary, NOTES_10_2),
     issue("gfx942-hpl-slow", "rocBLAS", Run, Packages(&["rochpl"]), &[span("10.2")], "gfx942")
-        .when("on MI325X")
+        .when(Product("MI325X"), "on MI325X")
         .says("rocHPL is about 19% slower", "set ROCBLAS_USE_HIPBLASLT=0")
         .from(Primary, NOTES_10_2),
     issue("gfx1250-a0-hipblaslt", "hipBLASLt", Run, Component(Hipblaslt), &[span("10.2")], "gfx1250")
-        .when("with nightlies on A0 silicon")
+        .when(Unseen, "with nightlies on A0 silicon")
         .says("every GEMM fails, as there is no gfx1250v0 library", "use a 10.3 nightly")
         .from(Secondary, "secondary"),
     issue("gfx1250-strict", "the runtime", Run, Anything, &[span("10.3")], "gfx1250-strict")
         .says("hipErrorInvalidKernelFile with code for gfx1250", "set HSA_DISABLE_GFX12_STRICT=1")
         .from(Secondary, "secondary"),
     issue("both-smi-libraries", "AMD SMI", Run, Library("amd_smi"), &[span("7.14")], "")
-        .when("with ROCm SMI loaded in the same process")
+        .when(With(Library("rocm_smi64")), "with ROCm SMI loaded in the same process")
         .says("finds no devices", "link only one of the two")
         .from(Primary, "open-mpi/hwloc#827"),
     issue("gfx1201-windows-rocblas", "rocBLAS", Run, Component(Rocblas), &[span("6.2")], "gfx1201").on(Os::Windows)
@@ -123,7 +124,7 @@ pub(crate) const ISSUES: &[KnownIssue] = &[
         .says("mma_sync with fp16 accumulators does not compile", "declare the fragment types explicitly and cast (not on ROCm 6.4), or build these targets without rocWMMA")
         .from(Primary, "ROCm/rocm-libraries#4398; ggml-org/llama.cpp#19269, #19461"),
     issue("rocwmma-workaround-6-4", "llama.cpp", Build, LLAMA, &[span("6.4.4")], CDNA)
-        .when("between its pull requests 19461 and 19591")
+        .when(Unseen, "between its pull requests 19461 and 19591")
         .says("the workaround for rocWMMA 2.2.0 does not compile on older ROCm", "update llama.cpp")
         .from(Primary, "ggml-org/llama.cpp#19591"),
     issue("rocwmma-gfx12", "rocWMMA 1.7.0", Build, Component(Rocwmma), &[span("6.4")], "gfx1200 gfx1201")
@@ -146,12 +147,12 @@ pub(crate) const ISSUES: &[KnownIssue] = &[
         .says("does not compile (CK_BUFFER_RESOURCE_3RD_DWORD is undeclared)", "build without Composable Kernel")
         .from(Primary, "ROCm/composable_kernel#775; ROCm/TheRock cmake/therock_amdgpu_targets.cmake@89553ce37"),
     issue("gfx1100-dpp-ctrl", "the compiler", Build, Anything, &[span("7.11")], "gfx1100")
-        .when("at -O0")
+        .when(Unseen, "at -O0")
         .says("illegal instruction: invalid dpp_ctrl value", "")
         .from(Primary, "ROCm/legacy-rocm-build#5826"),
 
     issue("gfx942-rocprofv3-reset", "rocprofv3", Tooling, Library("rocprofiler"), &[span("10.0-10.1")], "gfx942")
-        .when("on MI300A")
+        .when(Product("MI300A"), "on MI300A")
         .says("concurrent profiling resets the node", "use ROCm 10.2")
         .from(Primary, NOTES_10_2),
     issue("amd-smi-exit-codes", "amd-smi", Tooling, Library("amd_smi"), &[span("10.2-")], "")
@@ -181,6 +182,8 @@ const fn issue(
         spans,
         processors,
         os: None,
+        needs_amdgpu: false,
+        requires: Always,
         condition: None,
         restates_table: false,
         symptom: "",
@@ -207,8 +210,9 @@ impl KnownIssue {
         }
     }
 
-    const fn when(self, condition: &'static str) -> Self {
+    const fn when(self, requires: Condition, condition: &'static str) -> Self {
         Self {
+            requires,
             condition: Some(condition),
             ..self
         }
@@ -218,6 +222,13 @@ impl KnownIssue {
         Self {
             os: Some(os),
             ..self
+        }
+    }
+
+    const fn with_amdgpu(self) -> Self {
+        Self {
+            needs_amdgpu: true,
+            ..self.on(Os::Linux)
         }
     }
 

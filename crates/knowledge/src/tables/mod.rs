@@ -11,3 +11,4 @@ pub(super) mod issues;
 pub(super) mod sonames;
 pub(super) mod symbol_versions;
 pub(super) mod tiers;
+pub(super) mod wsl;

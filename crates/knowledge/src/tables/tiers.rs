@@ -225,6 +225,25 @@ pub(crate) const WINDOWS: &[TierRow] = &[
         Primary, "development status: release-ready", "ROCm/TheRock SUPPORTED_GPUS.md@89553ce37"),
 ];
 
+/// Linux under WSL. No list is known for the previews 7.9 to 7.12.
+#[rustfmt::skip]
+pub(crate) const WSL: &[TierRow] = &[
+    row("6.1.3-6.3", Supported, "gfx1100",
+        Secondary, "Radeon RX 7900, PRO W7900 and PRO W7800", "ROCm/legacy-rocm-build#3402, #4456, #4490"),
+    row("6.4-7.1", Supported, "gfx1100",
+        Derived, "carried over from 6.3", "ROCm/legacy-rocm-build#4471, #4490"),
+    row("6.4.1-7.1", Supported, "gfx1101 gfx1200 gfx1201",
+        Secondary, "with Adrenalin 25.6.1 or later", "ROCm/legacy-rocm-build#4471"),
+    row("7.2", Supported, "gfx1100 gfx1150 gfx1151 gfx1200 gfx1201",
+        Primary, "", "ROCm/librocdxg README.md@021a477ae05"),
+    row("7.2", Supported, "gfx1101",
+        Primary, "Radeon RX 7800 XT and PRO W7700 only", "ROCm/librocdxg README.md@021a477ae05"),
+    row("7.13-7.14", Supported, "gfx1100 gfx1101 gfx1150 gfx1151 gfx1200 gfx1201",
+        Derived, "carried over from 7.2", "ROCm/librocdxg README.md@021a477ae05"),
+    row("10.0-10.2", Supported, "gfx1100 gfx1101 gfx1150 gfx1151 gfx1152 gfx1153 gfx1200 gfx1201",
+        Derived, "AMD's list does not name its release", "ROCm/rocm-docs docs/data/os-support.yaml@1d2ba3f, docs/data/gpus.yaml@06531f588e8"),
+];
+
 const fn row(
     releases: &str,
     tier: Tier,

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use gfx_arch::{Decision, Filter, Processor, TargetId, TargetList};
+use gfx_arch::{Decision, Feature, Filter, Processor, TargetId, TargetList};
 use rocm_version::{ReleaseLine, RocmVersion};
 
-use crate::{Answer, Basis, Component, KnownIssue, Os, Phase, Subject};
+use crate::{Answer, Component, KnownIssue, Os, Phase, Situation, Subject};
 
 /// A kernel library that a build can need.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -110,20 +110,21 @@ impl LibraryFilter {
             .unwrap_or(ReleaseLine::newest().version())
     }
 
-    fn judge_processor(self, processor: Processor) -> Decision {
+    fn judge_device(self, device: TargetId) -> Decision {
         if self.library != Library::CkGemm {
-            return self.by_coverage(processor);
+            return self.by_coverage(device);
         }
-        match CK_GEMM.iter().find(|(it, _)| *it == processor) {
+        match CK_GEMM.iter().find(|(it, _)| *it == device.processor()) {
             None => Decision::Drop("it is not among the targets of PyTorch's CK GEMMs".to_owned()),
-            Some((_, None)) => self.by_coverage(processor),
+            Some((_, None)) => self.by_coverage(device),
             Some((_, Some(doubt))) => self
-                .by_coverage(processor)
+                .by_coverage(device)
                 .and(Decision::Doubt((*doubt).to_owned())),
         }
     }
 
-    fn by_coverage(self, processor: Processor) -> Decision {
+    fn by_coverage(self, device: TargetId) -> Decision {
+        let processor = device.processor();
         let component = self.library.component();
         let tabled = self.rocm.filter(|it| !it.is_newer_than_known());
         let rocm = tabled.unwrap_or_else(|| self.newest_known());
@@ -133,15 +134,15 @@ impl LibraryFilter {
             ", the newest known,"
         };
         let build = format!("{component} in ROCm {rocm}{newest}");
-        let fact = component.covers(processor.as_str(), rocm, Os::Linux);
+        let fact = component.covers_device(device, rocm, Os::Linux);
         match fact.answer() {
             Answer::Yes => self
                 .build_issue(processor, rocm)
                 .map_or(Decision::Keep, Decision::Doubt),
             Answer::No => {
                 let mut reason = format!("{build} has no kernels for it");
-                if fact.basis() != Basis::Primary {
-                    reason += &format!(" ({})", fact.basis().name());
+                if let Some(weakness) = fact.basis().weakness() {
+                    reason += &format!(" ({weakness})");
                 }
                 // A release or a GPU that came after the tables may have changed that.
                 let later = tabled.is_none() && (self.rocm.is_some() || !processor.is_known());
@@ -160,10 +161,13 @@ impl LibraryFilter {
 
     fn build_issue(self, processor: Processor, rocm: RocmVersion) -> Option<String> {
         let subject = Subject::Component(self.library.component());
-        KnownIssue::of(processor.as_str(), rocm, Os::Linux)
-            .find(|it| {
+        let situation = Situation::new(processor, rocm, Os::Linux);
+        KnownIssue::all()
+            .iter()
+            .filter(|it| {
                 it.phase() == Phase::Build && it.subject() == subject && !it.restates_table()
             })
+            .find(|it| it.applies(&situation) != Answer::No)
             .map(KnownIssue::summary)
     }
 }
@@ -177,14 +181,14 @@ impl Filter for LibraryFilter {
             ));
         }
         if processor.members().next().is_none() {
-            return self.judge_processor(processor);
+            return self.judge_device(target);
         }
-        let lacks = |member: &Processor| matches!(self.judge_processor(*member), Decision::Drop(_));
+        let judge_member =
+            |member| self.judge_device(TargetId::new(member).with(Feature::Xnack, target.xnack()));
+        let lacks = |member: &Processor| matches!(judge_member(*member), Decision::Drop(_));
         let lacking: TargetList = processor.members().filter(lacks).collect();
         if lacking.is_empty() {
-            let decisions = processor
-                .members()
-                .map(|member| self.judge_processor(member));
+            let decisions = processor.members().map(judge_member);
             decisions.fold(Decision::Keep, Decision::and)
         } else if lacking.len() == processor.members().count() {
             Decision::Drop(format!("{library} has kernels for none of its members"))

@@ -6,7 +6,7 @@ use gfx_arch::{Decision, Filter, Processor, TargetId};
 use rocm_version::ReleaseLine;
 use rocmkit_finding::{Finding, Severity};
 use rocmkit_knowledge::targets::Compiler;
-use rocmkit_knowledge::{Component, KnownIssue, Os, Phase, Subject};
+use rocmkit_knowledge::{Answer, Component, KnownIssue, Os, Phase, Situation, Subject};
 
 use super::binding::Role;
 use super::extract::List;
@@ -86,14 +86,15 @@ pub(super) fn is_unusable(processor: Processor, rocm: RocmVersion, list: &List) 
         Compiler::new(rocm).judge(processor.into()),
         Decision::Drop(_)
     ) || Component::Rocblas
-        .covers(processor.as_str(), rocm, os(list))
+        .covers_device(processor.into(), rocm, os(list))
         .is_no()
 }
 
 /// Each finding, with the first target that it is about.
 fn against_release(list: &List, rocm: RocmVersion) -> Vec<(TargetId, Finding)> {
-    let (mut findings, mut without_rocblas, mut caveat) = (Vec::new(), Vec::new(), None);
-    let mut issues = BTreeMap::<&str, (&KnownIssue, Vec<TargetId>)>::new();
+    let (mut findings, mut without_rocblas, mut first_gap) = (Vec::new(), Vec::new(), None);
+    let mut issues = BTreeMap::<&str, (&KnownIssue, Answer, Vec<TargetId>)>::new();
+    let uses = |subject| uses(list, subject);
     let spelled_right = list
         .entries
         .iter()
@@ -108,76 +109,73 @@ fn against_release(list: &List, rocm: RocmVersion) -> Vec<(TargetId, Finding)> {
             findings.push((target, finding));
             continue;
         }
-        let rocblas = Component::Rocblas.covers(processor.as_str(), rocm, os(list));
+        let rocblas = Component::Rocblas.covers_device(target, rocm, os(list));
         if rocblas.is_no() && !processor.is_generic() && !processor.is_spirv() {
             without_rocblas.push(target);
-            caveat = caveat.or(rocblas.caveat());
+            first_gap = first_gap.or(Some((target, rocblas)));
         }
-        for issue in
-            KnownIssue::of(processor.as_str(), rocm, os(list)).filter(|issue| concerns(issue, list))
-        {
-            issues
-                .entry(issue.id())
-                .or_insert((issue, Vec::new()))
-                .1
-                .push(target);
+        let mut situation = Situation::new(processor, rocm, os(list));
+        situation.uses = Some(&uses);
+        for issue in KnownIssue::all().iter().filter(|it| is_specific(it)) {
+            let applies = issue.applies(&situation);
+            if applies != Answer::No {
+                let entry = issues.entry(issue.id());
+                entry.or_insert((issue, applies, Vec::new())).2.push(target);
+            }
         }
     }
-    if let Some(&first) = without_rocblas.first() {
+    if let Some((first, fact)) = first_gap {
         let message = format!(
             "ROCm {rocm} ships no rocBLAS kernels for {}",
             spaced(&without_rocblas)
         );
         let finding = Finding::warning(codes::TARGET_NO_ROCBLAS, message)
+            .with_citation(fact.basis().weakness(), fact.source())
             .with_evidence("the build succeeds, and a program that calls rocBLAS or hipBLAS then fails on such a GPU")
             .with_fix(format!("filter the list with `rocmkit targets LIST --rocm {rocm} --needs rocblas`, or ship a rocBLAS of your own"));
-        findings.push((
-            first,
-            caveat.into_iter().fold(finding, Finding::with_evidence),
-        ));
+        findings.push((first, finding));
     }
-    findings.extend(
-        issues
-            .into_values()
-            .map(|(issue, targets)| (targets[0], known_issue(issue, &targets, rocm))),
-    );
+    findings.extend(issues.into_values().map(|(issue, applies, targets)| {
+        (targets[0], known_issue(issue, applies, &targets, rocm))
+    }));
     findings
 }
 
-/// Whether an issue is about particular targets and releases, and about something that the list's
-/// build uses.
-fn concerns(issue: &KnownIssue, list: &List) -> bool {
-    let mentions = |name: &str| list.context.mentions(name);
+/// Whether an issue is about particular targets and releases.
+fn is_specific(issue: &KnownIssue) -> bool {
     issue.processors().is_some()
-        && ReleaseLine::all().any(|line| !issue.affects_release(line.version()))
         && issue.phase() != Phase::Tooling
         && !issue.restates_table()
-        && match issue.subject() {
-            Subject::Anything => true,
-            Subject::Library(name) => mentions(name),
-            Subject::Packages(packages) => packages.iter().any(|name| mentions(name)),
-            Subject::Component(component) => mentions(component.name()),
-            _ => false,
-        }
+        && ReleaseLine::all().any(|line| !issue.affects_release(line.version()))
 }
 
-fn known_issue(issue: &KnownIssue, targets: &[TargetId], rocm: RocmVersion) -> Finding {
-    // A condition is something that a build file does not show, such as the firmware.
-    let severity = if issue.condition().is_some() {
-        Severity::Note
-    } else {
-        Severity::Warning
+/// Whether the list's build mentions an issue's subject.
+fn uses(list: &List, subject: Subject) -> bool {
+    let mentions = |name: &str| list.context.mentions(name);
+    match subject {
+        Subject::Library(name) => mentions(name),
+        Subject::Packages(packages) => packages.iter().any(|name| mentions(name)),
+        Subject::Component(component) => mentions(component.name()),
+        _ => false,
+    }
+}
+
+fn known_issue(
+    issue: &KnownIssue,
+    applies: Answer,
+    targets: &[TargetId],
+    rocm: RocmVersion,
+) -> Finding {
+    let severity = match applies {
+        Answer::Yes => Severity::Warning,
+        _ => Severity::Note,
     };
     let message = format!(
         "ROCm {rocm} has a known issue on {}: {}",
         spaced(targets),
         issue.summary()
     );
-    let source = issue
-        .basis()
-        .caveat(issue.source())
-        .unwrap_or_else(|| format!("source: {}", issue.source()));
     Finding::new(codes::TARGET_KNOWN_ISSUE, severity, message)
-        .with_evidence(source)
+        .with_citation(issue.basis().weakness(), issue.source())
         .with_fix(issue.fix().unwrap_or("none is known; try another release"))
 }

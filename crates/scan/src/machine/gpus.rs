@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 
 use gfx_arch::Override;
+use rocmkit_compat::knowledge::WslBridge;
 use rocmkit_compat::{
-    Device, DeviceFile, Filter, GpuSetup, Kernel, Machine, Obstacle, PciGpu, PcieState, Seat,
+    Device, DeviceFile, DeviceLocation, Filter, GpuSetup, Kernel, Machine, Obstacle, PciGpu,
+    PcieState,
 };
 use rocmkit_smi::{self as smi, Host, Smi, SmiError};
 
-pub(super) fn add(machine: Machine, smi: &Smi, groups: &BTreeMap<String, String>) -> Machine {
+pub(super) fn add(mut machine: Machine, smi: &Smi, groups: &BTreeMap<String, String>) -> Machine {
     let host = smi.host();
     let mut kernel = Kernel::default();
     kernel.release.clone_from(&host.kernel_release);
@@ -17,6 +19,12 @@ pub(super) fn add(machine: Machine, smi: &Smi, groups: &BTreeMap<String, String>
     kernel.has_topology = host.has_topology;
     kernel.container = host.container;
     kernel.wsl = host.wsl;
+    let mut variables = smi.variables().iter();
+    let detection = variables.find(|(name, _)| *name == WslBridge::VARIABLE);
+    kernel.dxg_detection = detection.map(|(_, value)| value.to_owned());
+    if let Some(platform) = machine.platform().filter(|_| host.wsl).cloned() {
+        machine = machine.with_platform(platform.with_wsl());
+    }
     machine
         .with_kernel(kernel)
         .with_devices(smi.devices().map(device))
@@ -24,7 +32,7 @@ pub(super) fn add(machine: Machine, smi: &Smi, groups: &BTreeMap<String, String>
 }
 
 fn device(gpu: smi::Device<'_>) -> Device {
-    let mut seat = Seat::default();
+    let mut seat = DeviceLocation::default();
     seat.address = Some(gpu.physical_address().to_string());
     seat.rocr_index = gpu.rocr_index();
     seat.runtime_node = gpu.runtime_node();

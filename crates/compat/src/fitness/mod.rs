@@ -1,0 +1,286 @@
+//! Whether a GPU and a ROCm suit each other: the answers that `check` and `doctor` both give.
+
+mod releases;
+mod wsl;
+
+use gfx_arch::{Override, Processor};
+use rocm_version::{RocmVersion, Status};
+
+pub(crate) use self::releases::Releases;
+use crate::knowledge::{
+    Answer, Component, KernelFiles, KnownIssue, OverrideGrade, Phase, Situation, Subject, Support,
+};
+use crate::{Code, Device, Finding, Machine, Os, Platform, Rocm, Severity, Verdict};
+
+/// A finding, and the best that the verdict can still be.
+pub(crate) type Judged = (Verdict, Finding);
+
+/// A command's own codes for the shared findings.
+pub(crate) struct Codes {
+    pub(crate) gpu_newer_than_rocm: Code,
+    pub(crate) unsupported_gpu: Code,
+    pub(crate) known_issue: Code,
+    pub(crate) wsl: Code,
+}
+
+/// What is known of the software that would run.
+#[derive(Clone, Copy)]
+pub(crate) struct Software<'a> {
+    pub(crate) uses: &'a dyn Fn(Subject) -> bool,
+    /// The version of its torch.
+    pub(crate) torch: Option<&'a str>,
+}
+
+/// One device with one runtime.
+pub(crate) struct Fitness<'a> {
+    machine: &'a Machine,
+    device: &'a Device,
+    releases: &'a Releases,
+    platform: Platform,
+    codes: &'a Codes,
+    real: Processor,
+    /// What the runtime takes the device for.
+    reported: Processor,
+}
+
+impl From<Answer> for Verdict {
+    fn from(answer: Answer) -> Self {
+        match answer {
+            Answer::Yes => Self::Yes,
+            Answer::Unknown => Self::Unknown,
+            Answer::No => Self::No,
+        }
+    }
+}
+
+/// How much a finding matters that answers "will it run?" in this way.
+#[doc(hidden)]
+pub fn severity_of(answer: Answer) -> Severity {
+    match answer {
+        Answer::No => Severity::Error,
+        Answer::Unknown => Severity::Warning,
+        Answer::Yes => Severity::Note,
+    }
+}
+
+fn graded(answer: Answer, code: Code, message: String) -> Judged {
+    (
+        answer.into(),
+        Finding::new(code, severity_of(answer), message),
+    )
+}
+
+/// The machine's platform. One that only flags describe is plain Linux.
+pub(crate) fn platform(machine: &Machine) -> Platform {
+    let platform = machine
+        .platform()
+        .cloned()
+        .unwrap_or(Platform::new(Os::Linux));
+    match machine.kernel().is_some_and(|kernel| kernel.wsl) {
+        true => platform.with_wsl(),
+        false => platform,
+    }
+}
+
+/// The kernel files of a machine's ROCm; `None` if it has no ROCm, or the tables lack its release.
+pub(crate) fn kernel_files(rocm: &Rocm, component: Component, os: Os) -> Option<KernelFiles<'_>> {
+    match rocm {
+        Rocm::Release(version) => version
+            .known_line()
+            .map(|_| KernelFiles::Release(*version, os)),
+        Rocm::Installed(install) => {
+            let listed = match component {
+                Component::Rocblas => &install.rocblas,
+                _ => &install.hipblaslt,
+            };
+            let listed = listed.as_ref();
+            Some(listed.map_or(KernelFiles::NoFolder, |it| {
+                KernelFiles::Listed(it, install.version)
+            }))
+        }
+        Rocm::Any | Rocm::Missing => None,
+    }
+}
+
+/// The grade of the override that a device is under.
+pub(crate) fn override_grade(device: &Device) -> Option<OverrideGrade> {
+    OverrideGrade::of(device.real_processor()?, device.target()?.processor())
+}
+
+/// An override gets code loaded, but does not make the GPU execute it correctly.
+pub(crate) fn active_override(device: &Device, code: Code) -> Option<Judged> {
+    let grade = override_grade(device)?;
+    let (real, reported) = (device.real_processor()?, device.target()?.processor());
+    let set = device.seat().override_variable.as_ref();
+    let variable = crate::shell_word(set.map_or(Override::VARIABLE, |(name, _)| name));
+    let message = format!("{variable} makes this {real} pass for {reported}");
+    let finding = match grade.answer() {
+        Answer::Yes => Finding::warning(code, message)
+            .with_fix("`rocmkit selftest` shows whether kernels give right answers"),
+        answer => {
+            Finding::new(code, severity_of(answer), message).with_fix(format!("unset {variable}"))
+        }
+    };
+    let finding = finding.with_evidence(grade.reason());
+    Some((
+        grade.answer().into(),
+        finding.with_citation(grade.weakness(), grade.source()),
+    ))
+}
+
+impl<'a> Fitness<'a> {
+    /// `os` is the one that the software is for. `None` if the device's target is not known.
+    pub(crate) fn new(
+        machine: &'a Machine,
+        device: &'a Device,
+        releases: &'a Releases,
+        os: Os,
+        codes: &'a Codes,
+    ) -> Option<Self> {
+        let real = device.real_processor()?;
+        let platform = Some(platform(machine)).filter(|it| it.os() == os);
+        Some(Self {
+            machine,
+            device,
+            releases,
+            platform: platform.unwrap_or(Platform::new(os)),
+            codes,
+            real,
+            reported: device.target().map_or(real, |it| it.processor()),
+        })
+    }
+
+    /// Whether the release knows the GPU, AMD's support for it, what WSL needs, and the known issues.
+    pub(crate) fn judge(&self, software: Option<Software>) -> Vec<Judged> {
+        let mut findings = Vec::from_iter(self.unrecognised());
+        if self.platform.is_wsl() {
+            findings.extend(self.under_wsl());
+        } else if findings.is_empty() {
+            findings.extend(self.unsupported());
+        }
+        findings.extend(self.known_issues(software));
+        findings
+    }
+
+    /// Its release, if it can only be one and the tables have it.
+    fn release(&self) -> Option<RocmVersion> {
+        self.releases
+            .single()
+            .filter(|it| it.known_line().is_some())
+    }
+
+    /// AMD's support for the hardware in that release.
+    pub(crate) fn support(&self) -> Option<(RocmVersion, Support)> {
+        let rocm = self.release()?;
+        Some((rocm, Support::on(self.real, rocm, &self.platform)))
+    }
+
+    fn unrecognised(&self) -> Option<Judged> {
+        let (gpu, releases) = (self.reported, self.releases.stated_or_possible());
+        let known = self.releases.know(gpu);
+        // The tables' bounds say little of the GPUs that a release before them had.
+        let is_vague = |it: &RocmVersion| match it.status() {
+            Status::NeverExisted => true,
+            Status::OlderThanKnown => known.answer == Answer::Unknown,
+            _ => false,
+        };
+        // A value that names no GPU is the override's fault.
+        let is_mistyped = override_grade(self.device) == Some(OverrideGrade::NoTarget);
+        if known.answer == Answer::Yes || releases.iter().any(is_vague) || is_mistyped {
+            return None;
+        }
+        let rocm = match releases {
+            [release] if self.releases.single().is_some() => format!("ROCm {release}"),
+            _ => "this ROCm".to_owned(),
+        };
+        let (newer, unsupported) = (self.codes.gpu_newer_than_rocm, self.codes.unsupported_gpu);
+        let may = if known.answer == Answer::No {
+            "does"
+        } else {
+            "may"
+        };
+        let (verdict, finding) = if known.is_retired {
+            let message = format!("{gpu} was retired, and {rocm} {may} not know it");
+            let (verdict, finding) = graded(known.answer, unsupported, message);
+            (
+                verdict,
+                finding.with_fix(format!(
+                    "use an older ROCm (see: rocmkit matrix --gpu {gpu})"
+                )),
+            )
+        } else if gpu.is_known() {
+            let message = format!("{gpu} is newer than {rocm}, whose runtime {may} not know it");
+            graded(known.answer, newer, message)
+        } else {
+            // What is newer than the tables is never an error. If the runtime is too, its files decide.
+            let message = format!("{gpu} is newer than the tables, so {rocm} may not know it");
+            let verdict = if self.releases.is_newer() {
+                Verdict::Yes
+            } else {
+                Verdict::Unknown
+            };
+            (verdict, Finding::warning(newer, message))
+        };
+        let several = (releases.len() > 1).then(|| {
+            let (first, last) = (releases[0], releases[releases.len() - 1]);
+            format!("its files fit several releases, from {first} to {last}")
+        });
+        let evidence = several.into_iter().chain([known.reason]);
+        Some((verdict, evidence.fold(finding, Finding::with_evidence)))
+    }
+
+    fn unsupported(&self) -> Option<Judged> {
+        let (rocm, support) = self.support()?;
+        if support.tier().is_official()? {
+            return None;
+        }
+        let (gpu, tier) = (self.real, support.tier());
+        let message = format!("AMD does not support {gpu} in ROCm {rocm}");
+        let note = support
+            .note()
+            .map(|it| format!(": {it}"))
+            .unwrap_or_default();
+        let finding = Finding::warning(self.codes.unsupported_gpu, message)
+            .with_evidence(format!("it is {tier} in that release{note}"))
+            .with_citation(support.basis().weakness(), support.source())
+            .with_evidence("software that has code for it may still work");
+        Some((Verdict::Yes, finding))
+    }
+
+    fn known_issues(&self, software: Option<Software>) -> Vec<Judged> {
+        let Some(rocm) = self.release() else {
+            return Vec::new();
+        };
+        let mut situation = Situation::new(self.real, rocm, self.platform.os());
+        situation.wsl = Some(self.platform.is_wsl());
+        situation.product = self.device.name();
+        situation.uses = software.map(|it| it.uses);
+        situation.torch = software.and_then(|it| it.torch);
+        // With no software named, the faults of one version of a package, or of every GPU, are noise.
+        let is_noise = |issue: &KnownIssue| {
+            let of_one_version =
+                matches!(issue.subject(), Subject::Packages(_)) && issue.condition().is_some();
+            software.is_none() && (of_one_version || issue.processors().is_none())
+        };
+        let word = |issue: &KnownIssue| {
+            let severity = match issue.applies(&situation) {
+                Answer::Yes => Severity::Warning,
+                Answer::Unknown if !is_noise(issue) => Severity::Note,
+                _ => return None,
+            };
+            let finding = Finding::new(self.codes.known_issue, severity, issue.summary())
+                .with_evidence(format!("a known issue of ROCm {rocm} on {}", self.real))
+                .with_citation(issue.basis().weakness(), issue.source());
+            Some((
+                Verdict::Yes,
+                issue.fix().into_iter().fold(finding, Finding::with_fix),
+            ))
+        };
+        let at_run_time = |it: &&KnownIssue| it.phase() == Phase::Run && !it.restates_table();
+        KnownIssue::all()
+            .iter()
+            .filter(at_run_time)
+            .filter_map(word)
+            .collect()
+    }
+}
