@@ -1,12 +1,12 @@
-//! Reads the paths that `check` and `inspect` are given, with a progress bar on a terminal.
+//! What `check` and `inspect` show of their reading: a progress bar, and what cannot be read.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use rocmkit_compat::Unreadable;
-use rocmkit_scan::{Inventory, Progress, Scanner};
+use rocmkit_scan::Progress;
 
-use crate::ui::{Exit, Ui};
+use crate::ui::Ui;
 
 struct Bar(ProgressBar);
 
@@ -20,25 +20,22 @@ impl Progress for Bar {
     }
 }
 
-pub(crate) fn scan(scanner: Scanner<'_>, paths: &[PathBuf]) -> Vec<Inventory> {
+pub(crate) fn with_progress<T>(read: impl FnOnce(&dyn Progress) -> T) -> T {
     let bar = Bar(ProgressBar::new(0));
     if bar.0.is_hidden() {
-        return scanner.scan_all(paths);
+        return read(&());
     }
     let template = "reading {wide_bar} {binary_bytes} of {binary_total_bytes}";
     bar.0.set_style(
         ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),
     );
-    let inventories = scanner.with_progress(&bar).scan_all(paths);
+    let result = read(&bar);
     bar.0.finish_and_clear();
-    inventories
+    result
 }
 
 /// Names on standard error what could not be read.
-pub(crate) fn report<'a>(
-    ui: &mut Ui,
-    unreadable: impl IntoIterator<Item = &'a Unreadable>,
-) -> Exit {
+pub(crate) fn report<'a>(ui: &mut Ui, unreadable: impl IntoIterator<Item = &'a Unreadable>) {
     const SHOWN: usize = 20;
     let all: Vec<_> = unreadable.into_iter().collect();
     let shown = if ui.verbose() {
@@ -55,11 +52,6 @@ pub(crate) fn report<'a>(
     }
     if all.iter().any(|it| is_name_or_url(&it.path)) {
         ui.note("rocmkit downloads nothing: name the environment that holds the package, or a wheel from `pip download --no-deps`");
-    }
-    if all.is_empty() {
-        Exit::Yes
-    } else {
-        Exit::BadInput
     }
 }
 

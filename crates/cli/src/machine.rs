@@ -40,9 +40,9 @@ impl FromStr for Gpus {
 #[command(next_help_heading = HEADING)]
 pub(crate) struct SourceArgs {
     #[arg(long, value_name = "DIR", help = ROOT)]
-    root: Option<PathBuf>,
+    pub(crate) root: Option<PathBuf>,
     #[arg(long, value_name = "FILE", help = SNAPSHOT, conflicts_with = "root")]
-    machine: Option<PathBuf>,
+    pub(crate) machine: Option<PathBuf>,
 }
 
 /// For commands that also take a machine with parts replaced. The flags of [`SourceArgs`] are

@@ -1,4 +1,4 @@
-//! The `rocmkit` command: arguments in, text or JSON out. The rules live in the other crates.
+//! The `rocmkit` command: arguments in, text or JSON out. `rocmkit-api` gives the answers.
 
 mod commands;
 mod inputs;
@@ -10,8 +10,9 @@ mod ui;
 use std::process::ExitCode;
 
 use clap::Parser;
+use rocmkit_api::Outcome;
 
-use crate::ui::{Exit, Ui};
+use crate::ui::Ui;
 
 /// Will it run on this AMD GPU with this ROCm? If not, why, and what do I do?
 #[derive(Parser)]
@@ -32,7 +33,7 @@ fn main() -> ExitCode {
     let mut ui = Ui::new(&cli.output);
     let exit = cli.command.run(&mut ui).unwrap_or_else(|error| {
         ui.error(format_args!("{error:#}"));
-        Exit::BadInput
+        Outcome::BadInput
     });
-    ui.finish(exit).into()
+    ui.finish(exit).exit_code().into()
 }

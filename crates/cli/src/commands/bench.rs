@@ -1,7 +1,10 @@
 //! `rocmkit bench`.
 
-use super::selftest::{DeviceReport, Options, Outcome, Rates, Status, Work};
-use crate::ui::{BOLD, Exit, Table, Ui, paint};
+use rocmkit_api::Outcome;
+use rocmkit_api::selftest::{DeviceReport, KernelResult, Rates, Status};
+
+use super::selftest::{Options, Work};
+use crate::ui::{BOLD, Table, Ui, paint};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -9,7 +12,7 @@ pub(crate) struct Args {
     options: Options,
 }
 
-pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
+pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     args.options.run(Work::Benchmarks, ui, |report, ui| {
         if report.devices.is_empty() {
             ui.line("nothing was measured");
@@ -34,7 +37,7 @@ fn table(device: &DeviceReport) -> Table {
     table
 }
 
-fn cells(result: &Outcome, simulated: bool) -> Vec<String> {
+fn cells(result: &KernelResult, simulated: bool) -> Vec<String> {
     let name = result.name.clone();
     let Some(rates) = result
         .rates
@@ -74,7 +77,7 @@ mod tests {
     /// The simulator never gives a rate, so no other test without a GPU gets here.
     #[test]
     fn rates_are_in_decimal_units() {
-        let result = Outcome {
+        let result = KernelResult {
             name: "gemm".to_owned(),
             status: Status::Passed,
             rates: Some(Rates {

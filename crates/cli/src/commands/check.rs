@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use anstyle::Style;
+use rocmkit_api::check::Against;
+use rocmkit_api::{CheckQuery, Outcome};
 use rocmkit_compat::check::codes;
 use rocmkit_compat::knowledge::describe_lines;
 use rocmkit_compat::{Code, Finding, Machine, Report, Rocm, Severity, Verdict};
-use rocmkit_scan::{Checker, Scanner};
 
 use crate::inputs;
 use crate::machine::MachineArgs;
-use crate::ui::{DIM, Exit, GREEN, RED, Table, Ui, YELLOW, count, escape, paint};
+use crate::ui::{DIM, GREEN, RED, Table, Ui, YELLOW, count, escape, paint};
 
 /// Findings shown without `--verbose`.
 const SCREENFUL: usize = 8;
@@ -30,46 +31,31 @@ pub(crate) struct Args {
     machine: Option<MachineArgs>,
 }
 
-pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
+pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     let this_machine = MachineArgs::default();
     let flags = args.machine.as_ref().unwrap_or(&this_machine);
-    let list = args
-        .expect
-        .as_ref()
-        .map(|list| super::targets::resolve(list, flags))
-        .transpose()?;
-    let only_list = list.as_ref().filter(|_| args.machine.is_none());
-    let machine = match only_list {
-        Some(_) => Machine::default(),
-        None => flags.spec().read()?,
-    };
-    let checker = Checker::new().with_inventories(inputs::scan(Scanner::new(), &args.paths));
-    let report = match &list {
-        Some(list) => checker.expect(list, args.strict, only_list.is_none().then_some(&machine)),
-        None => checker.judge(&machine),
-    };
+    let mut query = CheckQuery::default();
+    query.paths = args.paths.clone();
+    let list = |text: &String| super::targets::list_source(Some(text.clone()));
+    query.expect = args.expect.as_ref().map(list).transpose()?;
+    (query.strict, query.list_only) = (args.strict, args.machine.is_none());
+    let check = inputs::with_progress(|it| rocmkit_api::check(&query, &flags.spec(), it))?;
 
-    let read = inputs::report(ui, report.unreadable());
-    if ui.wants_json() {
-        ui.json(&report)?;
-    } else {
-        let answer = match only_list {
-            Some(list) => list_answer(&report, &list.to_string()),
-            None => answer(&report, &machine),
+    let report = &check.report;
+    inputs::report(ui, report.unreadable());
+    ui.answer(&check, |ui| {
+        let (answer, machine) = match &check.against {
+            Against::List(list) => (list_answer(report, &list.to_string()), &Machine::default()),
+            Against::Machine(machine) => (answer(report, machine), &**machine),
         };
         ui.line(format_args!(
             "{}: {}",
             word(report.verdict()),
             escape(&answer)
         ));
-        print_parts(ui, &report, &machine);
+        print_parts(ui, report, machine);
         print_findings(ui, report.findings());
-    }
-    Ok(read.max(match report.verdict() {
-        Verdict::Yes => Exit::Yes,
-        Verdict::Unknown => Exit::Unknown,
-        Verdict::No => Exit::No,
-    }))
+    })
 }
 
 fn word(verdict: Verdict) -> String {

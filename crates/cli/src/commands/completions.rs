@@ -1,9 +1,10 @@
 //! `rocmkit completions`.
 
 use clap::CommandFactory;
+use rocmkit_api::Outcome;
 use serde_json::json;
 
-use crate::ui::{Exit, Ui};
+use crate::ui::Ui;
 
 #[derive(clap::Args)]
 #[command(after_help = "For this shell alone: source <(rocmkit completions bash)")]
@@ -13,7 +14,7 @@ pub(crate) struct Args {
     shell: clap_complete::Shell,
 }
 
-pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
+pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     let mut script = Vec::new();
     clap_complete::generate(
         args.shell,
@@ -27,5 +28,5 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
     } else {
         ui.line(script.trim_end());
     }
-    Ok(Exit::Yes)
+    Ok(Outcome::Yes)
 }

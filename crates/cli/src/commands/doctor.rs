@@ -2,12 +2,11 @@
 
 mod markdown;
 
-use rocmkit_compat::doctor::{self, Report};
+use rocmkit_api::{Answer, Diagnosis, DoctorQuery, Outcome};
 use rocmkit_compat::{Finding, Severity};
-use serde_json::json;
 
 use crate::machine::MachineArgs;
-use crate::ui::{Exit, GREEN, RED, Ui, YELLOW, count, escape, paint};
+use crate::ui::{GREEN, RED, Ui, YELLOW, count, escape, paint};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -25,36 +24,24 @@ enum Format {
     Markdown,
 }
 
-pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
-    let machine = match args.format {
-        Format::Text => args.machine.spec().read()?,
-        Format::Markdown => args.machine.spec().read_anonymous()?,
-    };
-    let report = doctor::examine(&machine);
-    let blind = if report.is_inconclusive() {
-        Exit::Unknown
-    } else {
-        Exit::Yes
-    };
-    let exit = Exit::of_findings(report.findings()).max(blind);
-    if ui.wants_json() {
-        ui.json(&json!({ "findings": report.findings(), "sound": report.sound() }))?;
-    } else if args.format == Format::Markdown {
-        markdown::print(ui, &machine, &report, &headline(&report, exit));
-    } else {
-        print(ui, &report, exit);
-    }
-    Ok(exit)
+pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
+    let mut query = DoctorQuery::default();
+    query.anonymous = args.format == Format::Markdown;
+    let answer = rocmkit_api::doctor(&query, &args.machine.spec())?;
+    ui.answer(&answer, |ui| match args.format {
+        Format::Text => print(ui, &answer),
+        Format::Markdown => markdown::print(ui, &answer, &headline(&answer)),
+    })
 }
 
-fn headline(report: &Report, exit: Exit) -> String {
+fn headline(report: &Answer<Diagnosis>) -> String {
     let counted = [
         (Severity::Error, "error", "errors"),
         (Severity::Warning, "warning", "warnings"),
     ]
     .map(|(severity, one, many)| {
         let found = report
-            .findings()
+            .findings
             .iter()
             .map(Finding::severity)
             .filter(|&other| other == severity)
@@ -66,28 +53,28 @@ fn headline(report: &Report, exit: Exit) -> String {
         .flatten()
         .collect::<Vec<_>>()
         .join(" and ");
-    match exit {
-        Exit::Unknown => "cannot tell: the GPUs could not all be seen".to_owned(),
+    match report.outcome() {
+        Outcome::Unknown => "cannot tell: the GPUs could not all be seen".to_owned(),
         _ if counted.is_empty() => "nothing wrong was found".to_owned(),
         _ => format!("found {counted}"),
     }
 }
 
-fn print(ui: &mut Ui, report: &Report, exit: Exit) {
-    let style = match report.findings().first().map(Finding::severity) {
+fn print(ui: &mut Ui, report: &Answer<Diagnosis>) {
+    let style = match report.findings.first().map(Finding::severity) {
         Some(Severity::Error) => RED,
         Some(Severity::Warning) => YELLOW,
         _ => GREEN,
     };
-    ui.line(paint(style, headline(report, exit)));
-    if !report.findings().is_empty() {
+    ui.line(paint(style, headline(report)));
+    if !report.findings.is_empty() {
         ui.line("");
-        ui.findings(report.findings());
+        ui.findings(&report.findings);
     }
-    if !report.sound().is_empty() {
+    if !report.sound.is_empty() {
         ui.line("");
     }
-    for line in report.sound() {
+    for line in &report.sound {
         ui.line(format_args!("{} {}", paint(GREEN, "ok:"), escape(line)));
     }
 }

@@ -3,16 +3,14 @@
 mod codes;
 
 use std::fs::File;
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-use rocmkit_compat::{Finding, Machine};
-use rocmkit_explain::Log;
-use serde_json::json;
+use rocmkit_api::Outcome;
 
 use crate::machine::MachineArgs;
-use crate::ui::{BOLD, Exit, Ui, paint};
+use crate::ui::{BOLD, Ui, paint};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -31,7 +29,7 @@ pub(crate) struct Args {
     machine: Option<MachineArgs>,
 }
 
-pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
+pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     if let Some(code) = &args.code {
         return codes::show(code, ui);
     }
@@ -40,13 +38,8 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
     }
     if args.strings {
         rocmkit_explain::search_strings().for_each(|string| ui.line(string));
-        return Ok(Exit::Yes);
+        return Ok(Outcome::Yes);
     }
-    // A log may come from anywhere, so this machine counts only when a flag describes one.
-    let machine = args
-        .machine
-        .as_ref()
-        .map_or(Ok(Machine::default()), |it| it.spec().read())?;
     let path = args.log.as_deref().filter(|path| *path != Path::new("-"));
     let name = path.map_or("standard input".into(), Path::to_string_lossy);
     if path.is_some_and(|path| name.contains(": ") && !path.exists()) {
@@ -54,38 +47,25 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
             "`{name}` is no file; to explain a message, pipe it in: echo 'MESSAGE' | rocmkit explain"
         );
     }
-    let log = match path {
-        Some(path) => File::open(path).and_then(Log::read),
+    let log: Box<dyn Read> = match path {
+        Some(path) => Box::new(File::open(path).with_context(|| format!("cannot read {name}"))?),
         None => {
             if io::stdin().is_terminal() {
                 ui.note("reading the log from the terminal: paste it, then press Ctrl-D");
             }
-            Log::read(io::stdin().lock())
+            Box::new(io::stdin().lock())
         }
     };
-    let log = log.with_context(|| format!("cannot read {name}"))?;
-    let findings: Vec<Finding> = log
-        .explain(&machine)
-        .into_iter()
-        .map(|finding| finding.with_path(&*name))
-        .collect();
-
-    if ui.wants_json() {
-        ui.json(&json!({ "findings": findings }))?;
-    } else if findings.is_empty() {
-        ui.line(format_args!(
-            "{}: the log shows no ROCm compatibility fault that rocmkit knows",
-            paint(BOLD, "no known cause")
-        ));
-        ui.line(
-            "  --gpu and --rocm add what the log does not say; `rocmkit doctor` checks the machine",
-        );
-    } else {
-        ui.findings(&findings);
-    }
-    Ok(if findings.is_empty() {
-        Exit::Unknown
-    } else {
-        Exit::Yes
+    let machine = args.machine.as_ref().map(MachineArgs::spec);
+    let answer = rocmkit_api::explain(&name, log, machine.as_ref())?;
+    ui.answer(&answer, |ui| {
+        ui.findings(&answer.findings);
+        if answer.findings.is_empty() {
+            ui.line(format_args!(
+                "{}: the log shows no ROCm compatibility fault that rocmkit knows",
+                paint(BOLD, "no known cause")
+            ));
+            ui.line("  --gpu and --rocm add what the log does not say; `rocmkit doctor` checks the machine");
+        }
     })
 }

@@ -1,12 +1,10 @@
 //! `rocmkit gpu`: the facts of one GPU, or a table of all targets.
 
-mod json;
+use gfx_arch::{Override, Product};
+use rocmkit_api::gpu::{GpuFacts, Instruction};
+use rocmkit_api::{Gpus, Outcome};
 
-use gfx_arch::{Facts, Family, Gpu, MatrixCores, Override, Processor, Product};
-use serde_json::json;
-
-use self::json::to_json;
-use crate::ui::{BOLD, DIM, Exit, Table, Ui, bytes, join, paint};
+use crate::ui::{BOLD, DIM, Table, Ui, bytes, join, paint};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -15,29 +13,19 @@ pub(crate) struct Args {
     words: Vec<String>,
 }
 
-pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
-    let name = args.words.join(" ");
-    if args.words.is_empty() {
-        return list(Processor::known(), ui);
-    }
-    if let Some(family) = Family::new(name.trim()) {
-        return list(family.members(), ui);
-    }
-    let gpu: Gpu = name.parse()?;
-    if ui.wants_json() {
-        ui.json(&to_json(gpu))?;
-    } else {
-        describe(gpu, ui);
-    }
-    Ok(Exit::Yes)
+pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
+    let name = (!args.words.is_empty()).then(|| args.words.join(" "));
+    let answer = rocmkit_api::gpu(name.as_deref())?;
+    ui.answer(&answer, |ui| {
+        if let Gpus::One(facts) = &*answer {
+            describe(facts, ui);
+        } else if let Gpus::Many { targets } = &*answer {
+            list(targets, ui);
+        }
+    })
 }
 
-fn list(processors: impl Iterator<Item = Processor>, ui: &mut Ui) -> anyhow::Result<Exit> {
-    if ui.wants_json() {
-        let targets: Vec<_> = processors.map(|it| to_json(Gpu::from(it))).collect();
-        ui.json(&json!({ "targets": targets }))?;
-        return Ok(Exit::Yes);
-    }
+fn list(targets: &[GpuFacts], ui: &mut Ui) {
     let mut table = Table::new(&[
         "target",
         "family",
@@ -47,35 +35,30 @@ fn list(processors: impl Iterator<Item = Processor>, ui: &mut Ui) -> anyhow::Res
         "LDS",
         "for example",
     ]);
-    for facts in processors.filter_map(Processor::facts) {
-        let processor = facts.processor();
-        let or_dash = |cell: Option<String>| cell.unwrap_or_else(|| "-".to_owned());
-        let example = Product::with_processor(processor)
-            .map(Product::name)
-            .filter(|name| name.len() <= 15)
-            .min_by_key(|name| name.len());
+    for facts in targets.iter().filter(|it| it.known) {
+        let matrix = facts.matrix.as_ref().zip(facts.matrix_generation);
+        let short = facts.products.iter().filter(|name| name.len() <= 15);
         table.row([
-            processor.to_string(),
-            facts.family().to_owned(),
-            join(facts.wave_sizes(), "/"),
-            or_dash(
-                facts
-                    .matrix()
-                    .map(|it| format!("{} {}", it.kind(), it.generation())),
-            ),
-            or_dash(facts.fp8().map(|it| it.to_string())),
+            facts.target.clone(),
+            facts.family.unwrap_or_default().to_owned(),
+            join(facts.wave_size.into_iter().chain(other_waves(facts)), "/"),
+            matrix.map_or("-".to_owned(), |(kind, number)| format!("{kind} {number}")),
+            facts.fp8.as_deref().unwrap_or("-").to_owned(),
             lds(facts),
-            example.unwrap_or_default().to_owned(),
+            join(short.min_by_key(|name| name.len()), ""),
         ]);
     }
     ui.table(&table);
-    Ok(Exit::Yes)
 }
 
-fn lds(facts: &Facts) -> String {
-    facts
-        .lds_bytes()
-        .map_or_else(|| "unknown".to_owned(), |size| bytes(size.into()))
+/// The wave sizes beside the default.
+fn other_waves(facts: &GpuFacts) -> impl Iterator<Item = u32> {
+    let sizes = facts.wave_sizes.iter().flatten().copied();
+    sizes.filter(|&size| Some(size) != facts.wave_size)
+}
+
+fn lds(facts: &GpuFacts) -> String {
+    (facts.lds_bytes).map_or_else(|| "unknown".to_owned(), |size| bytes(size.into()))
 }
 
 /// Prints a labelled row, wrapped between items. A row with no items is left out.
@@ -102,151 +85,108 @@ fn row(ui: &mut Ui, label: &str, items: impl IntoIterator<Item = impl ToString>)
     }
 }
 
-fn describe(gpu: Gpu, ui: &mut Ui) {
-    let processor = gpu.processor();
-    let title = paint(BOLD, gpu);
-    let Some(facts) = processor.facts() else {
+fn describe(facts: &GpuFacts, ui: &mut Ui) {
+    let (gpu, title) = (facts.gpu, paint(BOLD, facts.gpu));
+    let Some(family) = facts.family else {
         ui.line(format_args!(
             "{title}: newer than known, so its capabilities are unknown"
         ));
-        row(ui, "nearest name", processor.nearest_known());
-        return numbers(processor, ui);
+        row(ui, "nearest name", gpu.processor().nearest_known());
+        return numbers(facts, ui);
     };
-    let form = match gpu.integrated() {
-        _ if processor.is_generic() => ", generic target",
+    let form = match facts.integrated {
+        _ if gpu.processor().is_generic() => ", generic target",
         Some(true) => ", integrated",
         _ => "",
     };
-    ui.line(format_args!("{title}: {}{form}", facts.family()));
-    if let Some(product) = gpu.product() {
-        let units = product
-            .compute_units()
-            .map(|it| format!("{it} compute units"));
-        let pci = product.pci_devices().map(|it| format!("PCI 1002:{it:04x}"));
-        row(
-            ui,
-            "product",
-            units
-                .into_iter()
-                .chain(product.vram_bytes().map(bytes))
-                .chain(pci),
-        );
+    ui.line(format_args!("{title}: {family}{form}"));
+    if let Some(product) = &facts.product {
+        let units = (product.compute_units).map(|it| format!("{it} compute units"));
+        let sizes = [units, product.vram_bytes.map(bytes)].into_iter().flatten();
+        let pci = gpu.product().into_iter().flat_map(Product::pci_devices);
+        let pci = pci.map(|it| format!("PCI 1002:{it:04x}"));
+        row(ui, "product", sizes.chain(pci));
     }
-    let others = facts.wave_sizes()[1..]
-        .iter()
-        .map(|it| format!("or {it} with -mwavefrontsize{it}"));
+    let default = facts.wave_size.iter().map(u32::to_string);
+    let others = other_waves(facts).map(|it| format!("or {it} with -mwavefrontsize{it}"));
+    row(ui, "wave size", default.chain(others));
+    matrix(facts, ui);
     row(
         ui,
-        "wave size",
-        std::iter::once(facts.wave_size().to_string()).chain(others),
+        "fp8",
+        facts.fp8.iter().map(|it| format!("{it} encoding")),
     );
-    match facts.matrix() {
-        Some(cores) => matrix(cores, ui),
-        None => row(ui, "matrix", ["none"]),
-    }
-    row(ui, "fp8", facts.fp8().map(|it| format!("{it} encoding")));
     row(ui, "LDS", [lds(facts) + " a workgroup"]);
-    row(
-        ui,
-        "registers",
-        [
-            format!("{} a SIMD", bytes(facts.vgpr_file_bytes().into())),
-            format!("up to {} VGPRs a wave", facts.max_vgprs()),
-            format!("{} waves a SIMD", facts.max_waves_per_simd()),
-        ],
-    );
-    row(ui, "capabilities", facts.capabilities());
-    row(ui, "generic", facts.generic());
-    row(ui, "members", processor.members());
-    row(ui, "TheRock", Family::containing(processor));
-    numbers(processor, ui);
-    row(
-        ui,
-        "LLVM",
-        [match (facts.first_llvm(), facts.last_llvm()) {
-            (first, Some(last)) => format!("{first} to {last}"),
-            (..=8, None) => "from 8 or earlier".to_owned(),
-            (first, None) => format!("from {first}"),
-        }],
-    );
-    overrides(processor, ui);
-    if gpu.product().is_none() {
-        row(
-            ui,
-            "products",
-            Product::with_processor(processor).map(Product::name),
-        );
+    let registers = [
+        (facts.vgpr_file_bytes).map(|it| format!("{} a SIMD", bytes(it.into()))),
+        (facts.max_vgprs).map(|it| format!("up to {it} VGPRs a wave")),
+        (facts.max_waves_per_simd).map(|it| format!("{it} waves a SIMD")),
+    ];
+    row(ui, "registers", registers.into_iter().flatten());
+    row(ui, "capabilities", facts.capabilities.iter().flatten());
+    row(ui, "generic", &facts.generic);
+    row(ui, "members", &facts.members);
+    row(ui, "TheRock", &facts.therock_families);
+    numbers(facts, ui);
+    let llvm = facts.first_llvm.map(|first| match facts.last_llvm {
+        Some(last) => format!("{first} to {last}"),
+        None if first <= 8 => "from 8 or earlier".to_owned(),
+        None => format!("from {first}"),
+    });
+    row(ui, "LLVM", llvm);
+    overrides(facts, ui);
+    if facts.product.is_none() {
+        row(ui, "products", &facts.products);
     }
-    row(ui, "note", facts.note());
+    row(ui, "note", facts.note);
     if ui.verbose() {
+        let sources = facts.source.into_iter().flat_map(|it| it.split("; "));
         let of_product = gpu.product().map_or(&[][..], Product::sources);
-        row(
-            ui,
-            "sources",
-            facts.source().split("; ").chain(of_product.iter().copied()),
-        );
+        row(ui, "sources", sources.chain(of_product.iter().copied()));
     }
 }
 
-fn matrix(cores: &MatrixCores, ui: &mut Ui) {
-    let kind = cores.kind().to_string().to_uppercase();
-    row(
-        ui,
-        "matrix",
-        [format!("{kind}, generation {}", cores.generation())],
-    );
-    let mut instructions: Vec<_> = cores.instructions().collect();
-    instructions.sort_by_key(|it| (it.input(), it.accumulator()));
-    let types =
-        |it: &gfx_arch::MatrixInstruction| format!("{} into {}", it.input(), it.accumulator());
-    for group in
-        instructions.chunk_by(|a, b| (a.input(), a.accumulator()) == (b.input(), b.accumulator()))
-    {
-        let shapes = group
-            .iter()
-            .map(|it| it.shape())
-            .map(|(m, n, k)| format!("{m}x{n}x{k}"));
-        row(
-            ui,
-            "",
-            [format!("{:16} {}", types(group[0]), join(shapes, " "))],
-        );
+fn matrix(facts: &GpuFacts, ui: &mut Ui) {
+    let Some((kind, generation)) = facts.matrix.as_ref().zip(facts.matrix_generation) else {
+        return row(ui, "matrix", ["none"]);
+    };
+    let kind = kind.to_uppercase();
+    row(ui, "matrix", [format!("{kind}, generation {generation}")]);
+    let types = |it: &&Instruction| (it.input, it.accumulator);
+    let mut instructions: Vec<_> = facts.matrix_instructions.iter().flatten().collect();
+    instructions.sort_by_key(types);
+    for group in instructions.chunk_by(|a, b| types(a) == types(b)) {
+        let types = format!("{} into {}", group[0].input, group[0].accumulator);
+        let shapes = group.iter().map(|it| format!("{}x{}x{}", it.m, it.n, it.k));
+        row(ui, "", [format!("{types:16} {}", join(shapes, " "))]);
     }
 }
 
-fn numbers(processor: Processor, ui: &mut Ui) {
-    let elf = processor
-        .facts()
-        .and_then(Facts::elf_machine)
-        .map(|it| format!("ELF {it:#x}"));
-    let kfd = processor.kfd_version().map(|it| format!("KFD {it}"));
-    let version = processor.version().map(|it| format!("version {it}"));
+fn numbers(facts: &GpuFacts, ui: &mut Ui) {
+    let elf = facts.elf_machine.map(|it| format!("ELF {it:#x}"));
+    let kfd = facts.kfd_version.map(|it| format!("KFD {it}"));
+    let version = facts.version.as_ref().map(|it| format!("version {it}"));
     row(ui, "numbers", [elf, kfd, version].into_iter().flatten());
 }
 
-/// The overrides worth trying; with `--verbose`, the harmful ones too.
-fn overrides(processor: Processor, ui: &mut Ui) {
-    let mut pairs = Override::listed_for(processor);
-    pairs.retain(|it| ui.verbose() || it.safety().is_worth_trying());
-    for (i, group) in pairs.chunk_by(|a, b| a.reason() == b.reason()).enumerate() {
+/// The overrides that are offered; with `--verbose`, the others too.
+fn overrides(facts: &GpuFacts, ui: &mut Ui) {
+    let pairs = facts.overrides.iter();
+    let pairs: Vec<_> = pairs.filter(|it| ui.verbose() || it.is_offered).collect();
+    for (i, group) in pairs.chunk_by(|a, b| a.reason == b.reason).enumerate() {
         let first = group[0];
-        let derived = if first.is_derived() { ", derived" } else { "" };
+        let derived = if first.derived { ", derived" } else { "" };
         let setting = match group {
-            [only] => format!(
-                "{}={} as {}",
-                Override::VARIABLE,
-                only.value(),
-                only.posing_as()
-            ),
+            [only] => format!("{}={} as {}", Override::VARIABLE, only.value, only.target),
             [_, _, _, _, _, ..] => format!("as {} other targets", group.len()),
-            _ => format!("as {}", join(group.iter().map(Override::posing_as), " or ")),
+            _ => format!("as {}", join(group.iter().map(|it| &it.target), " or ")),
         };
         let label = if i == 0 { "override" } else { "" };
         row(
             ui,
             label,
-            [format!("{setting} ({}{derived})", first.safety())],
+            [format!("{setting} ({}{derived})", first.safety)],
         );
-        row(ui, "", [first.reason()]);
+        row(ui, "", [first.reason]);
     }
 }

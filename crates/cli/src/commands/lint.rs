@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
-use rocmkit_lint::{Finding, Linter, Report, RocmVersion, Severity};
+use rocmkit_api::{Lint, Outcome};
+use rocmkit_lint::{Finding, Linter, RocmVersion, Severity};
 
-use crate::ui::{DIM, Exit, GREEN, RED, Ui, YELLOW, count, escape, paint};
+use crate::ui::{DIM, GREEN, RED, Ui, YELLOW, count, escape, paint};
 
 /// Findings of one code and severity that are shown without `--verbose`.
 const SHOWN: usize = 3;
@@ -31,31 +32,22 @@ enum Format {
     Github,
 }
 
-pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
-    let report = args
-        .rocm
-        .into_iter()
-        .fold(Linter::new(), Linter::with_rocm)
-        .run(&args.dir)?;
-    match args.format {
-        _ if ui.wants_json() => ui.json(&serde_json::json!({
-            "files": report.files(),
-            "lists": report.lists(),
-            "findings": report.findings(),
-        }))?,
-        Format::Text => text(&report, ui),
+pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
+    let linter = args.rocm.into_iter().fold(Linter::new(), Linter::with_rocm);
+    let answer = rocmkit_api::lint(&args.dir, &linter)?;
+    ui.answer(&answer, |ui| match args.format {
+        Format::Text => text(&answer, ui),
         Format::Github => {
             let base = folder_in_workspace(&args.dir);
-            for finding in report.findings() {
+            for finding in &answer.findings {
                 ui.line(annotation(finding, &base));
             }
         }
-    }
-    Ok(Exit::of_findings(report.findings()))
+    })
 }
 
-fn text(report: &Report, ui: &mut Ui) {
-    let findings = report.findings();
+fn text(report: &Lint, ui: &mut Ui) {
+    let findings = &report.findings;
     let kinds = [
         (Severity::Error, RED),
         (Severity::Warning, YELLOW),
@@ -87,8 +79,8 @@ fn text(report: &Report, ui: &mut Ui) {
         } else {
             totals.join(", ")
         },
-        count(report.files(), "file", "files"),
-        count(report.lists(), "target list", "target lists"),
+        count(report.files, "file", "files"),
+        count(report.lists, "target list", "target lists"),
     ));
     let mut seen = HashMap::<_, usize>::new();
     let limit = if ui.verbose() { usize::MAX } else { SHOWN };

@@ -16,7 +16,9 @@ mod selftest;
 mod snapshot;
 mod targets;
 
-use crate::ui::{Exit, Ui};
+use rocmkit_api::Outcome;
+
+use crate::ui::Ui;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -53,7 +55,7 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) fn run(&self, ui: &mut Ui) -> anyhow::Result<Exit> {
+    pub(crate) fn run(&self, ui: &mut Ui) -> anyhow::Result<Outcome> {
         match self {
             Self::Check(args) => check::run(args, ui),
             Self::Inspect(args) => inspect::run(args, ui),

@@ -1,16 +1,16 @@
 //! `rocmkit rocm`.
 
 mod installs;
-mod snapshot;
 mod string;
 
 use std::io::{self, Read};
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
-use rocm_version::{Folder, Search};
+use anyhow::Context;
+use rocmkit_api::Outcome;
 
-use crate::ui::{Exit, Ui};
+use crate::machine::SourceArgs;
+use crate::ui::Ui;
 
 /// More than any tool prints about its version.
 const MAX_INPUT_BYTES: u64 = 1 << 20;
@@ -27,12 +27,9 @@ pub(crate) struct Args {
     machine: Option<PathBuf>,
 }
 
-pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
-    if let Some(path) = &args.machine {
-        return snapshot::run(path, ui);
-    }
-    match (args.string.as_deref(), &args.root) {
-        (Some("-"), _) => {
+pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
+    match args.string.as_deref() {
+        Some("-") => {
             let mut bytes = Vec::new();
             io::stdin()
                 .take(MAX_INPUT_BYTES)
@@ -40,16 +37,11 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
                 .context("cannot read standard input")?;
             string::run(&rocm_version::decode(&bytes), ui)
         }
-        (Some(text), _) => string::run(text, ui),
-        (None, Some(root)) => {
-            ensure!(root.is_dir(), "--root {}: no such folder", root.display());
-            installs::run(
-                &Search::new(&Folder::new(root))
-                    .vars(std::env::vars_os())
-                    .run(),
-                ui,
-            )
+        Some(text) => string::run(text, ui),
+        None => {
+            let (root, machine) = (args.root.clone(), args.machine.clone());
+            let answer = rocmkit_api::installs(&SourceArgs { root, machine }.spec())?;
+            ui.answer(&answer, |ui| installs::print(&answer, ui))
         }
-        (None, None) => installs::run(&Search::host().run(), ui),
     }
 }

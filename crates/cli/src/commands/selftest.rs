@@ -1,17 +1,18 @@
 //! `rocmkit selftest`.
 
 mod child;
-pub(crate) mod findings;
+mod findings;
 mod interrupt;
 mod options;
 mod report;
 mod worker;
 
 pub(crate) use options::Options;
-pub(crate) use report::{DeviceReport, Report};
-pub(crate) use worker::{Outcome, Rates, Status, Work};
+use rocmkit_api::selftest::{DeviceReport, Status, Trial};
+use rocmkit_api::{Answer, Outcome};
+pub(crate) use worker::Work;
 
-use crate::ui::{BOLD, Exit, GREEN, RED, Table, Ui, YELLOW, count, escape, paint};
+use crate::ui::{BOLD, GREEN, RED, Table, Ui, YELLOW, count, escape, paint};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -19,7 +20,7 @@ pub(crate) struct Args {
     options: Options,
 }
 
-pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
+pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     args.options.run(Work::Checks, ui, |report, ui| {
         ui.line(verdict(report));
         for device in &report.devices {
@@ -39,20 +40,20 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
     })
 }
 
-fn verdict(report: &Report) -> String {
+fn verdict(report: &Answer<Trial>) -> String {
     let devices = count(report.devices.len(), "device", "devices");
-    let (style, word, rest) = match report.exit() {
-        Exit::Yes if report.simulated() => (
+    let (style, word, rest) = match report.outcome() {
+        Outcome::Yes if report.simulated => (
             BOLD,
             "simulated",
             format!("right answers on {devices} of the simulator; no GPU was tested"),
         ),
-        Exit::Yes => (
+        Outcome::Yes => (
             GREEN,
             "yes",
             format!("the kernels give right answers on {devices}"),
         ),
-        Exit::No => (RED, "no", "a kernel failed".to_owned()),
+        Outcome::No => (RED, "no", "a kernel failed".to_owned()),
         _ => (
             YELLOW,
             "unknown",

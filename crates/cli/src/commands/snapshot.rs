@@ -1,7 +1,9 @@
 //! `rocmkit snapshot`.
 
+use rocmkit_api::Outcome;
+
 use crate::machine::SourceArgs;
-use crate::ui::{Exit, Ui};
+use crate::ui::Ui;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -9,12 +11,7 @@ pub(crate) struct Args {
     source: SourceArgs,
 }
 
-pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
-    let mut snapshot = serde_json::to_value(args.source.spec().facts()?.map(|it| it.snapshot()))?;
-    // Every JSON output gets this key when it is printed.
-    if let Some(fields) = snapshot.as_object_mut() {
-        fields.shift_remove("schema");
-    }
-    ui.json(&snapshot)?;
-    Ok(Exit::Yes)
+pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
+    ui.json(&rocmkit_api::snapshot(&args.source.spec())?)?;
+    Ok(Outcome::Yes)
 }

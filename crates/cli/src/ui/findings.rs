@@ -3,20 +3,10 @@
 use rocmkit_compat::{Excerpt, Finding, Severity};
 use unicode_width::UnicodeWidthStr;
 
-use super::{BOLD, CYAN, DIM, Exit, GREEN, RED, Ui, YELLOW, escape, paint};
+use super::{BOLD, CYAN, DIM, GREEN, RED, Ui, YELLOW, escape, paint};
 
 /// Lines of evidence shown without `--verbose`.
 const EVIDENCE_LINES: usize = 6;
-
-impl Exit {
-    /// `No` if any finding is an error.
-    pub(crate) fn of_findings(findings: &[Finding]) -> Self {
-        let failed = findings
-            .iter()
-            .any(|finding| finding.severity() == Severity::Error);
-        if failed { Self::No } else { Self::Yes }
-    }
-}
 
 impl Ui {
     /// Prints findings with a blank line between them.

@@ -6,37 +6,15 @@ mod text;
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
-use std::process::ExitCode;
 
 use anstream::adapter::strip_bytes;
 use anstream::{AutoStream, ColorChoice};
+use rocmkit_api::{Answer, Outcome};
+use rocmkit_compat::Severity;
 use serde::Serialize;
 
 pub(crate) use table::Table;
 pub(crate) use text::{BOLD, CYAN, DIM, GREEN, RED, YELLOW, bytes, count, escape, join, paint};
-
-/// The version of the JSON output. Keys are only ever added within it.
-const SCHEMA: u32 = 1;
-
-/// How a command ended. Where several apply, the greatest wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Exit {
-    Yes,
-    Unknown,
-    No,
-    BadInput,
-}
-
-impl From<Exit> for ExitCode {
-    fn from(exit: Exit) -> Self {
-        Self::from(match exit {
-            Exit::Yes => 0,
-            Exit::No => 1,
-            Exit::BadInput => 2,
-            Exit::Unknown => 3,
-        })
-    }
-}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -111,19 +89,35 @@ impl Ui {
         }
     }
 
-    /// Prints the fields of `body` as one object, after `"schema"`.
-    pub(crate) fn json(&mut self, body: &impl Serialize) -> anyhow::Result<()> {
-        #[derive(Serialize)]
-        struct Versioned<T> {
-            schema: u32,
-            #[serde(flatten)]
-            body: T,
+    /// Prints an answer: its remarks, and then its JSON or the words that `text` gives it.
+    pub(crate) fn answer<T: Serialize>(
+        &mut self,
+        answer: &Answer<T>,
+        text: impl FnOnce(&mut Self),
+    ) -> anyhow::Result<Outcome> {
+        self.remarks(answer);
+        if self.json {
+            self.json(answer)?;
+        } else {
+            text(self);
         }
-        let json = serde_json::to_string_pretty(&Versioned {
-            schema: SCHEMA,
-            body,
-        })?;
-        self.line(text::escape_json(&json));
+        Ok(answer.outcome())
+    }
+
+    /// Prints an answer's remarks on standard error.
+    pub(crate) fn remarks<T>(&mut self, answer: &Answer<T>) {
+        for (severity, message) in answer.remarks() {
+            match severity {
+                Severity::Error => self.error(message),
+                Severity::Warning => self.warning(message),
+                _ => self.note(message),
+            }
+        }
+    }
+
+    /// Prints one JSON value.
+    pub(crate) fn json(&mut self, value: &impl Serialize) -> anyhow::Result<()> {
+        self.line(text::escape_json(&serde_json::to_string_pretty(value)?));
         Ok(())
     }
 
@@ -166,12 +160,12 @@ impl Ui {
         self.pending.clear();
     }
 
-    pub(crate) fn finish(mut self, exit: Exit) -> Exit {
+    pub(crate) fn finish(mut self, exit: Outcome) -> Outcome {
         self.flush();
         match self.failure.take() {
             Some(error) if error.kind() != io::ErrorKind::BrokenPipe => {
                 self.error(format_args!("cannot write to standard output: {error}"));
-                Exit::BadInput
+                Outcome::BadInput
             }
             _ => exit,
         }

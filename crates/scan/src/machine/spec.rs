@@ -134,6 +134,12 @@ impl MachineSpec {
         &self.variables
     }
 
+    /// Whether this machine's `hipconfig` may be run.
+    #[doc(hidden)]
+    pub fn asks_hipconfig(&self) -> bool {
+        self.asks_hipconfig
+    }
+
     fn replace_in(&self, facts: Option<MachineFacts>) -> Machine {
         let mut machine = facts.map(|it| it.machine()).unwrap_or_default();
         if !self.gpus.is_empty() {

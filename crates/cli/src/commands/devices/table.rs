@@ -1,9 +1,9 @@
 //! The table of devices.
 
 use anstream::adapter::strip_str;
+use rocmkit_api::devices::Row;
 use unicode_width::UnicodeWidthStr;
 
-use super::row::Row;
 use crate::ui::{DIM, Table, YELLOW, escape, paint};
 
 /// Beyond this many devices, a GPU's partitions share a line.

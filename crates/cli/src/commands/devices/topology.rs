@@ -1,9 +1,7 @@
 //! The hives, and the links between GPUs.
 
-use rocmkit_smi::{Device, LinkKind};
-use serde_json::{Value, json};
+use rocmkit_api::devices::{Link, Row};
 
-use super::row::Problems;
 use super::table::indices;
 use crate::ui::{BOLD, DIM, GREEN, Table, count, escape, paint};
 
@@ -23,37 +21,30 @@ fn group<T, K: PartialEq>(
 }
 
 /// A physical GPU goes by the HIP indices of its partitions.
-fn label(gpu: &[Device<'_>]) -> String {
-    indices(gpu.iter().map(|device| device.hip_index()))
-        .unwrap_or_else(|| gpu[0].physical_address().to_string())
+fn label(gpu: &[&Row]) -> String {
+    indices(gpu.iter().map(|device| device.hip_index))
+        .unwrap_or_else(|| gpu[0].physical_bdf.clone())
 }
 
-fn describe(gpu: &[Device<'_>], problems: &mut Problems) -> Vec<String> {
+fn describe(gpu: &[&Row]) -> impl Iterator<Item = String> {
     let first = gpu[0];
-    vec![
-        first.physical_address().to_string(),
-        escape(first.name().unwrap_or_default()).into_owned(),
-        first
-            .target()
-            .map(|target| target.to_string())
-            .unwrap_or_default(),
-        first
-            .partition()
-            .map(|_| count(gpu.len(), "partition", "partitions"))
-            .unwrap_or_default(),
-        problems
-            .value(first.numa_node())
-            .map(|node| format!("NUMA {node}"))
-            .unwrap_or_default(),
-    ]
+    let cells = [
+        Some(first.physical_bdf.clone()),
+        first.name.as_ref().map(|name| escape(name).into_owned()),
+        first.target.clone(),
+        (first.partition).map(|_| count(gpu.len(), "partition", "partitions")),
+        first.numa_node.map(|node| format!("NUMA {node}")),
+    ];
+    cells.into_iter().flatten()
 }
 
-pub(super) fn lines(devices: &[Device<'_>], problems: &mut Problems) -> Vec<String> {
-    let gpus = group(devices.iter().copied(), |device| device.physical_address());
+pub(super) fn lines(devices: &[Row], links: &[Link]) -> Vec<String> {
+    let gpus = group(devices, |&device| &device.physical_bdf);
     let mut lines = Vec::new();
-    for hive in group(&gpus, |gpu| gpu[0].hive()) {
+    for hive in group(&gpus, |&gpu| &gpu[0].hive) {
         let title = hive[0][0]
-            .hive()
+            .hive
+            .as_ref()
             .map_or("in no xGMI hive".to_owned(), |id| format!("xGMI hive {id}"));
         lines.push(format!(
             "{}: {}",
@@ -67,25 +58,22 @@ pub(super) fn lines(devices: &[Device<'_>], problems: &mut Problems) -> Vec<Stri
             } else {
                 "├─"
             };
-            let cells = describe(gpu, problems)
-                .into_iter()
-                .filter(|cell| !cell.is_empty());
             table.row(
                 [format!("{branch} {}", label(gpu))]
                     .into_iter()
-                    .chain(cells),
+                    .chain(describe(gpu)),
             );
         }
         lines.extend(table.lines().into_iter().skip(1));
         lines.push(String::new());
     }
     if gpus.len() > 1 {
-        lines.extend(matrix(&gpus, problems));
+        lines.extend(matrix(&gpus, links));
     }
     lines
 }
 
-fn matrix(gpus: &[Vec<Device<'_>>], problems: &mut Problems) -> Vec<String> {
+fn matrix(gpus: &[Vec<&Row>], links: &[Link]) -> Vec<String> {
     let labels: Vec<_> = gpus.iter().map(|gpu| label(gpu)).collect();
     let mut table = Table::new(
         &["HIP"]
@@ -94,12 +82,12 @@ fn matrix(gpus: &[Vec<Device<'_>>], problems: &mut Problems) -> Vec<String> {
             .collect::<Vec<_>>(),
     );
     for (from, label) in gpus.iter().zip(&labels) {
-        let cell = |to: &Vec<Device<'_>>| match problems.value(from[0].link_to(to[0])) {
-            Some(link) if link.kind == LinkKind::Xgmi => paint(GREEN, "xGMI"),
+        let cell = |to: &Vec<&Row>| match between(links, from[0], to[0]) {
+            Some(link) if link.is_xgmi => paint(GREEN, "xGMI"),
             Some(link) => link
                 .hops
                 .map_or("PCIe".to_owned(), |hops| format!("PCIe{hops}")),
-            None if from[0].address() == to[0].address() => paint(DIM, "·"),
+            None if from[0].bdf == to[0].bdf => paint(DIM, "·"),
             None => paint(DIM, "?"),
         };
         table.row(
@@ -118,20 +106,9 @@ fn matrix(gpus: &[Vec<Device<'_>>], problems: &mut Problems) -> Vec<String> {
     lines
 }
 
-/// Each pair of devices once.
-pub(super) fn json(devices: &[Device<'_>], problems: &mut Problems) -> Value {
-    let mut links = Vec::new();
-    for (index, from) in devices.iter().enumerate() {
-        for to in &devices[index + 1..] {
-            let link = problems.value(from.link_to(*to));
-            links.push(json!({
-                "from": from.address().to_string(),
-                "to": to.address().to_string(),
-                "kind": link.map(|link| link.kind.to_string()),
-                "hops": link.and_then(|link| link.hops),
-                "weight": link.and_then(|link| link.weight),
-            }));
-        }
-    }
-    links.into()
+/// The link between two devices, if its kind is known.
+fn between<'a>(links: &'a [Link], a: &Row, b: &Row) -> Option<&'a Link> {
+    let pairs = [(&a.bdf, &b.bdf), (&b.bdf, &a.bdf)];
+    let link = links.iter().find(|it| pairs.contains(&(&it.from, &it.to)));
+    link.filter(|it| it.kind.is_some())
 }

@@ -1,6 +1,6 @@
 //! The report for a bug tracker.
 
-use rocmkit_compat::doctor::Report;
+use rocmkit_api::Diagnosis;
 use rocmkit_compat::{Device, Machine, Rocm};
 
 use crate::ui::{Ui, escape};
@@ -100,14 +100,14 @@ fn facts(machine: &Machine) -> Vec<(&'static str, String)> {
     facts
 }
 
-pub(super) fn print(ui: &mut Ui, machine: &Machine, report: &Report, headline: &str) {
+pub(super) fn print(ui: &mut Ui, report: &Diagnosis, headline: &str) {
     ui.line(format_args!(
         "## rocmkit doctor: {headline}\n\n### Machine\n"
     ));
-    for (label, text) in facts(machine) {
+    for (label, text) in facts(&report.machine) {
         ui.line(format_args!("- {label}: {}", code(&text)));
     }
-    for finding in report.findings() {
+    for finding in &report.findings {
         ui.line(format_args!(
             "\n### {}: {}\n\n{}\n",
             finding.severity(),
@@ -121,10 +121,10 @@ pub(super) fn print(ui: &mut Ui, machine: &Machine, report: &Report, headline: &
             ui.line(format_args!("- Fix: {}", code(fix)));
         }
     }
-    if !report.sound().is_empty() {
+    if !report.sound.is_empty() {
         ui.line("\n### In order\n");
     }
-    for line in report.sound() {
+    for line in &report.sound {
         ui.line(format_args!("- {}", code(line)));
     }
 }

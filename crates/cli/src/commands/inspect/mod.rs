@@ -1,15 +1,13 @@
 //! `rocmkit inspect`: what GPU code and ROCm libraries does it hold and need?
 
-mod summary;
 mod text;
 
 use std::path::PathBuf;
 
-use rocmkit_scan::Scanner;
+use rocmkit_api::{InspectQuery, Outcome};
 
-use self::summary::Summary;
 use crate::inputs;
-use crate::ui::{Exit, Ui};
+use crate::ui::Ui;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -21,19 +19,14 @@ pub(crate) struct Args {
     kernels: bool,
 }
 
-pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Exit> {
-    let scanner = if args.kernels {
-        Scanner::new().with_kernels()
-    } else {
-        Scanner::new()
-    };
-    let inventories = inputs::scan(scanner, &args.paths);
-    let summary = Summary::new(&inventories, args.kernels);
-    let exit = inputs::report(ui, &summary.unreadable);
-    if ui.wants_json() {
-        ui.json(&summary)?;
-    } else if exit == Exit::Yes || !summary.files.is_empty() {
-        text::print(ui, &summary, &inventories);
-    }
-    Ok(exit)
+pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
+    let mut query = InspectQuery::default();
+    (query.paths, query.kernels) = (args.paths.clone(), args.kernels);
+    let answer = inputs::with_progress(|progress| rocmkit_api::inspect(&query, progress));
+    inputs::report(ui, &answer.unreadable);
+    ui.answer(&answer, |ui| {
+        if answer.unreadable.is_empty() || !answer.files.is_empty() {
+            text::print(ui, &answer);
+        }
+    })
 }

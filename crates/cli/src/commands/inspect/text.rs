@@ -1,8 +1,7 @@
 //! `inspect` for people: the totals, then the files, with those that are alike together.
 
-use rocmkit_scan::Inventory;
+use rocmkit_api::inspect::{FileSummary, Inspection, KernelSummary};
 
-use super::summary::{FileSummary, KernelSummary, Summary};
 use crate::ui::{BOLD, DIM, Table, Ui, count, escape, join, paint};
 
 /// Groups of files shown without `--verbose`.
@@ -27,7 +26,7 @@ fn amount(bundles: usize, objects: usize) -> String {
     }
 }
 
-pub(super) fn print(ui: &mut Ui, summary: &Summary, inventories: &[Inventory]) {
+pub(super) fn print(ui: &mut Ui, summary: &Inspection) {
     let totals = &summary.totals;
     let headline = match totals.code_objects {
         0 if summary
@@ -53,12 +52,12 @@ pub(super) fn print(ui: &mut Ui, summary: &Summary, inventories: &[Inventory]) {
         "HIP symbol versions",
         &totals.hip_symbol_versions.join(" "),
     );
-    for inventory in inventories {
+    for (path, description) in &summary.inputs {
         field(
             ui,
             "",
-            &inventory.path().to_string_lossy(),
-            inventory.description().unwrap_or_default(),
+            &path.to_string_lossy(),
+            description.as_deref().unwrap_or_default(),
         );
     }
     for folder in &summary.kernel_folders {
@@ -113,7 +112,7 @@ pub(super) fn print(ui: &mut Ui, summary: &Summary, inventories: &[Inventory]) {
     };
     for group in &groups[..shown] {
         ui.line("");
-        print_group(ui, group, summary, inventories.len() > 1);
+        print_group(ui, group, summary, summary.inputs.len() > 1);
     }
     let rest: usize = groups[shown..].iter().map(Vec::len).sum();
     if rest > 0 {
@@ -128,7 +127,7 @@ pub(super) fn print(ui: &mut Ui, summary: &Summary, inventories: &[Inventory]) {
     }
 }
 
-fn print_group(ui: &mut Ui, group: &[&FileSummary], summary: &Summary, several_inputs: bool) {
+fn print_group(ui: &mut Ui, group: &[&FileSummary], summary: &Inspection, several_inputs: bool) {
     let first = group[0];
     let path = if several_inputs && first.input != first.path {
         format!("{}/{}", first.input.trim_end_matches('/'), first.path)
@@ -172,7 +171,7 @@ fn print_group(ui: &mut Ui, group: &[&FileSummary], summary: &Summary, several_i
     let needs: std::collections::BTreeSet<_> = group
         .iter()
         .flat_map(|file| &file.totals.needs)
-        .copied()
+        .cloned()
         .collect();
     if needs != summary.totals.needs || first.containers.is_empty() {
         field(ui, "  ", "needs", &join(needs, " "));

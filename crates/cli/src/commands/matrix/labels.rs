@@ -1,10 +1,9 @@
 //! The words and colours of the support matrix, in any format.
 
 use anstyle::Style;
-use rocm_version::{ReleaseLine, RocmVersion};
-use rocmkit_compat::knowledge::{Answer, Basis, Cell, Component, Fact, KnownIssue, Phase, Tier};
+use rocmkit_api::matrix::{Cell, Matrix};
+use rocmkit_compat::knowledge::{Answer, Basis, Component, Fact, KnownIssue, Phase, Tier};
 
-use super::Matrix;
 use crate::ui::{CYAN, DIM, GREEN, RED, YELLOW};
 
 pub(super) const TIERS: [Tier; 6] = [
@@ -39,19 +38,18 @@ fn mark(basis: Basis) -> &'static str {
 
 /// A cell's tier and coverage as words with their colours.
 pub(super) fn words(cell: &Cell) -> impl Iterator<Item = (String, Style)> {
-    let support = cell.support();
     let coverage = |(_, fact): &(Component, Fact)| match fact.answer() {
         Answer::Yes => (format!("yes{}", mark(fact.basis())), GREEN),
         Answer::No => (format!("no{}", mark(fact.basis())), RED),
         Answer::Unknown => ("?".to_owned(), DIM),
     };
     let tier = (
-        format!("{}{}", support.tier(), mark(support.basis())),
-        look(support.tier()).1,
+        format!("{}{}", cell.tier, mark(cell.basis)),
+        look(cell.tier).1,
     );
     [tier]
         .into_iter()
-        .chain(cell.components().iter().map(coverage))
+        .chain(cell.components.0.iter().map(coverage))
 }
 
 pub(super) fn header() -> Vec<&'static str> {
@@ -68,24 +66,27 @@ pub(super) fn header() -> Vec<&'static str> {
         .collect()
 }
 
-pub(super) fn release_label(release: RocmVersion) -> String {
-    if release.is_newer_than_known() {
-        format!("{release} (assumed)")
-    } else {
-        release.to_string()
-    }
+/// Each target's cells, one for each release.
+pub(super) fn rows(matrix: &Matrix) -> impl Iterator<Item = &[Cell]> {
+    matrix.cells.chunks(matrix.releases.len())
+}
+
+/// A cell's target and release.
+pub(super) fn place(cell: &Cell) -> impl Iterator<Item = String> {
+    let assumed = cell.assumed_from.map_or("", |_| " (assumed)");
+    [
+        cell.target.to_string(),
+        format!("{}{assumed}", cell.release),
+    ]
+    .into_iter()
 }
 
 pub(super) fn assumptions(matrix: &Matrix) -> impl Iterator<Item = String> {
-    let newer = matrix
-        .releases
-        .iter()
-        .filter(|release| release.is_newer_than_known());
-    newer.map(|release| {
-        format!(
-            "ROCm {release} is newer than known: its answers are assumed from {}",
-            ReleaseLine::newest()
-        )
+    rows(matrix).take(1).flatten().filter_map(|cell| {
+        let (release, known) = (cell.release, cell.assumed_from?);
+        Some(format!(
+            "ROCm {release} is newer than known: its answers are assumed from {known}"
+        ))
     })
 }
 

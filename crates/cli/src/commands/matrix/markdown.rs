@@ -1,47 +1,34 @@
 //! The support matrix as Markdown.
 
-use rocmkit_compat::knowledge::Support;
+use std::iter::once;
 
-use super::Matrix;
-use super::labels::{TIERS, WEAK, assumptions, describe, header, look, release_label, words};
+use rocmkit_api::Matrix;
+
+use super::labels::{TIERS, WEAK, assumptions, describe, header, look, place, rows, words};
 use crate::ui::Ui;
 
-pub(super) fn print(matrix: &Matrix, ui: &mut Ui) {
+pub(super) fn print(matrix: &Matrix, narrowed: bool, ui: &mut Ui) {
     let escape = |text: &str| text.replace('*', "\\*").replace('_', "\\_");
-    let mut rows: Vec<Vec<String>> = Vec::new();
-    if matrix.narrowed {
-        rows.push(header().into_iter().map(str::to_owned).collect());
-        rows.extend(matrix.cells().map(|(target, release, cell)| {
-            let words = words(&cell).map(|(word, _)| escape(&word));
-            [target.to_owned(), release_label(release)]
-                .into_iter()
-                .chain(words)
-                .collect()
+    let mut table: Vec<Vec<String>> = Vec::new();
+    if narrowed {
+        table.push(header().into_iter().map(str::to_owned).collect());
+        table.extend(matrix.cells.iter().map(|cell| {
+            let words = words(cell).map(|(word, _)| escape(&word));
+            place(cell).chain(words).collect()
         }));
     } else {
-        rows.push(
-            ["target".to_owned()]
-                .into_iter()
-                .chain(matrix.releases.iter().map(ToString::to_string))
-                .collect(),
-        );
-        rows.extend(matrix.targets.iter().map(|target| {
-            let letter = |&release| {
-                look(Support::of(target, release, matrix.os).tier())
-                    .0
-                    .to_string()
-            };
-            [target.clone()]
-                .into_iter()
-                .chain(matrix.releases.iter().map(letter))
-                .collect()
+        let releases = matrix.releases.iter().map(ToString::to_string);
+        table.push(once("target".to_owned()).chain(releases).collect());
+        table.extend(rows(matrix).map(|cells| {
+            let letters = cells.iter().map(|cell| look(cell.tier).0.to_string());
+            once(cells[0].target.to_string()).chain(letters).collect()
         }));
     }
-    rows.insert(1, vec!["---".to_owned(); rows[0].len()]);
-    for row in rows {
+    table.insert(1, vec!["---".to_owned(); table[0].len()]);
+    for row in table {
         ui.line(format_args!("| {} |", row.join(" | ")));
     }
-    if !matrix.narrowed {
+    if !narrowed {
         ui.line(format_args!(
             "\n{}",
             TIERS
@@ -53,7 +40,7 @@ pub(super) fn print(matrix: &Matrix, ui: &mut Ui) {
         ui.line(format_args!("\n{assumption}."));
     }
     ui.line("\nKnown issues:\n");
-    for issue in matrix.issues() {
+    for issue in &matrix.issues {
         ui.line(format_args!(
             "- {}",
             escape(&format!("{} ({})", describe(issue), issue.source()))

@@ -2,21 +2,22 @@
 
 use anstyle::Style;
 use rocm_version::RocmVersion;
-use rocmkit_compat::knowledge::Support;
+use rocmkit_api::Matrix;
+use rocmkit_compat::knowledge::KnownIssue;
+use textwrap::{Options, WordSeparator, WordSplitter, WrapAlgorithm};
 
-use super::Matrix;
-use super::labels::{TIERS, WEAK, assumptions, describe, header, look, release_label, words};
+use super::labels::{TIERS, WEAK, assumptions, describe, header, look, place, rows, words};
 use crate::ui::{BOLD, DIM, Table, Ui, count, paint};
 
 const DEFAULT_WIDTH: usize = 80;
 const TARGET_WIDTH: usize = 8;
 
-pub(super) fn print(matrix: &Matrix, ui: &mut Ui) {
+pub(super) fn print(matrix: &Matrix, narrowed: bool, ui: &mut Ui) {
     let columns = std::env::var("COLUMNS")
         .ok()
         .and_then(|columns| columns.parse().ok());
     let width = ui.width().or(columns).unwrap_or(DEFAULT_WIDTH);
-    if matrix.narrowed {
+    if narrowed {
         details(matrix, width, ui)
     } else {
         grid(matrix, width, ui)
@@ -60,9 +61,10 @@ fn grid(matrix: &Matrix, width: usize, ui: &mut Ui) {
     ui.line(row(shown, "", &|release| {
         (release.minor().to_string(), BOLD)
     }));
-    for target in &matrix.targets {
-        ui.line(row(shown, target, &|release| {
-            let (letter, style) = look(Support::of(target, release, matrix.os).tier());
+    for cells in rows(matrix) {
+        ui.line(row(shown, cells[0].target.as_str(), &|release| {
+            let cell = &cells[all.partition_point(|it| *it < release)];
+            let (letter, style) = look(cell.tier);
             (letter.to_string(), style)
         }));
     }
@@ -102,28 +104,26 @@ fn details(matrix: &Matrix, width: usize, ui: &mut Ui) {
         wrapped(&assumption, "", width, ui);
     }
     let mut table = Table::new(&header());
-    for (target, release, cell) in matrix.cells() {
-        let words = words(&cell).map(|(word, style)| paint(style, word));
-        table.row(
-            [target.to_owned(), release_label(release)]
-                .into_iter()
-                .chain(words),
-        );
+    for cell in &matrix.cells {
+        let words = words(cell).map(|(word, style)| paint(style, word));
+        table.row(place(cell).chain(words));
     }
     ui.table(&table);
     ui.line(paint(DIM, WEAK));
 
-    let is_single = matrix.targets.len() * matrix.releases.len() == 1;
+    let is_single = matrix.cells.len() == 1;
     let verbose = ui.verbose();
-    for (target, release, cell) in matrix.cells().filter(|_| is_single || verbose) {
-        if let Some(note) = cell.support().note() {
+    for cell in matrix.cells.iter().filter(|_| is_single || verbose) {
+        let (target, release) = (cell.target, cell.release);
+        if let Some(note) = cell.note {
             wrapped(&format!("{target} in {release}: {note}"), "  ", width, ui);
         }
         let sources = cell
-            .components()
+            .components
+            .0
             .iter()
             .map(|(component, fact)| (component.name(), fact.source()));
-        for (name, source) in [("tier", cell.support().source())]
+        for (name, source) in [("tier", cell.source)]
             .into_iter()
             .chain(sources)
             .filter(|_| verbose)
@@ -140,10 +140,10 @@ fn details(matrix: &Matrix, width: usize, ui: &mut Ui) {
     }
 
     // The table shows gaps in coverage, and what affects every target says nothing about this one.
-    let (shown, hidden): (Vec<_>, Vec<_>) = matrix
-        .issues()
-        .into_iter()
-        .partition(|issue| verbose || (issue.processors().is_some() && !issue.restates_table()));
+    let (shown, hidden): (Vec<&KnownIssue>, Vec<_>) =
+        matrix.issues.iter().copied().partition(|issue| {
+            verbose || (issue.processors().is_some() && !issue.restates_table())
+        });
     if !shown.is_empty() {
         ui.line(format_args!("\n{}", paint(BOLD, "known issues")));
     }
@@ -168,15 +168,12 @@ fn details(matrix: &Matrix, width: usize, ui: &mut Ui) {
 
 /// Prints `text` broken at spaces, with `indent` before the later lines.
 fn wrapped(text: &str, indent: &str, width: usize, ui: &mut Ui) {
-    let mut line = String::new();
-    for word in text.split(' ') {
-        if line.is_empty() {
-            line = word.to_owned();
-        } else if line.len() + 1 + word.len() > width {
-            ui.line(std::mem::replace(&mut line, format!("{indent}{word}")));
-        } else {
-            line = format!("{line} {word}");
-        }
-    }
-    ui.line(line);
+    // Names, flags and commands stay whole.
+    let options = Options::new(width)
+        .subsequent_indent(indent)
+        .word_separator(WordSeparator::AsciiSpace)
+        .word_splitter(WordSplitter::NoHyphenation)
+        .wrap_algorithm(WrapAlgorithm::FirstFit)
+        .break_words(false);
+    ui.line(textwrap::fill(text, options));
 }

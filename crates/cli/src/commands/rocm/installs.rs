@@ -1,88 +1,53 @@
 //! The installs on a machine.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use rocm_version::{Install, Installs, ReleaseLine, RocmVersion};
-use serde_json::{Value, json};
+use rocm_version::{ReleaseLine, RocmVersion};
+use rocmkit_api::installs::{InstallFacts, InstallFiles, Installs};
 
 use super::string::origin;
-use crate::ui::{BOLD, DIM, Exit, GREEN, Ui, escape, paint};
+use crate::ui::{BOLD, DIM, GREEN, Ui, escape, paint};
 
-pub(super) fn run(found: &Installs, ui: &mut Ui) -> anyhow::Result<Exit> {
-    for problem in found.problems() {
-        ui.warning(problem);
-    }
-    let in_use = found.in_use();
-    let reason = |index| {
-        in_use
-            .filter(|_| index == 0)
-            .map(|(_, reason)| reason.to_string())
-    };
-    let installs = found.all().iter().enumerate();
-    if ui.wants_json() {
-        let installs: Vec<_> = installs
-            .map(|(index, install)| install_json(install, reason(index)))
-            .collect();
-        let problems: Vec<_> = found.problems().iter().map(ToString::to_string).collect();
-        ui.json(&json!({ "installs": installs, "problems": problems }))?;
-    } else if found.all().is_empty() {
+pub(super) fn print(found: &Installs, ui: &mut Ui) {
+    if found.installs.is_empty() {
         ui.line(paint(BOLD, "no ROCm install found"));
-        ui.line("  if there is one in an unusual place, set ROCM_PATH to its root");
-    } else {
-        for (index, install) in installs {
-            if index > 0 {
-                ui.line("");
-            }
-            describe_install(install, reason(index), ui);
+        // A snapshot has no such list, and no variable changes what it holds.
+        if found.problems.is_some() {
+            ui.line("  if there is one in an unusual place, set ROCM_PATH to its root");
         }
     }
-    Ok(if found.all().is_empty() {
-        Exit::No
+    for (index, install) in found.installs.iter().enumerate() {
+        let Some(files) = &install.files else {
+            describe_recorded(install, ui);
+            continue;
+        };
+        if index > 0 {
+            ui.line("");
+        }
+        describe_install(files, ui);
+    }
+}
+
+fn describe_recorded(install: &InstallFacts, ui: &mut Ui) {
+    let state = if install.in_use {
+        "in use"
     } else {
-        Exit::Yes
-    })
-}
-
-/// The file that gives the release: its own, or HIP's.
-fn release_file(install: &Install) -> Option<&Path> {
-    install.release()?;
-    install
-        .rocm()
-        .map(|rocm| rocm.file())
-        .or(install.hip().map(|hip| hip.file()))
-}
-
-fn install_json(install: &Install, reason: Option<String>) -> Value {
-    let texts = |paths: &[PathBuf]| {
-        paths
-            .iter()
-            .map(|path| path.display().to_string())
-            .collect::<Vec<_>>()
+        "not in use"
     };
-    json!({
-        "root": install.root().to_string_lossy(),
-        "rocm": install.release(),
-        "hip": install.hip().map(|hip| hip.version().to_string()),
-        "kind": install.kind().name(),
-        "in_use": reason.is_some(),
-        "reason": reason,
-        "rocm_file": release_file(install).map(Path::to_string_lossy),
-        "rocm_from_hip": install.rocm().is_none() && install.release().is_some(),
-        "hip_file": install.hip().map(|hip| hip.file().to_string_lossy()),
-        "library_dirs": texts(install.library_dirs()),
-        "rocblas_dirs": texts(install.rocblas_dirs()),
-        "hipblaslt_dirs": texts(install.hipblaslt_dirs()),
-        "device_library_dir": install.device_library_dir().map(Path::to_string_lossy),
-    })
+    let mut place = format!("{} ({}): {state}", install.root, install.kind);
+    place.extend(install.hip.iter().map(|hip| format!(", with HIP {hip}")));
+    let name = paint(BOLD, release_name(install.rocm));
+    ui.line(format_args!("{name} at {}", escape(&place)));
 }
 
-pub(super) fn release_name(release: Option<RocmVersion>) -> String {
+fn release_name(release: Option<RocmVersion>) -> String {
     release.map_or("ROCm of unknown version".to_owned(), |rocm| {
         format!("ROCm {rocm}")
     })
 }
 
-fn describe_install(install: &Install, reason: Option<String>, ui: &mut Ui) {
+fn describe_install(files: &InstallFiles, ui: &mut Ui) {
+    let (install, reason) = (&files.install, files.reason.as_ref());
     let name = release_name(install.release());
     let state = reason.map_or(paint(DIM, "not in use"), |reason| {
         format!("{}, as {reason}", paint(GREEN, "in use"))

@@ -1,50 +1,16 @@
 //! What a version string means.
 
-use anyhow::Context;
 use rocm_version::{HipVersion, Release, ReleaseLine, RocmVersion, Status, Version};
-use serde_json::json;
+use rocmkit_api::Outcome;
 
-use crate::ui::{BOLD, Exit, Ui, paint};
+use crate::ui::{BOLD, Ui, paint};
 
-/// How much of a refused string an error repeats.
-const MAX_QUOTED_CHARS: usize = 80;
-
-pub(super) fn run(text: &str, ui: &mut Ui) -> anyhow::Result<Exit> {
-    let version: Version = text.parse().with_context(|| {
-        let start: String = text.trim().chars().take(MAX_QUOTED_CHARS).collect();
-        format!("cannot read `{start}` as a ROCm or HIP version")
-    })?;
-    match (version, ui.wants_json()) {
-        (Version::Rocm(rocm), true) => ui.json(&json!({
-            "kind": "rocm",
-            "major": rocm.major(),
-            "minor": rocm.minor(),
-            "patch": rocm.patch(),
-            "version": rocm,
-            "releases": version.lines(),
-            "exact_releases": rocm.release().map(Release::version).as_slice(),
-            "prerelease": rocm.prerelease().is_some(),
-            "newer_than_known": rocm.is_newer_than_known(),
-            "hip": rocm.hip().map(|hip| hip.to_string()),
-        }))?,
-        (Version::Hip(hip), true) => ui.json(&json!({
-            "kind": "hip",
-            "major": hip.major(),
-            "minor": hip.minor(),
-            "patch": hip.patch(),
-            "version": hip.to_string(),
-            "releases": version.lines(),
-            "exact_releases": hip.origin().releases().map(Release::version).collect::<Vec<_>>(),
-            "prerelease": hip.origin().is_nightly(),
-            "newer_than_known": hip.is_newer_than_known(),
-            "commit": hip.commit(),
-        }))?,
-        (Version::Rocm(rocm), false) => describe_rocm(rocm, ui),
-        (Version::Hip(hip), false) => {
-            ui.line(format_args!("{}: {}", paint(BOLD, version), origin(hip)))
-        }
-    }
-    Ok(Exit::Yes)
+pub(super) fn run(text: &str, ui: &mut Ui) -> anyhow::Result<Outcome> {
+    let answer = rocmkit_api::version(text)?;
+    ui.answer(&answer, |ui| match answer.parsed {
+        Version::Rocm(rocm) => describe_rocm(rocm, ui),
+        Version::Hip(hip) => ui.line(format!("{}: {}", paint(BOLD, answer.parsed), origin(hip))),
+    })
 }
 
 fn describe_rocm(rocm: RocmVersion, ui: &mut Ui) {

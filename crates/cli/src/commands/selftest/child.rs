@@ -8,10 +8,11 @@ use std::time::{Duration, Instant};
 use std::{env, io, thread};
 
 use anyhow::{Context, Result};
+use rocmkit_api::selftest::Status;
 use tempfile::TempDir;
 
 use super::interrupt::Deferral;
-use super::worker::{Failure, Job, MARK, Message, Status};
+use super::worker::{Failure, Job, MARK, Message};
 
 /// How long a child gets to end. One that is stuck in the driver outlasts even a kill.
 const GRACE: Duration = Duration::from_secs(2);

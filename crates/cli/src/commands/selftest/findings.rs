@@ -1,15 +1,9 @@
 //! What a failure on a device is reported as.
 
+use rocmkit_api::selftest::{GPU_FAULT, GPU_HANG, NOT_TESTED, Status, WRONG_RESULT};
 use rocmkit_compat::Finding;
 
-use super::worker::{Failure, Status};
-
-rocmkit_compat::codes! {
-    WRONG_RESULT = "wrong-result": "A kernel ran, and its result differs from the reference. Under HSA_OVERRIDE_GFX_VERSION, the GPU is not like the target that it is passed off as. Otherwise suspect the compiler, the driver, or unstable clocks or memory.";
-    GPU_FAULT = "gpu-fault": "HIP reported an error, or ended the process, as it does on a bad memory access or an illegal instruction. The kernel's log (dmesg) usually says more.";
-    GPU_HANG = "gpu-hang": "A kernel, or HIP itself, did not finish within the time limit. The driver may have reset the GPU.";
-    NOT_TESTED = "not-tested": "Kernels could not be run: there is no HIP, no GPU, or no compiler or code for it. This says nothing about the GPU.";
-}
+use super::worker::Failure;
 
 /// A compiler's log is cut to this.
 const EVIDENCE_LINES: usize = 8;

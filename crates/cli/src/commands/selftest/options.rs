@@ -4,11 +4,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
+use rocmkit_api::selftest::Trial;
+use rocmkit_api::{Answer, Outcome};
 use rocmkit_kernels::{Cached, Clang, Hip, KernelSource};
 
-use super::report::Report;
+use super::report;
 use super::worker::{self, Job, Work};
-use crate::ui::{Exit, Ui};
+use crate::ui::Ui;
 
 const FINDINGS_SHOWN: usize = 3;
 
@@ -57,20 +59,18 @@ impl Options {
         &self,
         work: Work,
         ui: &mut Ui,
-        text: impl FnOnce(&Report, &mut Ui),
-    ) -> Result<Exit> {
+        text: impl FnOnce(&Answer<Trial>, &mut Ui),
+    ) -> Result<Outcome> {
         if let Some(job) = self.worker {
             worker::run(self, work, job, ui)?;
-            return Ok(Exit::Yes);
+            return Ok(Outcome::Yes);
         }
         if let Some(folder) = &self.kernels {
             // Bad input is to be named even on a machine with no GPU.
             KernelSource::folder(folder)?;
         }
-        let report = Report::gather(self, work)?;
-        if ui.wants_json() {
-            ui.json(&report)?;
-        } else {
+        let report = report::gather(self, work)?;
+        ui.answer(&report, |ui| {
             text(&report, ui);
             if !report.findings.is_empty() {
                 ui.line("");
@@ -86,8 +86,7 @@ impl Options {
                     ui.line(format_args!("\nand {more} more, which --verbose shows"));
                 }
             }
-        }
-        Ok(report.exit())
+        })
     }
 
     pub(super) fn wants(&self, name: &str) -> bool {

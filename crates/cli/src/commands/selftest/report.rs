@@ -1,93 +1,50 @@
 //! Runs a child for each device, and gathers what they say.
 
-use std::{env, fmt};
+use std::env;
 
 use anyhow::{Result, bail, ensure};
-use rocmkit_compat::{Finding, Severity};
+use rocmkit_api::Answer;
+use rocmkit_api::selftest::{DeviceFacts, DeviceReport, KernelResult, Status, Trial};
 use rocmkit_kernels::Error;
-use serde::Serialize;
 
 use super::child::Child;
 use super::options::holds;
-use super::worker::{DeviceFacts, Failure, Job, Message, Outcome, Status, Work};
+use super::worker::{Failure, Job, Message, Work};
 use super::{Options, findings};
-use crate::ui::Exit;
 
-#[derive(Serialize)]
-pub(crate) struct Report {
-    verdict: &'static str,
-    simulated: bool,
-    library: Option<String>,
-    #[serde(rename = "override")]
-    pub(crate) gfx_override: Option<String>,
-    pub(crate) devices: Vec<DeviceReport>,
-    pub(crate) findings: Vec<Finding>,
+pub(super) fn gather(options: &Options, work: Work) -> Result<Answer<Trial>> {
+    let names = names(options, work)?;
+    let gfx_override = env::var_os("HSA_OVERRIDE_GFX_VERSION").filter(|it| !it.is_empty());
+    let mut gathered = Gathered(Trial {
+        gfx_override: gfx_override.map(|it| it.to_string_lossy().into_owned()),
+        ..Trial::default()
+    });
+    let not_run = |name: &String| KernelResult {
+        name: name.clone(),
+        status: Status::NotRun,
+        rates: None,
+    };
+    for facts in gathered.list_devices(options)? {
+        let mut device = DeviceReport {
+            facts,
+            wave_size: None,
+            results: names.iter().map(not_run).collect(),
+        };
+        gathered.run_on(&mut device, options)?;
+        gathered.0.devices.push(device);
+    }
+    Ok(gathered.0.conclude())
 }
 
-#[derive(Serialize)]
-pub(crate) struct DeviceReport {
-    #[serde(flatten)]
-    pub(crate) facts: DeviceFacts,
-    wave_size: Option<u32>,
-    pub(crate) results: Vec<Outcome>,
-}
+/// What the children have said so far.
+struct Gathered(Trial);
 
-impl Report {
-    pub(super) fn gather(options: &Options, work: Work) -> Result<Self> {
-        let names = names(options, work)?;
-        let gfx_override = env::var_os("HSA_OVERRIDE_GFX_VERSION").filter(|it| !it.is_empty());
-        let mut report = Self {
-            verdict: "unknown",
-            simulated: false,
-            library: None,
-            gfx_override: gfx_override.map(|it| it.to_string_lossy().into_owned()),
-            devices: Vec::new(),
-            findings: Vec::new(),
-        };
-        for facts in report.list_devices(options)? {
-            report.simulated |= facts.simulated;
-            let mut device = DeviceReport::new(facts, &names);
-            report.run_on(&mut device, options)?;
-            report.devices.push(device);
-        }
-        report.findings.sort_by_key(Finding::severity);
-        report.verdict = match report.exit() {
-            Exit::Yes if report.simulated => "simulated",
-            Exit::Yes => "yes",
-            Exit::No => "no",
-            _ => "unknown",
-        };
-        Ok(report)
-    }
-
-    pub(crate) fn simulated(&self) -> bool {
-        self.simulated
-    }
-
-    pub(crate) fn exit(&self) -> Exit {
-        let mut results = self
-            .devices
-            .iter()
-            .flat_map(|device| &device.results)
-            .peekable();
-        if self
-            .findings
-            .iter()
-            .any(|finding| finding.severity() == Severity::Error)
-        {
-            Exit::No
-        } else if results.peek().is_some() && results.all(|it| it.status == Status::Passed) {
-            Exit::Yes
-        } else {
-            Exit::Unknown
-        }
-    }
-
+impl Gathered {
     /// The devices that were asked for.
     fn list_devices(&mut self, options: &Options) -> Result<Vec<DeviceFacts>> {
         let mut devices = match Child::start(Job::ListDevices, options.timeout())?.next() {
             Message::Devices { library, devices } => {
-                self.library = Some(library);
+                self.0.library = Some(library);
                 devices
             }
             Message::Failed(failure) => {
@@ -136,8 +93,11 @@ impl Report {
     }
 
     fn add(&mut self, subject: &str, failure: &Failure) {
-        self.findings
-            .push(findings::of(subject, failure, self.gfx_override.as_deref()));
+        self.0.findings.push(findings::of(
+            subject,
+            failure,
+            self.0.gfx_override.as_deref(),
+        ));
     }
 }
 
@@ -152,35 +112,4 @@ fn names(options: &Options, work: Work) -> Result<Vec<String>> {
         );
     }
     Ok(all.into_iter().filter(|name| options.wants(name)).collect())
-}
-
-impl DeviceReport {
-    fn new(facts: DeviceFacts, names: &[String]) -> Self {
-        let not_run = |name: &String| Outcome {
-            name: name.clone(),
-            status: Status::NotRun,
-            rates: None,
-        };
-        Self {
-            facts,
-            wave_size: None,
-            results: names.iter().map(not_run).collect(),
-        }
-    }
-}
-
-impl fmt::Display for DeviceReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let DeviceFacts {
-            ordinal,
-            name,
-            target,
-            simulated,
-        } = &self.facts;
-        write!(f, "device {ordinal}, {name}, {target}")?;
-        if let Some(lanes) = self.wave_size {
-            write!(f, ", wave{lanes}")?;
-        }
-        f.write_str(if *simulated { ", simulated" } else { "" })
-    }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use anyhow::Result;
+use rocmkit_api::selftest::{DeviceFacts, Rates, Status};
 use rocmkit_kernels::{Error, KernelSource, Stream, suite};
 use serde::{Deserialize, Serialize};
 
@@ -38,7 +39,7 @@ impl Work {
                 .map(|it| {
                     (
                         it.name().to_owned(),
-                        Box::new(move |on: &_| Ok(Some(it.run(on)?.into()))) as Step,
+                        Box::new(move |on: &_| Ok(Some(rates(&it.run(on)?)))) as Step,
                     )
                 })
                 .collect(),
@@ -88,61 +89,12 @@ pub(super) enum Message {
     Failed(Failure),
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct DeviceFacts {
-    pub(crate) ordinal: u32,
-    pub(crate) name: String,
-    pub(crate) target: String,
-    pub(crate) simulated: bool,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Rates {
-    pub(crate) shape: String,
-    pub(crate) seconds: Option<f64>,
-    pub(crate) bytes_per_second: Option<f64>,
-    pub(crate) flops_per_second: Option<f64>,
-}
-
-impl From<suite::Measurement> for Rates {
-    fn from(measurement: suite::Measurement) -> Self {
-        Self {
-            shape: measurement.shape().to_owned(),
-            seconds: measurement.time().map(|time| time.as_secs_f64()),
-            bytes_per_second: measurement.bytes_per_second(),
-            flops_per_second: measurement.flops_per_second(),
-        }
-    }
-}
-
-/// How one kernel did on one device.
-#[derive(Serialize)]
-pub(crate) struct Outcome {
-    pub(crate) name: String,
-    pub(crate) status: Status,
-    #[serde(flatten)]
-    pub(crate) rates: Option<Rates>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Status {
-    Passed,
-    Wrong,
-    Fault,
-    Hang,
-    NotRun,
-}
-
-impl fmt::Display for Status {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Passed => "passed",
-            Self::Wrong => "wrong",
-            Self::Fault => "fault",
-            Self::Hang => "hang",
-            Self::NotRun => "not run",
-        })
+fn rates(measurement: &suite::Measurement) -> Rates {
+    Rates {
+        shape: measurement.shape().to_owned(),
+        seconds: measurement.time().map(|time| time.as_secs_f64()),
+        bytes_per_second: measurement.bytes_per_second(),
+        flops_per_second: measurement.flops_per_second(),
     }
 }
 

@@ -1,7 +1,7 @@
-//! Holds the JSON output, the finding codes and users' stored files to their saved copies.
+//! Holds the JSON output to its schemas, and the finding codes and users' stored files to their
+//! saved copies.
 
-mod output;
-mod schema;
+mod needs_jsonschema;
 mod stored;
 
 use crate::support::rocmkit;

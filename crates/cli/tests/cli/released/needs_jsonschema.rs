@@ -1,32 +1,31 @@
 //! Each command's `--json`, against its schema in `schemas/`.
 
 use std::fs;
+use std::process::Command;
 
 use serde_json::Value;
 use testkit::sysfs::{MI300X_CPX, RADEON_780M, RX_6600, mi210_two_hives};
 
-use super::schema::Schema;
 use crate::devices::Host;
-use crate::support::{Run, SAMPLE, Scratch, TORCH};
+use crate::support::{Run, SAMPLE, Scratch, TORCH, rocmkit};
 
-/// Fails if these outputs lack a saved key or give it another type, even with `UPDATE_GENERATED=1`.
-#[track_caller]
-fn assert_kept(command: &str, runs: impl IntoIterator<Item = Run>) {
-    let outputs: Vec<Value> = runs.into_iter().map(|run| run.json()).collect();
-    let (new, path) = (Schema::of(&outputs), format!("schemas/{command}-1.json"));
-    if let Ok(saved) = fs::read(testkit::root().join(&path)) {
-        let breaks = serde_json::from_slice::<Schema>(&saved)
-            .unwrap()
-            .breaks(Some(&new), "");
-        assert!(
-            breaks.is_empty(),
-            "this breaks readers of {path}: {breaks:#?}"
-        );
+/// What an outside validator finds wrong with these outputs.
+fn misfits(command: &str, outputs: impl IntoIterator<Item = Value>) -> Option<String> {
+    let schema = testkit::root().join(format!("schemas/{command}-1.json"));
+    let scratch = Scratch::new();
+    let mut validator = Command::new(testkit::cache().join("jsonschema/bin/jsonschema"));
+    for (index, output) in outputs.into_iter().enumerate() {
+        let name = format!("{index}.json");
+        scratch.write(&name, output.to_string());
+        validator.arg("--instance").arg(scratch.path(&name));
     }
-    testkit::assert_fresh(
-        &path,
-        &new.document(&format!("rocmkit {command} --json, schema 1")),
-    );
+    let run = Run::of(validator.arg(schema));
+    (run.code != 0).then_some(run.stderr)
+}
+
+#[track_caller]
+fn assert_fit(command: &str, runs: impl IntoIterator<Item = Run>) {
+    assert_eq!(misfits(command, runs.into_iter().map(|it| it.json())), None);
 }
 
 /// Runs a command with each line of arguments, in a folder with something of everything.
@@ -99,6 +98,7 @@ fn on_machines(command: &str, lines: &[&str]) -> Vec<Run> {
 }
 
 #[test]
+#[ignore = "needs jsonschema"]
 fn check() {
     let lines = [
         "sample.whl --gpu 7800xt --rocm 7.2",
@@ -107,25 +107,37 @@ fn check() {
         "sample.whl --expect gfx942;gfx950",
         &format!("{TORCH} --gpu gfx1100"),
     ];
-    assert_kept("check", in_folder("check", &lines));
+    assert_fit("check", in_folder("check", &lines));
 }
 
 #[test]
+#[ignore = "needs jsonschema"]
+fn a_value_of_another_type_does_not_fit() {
+    let mut output = in_folder("check", &["all --gpu gfx90a,gfx1201 --rocm 6.4"])[0].json();
+    assert_eq!(misfits("check", [output.clone()]), None);
+    output["devices"][0]["target"] = 942.into();
+    assert!(misfits("check", [output]).is_some_and(|it| it.contains("942")));
+}
+
+#[test]
+#[ignore = "needs jsonschema"]
 fn inspect() {
-    assert_kept(
+    assert_fit(
         "inspect",
         in_folder("inspect", &["--kernels all", "sample.whl cut.so", TORCH]),
     );
 }
 
 #[test]
+#[ignore = "needs jsonschema"]
 fn doctor() {
-    assert_kept("doctor", on_machines("doctor", &[""]));
+    assert_fit("doctor", on_machines("doctor", &[""]));
 }
 
 #[test]
+#[ignore = "needs jsonschema"]
 fn explain() {
-    assert_kept(
+    assert_fit(
         "explain",
         in_folder(
             "explain",
@@ -135,11 +147,16 @@ fn explain() {
 }
 
 #[test]
+#[ignore = "needs jsonschema"]
 fn devices() {
-    assert_kept("devices", on_machines("devices", &["--all --topology"]));
+    assert_fit(
+        "devices",
+        on_machines("devices", &["", "--all --topology --verbose"]),
+    );
 }
 
 #[test]
+#[ignore = "needs jsonschema"]
 fn rocm() {
     let strings = in_folder(
         "rocm",
@@ -150,15 +167,15 @@ fn rocm() {
             "7.2.26015-fc0010cf6a",
         ],
     );
-    assert_kept(
-        "rocm",
-        strings.into_iter().chain(on_machines("rocm", &[""])),
-    );
+    let stored = rocmkit("rocm --json --machine fixtures/released/snapshot-1.json".split(' '));
+    let installs = on_machines("rocm", &[""]).into_iter().chain([stored]);
+    assert_fit("rocm", installs.chain(strings));
 }
 
 #[test]
+#[ignore = "needs jsonschema"]
 fn gpu() {
-    assert_kept(
+    assert_fit(
         "gpu",
         in_folder(
             "gpu",
@@ -169,6 +186,7 @@ fn gpu() {
                 "7900xtx",
                 "1002:744c",
                 "gfx11-generic",
+                "gfx1310",
                 "gfx110X-all",
             ],
         ),
@@ -176,24 +194,27 @@ fn gpu() {
 }
 
 #[test]
+#[ignore = "needs jsonschema"]
 fn matrix() {
-    assert_kept(
+    assert_fit(
         "matrix",
         in_folder("matrix", &["", "--gpu gfx942 --rocm 11.0"]),
     );
 }
 
 #[test]
+#[ignore = "needs jsonschema"]
 fn targets() {
-    assert_kept(
+    assert_fit(
         "targets",
         in_folder("targets", &["@default --needs mfma", "gfx1153 --rocm 6.4"]),
     );
 }
 
 #[test]
+#[ignore = "needs jsonschema"]
 fn lint() {
-    assert_kept("lint", in_folder("lint", &[""]));
+    assert_fit("lint", in_folder("lint", &[""]));
 }
 
 mod needs_clang {
@@ -201,14 +222,14 @@ mod needs_clang {
     use crate::kernels::simulated;
 
     #[test]
-    #[ignore = "needs clang"]
+    #[ignore = "needs clang and jsonschema"]
     fn selftest_and_bench() {
         for command in ["selftest", "bench"] {
             let mut run = simulated(
                 &format!("{command} --compiler clang --json --only max"),
                 "gfx1100",
             );
-            assert_kept(
+            assert_fit(
                 command,
                 [
                     Run::of(&mut run),
@@ -216,31 +237,5 @@ mod needs_clang {
                 ],
             );
         }
-    }
-}
-
-mod needs_jsonschema {
-    use std::process::Command;
-
-    use super::*;
-
-    #[test]
-    #[ignore = "needs jsonschema"]
-    fn a_real_validator_takes_the_schemas() {
-        let scratch = Scratch::new();
-        let is_valid = |output: &Value| {
-            scratch.write("output.json", output.to_string());
-            let mut validator = Command::new(testkit::cache().join("jsonschema/bin/jsonschema"));
-            validator.arg("--instance").arg(scratch.path("output.json"));
-            validator
-                .arg(testkit::root().join("schemas/check-1.json"))
-                .status()
-                .unwrap()
-                .success()
-        };
-        let mut output = in_folder("check", &["all --gpu gfx90a,gfx1201 --rocm 6.4"])[0].json();
-        assert!(is_valid(&output));
-        output["devices"][0]["target"] = 942.into();
-        assert!(!is_valid(&output));
     }
 }

@@ -3,6 +3,7 @@
 use rocmkit_smi::{
     Bytes, Device, Frequency, Partitioning, PcieLink, Percent, Power, Sensor, SmiError, Temperature,
 };
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// The readings that failed, each said once.
@@ -37,43 +38,47 @@ impl Problems {
     }
 }
 
-#[derive(Serialize)]
-pub(super) struct Row {
-    pub(super) hip_index: Option<u32>,
-    pub(super) hidden: Option<String>,
-    pub(super) bdf: String,
-    pub(super) name: Option<String>,
-    pub(super) pci_id: Option<String>,
-    pub(super) target: Option<String>,
-    pub(super) reported_target: Option<String>,
-    pub(super) compute_units: Option<u32>,
-    pub(super) wave_size: Option<u32>,
-    pub(super) integrated: Option<bool>,
+/// One device, which may be a partition of a GPU.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Row {
+    pub hip_index: Option<u32>,
+    pub hidden: Option<String>,
+    pub bdf: String,
+    /// The address of the GPU that it is a partition of, or else its own.
+    #[serde(skip)]
+    pub physical_bdf: String,
+    pub name: Option<String>,
+    pub pci_id: Option<String>,
+    pub target: Option<String>,
+    pub reported_target: Option<String>,
+    pub compute_units: Option<u32>,
+    pub wave_size: Option<u32>,
+    pub integrated: Option<bool>,
     /// It is a serial number, so it stays out of what people paste unless they ask.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) uuid: Option<Option<String>>,
-    pub(super) vram_bytes: Option<u64>,
-    pub(super) vram_used_bytes: Option<u64>,
-    pub(super) gtt_bytes: Option<u64>,
-    pub(super) gtt_used_bytes: Option<u64>,
-    pub(super) utilization_percent: Option<u8>,
-    pub(super) edge_celsius: Option<f64>,
-    pub(super) junction_celsius: Option<f64>,
-    pub(super) memory_celsius: Option<f64>,
-    pub(super) power_watts: Option<f64>,
-    pub(super) power_cap_watts: Option<f64>,
-    pub(super) graphics_clock_mhz: Option<u64>,
-    pub(super) memory_clock_mhz: Option<u64>,
-    pub(super) partition: Option<u8>,
-    pub(super) compute_partition_mode: Option<String>,
-    pub(super) memory_partition_mode: Option<String>,
-    pub(super) kfd_node: Option<u32>,
-    pub(super) numa_node: Option<u32>,
+    pub uuid: Option<Option<String>>,
+    pub vram_bytes: Option<u64>,
+    pub vram_used_bytes: Option<u64>,
+    pub gtt_bytes: Option<u64>,
+    pub gtt_used_bytes: Option<u64>,
+    pub utilization_percent: Option<u8>,
+    pub edge_celsius: Option<f64>,
+    pub junction_celsius: Option<f64>,
+    pub memory_celsius: Option<f64>,
+    pub power_watts: Option<f64>,
+    pub power_cap_watts: Option<f64>,
+    pub graphics_clock_mhz: Option<u64>,
+    pub memory_clock_mhz: Option<u64>,
+    pub partition: Option<u8>,
+    pub compute_partition_mode: Option<String>,
+    pub memory_partition_mode: Option<String>,
+    pub kfd_node: Option<u32>,
+    pub numa_node: Option<u32>,
     /// A string, because JSON readers round numbers of 64 bits.
-    pub(super) hive: Option<String>,
-    pub(super) xgmi_peers: Option<usize>,
+    pub hive: Option<String>,
+    pub xgmi_peers: Option<usize>,
     #[serde(skip)]
-    pub(super) pcie: Option<PcieLink>,
+    pub pcie: Option<PcieLink>,
     pcie_megatransfers_per_second: Option<u32>,
     pcie_lanes: Option<u16>,
     pcie_bytes_per_second: Option<u64>,
@@ -94,6 +99,7 @@ impl Row {
             hip_index: device.hip_index(),
             hidden: device.hidden().map(|why| why.to_string()),
             bdf: device.address().to_string(),
+            physical_bdf: device.physical_address().to_string(),
             name: device.name().map(str::to_owned),
             pci_id: device.pci_device_id().map(|id| format!("1002:{id:04x}")),
             target: device.target().map(|target| target.to_string()),

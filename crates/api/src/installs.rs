@@ -1,0 +1,145 @@
+//! `rocmkit rocm`.
+
+use std::path::{Path, PathBuf};
+
+use rocm_version::{Folder, Install, RocmVersion, Search};
+use rocmkit_compat::{InstallSetup, Machine, Rocm, Severity};
+use rocmkit_scan::MachineSpec;
+use rocmkit_scan::machine::Source;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::answer::{Answer, Outcome, texts};
+use crate::error::{Error, Result};
+
+/// The ROCm installs of a machine.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Installs {
+    /// The one in use comes first.
+    #[doc(hidden)]
+    pub installs: Vec<InstallFacts>,
+    /// What is wrong with the variables and version files. A snapshot does not give this key.
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub problems: Option<Vec<String>>,
+}
+
+/// One install. A snapshot gives only `root`, `rocm`, `hip`, `kind` and `in_use`.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct InstallFacts {
+    pub root: String,
+    #[schemars(with = "Option<String>")]
+    pub rocm: Option<RocmVersion>,
+    pub hip: Option<String>,
+    /// How it is laid out.
+    pub kind: String,
+    pub in_use: bool,
+    #[serde(flatten)]
+    pub files: Option<InstallFiles>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct InstallFiles {
+    /// Why it is the one in use.
+    pub reason: Option<String>,
+    /// The file that gives the release: its own, or HIP's.
+    rocm_file: Option<String>,
+    rocm_from_hip: bool,
+    hip_file: Option<String>,
+    library_dirs: Vec<String>,
+    rocblas_dirs: Vec<String>,
+    hipblaslt_dirs: Vec<String>,
+    device_library_dir: Option<String>,
+    #[serde(skip)]
+    pub install: Install,
+}
+
+/// Lists the ROCm installs of a machine. The outcome is a no if it has none.
+pub fn installs(machine: &MachineSpec) -> Result<Answer<Installs>> {
+    let variables = machine.variables().iter().cloned();
+    let body = match machine.source() {
+        Some(Source::Snapshot(path)) => recorded(&machine.read()?).ok_or_else(|| {
+            Error::Argument(format!(
+                "{} does not describe ROCm installs",
+                path.display()
+            ))
+        })?,
+        Some(Source::Root(root)) if !root.is_dir() => {
+            let root = root.display();
+            return Err(Error::Argument(format!("--root {root}: no such folder")));
+        }
+        Some(Source::Root(root)) => found(Search::new(&Folder::new(root)).vars(variables)),
+        Some(_) => found(
+            Search::new(&Folder::host())
+                .on_host(machine.asks_hipconfig())
+                .vars(variables),
+        ),
+        None => {
+            return Err(Error::argument(
+                "a machine that is only described has no installs",
+            ));
+        }
+    };
+    let problems = body.problems.clone().unwrap_or_default();
+    Ok(
+        Answer::new(Outcome::No.when(body.installs.is_empty()), body)
+            .with_remarks(Severity::Warning, problems),
+    )
+}
+
+fn found(search: Search) -> Installs {
+    let found = search.run();
+    let mut reason = found.in_use().map(|(_, reason)| reason.to_string());
+    Installs {
+        installs: (found.all().iter().map(|it| facts(it, reason.take()))).collect(),
+        problems: Some(texts(found.problems())),
+    }
+}
+
+fn facts(install: &Install, reason: Option<String>) -> InstallFacts {
+    let text = |path: &Path| path.display().to_string();
+    let all = |paths: &[PathBuf]| texts(paths.iter().map(|path| path.display()));
+    let hip_file = install.hip().map(|hip| hip.file());
+    let release_file = install.rocm().map(|rocm| rocm.file()).or(hip_file);
+    InstallFacts {
+        root: text(install.root()),
+        rocm: install.release(),
+        hip: install.hip().map(|hip| hip.version().to_string()),
+        kind: install.kind().name().to_owned(),
+        in_use: reason.is_some(),
+        files: Some(InstallFiles {
+            reason,
+            rocm_file: install.release().and(release_file).map(text),
+            rocm_from_hip: install.rocm().is_none() && install.release().is_some(),
+            hip_file: hip_file.map(text),
+            library_dirs: all(install.library_dirs()),
+            rocblas_dirs: all(install.rocblas_dirs()),
+            hipblaslt_dirs: all(install.hipblaslt_dirs()),
+            device_library_dir: install.device_library_dir().map(text),
+            install: install.clone(),
+        }),
+    }
+}
+
+/// A snapshot keeps less of an install than its files tell.
+fn recorded(machine: &Machine) -> Option<Installs> {
+    let facts = |install: &InstallSetup| {
+        let in_use = match machine.rocm() {
+            Rocm::Installed(used) if used.root == install.root => Some(used),
+            _ => None,
+        };
+        InstallFacts {
+            root: install.root.clone(),
+            rocm: install.version,
+            hip: in_use.and_then(|used| used.hip).map(|hip| hip.to_string()),
+            kind: install.kind.clone(),
+            in_use: in_use.is_some(),
+            files: None,
+        }
+    };
+    Some(Installs {
+        installs: machine.rocm_setup()?.installs.iter().map(facts).collect(),
+        problems: None,
+    })
+}

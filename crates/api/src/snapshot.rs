@@ -1,0 +1,15 @@
+//! `rocmkit snapshot`.
+
+use rocmkit_scan::MachineSpec;
+use rocmkit_scan::machine::Snapshot;
+
+use crate::error::{Error, Result};
+
+/// Records a machine's raw facts, without host names, user names or serial numbers. The result
+/// serialises as the file that `--machine` reads.
+///
+/// The GPUs or ROCm that `machine` puts in place of the real ones are not recorded.
+pub fn snapshot(machine: &MachineSpec) -> Result<Snapshot> {
+    let described = || Error::argument("a machine that is only described has no snapshot");
+    Ok(machine.facts()?.ok_or_else(described)?.snapshot())
+}
