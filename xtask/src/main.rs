@@ -2,6 +2,7 @@
 
 #![allow(clippy::print_stdout, clippy::print_stderr)]
 
+mod api;
 mod bench;
 mod bindgen;
 mod corpus;
@@ -48,6 +49,8 @@ enum Task {
     Dist,
     /// Package each crate, and use it outside the workspace
     Crates,
+    /// Hold the libraries to their released API
+    Api(api::Args),
     /// Bump and tag one crate, and those that must follow it
     Release(release::Args),
 }
@@ -83,6 +86,7 @@ fn main() -> anyhow::Result<()> {
         Task::Wheel(args) => ship::wheel::run(&sh, &args).map(drop),
         Task::Dist => ship::dist::run(&sh),
         Task::Crates => ship::crates::run(&sh),
+        Task::Api(args) => api::run(&sh, &args),
         Task::Release(args) => release::run(&sh, &args),
     }
 }

@@ -40,6 +40,17 @@ impl Package {
         self.targets.iter().any(|target| target.kind == ["lib"])
     }
 
+    /// Its name in Rust paths.
+    pub(crate) fn crate_name(&self) -> String {
+        self.name.replace('-', "_")
+    }
+
+    /// Cargo's flags for the features that may add items. The one left out takes long to build.
+    pub(crate) fn api_features(&self) -> impl Iterator<Item = String> {
+        let features = self.features.keys().filter(|it| *it != "ahead-of-time");
+        features.map(|it| format!("--features={}/{it}", self.name))
+    }
+
     /// Whether it needs that package to build.
     pub(crate) fn uses(&self, name: &str) -> bool {
         self.dependencies

@@ -8,8 +8,8 @@ use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
 use self::plan::{Level, Step};
-use crate::install;
 use crate::packages::{self, Package};
+use crate::{api, install};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -29,16 +29,8 @@ pub(crate) fn run(sh: &Shell, args: &Args) -> Result<()> {
     for step in &steps {
         println!("{step}");
     }
-    let baseline = last_tag(sh, package)?;
-    match &baseline {
-        Some(tag) => println!("{} is held to {tag}", package.name),
-        None => println!(
-            "{} has no tag yet, so there is no API to hold it to",
-            package.name
-        ),
-    }
     ensure!(
-        args.level != Level::First || baseline.is_none(),
+        args.level != Level::First || last_tag(sh, package)?.is_none(),
         "{} has been released before: name a level",
         package.name
     );
@@ -60,10 +52,11 @@ pub(crate) fn run(sh: &Shell, args: &Args) -> Result<()> {
             "the tag {tag} exists"
         );
     }
-    if let Some(tag) = baseline {
-        check(sh, &steps[0], &tag)?;
-    }
-    apply(sh, &steps)
+    let next_api = check(sh, &steps).with_context(|| {
+        let Step { package, next, .. } = &steps[0];
+        format!("{} cannot be released as {next}", package.name)
+    })?;
+    apply(sh, &steps, &next_api)
 }
 
 /// The tag of its highest version among this commit's ancestors.
@@ -103,23 +96,28 @@ fn unreleased_siblings<'a>(
     Ok(names)
 }
 
-/// Fails if the crate has changed more than its new version allows.
-fn check(sh: &Shell, step: &Step, tag: &str) -> Result<()> {
-    let name = &step.package.name;
-    if !step.package.is_library() {
-        return Ok(cmd!(sh, "cargo test --package {name} released::").run()?);
+/// Fails if a crate has changed more than its new version allows. Returns the API to save.
+fn check(sh: &Shell, steps: &[Step]) -> Result<api::List> {
+    let mut saved = api::saved(sh)?;
+    let first = steps[0].package;
+    if !first.is_library() {
+        let name = &first.name;
+        cmd!(sh, "cargo test --package {name} released::").run()?;
+        return Ok(saved);
     }
-    let tool = install::cargo_tool(sh, "cargo-semver-checks", "0.51.0")?;
-    let kind = step.release_type();
-    cmd!(sh, "{tool}/cargo-semver-checks semver-checks --package {name} --baseline-rev {tag} --release-type {kind} --all-features")
-        // One target is enough for the kernels' ahead-of-time feature.
-        .env("GPU_TARGETS", "gfx1030")
-        .run()
-        .with_context(|| format!("{name} {} does not pass as a successor of {tag}", step.next))
+    let crates = |wanted: fn(&Step) -> bool| -> Vec<_> {
+        let steps = steps.iter().filter(|it| wanted(it));
+        steps.map(|it| it.package.crate_name()).collect()
+    };
+    let mut present = api::present(sh, &saved)?;
+    saved.take(&crates(|it| it.breaks()));
+    api::ensure_kept(&saved, &present)?;
+    saved.extend(present.take(&crates(|_| true)));
+    Ok(saved)
 }
 
 /// cargo-release rewrites the manifests, the requirements on each crate and the lock file.
-fn apply(sh: &Shell, steps: &[Step]) -> Result<()> {
+fn apply(sh: &Shell, steps: &[Step], next_api: &api::List) -> Result<()> {
     let tool = install::cargo_tool(sh, "cargo-release", "1.1.4")?;
     let release = |step: &Step, task: &[&str]| {
         let name = &step.package.name;
@@ -129,16 +127,14 @@ fn apply(sh: &Shell, steps: &[Step]) -> Result<()> {
         )
         .run()
     };
-    let bumps: Vec<_> = steps
-        .iter()
-        .filter(|it| it.next != it.package.version)
-        .collect();
-    for step in &bumps {
+    for step in steps.iter().filter(|it| it.next != it.package.version) {
         release(step, &["version", &step.next.to_string()])?;
     }
-    if let Some(first) = bumps.first() {
+    sh.write_file(api::SAVED, next_api.to_string())?;
+    if !cmd!(sh, "git status --porcelain").read()?.is_empty() {
+        let first = &steps[0];
         let subject = format!("Release {} {}", first.package.name, first.next);
-        let body: String = bumps.iter().map(|step| format!("{step}\n")).collect();
+        let body: String = steps.iter().map(|step| format!("{step}\n")).collect();
         cmd!(sh, "git commit --quiet --all -m {subject} -m {body}").run()?;
     }
     for step in steps {

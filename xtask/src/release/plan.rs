@@ -80,16 +80,6 @@ impl Step<'_> {
         let old = semver::VersionReq::parse(&self.package.version.to_string());
         !old.is_ok_and(|old| old.matches(&self.next))
     }
-
-    /// The change as cargo-semver-checks names it, where 0.1.0 to 0.1.1 may add to the API.
-    pub(super) fn release_type(&self) -> &'static str {
-        let old = &self.package.version;
-        match self.breaks() {
-            true => "major",
-            false if old.major == 0 || old.minor != self.next.minor => "minor",
-            false => "patch",
-        }
-    }
 }
 
 impl fmt::Display for Step<'_> {

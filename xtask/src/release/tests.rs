@@ -22,6 +22,7 @@ fn workspace(version: &str) -> (Shell, xshell::TempDir) {
             .unwrap();
     }
     sh.write_file("Cargo.toml", root).unwrap();
+    sh.write_file(api::SAVED, "").unwrap();
     sh.write_file(".gitignore", "target\n").unwrap();
     cmd!(sh, "cargo generate-lockfile --quiet --offline")
         .run()
@@ -58,20 +59,18 @@ mod needs_git {
     #[test]
     #[ignore = "needs git"]
     fn only_a_breaking_release_is_followed() {
-        for (version, level, kind, expected) in [
-            ("0.3.1", Level::Patch, "minor", "base 0.3.1 -> 0.3.2"),
-            ("1.3.1", Level::Patch, "patch", "base 1.3.1 -> 1.3.2"),
-            ("1.3.1", Level::Minor, "minor", "base 1.3.1 -> 1.4.0"),
+        for (version, level, expected) in [
+            ("0.3.1", Level::Patch, "base 0.3.1 -> 0.3.2"),
+            ("1.3.1", Level::Patch, "base 1.3.1 -> 1.3.2"),
+            ("1.3.1", Level::Minor, "base 1.3.1 -> 1.4.0"),
             (
                 "0.3.1",
                 Level::Minor,
-                "major",
                 "base 0.3.1 -> 0.4.0; mid 0.3.1 -> 0.4.0, to follow base; cli 0.3.1 -> 0.3.2, to follow mid",
             ),
             (
                 "1.3.1",
                 Level::Major,
-                "major",
                 "base 1.3.1 -> 2.0.0; mid 1.3.1 -> 2.0.0, to follow base; cli 1.3.1 -> 1.3.2, to follow mid",
             ),
         ] {
@@ -79,10 +78,7 @@ mod needs_git {
             let packages = packages::published(&sh).unwrap();
             let steps = plan::plan(&packages, packages::find(&packages, "base").unwrap(), level);
             let lines: Vec<_> = steps.iter().map(Step::to_string).collect();
-            assert_eq!(
-                (steps[0].release_type(), lines.join("; ").as_str()),
-                (kind, expected)
-            );
+            assert_eq!(lines.join("; "), expected);
         }
     }
 
@@ -107,13 +103,32 @@ mod needs_git {
         assert!(refusal("base", Level::Patch).contains("commit these changes first"));
         assert_eq!(state(), before);
     }
+
+    #[test]
+    #[ignore = "needs git"]
+    fn only_a_breaking_release_may_lose_an_item() {
+        let (sh, _folder) = workspace("0.1.0");
+        let saved = "apart::main | fn()\nbase::gone | fn()\n";
+        sh.write_file(api::SAVED, saved).unwrap();
+        let packages = packages::published(&sh).unwrap();
+        let base = packages::find(&packages, "base").unwrap();
+        let next_api = |level| check(&sh, &plan::plan(&packages, base, level));
+
+        let refusal = next_api(Level::Patch).unwrap_err().to_string();
+        assert!(refusal.contains("base::gone is gone"), "{refusal}");
+        let next = next_api(Level::Minor).unwrap().to_string();
+        assert_eq!(
+            next.split_once('\n').unwrap().1,
+            "apart::main | fn()\nbase::main | fn()\nmid::main | fn()\n"
+        );
+    }
 }
 
 mod needs_release_tools {
     use super::*;
 
     #[test]
-    #[ignore = "builds cargo-release and cargo-semver-checks"]
+    #[ignore = "builds cargo-release"]
     fn a_removed_function_needs_a_breaking_release() {
         let (sh, _folder) = workspace("0.1.0");
         let tags = || cmd!(sh, "git tag --points-at HEAD").read().unwrap();
@@ -131,7 +146,7 @@ mod needs_release_tools {
         commit(&sh);
         let refusal = release(&sh, "base", Level::Patch, false).unwrap_err();
         assert!(
-            refusal.to_string().contains("successor of base-v0.1.1"),
+            refusal.to_string().contains("cannot be released as 0.1.2"),
             "{refusal}"
         );
         assert_eq!(tags(), "");

@@ -37,9 +37,7 @@ fn docs(sh: &Shell, packages: &[Package]) -> Result<()> {
     let mut doc = cmd!(sh, "cargo doc --quiet --no-deps").env("RUSTDOCFLAGS", "-D warnings");
     for package in packages.iter().filter(|it| it.is_library()) {
         doc = doc.args(["--package", &package.name]);
-        // That feature adds no item, and takes long to build.
-        let features = package.features.keys().filter(|it| *it != "ahead-of-time");
-        doc = doc.args(features.map(|it| format!("--features={}/{it}", package.name)));
+        doc = doc.args(package.api_features());
     }
     Ok(doc.run()?)
 }
