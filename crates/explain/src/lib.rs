@@ -1,10 +1,13 @@
 #![doc = include_str!("../README.md")]
 
+mod causes;
 mod clues;
 pub mod codes;
 mod diagnose;
 mod log;
 mod read;
+mod recent;
+mod sightings;
 mod signatures;
 
 pub use codes::CODES;

@@ -15,7 +15,7 @@ const CASES: &[(&str, &str, &str, &str, &str)] = &[
     ("amdsmi-python-skew", "vllm-project/vllm#28680", "amdsmi-mismatch", "amdsmi Python package", "matches ROCm (6.4.3)"),
     ("bnb-712-becomes-82", "bitsandbytes-foundation/bitsandbytes#1890", "version-misread", "7.12 became 82", "BNB_ROCM_VERSION"),
     ("cubecl-no-bindings", "tracel-ai/cubecl#922", "version-not-listed", "HIP 7.1.52802", "update cubecl-hip-sys"),
-    ("cuda-wheel-on-radeon", "Comfy-Org/ComfyUI#6649", "cuda-build", "CUDA build of torch", "uninstall torch torchvision torchaudio"),
+    ("cuda-wheel-on-radeon", "Comfy-Org/ComfyUI#6649", "cuda-build", "CUDA build of torch", "pip install --force-reinstall torch torchvision torchaudio --index-url"),
     ("device-libs-tarball", "ROCm/legacy-rocm-build#5773", "device-libraries-missing", "lib/llvm/amdgcn/bitcode", "HIP_DEVICE_LIB_PATH"),
     ("device-wheel-missing", "ROCm/TheRock#7839", "missing-device-package", "gfx1151", "pip install \"torch[device-gfx1151]\""),
     ("flash-attn-gfx908", "ROCm/flash-attention#37", "project-allowlist", "gfx908", "setup.py"),

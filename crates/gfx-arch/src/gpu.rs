@@ -95,8 +95,18 @@ impl Gpu {
         Err(ParseError::new(ParseErrorKind::Ambiguous, text, problem))
     }
 
-    /// The slow path, for names that say more or less than the table's.
-    fn search(text: &str) -> Result<Self, ParseError> {
+    /// The GPU that a product's name means, as `parse` gives it, without the cost of a suggestion.
+    #[doc(hidden)]
+    pub fn named(text: &str) -> Option<Self> {
+        match Product::named(text) {
+            Some(product) => Self::among(text, &[product]).ok(),
+            None => Self::search(text).ok()?.ok(),
+        }
+    }
+
+    /// The slow path, for names that say more or less than the table's. The outer error is for
+    /// text that names nothing, with the one product that it is the start of, if there is one.
+    fn search(text: &str) -> Result<Result<Self, ParseError>, Option<&'static Product>> {
         let lower = text.to_ascii_lowercase();
         // A CPU's name ends in that of its graphics: "Ryzen 7 7840U w/ Radeon 780M Graphics".
         let parts = [" w/ ", " with "]
@@ -111,7 +121,7 @@ impl Gpu {
             .flat_map(<[&str; 2]>::from)
             .chain(without_memory);
         if let Some(product) = shorter.filter_map(Product::named).next() {
-            return Self::among(text, &[product]);
+            return Ok(Self::among(text, &[product]));
         }
 
         let short = ShortName::new(text);
@@ -120,15 +130,22 @@ impl Gpu {
             .filter(|(name, _)| is_model_of(name, short))
             .map(|(_, product)| product)
             .collect();
-        if models.len() > 1 {
-            return Self::among(text, &models);
+        match models[..] {
+            [] | [_] => Err(models.first().copied()),
+            _ => Ok(Self::among(text, &models)),
         }
+    }
+
+    /// The error for text that names no GPU, with a suggestion.
+    fn unknown(text: &str, model: Option<&'static Product>) -> ParseError {
+        let short = ShortName::new(text);
+        let short = short.as_ref().map_or("", ShortName::as_str);
         let nearest = closest(short, Product::short_names().map(|(name, _)| name));
-        let product = models.first().copied().or_else(|| Product::named(nearest?));
+        let product = model.or_else(|| Product::named(nearest?));
         let target = Processor::nearest(text).map(|it| it.to_string());
         let problem = "is not a known AMD GPU, target or PCI id";
-        Err(ParseError::new(ParseErrorKind::Gpu, text, problem)
-            .suggest(target.or_else(|| Some(product?.name().to_owned()))))
+        ParseError::new(ParseErrorKind::Gpu, text, problem)
+            .suggest(target.or_else(|| Some(product?.name().to_owned())))
     }
 }
 
@@ -179,7 +196,8 @@ impl FromStr for Gpu {
         if let Some(product) = Product::named(text) {
             return Self::among(text, &[product]);
         }
-        pci().map_or_else(|| Self::search(text), Ok)
+        let searched = || Self::search(text).map_err(|model| Self::unknown(text, model))?;
+        pci().map_or_else(searched, Ok)
     }
 }
 

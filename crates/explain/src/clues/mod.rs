@@ -1,45 +1,19 @@
 //! Facts that a log gives in passing: its GPUs, versions, variables and software.
 
+mod facts;
 mod gpus;
+mod names;
+mod products;
 
-use gfx_arch::{GfxVersion, Processor, TargetId};
-use rocm_version::{HipVersion, RocmVersion, Status, Version};
-use rocmkit_compat::knowledge::Project;
+use std::sync::LazyLock;
 
-pub(crate) use gpus::{LoggedGpu, target_at};
+use rocm_version::{Status, Version};
 
-use crate::log::Recent;
+pub(crate) use facts::{Clues, LoggedGpu, Mark};
+pub(crate) use gpus::target_at;
+
 use crate::read::{Hit, Window};
-
-/// More than any real list of targets or of GPUs that differ.
-const MAX_LISTED: usize = 96;
-
-/// Something that a log shows by naming it at all.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Mark {
-    /// A message of the HIP runtime or of a ROCm build of torch.
-    HipRuntime,
-    AmdGpu,
-    NvidiaGpu,
-    /// Software that was built for CUDA.
-    CudaBuild,
-    OutOfMemory,
-    Windows,
-    Wsl,
-    Container,
-    DriverLoaded,
-    KfdRootOnly,
-    BadMesFirmware,
-    SkinnyGemm,
-    Hipblaslt,
-    RocmSmi,
-    Torch,
-    Jax,
-    Vllm,
-    Ollama,
-    LlamaCpp,
-    ComfyUi,
-}
+use crate::recent::Recent;
 
 /// What follows a string, or what it shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,10 +21,10 @@ pub(crate) enum Clue {
     Marks(Mark),
     /// The string starts a target's name.
     Target,
-    /// The string starts a product's name.
-    Product,
+    /// The string is a brand, which starts a product's name.
+    Brand,
     /// The string starts a product's name without its brand.
-    Model,
+    Model(&'static str),
     /// A version may follow directly.
     Rocm,
     /// The next word is the version of the install, or of its HIP.
@@ -62,12 +36,19 @@ pub(crate) enum Clue {
 use Clue::Marks;
 use Mark::*;
 
+/// Every string that marks a fact.
+pub(crate) static CLUES: LazyLock<Vec<(&str, Clue)>> = LazyLock::new(|| {
+    let brands = names::brands();
+    let models = names::models(&brands);
+    (brands.into_iter().map(|brand| (brand, Clue::Brand)))
+        .chain(models.into_iter().map(|model| (model, Clue::Model(model))))
+        .chain(WORDS.iter().copied())
+        .collect()
+});
+
 #[rustfmt::skip]
-pub(crate) const CLUES: &[(&str, Clue)] = &[
+const WORDS: &[(&str, Clue)] = &[
     ("gfx", Clue::Target),
-    ("Radeon", Clue::Product), ("Instinct", Clue::Product),
-    ("RX 5", Clue::Model), ("RX 6", Clue::Model), ("RX 7", Clue::Model), ("RX 9", Clue::Model),
-    ("MI1", Clue::Model), ("MI2", Clue::Model), ("MI3", Clue::Model),
     ("rocm", Clue::Rocm),
     ("ROCm version", Clue::Version), ("rocm/core-", Clue::Version), ("ROCm\\", Clue::Version), ("info/version", Clue::Version),
     ("HIP version", Clue::Version), ("HIP runtime version", Clue::Version), ("hipconfig --version", Clue::Version),
@@ -95,53 +76,7 @@ pub(crate) const CLUES: &[(&str, Clue)] = &[
     ("vllm", Marks(Vllm)), ("ollama", Marks(Ollama)), ("ggml", Marks(LlamaCpp)), ("llama.cpp", Marks(LlamaCpp)), ("ComfyUI", Marks(ComfyUi)),
 ];
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Clues {
-    marks: u32,
-    pub(crate) gpus: Vec<LoggedGpu>,
-    /// Targets that the software is said to be built for.
-    pub(crate) built_for: Vec<TargetId>,
-    /// Processors for which rocBLAS lists Tensile files.
-    pub(crate) tensile_files: Vec<Processor>,
-    /// Targets and models named in no telling place.
-    pub(crate) mentioned: Vec<Processor>,
-    /// The first target for which compiling failed.
-    pub(crate) compiled_for: Option<Processor>,
-    /// The release of a path or a tool's output.
-    pub(crate) installed: Option<RocmVersion>,
-    /// The release in a package's version, as in `2.8.0+rocm6.4`.
-    pub(crate) packaged: Option<RocmVersion>,
-    pub(crate) hip: Option<HipVersion>,
-    /// The last value of `HSA_OVERRIDE_GFX_VERSION`, or its text if it is malformed.
-    pub(crate) gfx_override: Option<Result<GfxVersion, String>>,
-    /// The last visibility variable, and its value.
-    pub(crate) visibility: Option<(String, String)>,
-}
-
 impl Clues {
-    pub(crate) fn has(&self, mark: Mark) -> bool {
-        self.marks & 1 << mark as u32 != 0
-    }
-
-    fn mark(&mut self, mark: Mark) {
-        self.marks |= 1 << mark as u32;
-    }
-
-    /// The package that the log is of. One that is built on another comes before it.
-    pub(crate) fn project(&self) -> Option<Project> {
-        let projects = [
-            (Vllm, Project::Vllm),
-            (Ollama, Project::Ollama),
-            (Torch, Project::Torch),
-            (Jax, Project::Jax),
-            (LlamaCpp, Project::LlamaCpp),
-        ];
-        projects
-            .into_iter()
-            .find(|&(mark, _)| self.has(mark))
-            .map(|(_, project)| project)
-    }
-
     pub(crate) fn gather(&mut self, clue: Clue, text: &[u8], hit: Hit, recent: &mut Recent) {
         let after = &text[hit.end..];
         // The bytes before and after a hit that its meaning depends on.
@@ -150,14 +85,14 @@ impl Clues {
             Clue::Rocm if self.installed.is_some() && self.packaged.is_some() => return,
             Clue::Rocm | Clue::Target if !number_follows(after) => return,
             Clue::Rocm => (1, token_len(after)),
-            Clue::Model if !text[hit.start].is_ascii_uppercase() => return,
-            Clue::Target | Clue::Model => (16, token_len(after)),
-            Clue::Product | Clue::Version | Clue::Override | Clue::Visibility => (16, 32),
+            Clue::Model(_) if !products::starts_a_word(text, hit) => return,
+            Clue::Target | Clue::Model(_) => (16, token_len(after)),
+            Clue::Brand | Clue::Version | Clue::Override | Clue::Visibility => (16, 32),
         };
         let key = Recent::key(
             hit.string,
             text,
-            hit.start.saturating_sub(before_len)..hit.start,
+            hit.start.saturating_sub(before_len)..hit.end,
             hit.end..hit.end + after_len,
         );
         if recent.has(key) {
@@ -168,8 +103,8 @@ impl Clues {
         match clue {
             Marks(_) => {}
             Clue::Target => self.target(&window),
-            Clue::Product => self.product(&window),
-            Clue::Model => self.model(&window),
+            Clue::Brand => self.brand(&window),
+            Clue::Model(model) => self.model(model, &window),
             Clue::Rocm => self.rocm(&window),
             Clue::Version => self.version(&window),
             Clue::Override => self.gfx_override(&window),
@@ -294,10 +229,4 @@ fn token_len(after: &[u8]) -> usize {
         byte.is_ascii_alphanumeric() || **byte < b' ' || matches!(byte, b'.' | b':' | b'+' | b'-')
     };
     1 + after.iter().skip(1).take(96).take_while(is_part).count()
-}
-
-fn push_new<T: PartialEq>(list: &mut Vec<T>, item: T) {
-    if list.len() < MAX_LISTED && !list.contains(&item) {
-        list.push(item);
-    }
 }

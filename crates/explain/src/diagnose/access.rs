@@ -4,7 +4,8 @@ use gfx_arch::Processor;
 use rocmkit_compat::knowledge::KnownIssue;
 use rocmkit_compat::{Code, Finding};
 
-use super::{Case, of_issue};
+use super::matched::MatchedError;
+use super::words::of_issue;
 use crate::clues::Mark;
 use crate::codes::{
     DRIVER_NOT_LOADED, KFD_NOT_PASSED, KFD_PERMISSION, KNOWN_ISSUE, NO_VISIBLE_GPU,
@@ -14,7 +15,7 @@ use crate::codes::{
 const PASS_DEVICES: &str = "pass them in: docker run --device /dev/kfd --device /dev/dri, or for Apptainer --bind=/dev/kfd,/dev/dri";
 
 /// Whether a finding with this code says why HIP finds no GPU.
-pub(super) fn explains_no_gpu(code: Code) -> bool {
+pub(crate) fn explains_no_gpu(code: Code) -> bool {
     [
         DRIVER_NOT_LOADED,
         KFD_NOT_PASSED,
@@ -24,14 +25,14 @@ pub(super) fn explains_no_gpu(code: Code) -> bool {
     .contains(&code)
 }
 
-pub(crate) fn permission(case: &Case<'_>) -> Option<Finding> {
-    let scene = case.scene;
-    let (message, fix) = if scene.has(Mark::KfdRootOnly) {
+pub(crate) fn permission(error: &MatchedError<'_>) -> Option<Finding> {
+    let context = error.context;
+    let (message, fix) = if context.has(Mark::KfdRootOnly) {
         (
             "/dev/kfd is for root only: no udev rule gives it to the render or video group",
             r#"add a udev rule, then restart: echo 'KERNEL=="kfd", GROUP="render", MODE="0660"' | sudo tee /etc/udev/rules.d/70-kfd.rules"#,
         )
-    } else if scene.has(Mark::Container) || case.wording.contains("not permitted") {
+    } else if context.has(Mark::Container) || error.wording.contains("not permitted") {
         (
             "the container may not open /dev/kfd",
             "docker run --device /dev/kfd --device /dev/dri --group-add $(stat -c %g /dev/kfd)",
@@ -45,14 +46,14 @@ pub(crate) fn permission(case: &Case<'_>) -> Option<Finding> {
     Some(Finding::error(KFD_PERMISSION, message).with_fix(fix))
 }
 
-pub(crate) fn no_kfd(case: &Case<'_>) -> Option<Finding> {
-    let scene = case.scene;
+pub(crate) fn no_kfd(error: &MatchedError<'_>) -> Option<Finding> {
+    let context = error.context;
     let is_loaded =
-        scene.has(Mark::DriverLoaded) || case.window.has_near(&["amdgpu devices detected"]);
-    if scene.has(Mark::Wsl) {
-        return no_driver(case);
+        context.has(Mark::DriverLoaded) || error.window.has_near(&["amdgpu devices detected"]);
+    if context.has(Mark::Wsl) {
+        return no_driver(error);
     }
-    Some(if is_loaded || scene.has(Mark::Container) {
+    Some(if is_loaded || context.has(Mark::Container) {
         Finding::error(
             KFD_NOT_PASSED,
             "the container was started without the GPU's device nodes, /dev/kfd and /dev/dri",
@@ -64,8 +65,8 @@ pub(crate) fn no_kfd(case: &Case<'_>) -> Option<Finding> {
     })
 }
 
-pub(crate) fn no_driver(case: &Case<'_>) -> Option<Finding> {
-    Some(if case.scene.has(Mark::Wsl) {
+pub(crate) fn no_driver(error: &MatchedError<'_>) -> Option<Finding> {
+    Some(if error.context.has(Mark::Wsl) {
         Finding::error(
             DRIVER_NOT_LOADED,
             "WSL has no amdgpu driver and no /dev/kfd; it reaches the GPU through /dev/dxg",
@@ -77,9 +78,9 @@ pub(crate) fn no_driver(case: &Case<'_>) -> Option<Finding> {
     })
 }
 
-pub(crate) fn malformed_override(case: &Case<'_>) -> Option<Finding> {
-    let value = case.window.word_after();
-    let rest = crate::read::squeeze(case.window.after.split_once(value)?.1);
+pub(crate) fn malformed_override(error: &MatchedError<'_>) -> Option<Finding> {
+    let value = error.window.word_after();
+    let rest = crate::read::squeeze(error.window.after.split_once(value)?.1);
     rest.starts_with("isinvalid").then(|| malformed(value))
 }
 
@@ -98,23 +99,23 @@ fn malformed(value: &str) -> Finding {
     })
 }
 
-pub(crate) fn no_gpu(case: &Case<'_>) -> Option<Finding> {
-    let scene = case.scene;
-    if let Some(Err(value)) = &scene.clues.gfx_override {
+pub(crate) fn no_gpu(error: &MatchedError<'_>) -> Option<Finding> {
+    let context = error.context;
+    if let Some(Err(value)) = &context.clues.gfx_override {
         return Some(malformed(value));
     }
     let rejected = KnownIssue::by_id("gfx803-rejected").filter(|issue| {
-        scene
+        context
             .gpu()
             .is_some_and(|gpu| issue.affects_processor(gpu.processor().as_str()))
-            && scene
+            && context
                 .release()
                 .is_some_and(|release| issue.affects_release(release))
     });
     if let Some(issue) = rejected {
         return Some(of_issue(KNOWN_ISSUE, issue));
     }
-    Some(match &scene.clues.visibility {
+    Some(match &context.clues.visibility {
         Some((name, value)) if value.is_empty() || value.starts_with('-') => {
             Finding::error(NO_VISIBLE_GPU, format!("{name}={value} hides every GPU")).with_fix(format!("unset {name}"))
         }
@@ -123,8 +124,8 @@ pub(crate) fn no_gpu(case: &Case<'_>) -> Option<Finding> {
                 .with_fix(format!("unset {name}, or take the index from `rocmkit devices --all`"))
         }
         // Programs with several back ends probe for ROCm on every machine.
-        _ if scene.has(Mark::NvidiaGpu) && scene.gpus.is_empty() && scene.clues.packaged.is_none() => return None,
-        _ if scene.has(Mark::Container) && !scene.clues.gpus.iter().any(|gpu| gpu.target.is_some()) => {
+        _ if context.has(Mark::NvidiaGpu) && context.gpus.is_empty() && context.clues.packaged.is_none() => return None,
+        _ if context.has(Mark::Container) && !context.clues.gpus.iter().any(|gpu| gpu.target.is_some()) => {
             Finding::error(NO_VISIBLE_GPU, "HIP found no GPU in the container, which needs /dev/kfd and /dev/dri")
                 .with_fix(format!("{PASS_DEVICES}; if they are there, run `rocmkit doctor` inside"))
         }

@@ -5,8 +5,9 @@ use rocm_version::{Release, ReleaseLine, RocmVersion};
 use rocmkit_compat::knowledge::{Component, KnownIssue, describe_lines};
 use rocmkit_compat::{Finding, Os};
 
-use super::scene::Scene;
-use super::{Case, of_issue, with_evidence};
+use super::context::LogContext;
+use super::matched::MatchedError;
+use super::words::{of_issue, with_evidence};
 use crate::clues::Mark;
 use crate::codes::{
     DEVICE_LIBRARIES_MISSING, KNOWN_ISSUE, LINKS_ROCM_SMI, PROJECT_ALLOWLIST, ROCWMMA_UNSUPPORTED,
@@ -14,40 +15,40 @@ use crate::codes::{
 };
 
 /// The target that the failing compiler run was for.
-fn compiled_for(case: &Case<'_>) -> Option<Processor> {
-    let own = case
+fn compiled_for(error: &MatchedError<'_>) -> Option<Processor> {
+    let own = error
         .target_labelled(&["whencompilingfor"])
         .map(TargetId::processor);
-    own.or(case.scene.clues.compiled_for)
+    own.or(error.context.clues.compiled_for)
 }
 
-fn compiler(scene: &Scene<'_>) -> String {
-    scene
+fn compiler(context: &LogContext<'_>) -> String {
+    context
         .installed()
         .map_or("this compiler".to_owned(), |release| {
             format!("the compiler of ROCm {release}")
         })
 }
 
-pub(crate) fn bad_target(case: &Case<'_>) -> Option<Finding> {
-    let word = case.window.word_after();
-    let compiler = compiler(case.scene);
-    let error = |message: String, fix: String| {
+pub(crate) fn bad_target(error: &MatchedError<'_>) -> Option<Finding> {
+    let word = error.window.word_after();
+    let compiler = compiler(error.context);
+    let found = |message: String, fix: String| {
         Some(Finding::error(TARGET_NOT_COMPILED, message).with_fix(fix))
     };
     if !word.starts_with("gfx") {
         // A CUDA name or an empty string, which only counts where the message is HIP's.
         let message = format!("the build's target list holds `{word}`, which is no AMD target");
-        return error(
+        return found(
             message,
             "pass your GPU's target, which `rocmkit devices` shows".to_owned(),
         )
-        .filter(|_| case.wording.contains("HIP"));
+        .filter(|_| error.wording.contains("HIP"));
     }
     let processor = match TargetId::parse_checked(word) {
         Ok(target) => target.processor(),
         Err(problem) => {
-            return error(
+            return found(
                 format!("the build's target list is malformed: {problem}"),
                 "correct it in AMDGPU_TARGETS or GPU_TARGETS".to_owned(),
             );
@@ -62,7 +63,7 @@ pub(crate) fn bad_target(case: &Case<'_>) -> Option<Finding> {
             "drop it from AMDGPU_TARGETS or GPU_TARGETS{}",
             fix.map(|fix| format!(", and {fix}")).unwrap_or_default()
         );
-        return error(
+        return found(
             format!("{processor} was removed from the compiler after LLVM {last}"),
             fix,
         );
@@ -74,7 +75,8 @@ pub(crate) fn bad_target(case: &Case<'_>) -> Option<Finding> {
             .is_some_and(|(llvm, facts)| u32::from(llvm) >= facts.first_llvm())
     };
     let is_newer = |release: &&Release| {
-        case.scene
+        error
+            .context
             .installed()
             .is_none_or(|own| release.version().line() > own.line())
     };
@@ -86,16 +88,16 @@ pub(crate) fn bad_target(case: &Case<'_>) -> Option<Finding> {
     let upgrade = first.map_or("upgrade ROCm".to_owned(), |first| {
         format!("upgrade to ROCm {first} or later")
     });
-    error(
+    found(
         format!("the build's target list names {processor}, which is newer than {compiler}"),
         format!("pass only your own GPU's target in AMDGPU_TARGETS or GPU_TARGETS, or {upgrade}"),
     )
 }
 
-pub(crate) fn missing_feature(case: &Case<'_>) -> Option<Finding> {
+pub(crate) fn missing_feature(error: &MatchedError<'_>) -> Option<Finding> {
     let target =
-        compiled_for(case).map_or("one of the build's targets".to_owned(), |it| it.to_string());
-    let what = match case.window.word_before() {
+        compiled_for(error).map_or("one of the build's targets".to_owned(), |it| it.to_string());
+    let what = match error.window.word_before() {
         builtin if builtin.starts_with("__builtin") => builtin,
         _ => "an instruction",
     };
@@ -108,19 +110,19 @@ pub(crate) fn missing_feature(case: &Case<'_>) -> Option<Finding> {
     ))
 }
 
-fn without_rocwmma(scene: &Scene<'_>) -> &'static str {
-    if scene.has(Mark::LlamaCpp) {
+fn without_rocwmma(context: &LogContext<'_>) -> &'static str {
+    if context.has(Mark::LlamaCpp) {
         "configure with -DGGML_HIP_ROCWMMA_FATTN=OFF"
     } else {
         "build without rocWMMA"
     }
 }
 
-pub(crate) fn rocwmma_target(case: &Case<'_>) -> Option<Finding> {
-    let scene = case.scene;
-    let processor = compiled_for(case);
+pub(crate) fn rocwmma_target(error: &MatchedError<'_>) -> Option<Finding> {
+    let context = error.context;
+    let processor = compiled_for(error);
     let target = processor.map_or("one of the build's targets".to_owned(), |it| it.to_string());
-    let subject = scene
+    let subject = context
         .installed()
         .map_or("this rocWMMA".to_owned(), |release| {
             format!("the rocWMMA of ROCm {release}")
@@ -134,22 +136,22 @@ pub(crate) fn rocwmma_target(case: &Case<'_>) -> Option<Finding> {
     );
     Some(
         with_evidence(finding, [covering])
-            .with_fix(format!("{}, or drop the target", without_rocwmma(scene))),
+            .with_fix(format!("{}, or drop the target", without_rocwmma(context))),
     )
 }
 
 /// Any error inside rocWMMA's headers: one of its known issues, if release and target fit one.
-pub(crate) fn rocwmma_fp16(case: &Case<'_>) -> Option<Finding> {
-    let is_own_wording = case.wording.starts_with("ambiguous");
+pub(crate) fn rocwmma_fp16(error: &MatchedError<'_>) -> Option<Finding> {
+    let is_own_wording = error.wording.starts_with("ambiguous");
     if !is_own_wording
-        && (!case.window.line_after().contains("error")
-            || case.window.has_near(&["Unsupported architecture"]))
+        && (!error.window.line_after().contains("error")
+            || error.window.has_near(&["Unsupported architecture"]))
     {
         return None;
     }
-    let (release, processor) = (case.scene.installed(), compiled_for(case));
+    let (release, processor) = (error.context.installed(), compiled_for(error));
     let fits = |issue: &&KnownIssue| {
-        let is_about_fp16 = case.window.has_near(&["half", "Float16"]);
+        let is_about_fp16 = error.window.has_near(&["half", "Float16"]);
         release.is_some_and(|release| issue.affects_release(release))
             && processor.is_some_and(|it| issue.affects_processor(it.as_str()))
             && (is_about_fp16 || !issue.id().ends_with("fp16"))
@@ -164,10 +166,10 @@ pub(crate) fn rocwmma_fp16(case: &Case<'_>) -> Option<Finding> {
     Some(of_issue(KNOWN_ISSUE, issue))
 }
 
-pub(crate) fn device_libraries(case: &Case<'_>) -> Option<Finding> {
-    let target = case.target_labelled(&["libraryfor"]);
-    let is_therock = case
-        .scene
+pub(crate) fn device_libraries(error: &MatchedError<'_>) -> Option<Finding> {
+    let target = error.target_labelled(&["libraryfor"]);
+    let is_therock = error
+        .context
         .installed()
         .is_some_and(|release| release.line() >= ReleaseLine::new(7, 9));
     let (message, fix) = match target {
@@ -175,7 +177,7 @@ pub(crate) fn device_libraries(case: &Case<'_>) -> Option<Finding> {
             format!("the device libraries that the compiler found have nothing for {target}: they are older than it"),
             "set HIP_DEVICE_LIB_PATH to the bitcode folder of the compiler's own ROCm, or upgrade ROCm",
         ),
-        None if case.window.has_near(&["for ABI version"]) => (
+        None if error.window.has_near(&["for ABI version"]) => (
             "the device libraries that the compiler found are older than the code object version that it writes".to_owned(),
             "set HIP_DEVICE_LIB_PATH to the bitcode folder of the compiler's own ROCm",
         ),
@@ -191,11 +193,11 @@ pub(crate) fn device_libraries(case: &Case<'_>) -> Option<Finding> {
     Some(Finding::error(DEVICE_LIBRARIES_MISSING, message).with_fix(fix))
 }
 
-pub(crate) fn rocm_smi(case: &Case<'_>) -> Option<Finding> {
+pub(crate) fn rocm_smi(error: &MatchedError<'_>) -> Option<Finding> {
     let is_removed = |release: RocmVersion| {
         KnownIssue::by_id("rocm-smi-removed").is_some_and(|issue| issue.affects_release(release))
     };
-    let (message, fix) = match case.scene.installed() {
+    let (message, fix) = match error.context.installed() {
         Some(release) if is_removed(release) => (
             format!("the project needs ROCm SMI, which ROCm {release} no longer ships"),
             "port it to AMD SMI, or build with ROCm 10.0 or earlier",
@@ -214,11 +216,11 @@ pub(crate) fn rocm_smi(case: &Case<'_>) -> Option<Finding> {
     Some(Finding::error(LINKS_ROCM_SMI, message).with_fix(fix))
 }
 
-pub(crate) fn allowlist(case: &Case<'_>) -> Option<Finding> {
-    let target = case
+pub(crate) fn allowlist(error: &MatchedError<'_>) -> Option<Finding> {
+    let target = error
         .target_after()
         .map_or("this GPU".to_owned(), |it| it.to_string());
-    let file = if case.wording.starts_with("None of") {
+    let file = if error.wording.starts_with("None of") {
         "CMakeLists.txt"
     } else {
         "setup.py"

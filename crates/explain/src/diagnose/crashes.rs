@@ -3,9 +3,10 @@
 use rocmkit_compat::knowledge::KnownIssue;
 use rocmkit_compat::{Finding, Severity};
 
+use super::context::LogContext;
 use super::kernels::wrong_override;
-use super::scene::Scene;
-use super::{Case, of_issue};
+use super::matched::MatchedError;
+use super::words::of_issue;
 use crate::clues::Mark::{
     self, BadMesFirmware, ComfyUi, Hipblaslt, LlamaCpp, Ollama, RocmSmi, SkinnyGemm, Torch, Vllm,
     Wsl,
@@ -34,38 +35,38 @@ const ON_THE_HOST: &[Suspect] = &[
     ("gfx1152-llama-cpp", &[LlamaCpp, Ollama], Severity::Warning),
 ];
 
-pub(crate) fn gpu_fault(case: &Case<'_>) -> Option<Finding> {
-    wrong_override(case.scene)
-        .or_else(|| known_issue(case.scene, ON_THE_GPU.iter().chain(ANYWHERE)))
+pub(crate) fn gpu_fault(error: &MatchedError<'_>) -> Option<Finding> {
+    wrong_override(error.context)
+        .or_else(|| known_issue(error.context, ON_THE_GPU.iter().chain(ANYWHERE)))
 }
 
-pub(crate) fn segfault(case: &Case<'_>) -> Option<Finding> {
-    wrong_override(case.scene)
-        .or_else(|| known_issue(case.scene, ON_THE_HOST.iter().chain(ANYWHERE)))
+pub(crate) fn segfault(error: &MatchedError<'_>) -> Option<Finding> {
+    wrong_override(error.context)
+        .or_else(|| known_issue(error.context, ON_THE_HOST.iter().chain(ANYWHERE)))
 }
 
-pub(crate) fn no_smi_devices(case: &Case<'_>) -> Option<Finding> {
+pub(crate) fn no_smi_devices(error: &MatchedError<'_>) -> Option<Finding> {
     known_issue(
-        case.scene,
+        error.context,
         [&("both-smi-libraries", &[RocmSmi] as &[Mark], Severity::Error)].into_iter(),
     )
-    .or_else(|| super::access::no_gpu(case))
+    .or_else(|| super::access::no_gpu(error))
 }
 
 fn known_issue<'a>(
-    scene: &Scene<'_>,
+    context: &LogContext<'_>,
     mut suspects: impl Iterator<Item = &'a Suspect>,
 ) -> Option<Finding> {
-    let processor = scene.gpu().and_then(|gpu| gpu.real);
+    let processor = context.gpu().and_then(|gpu| gpu.real);
     suspects.find_map(|&(id, marks, severity)| {
         let issue = KnownIssue::by_id(id)?;
         let in_every_release =
             || rocm_version::ReleaseLine::all().all(|line| issue.affects_release(line.version()));
         let applies = issue.affects_processor(processor.as_ref().map_or("", |it| it.as_str()))
-            && scene
+            && context
                 .release()
                 .map_or_else(in_every_release, |release| issue.affects_release(release))
-            && (marks.is_empty() || marks.iter().any(|&mark| scene.has(mark)));
+            && (marks.is_empty() || marks.iter().any(|&mark| context.has(mark)));
         let finding = applies.then(|| of_issue(KNOWN_ISSUE, issue).with_severity(severity))?;
         Some(match severity {
             Severity::Error => finding,

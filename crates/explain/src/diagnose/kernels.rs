@@ -1,5 +1,7 @@
 //! Why HIP found no code to run.
 
+use std::fmt::Display;
+
 use gfx_arch::{Override, Processor, TargetId};
 use rocm_version::{ReleaseLine, RocmVersion};
 use rocmkit_compat::knowledge::{
@@ -7,8 +9,9 @@ use rocmkit_compat::knowledge::{
 };
 use rocmkit_compat::{Finding, Os};
 
-use super::scene::{Gpu, Scene};
-use super::{Case, joined, of_issue, with_evidence};
+use super::context::{Gpu, LogContext};
+use super::matched::MatchedError;
+use super::words::{joined, of_issue, with_evidence};
 use crate::clues::Mark;
 use crate::codes::{
     IGPU_FIRST, KNOWN_ISSUE, MISSING_DEVICE_PACKAGE, NO_CODE_FOR_TARGET, OVERRIDE_WRONG,
@@ -19,11 +22,11 @@ use crate::codes::{
 const TYPICAL_RELEASE: ReleaseLine = ReleaseLine::new(7, 0);
 
 /// "invalid device function" and its kin: an override, an integrated GPU, a device package, or the build.
-pub(crate) fn no_code(case: &Case<'_>) -> Option<Finding> {
-    let scene = case.scene;
+pub(crate) fn no_code(error: &MatchedError<'_>) -> Option<Finding> {
+    let context = error.context;
     let named =
-        case.target_labelled(&["foundfor:", "forisa:amdgcn-amd-amdhsa--", "amdgpuversion:"]);
-    if let Some(finding) = wrong_override(scene).or_else(|| integrated_first(scene, named)) {
+        error.target_labelled(&["foundfor:", "forisa:amdgcn-amd-amdhsa--", "amdgpuversion:"]);
+    if let Some(finding) = wrong_override(context).or_else(|| integrated_first(context, named)) {
         return Some(finding);
     }
     let is_bad_image = [
@@ -33,14 +36,14 @@ pub(crate) fn no_code(case: &Case<'_>) -> Option<Finding> {
         "kernel file",
     ]
     .iter()
-    .any(|it| case.wording.contains(it));
-    let gpu = scene.gpu_named(named);
+    .any(|it| error.wording.contains(it));
+    let gpu = context.gpu_named(named);
     if is_bad_image
-        && scene.release().is_some_and(|release| {
+        && context.release().is_some_and(|release| {
             Format::Kpack.loads_on(release).is_yes() || release.is_newer_than_known()
         })
     {
-        return Some(device_package(scene, gpu.as_ref()));
+        return Some(device_package(context, gpu.as_ref()));
     }
     let Some(gpu) = gpu else {
         let finding = Finding::error(
@@ -48,13 +51,13 @@ pub(crate) fn no_code(case: &Case<'_>) -> Option<Finding> {
             "the software holds no code for this GPU, which the log does not name",
         );
         let fix = "install or build one for the GPU's target; with --gpu NAME this names a build or a stopgap";
-        return Some(with_evidence(finding, [override_in_force(scene)]).with_fix(fix));
+        return Some(with_evidence(finding, [override_in_force(context)]).with_fix(fix));
     };
-    Some(not_built(scene, &gpu))
+    Some(not_built(context, &gpu))
 }
 
-fn not_built(scene: &Scene<'_>, gpu: &Gpu) -> Finding {
-    let (built, target) = (&scene.clues.built_for, gpu.reported);
+fn not_built(context: &LogContext<'_>, gpu: &Gpu) -> Finding {
+    let (built, target) = (&context.clues.built_for, gpu.reported);
     let processor = target.processor();
     let list = (!built.is_empty()).then(|| format!("built for: {}", joined(built)));
     if built
@@ -80,7 +83,7 @@ fn not_built(scene: &Scene<'_>, gpu: &Gpu) -> Finding {
         return Finding::error(NO_CODE_FOR_TARGET, message).with_fix(fix);
     }
     let real = gpu.real.unwrap_or(processor);
-    let posing = gpu.disguise().map(|it| {
+    let active_override = gpu.active_override().map(|it| {
         format!(
             ", which HSA_OVERRIDE_GFX_VERSION={} makes pass for {processor}",
             it.value()
@@ -88,42 +91,47 @@ fn not_built(scene: &Scene<'_>, gpu: &Gpu) -> Finding {
     });
     let message = format!(
         "the software holds no code for {gpu}{}",
-        posing.unwrap_or_default()
+        active_override.unwrap_or_default()
     );
-    let is_usually_built = built.is_empty() && !gpu.integrated && is_covered(scene, gpu);
+    let is_usually_built = built.is_empty() && !gpu.integrated && is_covered(context, gpu);
     let doubt = is_usually_built.then(|| {
         format!("most packages do cover {processor}: look for an extension built elsewhere, or an integrated GPU that `rocmkit doctor` would show")
     });
-    let is_split = scene.has(Mark::Torch)
-        && scene
+    let is_split = context.has(Mark::Torch)
+        && context
             .clues
             .packaged
             .is_some_and(|release| Format::Kpack.loads_on(release).is_yes());
-    let build = if is_split {
-        Some(format!(
-            "this torch may keep its kernels in a package per GPU: pip install \"torch[device-{real}]\" from its index"
-        ))
-    } else {
-        scene.known_build(scene.clues.project(), real)
-    };
+    let split = is_split.then(|| {
+        format!(
+            "this torch may keep its kernels in a package per GPU: {}",
+            torch_device_line(real)
+        )
+    });
     let evidence = [
         list,
         doubt,
-        override_in_force(scene).filter(|_| gpu.real.is_none()),
-        build,
+        override_in_force(context).filter(|_| gpu.real.is_none()),
+        split,
     ];
     let available: Vec<_> = built.iter().map(|code| code.processor()).collect();
-    let stopgap = stopgap(scene, gpu, &available).map(|stopgap| format!("; until then, {stopgap}"));
+    let stopgap =
+        stopgap(context, gpu, &available).map(|stopgap| format!("; until then, {stopgap}"));
     let fix = format!(
         "install or build one for {real}{}",
         stopgap.unwrap_or_default()
     );
-    with_evidence(Finding::error(NO_CODE_FOR_TARGET, message), evidence).with_fix(fix)
+    let finding = with_evidence(Finding::error(NO_CODE_FOR_TARGET, message), evidence);
+    context.with_build(finding.with_fix(fix), context.clues.project(), real)
 }
 
 /// An override worth trying towards one of `available`, or if that is empty, towards a usual target.
-pub(super) fn stopgap(scene: &Scene<'_>, gpu: &Gpu, available: &[Processor]) -> Option<String> {
-    let release = scene
+pub(super) fn stopgap(
+    context: &LogContext<'_>,
+    gpu: &Gpu,
+    available: &[Processor],
+) -> Option<String> {
+    let release = context
         .release()
         .filter(|it| it.known_line().is_some())
         .unwrap_or(TYPICAL_RELEASE.version());
@@ -137,7 +145,7 @@ pub(super) fn stopgap(scene: &Scene<'_>, gpu: &Gpu, available: &[Processor]) -> 
         .chain(usual)
         .filter(|it| *it != gpu.processor());
     let best = Override::best(gpu.real?, candidates)
-        .filter(|it| it.is_listed() && scene.os == Os::Linux)?;
+        .filter(|it| it.is_listed() && context.os == Os::Linux)?;
     Some(format!(
         "set HSA_OVERRIDE_GFX_VERSION={} ({}, and not supported by AMD)",
         best.value(),
@@ -145,29 +153,35 @@ pub(super) fn stopgap(scene: &Scene<'_>, gpu: &Gpu, available: &[Processor]) -> 
     ))
 }
 
-fn override_in_force(scene: &Scene<'_>) -> Option<String> {
-    let value = scene.clues.gfx_override.as_ref()?.as_ref().ok()?;
+fn override_in_force(context: &LogContext<'_>) -> Option<String> {
+    let value = context.clues.gfx_override.as_ref()?.as_ref().ok()?;
     Some(format!(
         "HSA_OVERRIDE_GFX_VERSION is {value}: try without it first"
     ))
 }
 
 /// The finding for a GPU that passes for one whose code it cannot run.
-pub(super) fn wrong_override(scene: &Scene<'_>) -> Option<Finding> {
-    let gpu = scene.gpu()?;
-    let disguise = gpu.disguise().filter(|it| !it.safety().is_worth_trying())?;
+pub(super) fn wrong_override(context: &LogContext<'_>) -> Option<Finding> {
+    let gpu = context.gpu()?;
+    let active_override = gpu
+        .active_override()
+        .filter(|it| !it.safety().is_worth_trying())?;
     let message = format!(
         "HSA_OVERRIDE_GFX_VERSION={} makes {gpu} report as {}",
-        disguise.value(),
-        disguise.posing_as()
+        active_override.value(),
+        active_override.posing_as()
     );
-    let inferred = scene
+    let inferred = context
         .clues
         .gfx_override
         .is_none()
         .then(|| "the log does not show the variable, but name and target disagree".to_owned());
     let evidence = [
-        Some(format!("{}: {}", disguise.safety(), disguise.reason())),
+        Some(format!(
+            "{}: {}",
+            active_override.safety(),
+            active_override.reason()
+        )),
         inferred,
     ];
     Some(
@@ -177,26 +191,29 @@ pub(super) fn wrong_override(scene: &Scene<'_>) -> Option<Finding> {
 }
 
 /// The finding for an integrated GPU beside a card, if that is what failed. `named` is the target in the error.
-pub(super) fn integrated_first(scene: &Scene<'_>, named: Option<TargetId>) -> Option<Finding> {
-    let integrated = scene.gpus.iter().position(|gpu| gpu.integrated)?;
-    let card = scene.gpus.iter().position(|gpu| !gpu.integrated)?;
+pub(super) fn integrated_first(
+    context: &LogContext<'_>,
+    named: Option<TargetId>,
+) -> Option<Finding> {
+    let integrated = context.gpus.iter().position(|gpu| gpu.integrated)?;
+    let card = context.gpus.iter().position(|gpu| !gpu.integrated)?;
     let is_to_blame = match named {
         Some(target) => {
-            [integrated, card].map(|at| scene.gpus[at].processor() == target.processor())
+            [integrated, card].map(|at| context.gpus[at].processor() == target.processor())
                 == [true, false]
         }
         // Behind a card, it still stops HIP's search for code, unless the card lacks code itself.
         None => {
-            scene.clues.visibility.is_none()
-                && (integrated < card || is_covered(scene, &scene.gpus[card]))
+            context.clues.visibility.is_none()
+                && (integrated < card || is_covered(context, &context.gpus[card]))
         }
     };
     if !is_to_blame {
         return None;
     }
-    let index = scene.gpus[card].index.unwrap_or(card as u32);
+    let index = context.gpus[card].index.unwrap_or(card as u32);
     let is_first = integrated < card;
-    let (integrated, card) = (&scene.gpus[integrated], &scene.gpus[card]);
+    let (integrated, card) = (&context.gpus[integrated], &context.gpus[card]);
     let finding = Finding::error(
         IGPU_FIRST,
         if is_first {
@@ -209,7 +226,7 @@ pub(super) fn integrated_first(scene: &Scene<'_>, named: Option<TargetId>) -> Op
             )
         },
     );
-    let next = stopgap(scene, card, &[]).filter(|_| !is_covered(scene, card));
+    let next = stopgap(context, card, &[]).filter(|_| !is_covered(context, card));
     let next = next.map(|stopgap| {
         format!(
             "if the software has no code for {} either, {stopgap}",
@@ -220,9 +237,9 @@ pub(super) fn integrated_first(scene: &Scene<'_>, named: Option<TargetId>) -> Op
 }
 
 /// Whether the software is likely to have code for `gpu`: by its list, or else by rocBLAS's in its release.
-fn is_covered(scene: &Scene<'_>, gpu: &Gpu) -> bool {
-    let release = scene.release().unwrap_or(TYPICAL_RELEASE.version());
-    match scene.clues.built_for.as_slice() {
+fn is_covered(context: &LogContext<'_>, gpu: &Gpu) -> bool {
+    let release = context.release().unwrap_or(TYPICAL_RELEASE.version());
+    match context.clues.built_for.as_slice() {
         [] => Component::Rocblas
             .covers(gpu.processor().as_str(), release, Os::Linux)
             .is_yes(),
@@ -232,26 +249,35 @@ fn is_covered(scene: &Scene<'_>, gpu: &Gpu) -> bool {
     }
 }
 
-pub(crate) fn no_kpack(case: &Case<'_>) -> Option<Finding> {
-    wrong_override(case.scene).or_else(|| Some(device_package(case.scene, case.scene.gpu())))
+pub(crate) fn no_kpack(error: &MatchedError<'_>) -> Option<Finding> {
+    wrong_override(error.context)
+        .or_else(|| Some(device_package(error.context, error.context.gpu())))
 }
 
-fn device_package(scene: &Scene<'_>, gpu: Option<&Gpu>) -> Finding {
+/// How to add a GPU's kernels to a split torch. pip keeps the installed versions, and takes the
+/// device packages that they pin.
+fn torch_device_line(target: impl Display) -> String {
+    format!(
+        "pip install \"torch[device-{target}]\" \"torchvision[device-{target}]\" from the index that torch came from (it pulls amd-torch-device-{target})"
+    )
+}
+
+fn device_package(context: &LogContext<'_>, gpu: Option<&Gpu>) -> Finding {
     let target = gpu.map_or("<target>".to_owned(), |gpu| gpu.processor().to_string());
     let applies = |issue: &&KnownIssue| {
         issue.affects_processor(&target)
-            && scene
+            && context
                 .release()
                 .is_some_and(|release| issue.affects_release(release))
     };
     let ids = ["gfx1250-strict"]
         .into_iter()
-        .chain(scene.has(Mark::Torch).then_some("gfx90a-torch-kpack"));
+        .chain(context.has(Mark::Torch).then_some("gfx90a-torch-kpack"));
     if let Some(issue) = ids.filter_map(KnownIssue::by_id).find(applies) {
         let install = format!("if `amd-torch-device-{target}` is not installed, that comes first");
         return with_evidence(
             of_issue(KNOWN_ISSUE, issue),
-            [scene.has(Mark::Torch).then_some(install)],
+            [context.has(Mark::Torch).then_some(install)],
         );
     }
     let whom = gpu.map_or("this GPU".to_owned(), ToString::to_string);
@@ -259,16 +285,16 @@ fn device_package(scene: &Scene<'_>, gpu: Option<&Gpu>) -> Finding {
         MISSING_DEVICE_PACKAGE,
         format!("the kernels for {whom} ship in a separate device package, which is not installed"),
     );
-    finding.with_fix(match scene.clues.project() {
+    finding.with_fix(match context.clues.project() {
         Some(Project::Torch | Project::Vllm) => {
-            format!("pip install \"torch[device-{target}]\" from the index that torch came from (it pulls amd-torch-device-{target})")
+            torch_device_line(&target)
         }
-        _ => format!("install ROCm's package for {target}; for the wheels, pip install \"rocm[device-{target}]\""),
+        _ => format!("install ROCm's package for {target}; for the wheels, pip install \"rocm[device-{target}]\" from the index that ROCm came from"),
     })
 }
 
-pub(crate) fn code_object_version(case: &Case<'_>) -> Option<Finding> {
-    let version: u8 = case.window.word_after().parse().ok()?;
+pub(crate) fn code_object_version(error: &MatchedError<'_>) -> Option<Finding> {
+    let version: u8 = error.window.word_after().parse().ok()?;
     let lines =
         lines_where(|release: RocmVersion| Format::CodeObject(version).loads_on(release).is_yes());
     let releases = if lines.is_empty() {

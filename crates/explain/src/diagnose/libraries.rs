@@ -5,7 +5,8 @@ use rocmkit_compat::knowledge::{
 };
 use rocmkit_compat::{Finding, Os};
 
-use super::{Case, with_evidence};
+use super::matched::MatchedError;
+use super::words::with_evidence;
 use crate::clues::Mark;
 use crate::codes::{DISTRO_MISMATCH, MISSING_LIBRARY, MISSING_SYMBOL_VERSION, MIXED_RUNTIMES};
 
@@ -18,9 +19,9 @@ fn is_in_rocm(path: &str) -> bool {
 }
 
 /// The name of the file that the message says is missing.
-fn missing_name(case: &Case<'_>) -> String {
-    let window = case.window;
-    match case.wording {
+fn missing_name(error: &MatchedError<'_>) -> String {
+    let window = error.window;
+    match error.wording {
         ".dll was not found" => format!("{}.dll", window.word_before()),
         "unable to load amdhip64" => format!("amdhip64{}", window.word_after()),
         // The path may hold blanks.
@@ -31,16 +32,16 @@ fn missing_name(case: &Case<'_>) -> String {
     }
 }
 
-pub(crate) fn missing(case: &Case<'_>) -> Option<Finding> {
-    let scene = case.scene;
-    let name = missing_name(case);
+pub(crate) fn missing(error: &MatchedError<'_>) -> Option<Finding> {
+    let context = error.context;
+    let name = missing_name(error);
     let Some(library) = Library::of(&name) else {
-        return system_library(case, &name);
+        return system_library(error, &name);
     };
     // Programs with several back ends probe for ROCm on every machine.
-    if scene.has(Mark::NvidiaGpu)
-        && scene.gpus.is_empty()
-        && !case
+    if context.has(Mark::NvidiaGpu)
+        && context.gpus.is_empty()
+        && !error
             .window
             .has_near(&["ImportError", "OSError", "error while loading"])
     {
@@ -52,16 +53,16 @@ pub(crate) fn missing(case: &Case<'_>) -> Option<Finding> {
         .ends_with(|c: char| c.is_ascii_digit());
     let lines = lines_where(|release| is_versioned && has_soname(&name, release).is_yes());
     let releases = format!("ROCm {}", describe_lines(&lines));
-    let search_path = if scene.os == Os::Windows {
+    let search_path = if context.os == Os::Windows {
         "its bin folder to PATH"
     } else {
         "its lib folder to LD_LIBRARY_PATH"
     };
-    let installed = scene
+    let installed = context
         .installed()
         .map(|release| (release, has_soname(&name, release)));
 
-    let holder = scene
+    let holder = context
         .install
         .filter(|install| install.libraries.contains(&name));
     if let Some(install) = holder {
@@ -139,8 +140,8 @@ pub(crate) fn missing(case: &Case<'_>) -> Option<Finding> {
 }
 
 /// A library of the distribution that one of ROCm's own programs needs.
-fn system_library(case: &Case<'_>, name: &str) -> Option<Finding> {
-    let before = case
+fn system_library(error: &MatchedError<'_>, name: &str) -> Option<Finding> {
+    let before = error
         .window
         .before
         .trim_end()
@@ -150,7 +151,7 @@ fn system_library(case: &Case<'_>, name: &str) -> Option<Finding> {
     let squeezed = crate::read::squeeze(before);
     let program = squeezed.strip_suffix(":errorwhileloadingsharedlibraries:")?;
     let path = &program[program.len().saturating_sub(64)..];
-    let is_gpu_linker = path.ends_with("lld") && case.window.has_near(&["amdgcn-link"]);
+    let is_gpu_linker = path.ends_with("lld") && error.window.has_near(&["amdgcn-link"]);
     if !is_in_rocm(path) && !is_gpu_linker {
         return None;
     }
@@ -169,13 +170,13 @@ fn system_library(case: &Case<'_>, name: &str) -> Option<Finding> {
     Some(Finding::error(DISTRO_MISMATCH, message).with_fix(fix))
 }
 
-pub(crate) fn system_too_old(case: &Case<'_>) -> Option<Finding> {
-    let (_, path) = case.window.after.split_once("required by")?;
+pub(crate) fn system_too_old(error: &MatchedError<'_>) -> Option<Finding> {
+    let (_, path) = error.window.after.split_once("required by")?;
     let library = file_name(path.split(')').next()?.trim());
     if Library::of(library).is_none() && !is_in_rocm(path.lines().next()?) {
         return None;
     }
-    let version = format!("GLIBC{}", case.window.word_after());
+    let version = format!("GLIBC{}", error.window.word_after());
     let finding = Finding::error(
         DISTRO_MISMATCH,
         format!("{library} needs {version}, and the system library that was loaded is older"),
@@ -183,14 +184,14 @@ pub(crate) fn system_too_old(case: &Case<'_>) -> Option<Finding> {
     Some(finding.with_fix("install ROCm packages built for this distribution; in a conda environment, update its libstdc++ (conda install libstdcxx)"))
 }
 
-pub(crate) fn hip_symbol(case: &Case<'_>) -> Option<Finding> {
-    let scene = case.scene;
-    let start = case.wording.rsplit([' ', '`']).next()?;
-    let name = format!("{start}{}", case.window.word_after());
+pub(crate) fn hip_symbol(error: &MatchedError<'_>) -> Option<Finding> {
+    let context = error.context;
+    let start = error.wording.rsplit([' ', '`']).next()?;
+    let name = format!("{start}{}", error.window.word_after());
     if let Some(finding) = other_library_symbol(&name) {
         return Some(finding);
     }
-    let stated = case
+    let stated = error
         .window
         .line_after()
         .split_once("version ")
@@ -213,7 +214,7 @@ pub(crate) fn hip_symbol(case: &Case<'_>) -> Option<Finding> {
         "the software was compiled with {needed}, but an older HIP runtime without {name} was loaded"
     );
     let is_python =
-        scene.has(Mark::Torch) || case.window.has_near(&["ImportError", "site-packages"]);
+        context.has(Mark::Torch) || error.window.has_near(&["ImportError", "site-packages"]);
     let (evidence, fix) = if is_python {
         (
             Some("most likely that is the runtime which torch bundles".to_owned()),
@@ -248,7 +249,7 @@ fn other_library_symbol(symbol: &str) -> Option<Finding> {
     }))
 }
 
-pub(crate) fn mixed(case: &Case<'_>) -> Option<Finding> {
+pub(crate) fn mixed(error: &MatchedError<'_>) -> Option<Finding> {
     let older = [
         ("hsa_", "libhsa-runtime64"),
         ("amd_comgr_", "libamd_comgr"),
@@ -256,13 +257,13 @@ pub(crate) fn mixed(case: &Case<'_>) -> Option<Finding> {
     ];
     let (_, older) = older
         .into_iter()
-        .find(|(prefix, _)| case.wording.ends_with(prefix))?;
+        .find(|(prefix, _)| error.wording.ends_with(prefix))?;
     let finding = Finding::error(
         MIXED_RUNTIMES,
         format!("an older {older} was taken beside the libraries of a newer ROCm"),
     )
     .with_evidence("it is often the distribution's copy, which packages such as Open MPI pull in");
-    Some(finding.with_fix(if case.wording.contains("reference") {
+    Some(finding.with_fix(if error.wording.contains("reference") {
         format!("link the {older} of the same ROCm install: give its lib folder with -L and -Wl,-rpath, or remove the older copy")
     } else {
         format!("load the {older} of the same ROCm install: put its lib folder first in LD_LIBRARY_PATH, or remove the older copy")

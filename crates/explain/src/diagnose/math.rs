@@ -4,9 +4,10 @@ use gfx_arch::Processor;
 use rocmkit_compat::knowledge::{Component, Fact, KnownIssue, Subject, describe_lines};
 use rocmkit_compat::{Finding, Os, Severity};
 
+use super::context::LogContext;
 use super::kernels::{integrated_first, stopgap, wrong_override};
-use super::scene::Scene;
-use super::{Case, joined, of_issue, with_evidence};
+use super::matched::MatchedError;
+use super::words::{joined, of_issue, with_evidence};
 use crate::clues::Mark;
 use crate::codes::{AOTRITON_NO_KERNELS, HIPBLASLT_NO_KERNELS, KNOWN_ISSUE, ROCBLAS_NO_KERNELS};
 
@@ -14,37 +15,38 @@ use crate::codes::{AOTRITON_NO_KERNELS, HIPBLASLT_NO_KERNELS, KNOWN_ISSUE, ROCBL
 const TARGET_LABELS: &[&str] = &["gpuarch:", "gpu_type=", "gfx_target=", "onarchitecture"];
 const FILE_LABELS: &[&str] = &["tensilelibrary_lazy_", "tensilelibrary_"];
 
-fn coverage(scene: &Scene<'_>, component: Component, processor: Processor) -> Option<Fact> {
-    Some(component.covers(processor.as_str(), scene.release()?, scene.os))
+fn coverage(context: &LogContext<'_>, component: Component, processor: Processor) -> Option<Fact> {
+    Some(component.covers(processor.as_str(), context.release()?, context.os))
 }
 
-pub(crate) fn rocblas(case: &Case<'_>) -> Option<Finding> {
-    let scene = case.scene;
+pub(crate) fn rocblas(error: &MatchedError<'_>) -> Option<Finding> {
+    let context = error.context;
     let in_file_name = || {
-        case.target_labelled(FILE_LABELS)
-            .filter(|_| case.wording.contains("Could not load"))
+        error
+            .target_labelled(FILE_LABELS)
+            .filter(|_| error.wording.contains("Could not load"))
     };
-    let named = case.target_labelled(TARGET_LABELS).or_else(in_file_name);
-    let is_skipped = !case.wording.starts_with("rocBLAS");
+    let named = error.target_labelled(TARGET_LABELS).or_else(in_file_name);
+    let is_skipped = !error.wording.starts_with("rocBLAS");
     if let Some(finding) =
-        wrong_override(scene).or_else(|| integrated_first(scene, named).filter(|_| !is_skipped))
+        wrong_override(context).or_else(|| integrated_first(context, named).filter(|_| !is_skipped))
     {
         return Some(finding);
     }
     let restore =
         "reinstall rocBLAS with its kernel files, or set ROCBLAS_TENSILE_LIBPATH to their folder";
-    let Some(gpu) = scene.gpu_named(named) else {
+    let Some(gpu) = context.gpu_named(named) else {
         return Some(
             Finding::error(ROCBLAS_NO_KERNELS, "rocBLAS cannot find its kernel files")
                 .with_fix(restore),
         );
     };
     // Ollama passes over an integrated GPU and goes on with the card.
-    if is_skipped && gpu.integrated && scene.gpus.iter().any(|other| !other.integrated) {
+    if is_skipped && gpu.integrated && context.gpus.iter().any(|other| !other.integrated) {
         return None;
     }
     let processor = gpu.processor();
-    let listed: Vec<_> = scene
+    let listed: Vec<_> = context
         .clues
         .built_for
         .iter()
@@ -52,20 +54,20 @@ pub(crate) fn rocblas(case: &Case<'_>) -> Option<Finding> {
         .filter(|_| is_skipped)
         .collect();
     // A package that names its release bundles its own rocBLAS.
-    let install = scene.install.filter(|_| scene.clues.packaged.is_none());
+    let install = context.install.filter(|_| context.clues.packaged.is_none());
     let installed: Vec<_> = install
         .iter()
         .flat_map(|install| install.rocblas.iter().flatten().copied())
         .collect();
-    let available = match &scene.clues.tensile_files {
+    let available = match &context.clues.tensile_files {
         _ if is_skipped => &listed,
         logged if logged.is_empty() => &installed,
         logged => logged,
     };
     let list =
         (!available.is_empty()).then(|| format!("it has kernels for: {}", joined(available)));
-    let fact = coverage(scene, Component::Rocblas, processor);
-    let subject = scene
+    let fact = coverage(context, Component::Rocblas, processor);
+    let subject = context
         .release()
         .map_or("this rocBLAS".to_owned(), |release| {
             format!("the rocBLAS of ROCm {release}")
@@ -83,16 +85,16 @@ pub(crate) fn rocblas(case: &Case<'_>) -> Option<Finding> {
             .with_fix(restore),
         );
     }
-    let covering = Component::Rocblas.lines_covering(processor.as_str(), scene.os);
+    let covering = Component::Rocblas.lines_covering(processor.as_str(), context.os);
     let is_about_rocblas = |issue: &&KnownIssue| {
         issue.subject() == Subject::Component(Component::Rocblas) && issue.condition().is_none()
     };
-    let issue = scene.release().and_then(|release| {
-        KnownIssue::of(processor.as_str(), release, scene.os).find(is_about_rocblas)
+    let issue = context.release().and_then(|release| {
+        KnownIssue::of(processor.as_str(), release, context.os).find(is_about_rocblas)
     });
     let mut fix = match issue.and_then(KnownIssue::fix) {
         Some(fix) => fix.to_owned(),
-        None if covering.is_empty() && scene.os == Os::Windows => {
+        None if covering.is_empty() && context.os == Os::Windows => {
             format!("use a HIP SDK or a build of TheRock that has kernels for {processor}")
         }
         None if covering.is_empty() => format!("rebuild rocBLAS for {processor}"),
@@ -101,12 +103,13 @@ pub(crate) fn rocblas(case: &Case<'_>) -> Option<Finding> {
             describe_lines(&covering)
         ),
     };
-    if let Some(stopgap) = stopgap(scene, &gpu, available).filter(|_| !fix.contains("HSA_OVERRIDE"))
+    if let Some(stopgap) =
+        stopgap(context, &gpu, available).filter(|_| !fix.contains("HSA_OVERRIDE"))
     {
         fix = format!("{fix}; until then, {stopgap}");
     }
     let dropped = covering.last().filter(|last| {
-        scene
+        context
             .release()
             .is_some_and(|release| **last < release.line())
     });
@@ -115,23 +118,14 @@ pub(crate) fn rocblas(case: &Case<'_>) -> Option<Finding> {
         ROCBLAS_NO_KERNELS,
         format!("{subject} has no kernels for {gpu}"),
     );
-    Some(
-        with_evidence(
-            finding,
-            [
-                list,
-                dropped,
-                scene.known_build(scene.clues.project(), processor),
-            ],
-        )
-        .with_fix(fix),
-    )
+    let finding = with_evidence(finding, [list, dropped]).with_fix(fix);
+    Some(context.with_build(finding, context.clues.project(), processor))
 }
 
-pub(crate) fn hipblaslt_unsupported(case: &Case<'_>) -> Option<Finding> {
-    let scene = case.scene;
-    let falls_back = case.window.has_near(&["Overriding blas backend"]);
-    let gpu = scene.gpu();
+pub(crate) fn hipblaslt_unsupported(error: &MatchedError<'_>) -> Option<Finding> {
+    let context = error.context;
+    let falls_back = error.window.has_near(&["Overriding blas backend"]);
+    let gpu = context.gpu();
     let is_covered = |processor| {
         Component::Hipblaslt
             .covers(
@@ -141,10 +135,10 @@ pub(crate) fn hipblaslt_unsupported(case: &Case<'_>) -> Option<Finding> {
             )
             .is_yes()
     };
-    if case.wording.starts_with("HIPBLAS_STATUS") {
+    if error.wording.starts_with("HIPBLAS_STATUS") {
         // The status is also that of a shape or type that hipBLASLt has no kernel for.
         let processor = gpu?.processor();
-        let fact = coverage(scene, Component::Hipblaslt, processor);
+        let fact = coverage(context, Component::Hipblaslt, processor);
         if fact.map_or_else(|| is_covered(processor.as_str()), |fact| !fact.is_no()) {
             return None;
         }
@@ -152,7 +146,7 @@ pub(crate) fn hipblaslt_unsupported(case: &Case<'_>) -> Option<Finding> {
     let regression = KnownIssue::by_id("gfx1100-torch-hipblaslt").filter(|issue| {
         !falls_back
             && gpu.is_some_and(|gpu| issue.affects_processor(gpu.processor().as_str()))
-            && scene
+            && context
                 .release()
                 .is_some_and(|release| issue.affects_release(release))
     });
@@ -176,9 +170,9 @@ pub(crate) fn hipblaslt_unsupported(case: &Case<'_>) -> Option<Finding> {
     )
 }
 
-pub(crate) fn hipblaslt_files(case: &Case<'_>) -> Option<Finding> {
-    let scene = case.scene;
-    let gpu = scene.gpu_named(case.target_labelled(FILE_LABELS));
+pub(crate) fn hipblaslt_files(error: &MatchedError<'_>) -> Option<Finding> {
+    let context = error.context;
+    let gpu = context.gpu_named(error.target_labelled(FILE_LABELS));
     let whom = gpu
         .as_ref()
         .map_or("this GPU".to_owned(), ToString::to_string);
@@ -189,7 +183,7 @@ pub(crate) fn hipblaslt_files(case: &Case<'_>) -> Option<Finding> {
             format!("hipBLASLt is not built for {whom}"),
             "make the caller use rocBLAS: set TORCH_BLAS_PREFER_HIPBLASLT=0 and ROCBLAS_USE_HIPBLASLT=0",
         )
-    } else if scene.has(Mark::Ollama) {
+    } else if context.has(Mark::Ollama) {
         (
             format!("the hipBLASLt bundled with Ollama lacks its kernel data file for {whom}"),
             "upgrade Ollama; a user reports it gone with ROCm 7.2.2",
@@ -210,10 +204,12 @@ pub(crate) fn hipblaslt_files(case: &Case<'_>) -> Option<Finding> {
     )
 }
 
-pub(crate) fn aotriton(case: &Case<'_>) -> Option<Finding> {
-    let gpu = case.scene.gpu_named(case.target_labelled(TARGET_LABELS));
+pub(crate) fn aotriton(error: &MatchedError<'_>) -> Option<Finding> {
+    let gpu = error
+        .context
+        .gpu_named(error.target_labelled(TARGET_LABELS));
     let whom = gpu.map_or("this GPU".to_owned(), |gpu| gpu.to_string());
-    let severity = if case.wording.starts_with("[AOTriton]") {
+    let severity = if error.wording.starts_with("[AOTriton]") {
         Severity::Error
     } else {
         Severity::Warning

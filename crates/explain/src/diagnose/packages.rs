@@ -2,22 +2,23 @@
 
 use rocm_version::{HipVersion, Version};
 use rocmkit_compat::knowledge::{Project, describe_lines};
-use rocmkit_compat::{Finding, Severity};
+use rocmkit_compat::{Finding, Severity, advise};
 
-use super::{Case, with_evidence};
+use super::matched::MatchedError;
+use super::words::with_evidence;
 use crate::clues::Mark;
 use crate::codes::{
     AMDSMI_MISMATCH, CPU_BUILD, CUDA_BUILD, VERSION_FILE_MOVED, VERSION_MISREAD, VERSION_NOT_LISTED,
 };
 
-pub(crate) fn amdsmi(case: &Case<'_>) -> Option<Finding> {
-    let release = case
-        .scene
+pub(crate) fn amdsmi(error: &MatchedError<'_>) -> Option<Finding> {
+    let release = error
+        .context
         .installed()
         .map(|release| format!(" ({release})"))
         .unwrap_or_default();
-    let (severity, message) = match case.wording.starts_with("No module") {
-        true if case.window.has_near(&["Failed to import from amdsmi"]) => (
+    let (severity, message) = match error.wording.starts_with("No module") {
+        true if error.window.has_near(&["Failed to import from amdsmi"]) => (
             Severity::Warning,
             "the amdsmi Python package is not installed",
         ),
@@ -31,39 +32,37 @@ pub(crate) fn amdsmi(case: &Case<'_>) -> Option<Finding> {
         ),
     };
     let fix = format!(
-        "install the amdsmi version that matches ROCm{release}: pip install $ROCM_PATH/share/amd_smi"
+        "install the amdsmi version that matches ROCm{release}: pip install \"${{ROCM_PATH:-/opt/rocm}}/share/amd_smi\""
     );
     Some(Finding::new(AMDSMI_MISMATCH, severity, message).with_fix(fix))
 }
 
-pub(crate) fn cuda_build(case: &Case<'_>) -> Option<Finding> {
-    let scene = case.scene;
+pub(crate) fn cuda_build(error: &MatchedError<'_>) -> Option<Finding> {
+    let context = error.context;
     // ROCm's torch says "No CUDA GPUs" too.
-    let is_ambiguous = case.wording.starts_with("No CUDA GPUs") && !scene.has(Mark::CudaBuild);
-    if !scene.has_only_amd_gpus() || is_ambiguous {
+    let is_ambiguous = error.wording.starts_with("No CUDA GPUs") && !context.has(Mark::CudaBuild);
+    if !context.has_only_amd_gpus() || is_ambiguous {
         return None;
     }
-    let is_cpu_build = case.wording.starts_with("Torch not");
-    let is_torch =
-        is_cpu_build || case.wording.starts_with("Found no") || case.wording.starts_with("No CUDA");
-    let machine = scene.gpu().map_or("an AMD machine".to_owned(), |gpu| {
+    let is_cpu_build = error.wording.starts_with("Torch not");
+    let is_torch = is_cpu_build
+        || error.wording.starts_with("Found no")
+        || error.wording.starts_with("No CUDA");
+    let machine = context.gpu().map_or("an AMD machine".to_owned(), |gpu| {
         format!("a machine with an AMD GPU, {gpu}")
     });
     let project = if is_torch {
         Some(Project::Torch)
     } else {
-        scene.clues.project().filter(|it| *it != Project::Torch)
+        context.clues.project().filter(|it| *it != Project::Torch)
     };
-    let build = scene
-        .gpu()
-        .and_then(|gpu| scene.known_build(project, gpu.real?));
     let (message, fix) = if is_torch {
         (
             format!(
                 "the {} build of torch is installed on {machine}",
                 if is_cpu_build { "CPU" } else { "CUDA" }
             ),
-            "pip uninstall torch torchvision torchaudio, then reinstall them from the ROCm index",
+            advise::REPLACE_TORCH,
         )
     } else {
         (
@@ -71,17 +70,18 @@ pub(crate) fn cuda_build(case: &Case<'_>) -> Option<Finding> {
             "uninstall it, and install or compile its ROCm build",
         )
     };
-    Some(
-        with_evidence(
-            Finding::error(if is_cpu_build { CPU_BUILD } else { CUDA_BUILD }, message),
-            [build],
-        )
-        .with_fix(fix),
-    )
+    let code = if is_cpu_build { CPU_BUILD } else { CUDA_BUILD };
+    let finding = Finding::error(code, message).with_fix(fix);
+    Some(match project.zip(context.gpu().and_then(|gpu| gpu.real)) {
+        Some((project, real)) => {
+            advise::with_build(finding, project, real.into(), context.os, None)
+        }
+        None => finding,
+    })
 }
 
-pub(crate) fn bitsandbytes(case: &Case<'_>) -> Option<Finding> {
-    let after = crate::read::squeeze(&case.window.after);
+pub(crate) fn bitsandbytes(error: &MatchedError<'_>) -> Option<Finding> {
+    let after = crate::read::squeeze(&error.window.after);
     let (_, digits) = after.split_once("libbitsandbytes_rocm")?;
     let number: u16 = digits
         .split(|c: char| !c.is_ascii_digit())
@@ -122,13 +122,13 @@ fn release_of(hip: HipVersion) -> Option<String> {
     })
 }
 
-pub(crate) fn version_not_listed(case: &Case<'_>) -> Option<Finding> {
-    let word = if case.wording.starts_with("is not") {
-        case.window.word_before()
+pub(crate) fn version_not_listed(error: &MatchedError<'_>) -> Option<Finding> {
+    let word = if error.wording.starts_with("is not") {
+        error.window.word_before()
     } else {
-        case.window.word_after()
+        error.window.word_after()
     };
-    let version = if case.wording.contains("HIP") {
+    let version = if error.wording.contains("HIP") {
         word.parse().map(Version::Hip)
     } else {
         word.parse()
@@ -149,9 +149,9 @@ pub(crate) fn version_not_listed(case: &Case<'_>) -> Option<Finding> {
     )
 }
 
-pub(crate) fn cubecl(case: &Case<'_>) -> Option<Finding> {
-    let hip = case
-        .scene
+pub(crate) fn cubecl(error: &MatchedError<'_>) -> Option<Finding> {
+    let hip = error
+        .context
         .clues
         .hip
         .map_or("this HIP".to_owned(), |hip| format!("HIP {hip}"));
@@ -160,12 +160,12 @@ pub(crate) fn cubecl(case: &Case<'_>) -> Option<Finding> {
     Some(Finding::error(VERSION_NOT_LISTED, message).with_fix("cargo update cubecl-hip-sys"))
 }
 
-pub(crate) fn version_file(case: &Case<'_>) -> Option<Finding> {
+pub(crate) fn version_file(error: &MatchedError<'_>) -> Option<Finding> {
     let (before, after) = (
-        crate::read::squeeze(&case.window.before),
-        crate::read::squeeze(&case.window.after),
+        crate::read::squeeze(&error.window.before),
+        crate::read::squeeze(&error.window.after),
     );
-    let root = case.window.word_before();
+    let root = error.window.word_before();
     let ahead_of_path = before
         .strip_suffix(&root.to_ascii_lowercase())?
         .trim_end_matches([':', ')']);

@@ -2,7 +2,8 @@
 
 use memchr::{memchr, memchr2, memrchr};
 
-use super::{INNER_BREAK, prefix};
+use super::cleaned::INNER_BREAK;
+use super::prefix;
 
 const ESC: u8 = 0x1b;
 /// How far back from a chunk's end a place to cut it is sought.

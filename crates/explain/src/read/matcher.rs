@@ -6,7 +6,7 @@ use aho_corasick::Anchored;
 use aho_corasick::automaton::Automaton;
 use aho_corasick::nfa::noncontiguous::NFA;
 
-use super::CONTEXT_BYTES;
+use super::cleaned::CONTEXT_BYTES;
 
 /// Each step of a DFA waits for the one before. Running several side by side fills that wait.
 const LANES: usize = 4;

@@ -1,6 +1,7 @@
 //! From a log's bytes to the places where known strings stand, in bounded memory.
 
 mod clean;
+mod cleaned;
 mod matcher;
 mod not_text;
 mod prefix;
@@ -8,19 +9,12 @@ mod window;
 
 use std::io::{self, Read};
 
+use cleaned::CONTEXT_BYTES;
 pub(crate) use matcher::{Hit, Matcher, squeeze};
 pub(crate) use window::{Window, excerpt};
 
 /// Small enough for a chunk and its copies to stay in the CPU's cache.
 const CHUNK_BYTES: usize = 128 * 1024;
-/// How much text is kept on each side of a hit.
-const CONTEXT_BYTES: usize = 1024;
-
-/// Stands in for each byte of a time stamp, so that lines keep the length at which they were wrapped.
-const BLANK: u8 = 0x01;
-/// A line break that was escaped in the file, and so is not counted in its line numbers.
-const INNER_BREAK: u8 = 0x0b;
-
 /// A stretch of cleaned text, with context around the hits in it.
 pub(crate) struct Chunk<'a> {
     pub(crate) text: &'a [u8],

@@ -2,7 +2,7 @@
 //!
 //! They matter where a collector has put one in the middle of a wrapped message.
 
-use super::{BLANK, INNER_BREAK};
+use super::cleaned::{BLANK, INNER_BREAK};
 
 const MAX_PREFIX_BYTES: usize = 96;
 

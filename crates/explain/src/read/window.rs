@@ -2,7 +2,8 @@
 
 use rocmkit_compat::Excerpt;
 
-use super::{BLANK, Hit, INNER_BREAK, squeeze};
+use super::cleaned::{BLANK, INNER_BREAK};
+use super::matcher::{Hit, squeeze};
 
 /// How much of the context on each side goes into a window.
 const RADIUS: usize = 640;
@@ -23,6 +24,8 @@ pub(crate) struct Window {
     pub(crate) before: String,
     pub(crate) matched: String,
     pub(crate) after: String,
+    /// Where in `after` the hit's line was joined to the next. That it was wrapped there is a guess.
+    first_join: Option<usize>,
 }
 
 impl Window {
@@ -32,7 +35,9 @@ impl Window {
             text.len().min(hit.end + RADIUS),
         );
         let width = wrap_width(&text[from..to]);
-        let mut column = 0;
+        let (mut column, mut first_join) = (0, None);
+        // A log pasted from a web page has no-break spaces.
+        let to_text = |bytes: &[u8]| String::from_utf8_lossy(bytes).replace('\u{a0}', " ");
         let [before, matched, after] =
             [from..hit.start, hit.start..hit.end, hit.end..to].map(|range| {
                 let mut joined = Vec::with_capacity(range.len());
@@ -43,6 +48,8 @@ impl Window {
                             // A break right after a blanked record ends nothing.
                             if Some(column) != width && (at == 0 || text[at - 1] != BLANK) {
                                 joined.push(b'\n');
+                            } else if at >= hit.end && first_join.is_none() {
+                                first_join = Some(to_text(&joined).len());
                             }
                             column = 0;
                         }
@@ -52,14 +59,19 @@ impl Window {
                         }
                     }
                 }
-                // A log pasted from a web page has no-break spaces.
-                String::from_utf8_lossy(&joined).replace('\u{a0}', " ")
+                to_text(&joined)
             });
         Self {
             before,
             matched,
             after,
+            first_join,
         }
+    }
+
+    /// The text after the hit, up to where a line was joined to it, if one was.
+    pub(crate) fn until_join(&self) -> Option<&str> {
+        self.after.get(..self.first_join?)
     }
 
     /// The part of the hit's line before it.

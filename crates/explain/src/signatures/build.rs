@@ -1,7 +1,7 @@
 //! Errors of compiling and configuring.
 
-use super::Meaning::{Issue, Plain, Reasoned};
-use super::{CLANG, Group, REPORTS, group, row};
+use super::rows::Meaning::{Issue, Plain, Reasoned};
+use super::rows::{CLANG, Group, REPORTS, group, row};
 use crate::codes::*;
 use crate::diagnose::compiling;
 

@@ -1,7 +1,7 @@
 //! Errors of a running program whose kernels are missing, or crash.
 
-use super::Meaning::{Issue, Reasoned};
-use super::{Group, HIP, OLLAMA, REPORTS, ROCR, group, row};
+use super::rows::Meaning::{Issue, Reasoned};
+use super::rows::{Group, HIP, OLLAMA, REPORTS, ROCR, group, row};
 use crate::codes::*;
 use crate::diagnose::{crashes, kernels, math};
 

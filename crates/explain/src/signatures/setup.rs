@@ -1,7 +1,7 @@
 //! Errors of loading libraries and of reaching the GPU.
 
-use super::Meaning::{Plain, Reasoned};
-use super::{Group, HIP, OLLAMA, REPORTS, ROCR, group, row};
+use super::rows::Meaning::{Plain, Reasoned};
+use super::rows::{Group, HIP, OLLAMA, REPORTS, ROCR, group, row};
 use crate::codes::*;
 use crate::diagnose::{access, libraries, packages};
 

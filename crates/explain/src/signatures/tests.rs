@@ -1,5 +1,5 @@
-use rocmkit_compat::Machine;
 use rocmkit_compat::knowledge::KnownIssue;
+use rocmkit_compat::{Finding, Machine};
 
 use super::*;
 use crate::Log;

@@ -5,7 +5,7 @@ use std::fmt;
 use gfx_arch::{Override, Processor, TargetId};
 use rocm_version::{HipVersion, RocmVersion};
 use rocmkit_compat::knowledge::Project;
-use rocmkit_compat::{InstalledRocm, Machine, Os, Platform, Rocm};
+use rocmkit_compat::{Finding, InstalledRocm, Machine, Os, Platform, Rocm, advise};
 
 use crate::clues::{Clues, LoggedGpu, Mark};
 
@@ -50,12 +50,26 @@ impl Gpu {
         })
     }
 
+    /// The GPU that all these names mean, if they mean one.
+    fn only_one(named: &[gfx_arch::Gpu]) -> Option<Self> {
+        let best = named
+            .iter()
+            .find(|it| it.name().is_some())
+            .or(named.first())?;
+        let is_only = named.iter().all(|it| it.processor() == best.processor());
+        Self::logged(&LoggedGpu {
+            target: None,
+            product: is_only.then_some(*best),
+            index: None,
+        })
+    }
+
     pub(super) fn processor(&self) -> Processor {
         self.reported.processor()
     }
 
     /// The override that makes it pass for another GPU.
-    pub(super) fn disguise(&self) -> Option<Override> {
+    pub(super) fn active_override(&self) -> Option<Override> {
         Override::between(self.real?, self.processor())
     }
 }
@@ -70,7 +84,8 @@ impl fmt::Display for Gpu {
     }
 }
 
-pub(super) struct Scene<'a> {
+/// The machine and software that a log shows.
+pub(crate) struct LogContext<'a> {
     pub(super) clues: &'a Clues,
     pub(super) gpus: Vec<Gpu>,
     pub(super) os: Os,
@@ -80,18 +95,18 @@ pub(super) struct Scene<'a> {
     pub(super) install: Option<&'a InstalledRocm>,
 }
 
-impl<'a> Scene<'a> {
-    pub(super) fn new(clues: &'a Clues, machine: &'a Machine) -> Self {
+impl<'a> LogContext<'a> {
+    pub(crate) fn new(clues: &'a Clues, machine: &'a Machine) -> Self {
         let logged: Vec<_> = clues.gpus.iter().filter_map(Gpu::logged).collect();
         let mut gpus: Vec<_> = (0..)
             .zip(machine.devices())
             .filter_map(|(index, device)| {
                 let (target, real) = (device.target()?, device.real_processor());
                 // The log may show the same GPU under an override that the machine's description lacks.
-                let disguised = logged
+                let overridden = logged
                     .iter()
-                    .find(|gpu| gpu.real == real && gpu.disguise().is_some());
-                let plain = Gpu::of_target(disguised.map_or(target, |gpu| gpu.reported));
+                    .find(|gpu| gpu.real == real && gpu.active_override().is_some());
+                let plain = Gpu::of_target(overridden.map_or(target, |gpu| gpu.reported));
                 let integrated = device.integrated().unwrap_or(plain.integrated);
                 Some(Gpu {
                     real,
@@ -106,8 +121,14 @@ impl<'a> Scene<'a> {
             gpus = logged;
             gpus.sort_by_key(|gpu| gpu.index.unwrap_or(u32::MAX));
         }
-        if let ([], [only]) = (gpus.as_slice(), clues.mentioned.as_slice()) {
-            gpus.push(Gpu::of_target((*only).into()));
+        if gpus.is_empty() {
+            // A machine with another maker's card often has such a CPU too.
+            let is_rocm = clues.has(Mark::HipRuntime) || clues.packaged.is_some();
+            let named = match clues.mentioned.is_empty() && is_rocm {
+                true => &clues.in_cpus,
+                false => &clues.mentioned,
+            };
+            gpus.extend(Gpu::only_one(named));
         }
         let is_windows = clues.has(Mark::Windows) && !clues.has(Mark::Wsl);
         let os = if is_windows {
@@ -115,15 +136,15 @@ impl<'a> Scene<'a> {
         } else {
             machine.platform().map_or(Os::Linux, Platform::os)
         };
-        let posed = clues
+        let reported = clues
             .gfx_override
             .as_ref()
             .and_then(|value| value.as_ref().ok()?.processor());
         // The variable belongs to ROCr, which HIP on Windows does not use.
-        if let Some(posed) = posed.filter(|_| os == Os::Linux) {
+        if let Some(reported) = reported.filter(|_| os == Os::Linux) {
             for gpu in &mut gpus {
-                if gpu.processor() != posed {
-                    gpu.reported = posed.into();
+                if gpu.processor() != reported {
+                    gpu.reported = reported.into();
                 } else if gpu.name.is_none() && machine.devices().is_empty() {
                     gpu.real = None;
                 }
@@ -148,7 +169,7 @@ impl<'a> Scene<'a> {
     }
 
     /// Whether an error that CUDA words alike came from ROCm.
-    pub(super) fn is_amd(&self) -> bool {
+    pub(crate) fn is_amd(&self) -> bool {
         let is_rocm_build = self.has(Mark::HipRuntime) || self.clues.packaged.is_some();
         is_rocm_build || (self.has_only_amd_gpus() && !self.has(Mark::CudaBuild))
     }
@@ -199,22 +220,18 @@ impl<'a> Scene<'a> {
         Some(known.cloned().unwrap_or_else(|| Gpu::of_target(target)))
     }
 
-    /// A line that names a published build of `project` for `processor`, or says that none is known.
-    pub(super) fn known_build(
+    /// Adds the published build of `project` to try on `processor`, if the project is known.
+    pub(super) fn with_build(
         &self,
+        finding: Finding,
         project: Option<Project>,
         processor: Processor,
-    ) -> Option<String> {
-        let project = project?;
-        Some(
-            match project.builds_for(processor.as_str(), self.os).next() {
-                Some(build) => format!(
-                    "{} covers {processor}: {}",
-                    build.name(),
-                    build.install_line(processor.as_str())
-                ),
-                None => format!("no published build of {project} is known to cover {processor}"),
-            },
-        )
+    ) -> Finding {
+        match project {
+            Some(project) => {
+                advise::with_build_as_evidence(finding, project, processor.into(), self.os)
+            }
+            None => finding,
+        }
     }
 }
