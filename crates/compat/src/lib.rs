@@ -16,7 +16,7 @@ mod words;
 pub use artifact::*;
 pub use check::{Report, Verdict, check};
 #[doc(hidden)]
-pub use fitness::severity_of;
+pub use fitness::{kernel_files, platform, severity_of};
 pub use machine::*;
 pub use rocmkit_finding::{Code, Excerpt, Finding, Severity, codes};
 #[doc(inline)]

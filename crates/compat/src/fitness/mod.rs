@@ -71,7 +71,7 @@ fn graded(answer: Answer, code: Code, message: String) -> Judged {
 }
 
 /// The machine's platform. One that only flags describe is plain Linux.
-pub(crate) fn platform(machine: &Machine) -> Platform {
+pub fn platform(machine: &Machine) -> Platform {
     let platform = machine
         .platform()
         .cloned()
@@ -83,7 +83,7 @@ pub(crate) fn platform(machine: &Machine) -> Platform {
 }
 
 /// The kernel files of a machine's ROCm; `None` if it has no ROCm, or the tables lack its release.
-pub(crate) fn kernel_files(rocm: &Rocm, component: Component, os: Os) -> Option<KernelFiles<'_>> {
+pub fn kernel_files(rocm: &Rocm, component: Component, os: Os) -> Option<KernelFiles<'_>> {
     match rocm {
         Rocm::Release(version) => version
             .known_line()

@@ -61,6 +61,8 @@ pub(crate) struct Clues {
     pub(crate) installed: Option<RocmVersion>,
     /// The release in a package's version, as in `2.8.0+rocm6.4`.
     pub(crate) packaged: Option<RocmVersion>,
+    /// The version of torch, as in `torch 2.8.0+rocm6.4`.
+    pub(crate) torch: Option<String>,
     pub(crate) hip: Option<HipVersion>,
     /// The last value of `HSA_OVERRIDE_GFX_VERSION`, or its text if it is malformed.
     pub(crate) gfx_override: Option<Result<GfxVersion, String>>,

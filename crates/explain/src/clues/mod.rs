@@ -12,7 +12,7 @@ use rocm_version::{Status, Version};
 pub(crate) use facts::{Clues, LoggedGpu, Mark};
 pub(crate) use gpus::target_at;
 
-use crate::read::{Hit, Window};
+use crate::read::{Hit, Window, squeeze};
 use crate::recent::Recent;
 
 /// What follows a string, or what it shows.
@@ -133,6 +133,7 @@ impl Clues {
         }
         if let Ok(version) = format!("rocm{word}").parse() {
             self.note_version(version, window.before.ends_with(['+', '.']));
+            self.torch = self.torch.take().or_else(|| torch_version(window));
         }
     }
 
@@ -212,6 +213,18 @@ impl Clues {
             .collect();
         self.visibility = Some((format!("{api}_VISIBLE_DEVICES"), value));
     }
+}
+
+/// The `2.8.0` of `torch 2.8.0+rocm6.4`, for a hit on `rocm`.
+fn torch_version(window: &Window) -> Option<String> {
+    let line = squeeze(window.line_before());
+    let after = line.strip_suffix('+')?.rsplit_once("torch")?.1;
+    let version = after
+        .trim_start_matches("version")
+        .trim_start_matches([':', '=', '-']);
+    version
+        .starts_with(|c: char| c.is_ascii_digit())
+        .then(|| version.to_owned())
 }
 
 /// Whether a digit comes next, after at most a dash and a wrapped line's break.

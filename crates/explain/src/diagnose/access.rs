@@ -1,10 +1,12 @@
 //! Why the GPU cannot be reached.
 
 use gfx_arch::Processor;
-use rocmkit_compat::knowledge::KnownIssue;
+use rocmkit_compat::knowledge::OverrideGrade;
 use rocmkit_compat::{Code, Finding};
 
+use super::context::Gpu;
 use super::matched::MatchedError;
+use super::overrides::wrong_override;
 use super::words::of_issue;
 use crate::clues::Mark;
 use crate::codes::{
@@ -104,15 +106,11 @@ pub(crate) fn no_gpu(error: &MatchedError<'_>) -> Option<Finding> {
     if let Some(Err(value)) = &context.clues.gfx_override {
         return Some(malformed(value));
     }
-    let rejected = KnownIssue::by_id("gfx803-rejected").filter(|issue| {
-        context
-            .gpu()
-            .is_some_and(|gpu| issue.affects_processor(gpu.processor().as_str()))
-            && context
-                .release()
-                .is_some_and(|release| issue.affects_release(release))
-    });
-    if let Some(issue) = rejected {
+    // The runtime drops a GPU that passes for no target.
+    if context.gpu().and_then(Gpu::active_override) == Some(OverrideGrade::NoTarget) {
+        return wrong_override(context);
+    }
+    if let Some(issue) = context.issue("gfx803-rejected", context.gpu()) {
         return Some(of_issue(KNOWN_ISSUE, issue));
     }
     Some(match &context.clues.visibility {

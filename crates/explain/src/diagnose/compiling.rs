@@ -1,8 +1,10 @@
 //! Builds that fail over a target or a release.
 
 use gfx_arch::{Processor, TargetId};
-use rocm_version::{Release, ReleaseLine, RocmVersion};
-use rocmkit_compat::knowledge::{Component, KnownIssue, describe_lines};
+use rocm_version::{ReleaseLine, RocmVersion};
+use rocmkit_compat::knowledge::{
+    Answer, Component, KnownIssue, describe_lines, knows_gpu, lines_where,
+};
 use rocmkit_compat::{Finding, Os};
 
 use super::context::LogContext;
@@ -54,10 +56,12 @@ pub(crate) fn bad_target(error: &MatchedError<'_>) -> Option<Finding> {
             );
         }
     };
-    let facts = processor.facts();
-    if let Some(last) = facts.and_then(|facts| facts.last_llvm()) {
+    let own = error.context.installed();
+    let recognition = own.map(|release| knows_gpu(&[release], processor));
+    let last_llvm = processor.facts().and_then(|facts| facts.last_llvm());
+    if let Some(last) = last_llvm.filter(|_| recognition.as_ref().is_none_or(|it| it.is_retired)) {
         let fix = KnownIssue::by_id("gfx940-removed")
-            .filter(|issue| issue.affects_processor(processor.as_str()))
+            .filter(|issue| issue.affects(processor))
             .and_then(KnownIssue::fix);
         let fix = format!(
             "drop it from AMDGPU_TARGETS or GPU_TARGETS{}",
@@ -68,23 +72,18 @@ pub(crate) fn bad_target(error: &MatchedError<'_>) -> Option<Finding> {
             fix,
         );
     }
-    let knows = |release: &&Release| {
-        release
-            .llvm_major()
-            .zip(facts)
-            .is_some_and(|(llvm, facts)| u32::from(llvm) >= facts.first_llvm())
-    };
-    let is_newer = |release: &&Release| {
-        error
-            .context
-            .installed()
-            .is_none_or(|own| release.version().line() > own.line())
-    };
-    let first = Release::all()
-        .iter()
-        .filter(is_newer)
-        .find(knows)
-        .map(|release| release.version().line());
+    if recognition.is_some_and(|it| it.answer == Answer::Yes) {
+        return found(
+            format!(
+                "the build used a compiler that does not know {processor}, although {compiler} does"
+            ),
+            "build with the hipcc or amdclang++ of that ROCm, and look for an older clang on PATH"
+                .to_owned(),
+        );
+    }
+    let first = lines_where(|release| knows_gpu(&[release], processor).answer == Answer::Yes)
+        .into_iter()
+        .find(|line| own.is_none_or(|own| *line > own.line()));
     let upgrade = first.map_or("upgrade ROCm".to_owned(), |first| {
         format!("upgrade to ROCm {first} or later")
     });
@@ -127,7 +126,9 @@ pub(crate) fn rocwmma_target(error: &MatchedError<'_>) -> Option<Finding> {
         .map_or("this rocWMMA".to_owned(), |release| {
             format!("the rocWMMA of ROCm {release}")
         });
-    let covering = Component::Rocwmma.lines_covering(&target, Os::Linux);
+    let covering = processor.map_or(Vec::new(), |it| {
+        Component::Rocwmma.releases_with_kernels(it.into(), Os::Linux)
+    });
     let covering =
         (!covering.is_empty()).then(|| format!("it does in ROCm {}", describe_lines(&covering)));
     let finding = Finding::error(
@@ -152,8 +153,8 @@ pub(crate) fn rocwmma_fp16(error: &MatchedError<'_>) -> Option<Finding> {
     let (release, processor) = (error.context.installed(), compiled_for(error));
     let fits = |issue: &&KnownIssue| {
         let is_about_fp16 = error.window.has_near(&["half", "Float16"]);
-        release.is_some_and(|release| issue.affects_release(release))
-            && processor.is_some_and(|it| issue.affects_processor(it.as_str()))
+        (processor.zip(release))
+            .is_some_and(|(it, release)| error.context.allows(issue, it, release))
             && (is_about_fp16 || !issue.id().ends_with("fp16"))
     };
     let mut issues = ["rocwmma-2-2-fp16", "rocwmma-2-0-fp16", "rocwmma-gfx12"]

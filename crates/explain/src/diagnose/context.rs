@@ -2,9 +2,11 @@
 
 use std::fmt;
 
-use gfx_arch::{Override, Processor, TargetId};
-use rocm_version::{HipVersion, RocmVersion};
-use rocmkit_compat::knowledge::Project;
+use gfx_arch::{Processor, TargetId};
+use rocm_version::{HipVersion, ReleaseLine, RocmVersion};
+use rocmkit_compat::knowledge::{
+    Answer, Component, Fact, KernelFiles, KnownIssue, OverrideGrade, Project, Situation,
+};
 use rocmkit_compat::{Finding, InstalledRocm, Machine, Os, Platform, Rocm, advise};
 
 use crate::clues::{Clues, LoggedGpu, Mark};
@@ -68,9 +70,9 @@ impl Gpu {
         self.reported.processor()
     }
 
-    /// The override that makes it pass for another GPU.
-    pub(super) fn active_override(&self) -> Option<Override> {
-        Override::between(self.real?, self.processor())
+    /// The grade of the override that makes it pass for another GPU.
+    pub(super) fn active_override(&self) -> Option<OverrideGrade> {
+        OverrideGrade::of(self.real?, self.processor())
     }
 }
 
@@ -89,6 +91,8 @@ pub(crate) struct LogContext<'a> {
     pub(super) clues: &'a Clues,
     pub(super) gpus: Vec<Gpu>,
     pub(super) os: Os,
+    is_wsl: bool,
+    rocm: &'a Rocm,
     /// The release that the caller gave.
     given: Option<RocmVersion>,
     /// The install of the machine that the caller gave.
@@ -159,6 +163,9 @@ impl<'a> LogContext<'a> {
             clues,
             gpus,
             os,
+            is_wsl: os == Os::Linux
+                && (clues.has(Mark::Wsl) || rocmkit_compat::platform(machine).is_wsl()),
+            rocm: machine.rocm(),
             given,
             install,
         }
@@ -218,6 +225,50 @@ impl<'a> LogContext<'a> {
             .iter()
             .find(|gpu| gpu.processor() == target.processor());
         Some(known.cloned().unwrap_or_else(|| Gpu::of_target(target)))
+    }
+
+    pub(super) fn platform(&self) -> Platform {
+        match self.is_wsl {
+            true => Platform::new(self.os).with_wsl(),
+            false => Platform::new(self.os),
+        }
+    }
+
+    /// The kernel files of the caller's install. A package that names its release brings its own.
+    pub(super) fn installed_files(&self, component: Component) -> Option<KernelFiles<'a>> {
+        self.install.filter(|_| self.clues.packaged.is_none())?;
+        rocmkit_compat::kernel_files(self.rocm, component, self.os)
+    }
+
+    /// Whether AMD's build of the release has kernels for `target`.
+    pub(super) fn released_kernels(&self, component: Component, target: TargetId) -> Option<Fact> {
+        Some(component.covers_device(target, self.release()?, self.os))
+    }
+
+    /// Whether nothing that is known rules out `issue` on `processor` in `release`.
+    pub(super) fn allows(
+        &self,
+        issue: &KnownIssue,
+        processor: Processor,
+        release: RocmVersion,
+    ) -> bool {
+        let gpu = self.gpus.iter().find(|gpu| gpu.real == Some(processor));
+        let mut situation = Situation::new(processor, release, self.os);
+        situation.wsl = self.is_wsl.then_some(true).or(situation.wsl);
+        situation.product = gpu.and_then(|gpu| gpu.name.as_deref());
+        situation.torch = self.clues.torch.as_deref();
+        issue.applies(&situation) != Answer::No
+    }
+
+    /// The issue with this id, if it fits `gpu` and the release. What is not known must not matter.
+    pub(super) fn issue(&self, id: &str, gpu: Option<&Gpu>) -> Option<&'static KnownIssue> {
+        let issue = KnownIssue::by_id(id)?;
+        let fits_gpu = |release| match gpu.and_then(|gpu| gpu.real) {
+            Some(real) => self.allows(issue, real, release),
+            None => Processor::known().all(|any| self.allows(issue, any, release)),
+        };
+        let in_every_release = || ReleaseLine::all().all(|line| fits_gpu(line.version()));
+        (self.release().map_or_else(in_every_release, fits_gpu)).then_some(issue)
     }
 
     /// Adds the published build of `project` to try on `processor`, if the project is known.

@@ -1,11 +1,11 @@
 //! Crashes. Most are bugs of the program, so a cause is named only where the log shows one.
 
-use rocmkit_compat::knowledge::KnownIssue;
+use rocmkit_compat::knowledge::Answer;
 use rocmkit_compat::{Finding, Severity};
 
 use super::context::LogContext;
-use super::kernels::wrong_override;
 use super::matched::MatchedError;
+use super::overrides::{graded_override, wrong_override};
 use super::words::of_issue;
 use crate::clues::Mark::{
     self, BadMesFirmware, ComfyUi, Hipblaslt, LlamaCpp, Ollama, RocmSmi, SkinnyGemm, Torch, Vllm,
@@ -38,11 +38,13 @@ const ON_THE_HOST: &[Suspect] = &[
 pub(crate) fn gpu_fault(error: &MatchedError<'_>) -> Option<Finding> {
     wrong_override(error.context)
         .or_else(|| known_issue(error.context, ON_THE_GPU.iter().chain(ANYWHERE)))
+        .or_else(|| graded_override(error.context, Answer::Unknown))
 }
 
 pub(crate) fn segfault(error: &MatchedError<'_>) -> Option<Finding> {
     wrong_override(error.context)
         .or_else(|| known_issue(error.context, ON_THE_HOST.iter().chain(ANYWHERE)))
+        .or_else(|| graded_override(error.context, Answer::Unknown))
 }
 
 pub(crate) fn no_smi_devices(error: &MatchedError<'_>) -> Option<Finding> {
@@ -57,17 +59,10 @@ fn known_issue<'a>(
     context: &LogContext<'_>,
     mut suspects: impl Iterator<Item = &'a Suspect>,
 ) -> Option<Finding> {
-    let processor = context.gpu().and_then(|gpu| gpu.real);
     suspects.find_map(|&(id, marks, severity)| {
-        let issue = KnownIssue::by_id(id)?;
-        let in_every_release =
-            || rocm_version::ReleaseLine::all().all(|line| issue.affects_release(line.version()));
-        let applies = issue.affects_processor(processor.as_ref().map_or("", |it| it.as_str()))
-            && context
-                .release()
-                .map_or_else(in_every_release, |release| issue.affects_release(release))
-            && (marks.is_empty() || marks.iter().any(|&mark| context.has(mark)));
-        let finding = applies.then(|| of_issue(KNOWN_ISSUE, issue).with_severity(severity))?;
+        let is_marked = marks.is_empty() || marks.iter().any(|&mark| context.has(mark));
+        let issue = context.issue(id, context.gpu()).filter(|_| is_marked)?;
+        let finding = of_issue(KNOWN_ISSUE, issue).with_severity(severity);
         Some(match severity {
             Severity::Error => finding,
             _ => finding
@@ -78,6 +73,8 @@ fn known_issue<'a>(
 
 #[cfg(test)]
 mod tests {
+    use rocmkit_compat::knowledge::KnownIssue;
+
     use super::*;
 
     #[test]

@@ -2,24 +2,19 @@
 
 use std::fmt::Display;
 
-use gfx_arch::{Override, Processor, TargetId};
-use rocm_version::{ReleaseLine, RocmVersion};
-use rocmkit_compat::knowledge::{
-    Component, Format, KnownIssue, Project, describe_lines, lines_where,
-};
-use rocmkit_compat::{Finding, Os};
+use gfx_arch::TargetId;
+use rocm_version::RocmVersion;
+use rocmkit_compat::Finding;
+use rocmkit_compat::knowledge::{Format, Project, describe_lines, lines_where};
 
 use super::context::{Gpu, LogContext};
 use super::matched::MatchedError;
+use super::overrides::{is_usual, override_in_force, stopgap, wrong_override};
 use super::words::{joined, of_issue, with_evidence};
 use crate::clues::Mark;
 use crate::codes::{
-    IGPU_FIRST, KNOWN_ISSUE, MISSING_DEVICE_PACKAGE, NO_CODE_FOR_TARGET, OVERRIDE_WRONG,
-    UNSUPPORTED_FORMAT,
+    IGPU_FIRST, KNOWN_ISSUE, MISSING_DEVICE_PACKAGE, NO_CODE_FOR_TARGET, UNSUPPORTED_FORMAT,
 };
-
-/// The release whose targets stand for those of a typical package, when a log names neither.
-const TYPICAL_RELEASE: ReleaseLine = ReleaseLine::new(7, 0);
 
 /// "invalid device function" and its kin: an override, an integrated GPU, a device package, or the build.
 pub(crate) fn no_code(error: &MatchedError<'_>) -> Option<Finding> {
@@ -83,11 +78,8 @@ fn not_built(context: &LogContext<'_>, gpu: &Gpu) -> Finding {
         return Finding::error(NO_CODE_FOR_TARGET, message).with_fix(fix);
     }
     let real = gpu.real.unwrap_or(processor);
-    let active_override = gpu.active_override().map(|it| {
-        format!(
-            ", which HSA_OVERRIDE_GFX_VERSION={} makes pass for {processor}",
-            it.value()
-        )
+    let active_override = (gpu.active_override().and(processor.version())).map(|value| {
+        format!(", which HSA_OVERRIDE_GFX_VERSION={value} makes pass for {processor}")
     });
     let message = format!(
         "the software holds no code for {gpu}{}",
@@ -123,71 +115,6 @@ fn not_built(context: &LogContext<'_>, gpu: &Gpu) -> Finding {
     );
     let finding = with_evidence(Finding::error(NO_CODE_FOR_TARGET, message), evidence);
     context.with_build(finding.with_fix(fix), context.clues.project(), real)
-}
-
-/// An override worth trying towards one of `available`, or if that is empty, towards a usual target.
-pub(super) fn stopgap(
-    context: &LogContext<'_>,
-    gpu: &Gpu,
-    available: &[Processor],
-) -> Option<String> {
-    let release = context
-        .release()
-        .filter(|it| it.known_line().is_some())
-        .unwrap_or(TYPICAL_RELEASE.version());
-    let usual = Component::Rocblas
-        .processors(release)
-        .filter_map(Processor::new)
-        .filter(|_| available.is_empty());
-    let candidates = available
-        .iter()
-        .copied()
-        .chain(usual)
-        .filter(|it| *it != gpu.processor());
-    let best = Override::best(gpu.real?, candidates)
-        .filter(|it| it.is_listed() && context.os == Os::Linux)?;
-    Some(format!(
-        "set HSA_OVERRIDE_GFX_VERSION={} ({}, and not supported by AMD)",
-        best.value(),
-        best.safety()
-    ))
-}
-
-fn override_in_force(context: &LogContext<'_>) -> Option<String> {
-    let value = context.clues.gfx_override.as_ref()?.as_ref().ok()?;
-    Some(format!(
-        "HSA_OVERRIDE_GFX_VERSION is {value}: try without it first"
-    ))
-}
-
-/// The finding for a GPU that passes for one whose code it cannot run.
-pub(super) fn wrong_override(context: &LogContext<'_>) -> Option<Finding> {
-    let gpu = context.gpu()?;
-    let active_override = gpu
-        .active_override()
-        .filter(|it| !it.safety().is_worth_trying())?;
-    let message = format!(
-        "HSA_OVERRIDE_GFX_VERSION={} makes {gpu} report as {}",
-        active_override.value(),
-        active_override.posing_as()
-    );
-    let inferred = context
-        .clues
-        .gfx_override
-        .is_none()
-        .then(|| "the log does not show the variable, but name and target disagree".to_owned());
-    let evidence = [
-        Some(format!(
-            "{}: {}",
-            active_override.safety(),
-            active_override.reason()
-        )),
-        inferred,
-    ];
-    Some(
-        with_evidence(Finding::error(OVERRIDE_WRONG, message), evidence)
-            .with_fix("unset HSA_OVERRIDE_GFX_VERSION"),
-    )
 }
 
 /// The finding for an integrated GPU beside a card, if that is what failed. `named` is the target in the error.
@@ -238,11 +165,8 @@ pub(super) fn integrated_first(
 
 /// Whether the software is likely to have code for `gpu`: by its list, or else by rocBLAS's in its release.
 fn is_covered(context: &LogContext<'_>, gpu: &Gpu) -> bool {
-    let release = context.release().unwrap_or(TYPICAL_RELEASE.version());
     match context.clues.built_for.as_slice() {
-        [] => Component::Rocblas
-            .covers(gpu.processor().as_str(), release, Os::Linux)
-            .is_yes(),
+        [] => is_usual(context, gpu.reported),
         built => built
             .iter()
             .any(|code| code.runs_on(gpu.reported.with_defaults())),
@@ -264,16 +188,10 @@ fn torch_device_line(target: impl Display) -> String {
 
 fn device_package(context: &LogContext<'_>, gpu: Option<&Gpu>) -> Finding {
     let target = gpu.map_or("<target>".to_owned(), |gpu| gpu.processor().to_string());
-    let applies = |issue: &&KnownIssue| {
-        issue.affects_processor(&target)
-            && context
-                .release()
-                .is_some_and(|release| issue.affects_release(release))
-    };
     let ids = ["gfx1250-strict"]
         .into_iter()
         .chain(context.has(Mark::Torch).then_some("gfx90a-torch-kpack"));
-    if let Some(issue) = ids.filter_map(KnownIssue::by_id).find(applies) {
+    if let Some(issue) = ids.filter_map(|id| context.issue(id, gpu)).next() {
         let install = format!("if `amd-torch-device-{target}` is not installed, that comes first");
         return with_evidence(
             of_issue(KNOWN_ISSUE, issue),

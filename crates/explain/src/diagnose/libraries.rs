@@ -6,7 +6,7 @@ use rocmkit_compat::knowledge::{
 use rocmkit_compat::{Finding, Os};
 
 use super::matched::MatchedError;
-use super::words::with_evidence;
+use super::words::{cited, with_evidence};
 use crate::clues::Mark;
 use crate::codes::{DISTRO_MISMATCH, MISSING_LIBRARY, MISSING_SYMBOL_VERSION, MIXED_RUNTIMES};
 
@@ -83,7 +83,7 @@ pub(crate) fn missing(error: &MatchedError<'_>) -> Option<Finding> {
                 (
                     format!("the software needs {name}, which ROCm {release} does not have"),
                     own_build,
-                    [instead, fact.caveat()],
+                    instead,
                 )
             } else {
                 let message = format!(
@@ -92,7 +92,7 @@ pub(crate) fn missing(error: &MatchedError<'_>) -> Option<Finding> {
                 (
                     message,
                     format!("{own_build}, or install {releases}"),
-                    [instead, fact.caveat()],
+                    instead,
                 )
             }
         }
@@ -104,12 +104,12 @@ pub(crate) fn missing(error: &MatchedError<'_>) -> Option<Finding> {
                 "install ROCm's {} package, and add {search_path}",
                 library.name()
             ),
-            [fact.caveat(), None],
+            None,
         ),
         _ if lines.is_empty() => (
             format!("the software needs {name}, a ROCm library that was not found"),
             format!("install the ROCm that it was built for, and add {search_path}"),
-            [None, None],
+            None,
         ),
         _ => (
             format!(
@@ -118,10 +118,7 @@ pub(crate) fn missing(error: &MatchedError<'_>) -> Option<Finding> {
             format!(
                 "use a build of the software for the ROCm that you have, or install {releases} and add {search_path}"
             ),
-            [
-                Some("`rocmkit rocm` shows which ROCm is installed".to_owned()),
-                None,
-            ],
+            Some("`rocmkit rocm` shows which ROCm is installed".to_owned()),
         ),
     };
     if name == "librocm_smi64.so.6" {
@@ -130,13 +127,11 @@ pub(crate) fn missing(error: &MatchedError<'_>) -> Option<Finding> {
     let removed =
         library.name() == "rocm_smi64" && lines.last().is_some_and(|last| last.major() >= 10);
     let removed = removed.then(|| "ROCm 10.1 removed ROCm SMI; AMD SMI replaces it".to_owned());
-    Some(
-        with_evidence(
-            Finding::error(MISSING_LIBRARY, message),
-            evidence.into_iter().chain([removed]),
-        )
-        .with_fix(fix),
-    )
+    let fact = installed
+        .map(|(_, fact)| fact)
+        .filter(|it| it.answer() != Answer::Unknown);
+    let finding = cited(Finding::error(MISSING_LIBRARY, message), fact);
+    Some(with_evidence(finding, [evidence, removed]).with_fix(fix))
 }
 
 /// A library of the distribution that one of ROCm's own programs needs.

@@ -1,23 +1,21 @@
 //! Kernel libraries that have nothing for the GPU.
 
-use gfx_arch::Processor;
-use rocmkit_compat::knowledge::{Component, Fact, KnownIssue, Subject, describe_lines};
+use rocm_version::ReleaseLine;
+use rocmkit_compat::knowledge::{
+    Component, Fact, KernelFiles, KnownIssue, Subject, describe_lines,
+};
 use rocmkit_compat::{Finding, Os, Severity};
 
-use super::context::LogContext;
-use super::kernels::{integrated_first, stopgap, wrong_override};
+use super::kernels::integrated_first;
 use super::matched::MatchedError;
-use super::words::{joined, of_issue, with_evidence};
+use super::overrides::{stopgap, wrong_override};
+use super::words::{cited, joined, of_issue, with_evidence};
 use crate::clues::Mark;
 use crate::codes::{AOTRITON_NO_KERNELS, HIPBLASLT_NO_KERNELS, KNOWN_ISSUE, ROCBLAS_NO_KERNELS};
 
 /// What stands before the GPU's target in these messages, without blanks.
 const TARGET_LABELS: &[&str] = &["gpuarch:", "gpu_type=", "gfx_target=", "onarchitecture"];
 const FILE_LABELS: &[&str] = &["tensilelibrary_lazy_", "tensilelibrary_"];
-
-fn coverage(context: &LogContext<'_>, component: Component, processor: Processor) -> Option<Fact> {
-    Some(component.covers(processor.as_str(), context.release()?, context.os))
-}
 
 pub(crate) fn rocblas(error: &MatchedError<'_>) -> Option<Finding> {
     let context = error.context;
@@ -53,12 +51,11 @@ pub(crate) fn rocblas(error: &MatchedError<'_>) -> Option<Finding> {
         .map(|it| it.processor())
         .filter(|_| is_skipped)
         .collect();
-    // A package that names its release bundles its own rocBLAS.
-    let install = context.install.filter(|_| context.clues.packaged.is_none());
-    let installed: Vec<_> = install
-        .iter()
-        .flat_map(|install| install.rocblas.iter().flatten().copied())
-        .collect();
+    let files = context.installed_files(Component::Rocblas);
+    let installed = match files {
+        Some(KernelFiles::Listed(served, _)) => served.iter().copied().collect(),
+        _ => Vec::new(),
+    };
     let available = match &context.clues.tensile_files {
         _ if is_skipped => &listed,
         logged if logged.is_empty() => &installed,
@@ -66,31 +63,27 @@ pub(crate) fn rocblas(error: &MatchedError<'_>) -> Option<Finding> {
     };
     let list =
         (!available.is_empty()).then(|| format!("it has kernels for: {}", joined(available)));
-    let fact = coverage(context, Component::Rocblas, processor);
+    let in_install = files.map(|files| Component::Rocblas.has_kernels(gpu.reported, files));
+    let fact = (in_install.filter(Fact::is_yes))
+        .or_else(|| context.released_kernels(Component::Rocblas, gpu.reported));
     let subject = context
         .release()
         .map_or("this rocBLAS".to_owned(), |release| {
             format!("the rocBLAS of ROCm {release}")
         });
 
-    if let Some(fact) = fact.filter(Fact::is_yes) {
+    if fact.is_some_and(|it| it.is_yes()) {
         let message = format!(
             "{subject} covers {processor}, but its kernel files for it are not installed, or not where it looks"
         );
-        return Some(
-            with_evidence(
-                Finding::error(ROCBLAS_NO_KERNELS, message),
-                [list, fact.caveat()],
-            )
-            .with_fix(restore),
-        );
+        let finding = cited(Finding::error(ROCBLAS_NO_KERNELS, message), fact);
+        return Some(with_evidence(finding, [list]).with_fix(restore));
     }
-    let covering = Component::Rocblas.lines_covering(processor.as_str(), context.os);
-    let is_about_rocblas = |issue: &&KnownIssue| {
-        issue.subject() == Subject::Component(Component::Rocblas) && issue.condition().is_none()
-    };
-    let issue = context.release().and_then(|release| {
-        KnownIssue::of(processor.as_str(), release, context.os).find(is_about_rocblas)
+    let covering = Component::Rocblas.releases_with_kernels(gpu.reported, context.os);
+    let issue = KnownIssue::all().iter().find(|issue| {
+        issue.subject() == Subject::Component(Component::Rocblas)
+            && issue.condition().is_none()
+            && (context.release()).is_some_and(|release| context.allows(issue, processor, release))
     });
     let mut fix = match issue.and_then(KnownIssue::fix) {
         Some(fix) => fix.to_owned(),
@@ -126,30 +119,18 @@ pub(crate) fn hipblaslt_unsupported(error: &MatchedError<'_>) -> Option<Finding>
     let context = error.context;
     let falls_back = error.window.has_near(&["Overriding blas backend"]);
     let gpu = context.gpu();
-    let is_covered = |processor| {
-        Component::Hipblaslt
-            .covers(
-                processor,
-                rocm_version::ReleaseLine::newest().version(),
-                Os::Linux,
-            )
-            .is_yes()
-    };
     if error.wording.starts_with("HIPBLAS_STATUS") {
         // The status is also that of a shape or type that hipBLASLt has no kernel for.
-        let processor = gpu?.processor();
-        let fact = coverage(context, Component::Hipblaslt, processor);
-        if fact.map_or_else(|| is_covered(processor.as_str()), |fact| !fact.is_no()) {
+        let target = gpu?.reported;
+        let newest = || {
+            Component::Hipblaslt.covers_device(target, ReleaseLine::newest().version(), Os::Linux)
+        };
+        let fact = context.released_kernels(Component::Hipblaslt, target);
+        if fact.map_or_else(|| newest().is_yes(), |fact| !fact.is_no()) {
             return None;
         }
     }
-    let regression = KnownIssue::by_id("gfx1100-torch-hipblaslt").filter(|issue| {
-        !falls_back
-            && gpu.is_some_and(|gpu| issue.affects_processor(gpu.processor().as_str()))
-            && context
-                .release()
-                .is_some_and(|release| issue.affects_release(release))
-    });
+    let regression = (context.issue("gfx1100-torch-hipblaslt", gpu)).filter(|_| !falls_back);
     if let Some(issue) = regression {
         return Some(of_issue(KNOWN_ISSUE, issue));
     }
@@ -177,7 +158,7 @@ pub(crate) fn hipblaslt_files(error: &MatchedError<'_>) -> Option<Finding> {
         .as_ref()
         .map_or("this GPU".to_owned(), ToString::to_string);
     let covering =
-        gpu.map(|gpu| Component::Hipblaslt.lines_covering(gpu.processor().as_str(), Os::Linux));
+        gpu.map(|gpu| Component::Hipblaslt.releases_with_kernels(gpu.reported, Os::Linux));
     let (message, fix) = if covering.is_some_and(|lines| lines.is_empty()) {
         (
             format!("hipBLASLt is not built for {whom}"),

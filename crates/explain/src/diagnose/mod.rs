@@ -8,6 +8,7 @@ pub(crate) mod kernels;
 pub(crate) mod libraries;
 mod matched;
 pub(crate) mod math;
+mod overrides;
 pub(crate) mod packages;
 mod words;
 

@@ -1,6 +1,6 @@
 //! Wording that several diagnoses share.
 
-use rocmkit_compat::knowledge::KnownIssue;
+use rocmkit_compat::knowledge::{Fact, KnownIssue};
 use rocmkit_compat::{Code, Finding};
 
 /// The finding for a symptom of a known issue.
@@ -12,11 +12,17 @@ pub(crate) fn of_issue(code: Code, issue: &KnownIssue) -> Finding {
         .unwrap_or_default();
     let finding = Finding::error(code, issue.summary())
         .with_evidence(format!("known for ROCm {}{targets}", releases.join(", ")))
-        .with_evidence(issue.citation());
+        .with_citation(issue.basis().weakness(), issue.source());
     match issue.fix() {
         Some(fix) => finding.with_fix(fix),
         None => finding.with_fix("none is known; try another ROCm release"),
     }
+}
+
+/// Names the source of the row that a finding rests on.
+pub(super) fn cited(finding: Finding, fact: Option<Fact>) -> Finding {
+    let weakness = fact.and_then(|it| it.basis().weakness());
+    finding.with_citation(weakness, fact.and_then(|it| it.source()))
 }
 
 /// Adds the lines of evidence that there are.
