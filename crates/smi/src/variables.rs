@@ -21,6 +21,11 @@ const DXG: &str = "HSA_ENABLE_DXG_DETECTION";
 /// assert_eq!(variables.iter().count(), 1);
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(
+    feature = "schemars",
+    derive(schemars::JsonSchema),
+    schemars(inline, description = "The variables that steer HIP.")
+)]
 #[serde(transparent)]
 pub struct Variables(BTreeMap<String, String>);
 

@@ -14,14 +14,25 @@ use crate::Variables;
 /// reads it with the same code as a real machine. A GPU's unique id is its serial number, so a
 /// recording holds a stand-in for each.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[cfg_attr(
+    feature = "schemars",
+    schemars(
+        description = "What the kernel's files held. Paths start at the root, with no leading slash."
+    )
+)]
 #[serde(default)]
 pub struct Recording {
     pub(crate) variables: Variables,
+    /// The paths that were looked for.
     entries: BTreeMap<String, Entry>,
+    /// The names in each folder that was listed.
     folders: BTreeMap<String, Vec<String>>,
+    /// The text of each file that was read. Each GPU's `unique_id` is replaced by a small number.
     files: BTreeMap<String, String>,
-    /// In hexadecimal.
+    /// The bytes of each `gpu_metrics` file, in hexadecimal.
     binary_files: BTreeMap<String, String>,
+    /// Why a file that exists gave nothing.
     unreadable: BTreeMap<String, Unreadable>,
 }
 
