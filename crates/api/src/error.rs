@@ -42,6 +42,11 @@ impl Error {
         Self::Argument(message.to_string())
     }
 
+    /// For a command that reads a real machine.
+    pub(crate) fn only_described() -> Self {
+        Self::argument("the machine is only described: give this one, a root folder or a snapshot")
+    }
+
     pub(crate) fn reading(name: impl ToString) -> impl FnOnce(io::Error) -> Self {
         move |source| Self::Read {
             name: name.to_string(),

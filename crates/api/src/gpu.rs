@@ -4,6 +4,7 @@ use gfx_arch::{
     Capability, DataType, Facts, Family, Gpu, MatrixCores, MatrixInstruction, Override, Processor,
     Product,
 };
+use rocmkit_knowledge::{Os, Platform, suggested_override};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -88,6 +89,7 @@ pub struct OverrideFacts {
     pub safety: String,
     pub derived: bool,
     pub reason: &'static str,
+    /// Whether `check` would offer it for software that has code for `target`.
     #[serde(skip)]
     pub is_offered: bool,
 }
@@ -165,12 +167,13 @@ fn instruction(it: &MatrixInstruction) -> Instruction {
 }
 
 fn pair(it: &Override) -> OverrideFacts {
+    let has_code = |target| target == it.posing_as();
     OverrideFacts {
         value: it.value().to_string(),
         target: it.posing_as().to_string(),
         safety: it.safety().to_string(),
         derived: it.is_derived(),
         reason: it.reason(),
-        is_offered: it.safety().is_worth_trying(),
+        is_offered: suggested_override(it.real(), &Platform::new(Os::Linux), has_code).is_some(),
     }
 }

@@ -56,6 +56,8 @@ pub struct InstallFiles {
 }
 
 /// Lists the ROCm installs of a machine. The outcome is a no if it has none.
+///
+/// A release that `machine` puts in place of the real ROCm is not listed.
 pub fn installs(machine: &MachineSpec) -> Result<Answer<Installs>> {
     let variables = machine.variables().iter().cloned();
     let body = match machine.source() {
@@ -75,11 +77,7 @@ pub fn installs(machine: &MachineSpec) -> Result<Answer<Installs>> {
                 .on_host(machine.asks_hipconfig())
                 .vars(variables),
         ),
-        None => {
-            return Err(Error::argument(
-                "a machine that is only described has no installs",
-            ));
-        }
+        None => return Err(Error::only_described()),
     };
     let problems = body.problems.clone().unwrap_or_default();
     Ok(

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use gfx_arch::{Gpu, Processor};
+use gfx_arch::{Gpu, TargetId};
 use rocm_version::{ReleaseLine, RocmVersion, Status};
 use rocmkit_knowledge::{self as knowledge, Basis, Component, Fact, KnownIssue, Os, Tier};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -15,7 +15,8 @@ use crate::error::{Error, Result};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct MatrixQuery {
-    /// Only these GPUs. A generic target stands for its members.
+    /// Only these GPUs. A generic target stands for its members. A target keeps its features, such
+    /// as `xnack+`, only where they change an answer.
     pub gpus: Vec<Gpu>,
     /// Only these releases.
     pub releases: Vec<RocmVersion>,
@@ -31,7 +32,7 @@ pub struct Matrix {
     os: String,
     #[doc(hidden)]
     #[schemars(with = "Vec<String>")]
-    pub targets: Vec<Processor>,
+    pub targets: Vec<TargetId>,
     #[doc(hidden)]
     #[schemars(with = "Vec<String>")]
     pub releases: Vec<RocmVersion>,
@@ -47,7 +48,7 @@ pub struct Matrix {
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Cell {
     #[schemars(with = "String")]
-    pub target: Processor,
+    pub target: TargetId,
     #[schemars(with = "String")]
     pub release: RocmVersion,
     pub tier: Tier,
@@ -93,7 +94,8 @@ impl JsonSchema for Coverage {
 /// Gives the support of targets by ROCm release: by default, of all that are known.
 pub fn matrix(query: &MatrixQuery) -> Result<Answer<Matrix>> {
     let os = query.os.unwrap_or(Os::Linux);
-    let (targets, releases) = (targets(&query.gpus, os), releases(&query.releases)?);
+    let releases = releases(&query.releases)?;
+    let targets = targets(&query.gpus, &releases, os);
     let cells: Vec<_> = (targets.iter())
         .flat_map(|&target| releases.iter().map(move |&it| cell(target, it, os)))
         .collect();
@@ -108,17 +110,23 @@ pub fn matrix(query: &MatrixQuery) -> Result<Answer<Matrix>> {
     Ok(Answer::new(Outcome::Yes, body))
 }
 
-fn targets(gpus: &[Gpu], os: Os) -> Vec<Processor> {
+fn targets(gpus: &[Gpu], releases: &[RocmVersion], os: Os) -> Vec<TargetId> {
     if gpus.is_empty() {
         let names = knowledge::processors(os).into_iter();
         return names.filter_map(|name| name.parse().ok()).collect();
     }
     let mut targets = Vec::new();
-    for named in gpus.iter().map(|it| it.processor()) {
-        let itself = (!named.is_generic()).then_some(named);
-        for processor in named.members().chain(itself) {
-            if !targets.contains(&processor) {
-                targets.push(processor);
+    for gpu in gpus {
+        let (named, processor) = (gpu.target(), gpu.processor());
+        let differs = |&it| look_up(named, it, os) != look_up(processor.into(), it, os);
+        let itself = match () {
+            () if processor.is_generic() => None,
+            () if releases.iter().any(differs) => Some(named),
+            () => Some(processor.into()),
+        };
+        for target in processor.members().map(TargetId::from).chain(itself) {
+            if !targets.contains(&target) {
+                targets.push(target);
             }
         }
     }
@@ -148,8 +156,12 @@ fn releases(named: &[RocmVersion]) -> Result<Vec<RocmVersion>> {
     Ok(releases)
 }
 
-fn cell(target: Processor, release: RocmVersion, os: Os) -> Cell {
-    let cell = knowledge::Cell::new(target.as_str(), release, os);
+fn look_up(target: TargetId, release: RocmVersion, os: Os) -> knowledge::Cell {
+    knowledge::Cell::new(&target.to_string(), release, os)
+}
+
+fn cell(target: TargetId, release: RocmVersion, os: Os) -> Cell {
+    let cell = look_up(target, release, os);
     let support = cell.support();
     Cell {
         target,

@@ -10,6 +10,8 @@ use crate::error::{Error, Result};
 ///
 /// The GPUs or ROCm that `machine` puts in place of the real ones are not recorded.
 pub fn snapshot(machine: &MachineSpec) -> Result<Snapshot> {
-    let described = || Error::argument("a machine that is only described has no snapshot");
-    Ok(machine.facts()?.ok_or_else(described)?.snapshot())
+    Ok(machine
+        .facts()?
+        .ok_or_else(Error::only_described)?
+        .snapshot())
 }

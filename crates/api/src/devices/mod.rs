@@ -75,7 +75,8 @@ pub struct Link {
 /// Lists a machine's GPUs, with their readings.
 ///
 /// A machine without a GPU is an answer, and its outcome a yes. The outcome is a no if GPUs are
-/// there and none can be listed, and unknown if some may be missing from the list.
+/// there and none can be listed, and unknown if some may be missing from the list. The GPUs
+/// that `machine` puts in place of the real ones are not listed.
 pub fn devices(query: &DevicesQuery, machine: &MachineSpec) -> Result<Answer<Devices>> {
     Ok(Monitor::open(query, machine)?.read())
 }
@@ -88,6 +89,7 @@ pub struct Monitor<'a> {
 
 impl<'a> Monitor<'a> {
     pub fn open(query: &'a DevicesQuery, machine: &MachineSpec) -> Result<Self> {
+        machine.source().ok_or_else(Error::only_described)?;
         let mut options = (machine.smi_options()?)
             .quiet(query.may_fork)
             .trial_run(query.may_fork);

@@ -74,6 +74,23 @@ fn json_marks_a_newer_release_as_assumed() {
     );
 }
 
+/// rocBLAS's default build of that release lists `gfx908:xnack-`, and `gfx90a` with both settings.
+#[test]
+fn a_feature_that_changes_an_answer_gets_a_row_of_its_own() {
+    let gpus = "gfx908:xnack-,gfx908:xnack+,gfx908,gfx90a:xnack+";
+    let found = rocmkit(["matrix", "--gpu", gpus, "--rocm", "6.2", "--json"]).json();
+    let cells = found["cells"].as_array().unwrap().iter();
+    let rows = cells.map(|it| [&it["target"], &it["components"]["rocblas"]["answer"]]);
+    assert_eq!(
+        serde_json::json!(Vec::from_iter(rows)),
+        serde_json::json!([
+            ["gfx908", "yes"],
+            ["gfx908:xnack+", "unknown"],
+            ["gfx90a", "yes"]
+        ])
+    );
+}
+
 #[test]
 fn a_release_that_never_existed_is_bad_usage() {
     let run = rocmkit(["matrix", "--rocm", "8.0"]);

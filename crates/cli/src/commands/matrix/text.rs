@@ -62,7 +62,7 @@ fn grid(matrix: &Matrix, width: usize, ui: &mut Ui) {
         (release.minor().to_string(), BOLD)
     }));
     for cells in rows(matrix) {
-        ui.line(row(shown, cells[0].target.as_str(), &|release| {
+        ui.line(row(shown, &cells[0].target.to_string(), &|release| {
             let cell = &cells[all.partition_point(|it| *it < release)];
             let (letter, style) = look(cell.tier);
             (letter.to_string(), style)
