@@ -68,7 +68,8 @@ pub struct Answer<T> {
 }
 
 impl<T> Answer<T> {
-    pub(crate) fn new(outcome: Outcome, body: T) -> Self {
+    #[doc(hidden)]
+    pub fn new(outcome: Outcome, body: T) -> Self {
         Self {
             schema: SCHEMA,
             body,

@@ -1,8 +1,8 @@
 //! `rocmkit completions`.
 
 use clap::CommandFactory;
-use rocmkit_api::Outcome;
-use serde_json::json;
+use rocmkit_api::{Answer, Outcome};
+use serde::Serialize;
 
 use crate::ui::Ui;
 
@@ -14,6 +14,11 @@ pub(crate) struct Args {
     shell: clap_complete::Shell,
 }
 
+#[derive(Serialize)]
+struct Completions {
+    script: String,
+}
+
 pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     let mut script = Vec::new();
     clap_complete::generate(
@@ -23,10 +28,6 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
         &mut script,
     );
     let script = String::from_utf8(script)?;
-    if ui.wants_json() {
-        ui.json(&json!({ "script": script }))?;
-    } else {
-        ui.line(script.trim_end());
-    }
-    Ok(Outcome::Yes)
+    let answer = Answer::new(Outcome::Yes, Completions { script });
+    ui.answer(&answer, |ui| ui.line(answer.script.trim_end()))
 }

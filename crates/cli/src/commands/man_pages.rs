@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::CommandFactory;
-use rocmkit_api::Outcome;
-use serde_json::json;
+use rocmkit_api::{Answer, Outcome};
+use serde::Serialize;
 
 use crate::ui::Ui;
 
@@ -17,12 +17,15 @@ pub(crate) struct Args {
     folder: PathBuf,
 }
 
+#[derive(Serialize)]
+struct Written {
+    path: String,
+}
+
 pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     fs::create_dir_all(&args.folder)
         .and_then(|()| clap_mangen::generate_to(crate::Cli::command(), &args.folder))
         .with_context(|| format!("cannot write man pages into {}", args.folder.display()))?;
-    if ui.wants_json() {
-        ui.json(&json!({ "path": args.folder.to_string_lossy() }))?;
-    }
-    Ok(Outcome::Yes)
+    let path = args.folder.to_string_lossy().into_owned();
+    ui.answer(&Answer::new(Outcome::Yes, Written { path }), |_| {})
 }
