@@ -5,25 +5,12 @@ use std::fmt;
 use gfx_arch::{Processor, TargetId};
 use rocm_version::RocmVersion;
 
-use super::install::Install;
-use super::tables::builds::BUILDS;
-use super::{Basis, Component, Os, lists};
-
-/// A package whose ROCm builds the tables follow.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Project {
-    /// PyTorch.
-    Torch,
-    /// JAX's ROCm plugin.
-    Jax,
-    /// vLLM.
-    Vllm,
-    /// Ollama.
-    Ollama,
-    /// llama.cpp.
-    LlamaCpp,
-}
+use crate::fact::Basis;
+use crate::install::Install;
+use crate::names::{holds, parse_target};
+use crate::platform::Os;
+use crate::rows::{Build, Component, Project};
+use crate::tables::builds::BUILDS;
 
 impl Project {
     /// The project behind a package name such as `torch`, `jax_rocm7_pjrt` or `ollama-linux-amd64-rocm`.
@@ -67,19 +54,6 @@ impl fmt::Display for Project {
     }
 }
 
-/// One published build of a [`Project`].
-#[derive(Debug, PartialEq, Eq)]
-pub struct Build {
-    pub(crate) project: Project,
-    pub(crate) name: &'static str,
-    pub(crate) os: Os,
-    pub(crate) rocm: RocmVersion,
-    pub(crate) processors: &'static str,
-    pub(crate) install: Install,
-    pub(crate) basis: Basis,
-    pub(crate) source: &'static str,
-}
-
 impl Build {
     /// What to call it, such as `torch 2.8.0+rocm6.4`.
     pub const fn name(&self) -> &'static str {
@@ -93,16 +67,17 @@ impl Build {
 
     /// Whether it has code for `processor`, and on Linux, whether its rocBLAS is known to as well.
     pub fn covers(&self, processor: &str) -> bool {
-        lists(self.processors, processor)
-            && (self.os == Os::Windows
-                || Component::Rocblas
-                    .covers(processor, self.rocm, self.os)
-                    .is_yes())
+        parse_target(processor).is_some_and(|device| self.serves(device))
+    }
+
+    fn serves(&self, device: TargetId) -> bool {
+        let rocblas = || Component::Rocblas.covers_device(device, self.rocm, self.os);
+        holds(self.processors, device.processor()) && (self.os == Os::Windows || rocblas().is_yes())
     }
 
     /// The command that installs it for `processor`, in the place of any other build.
     pub fn install_line(&self, processor: &str) -> String {
-        self.line(processor.parse().ok().map(TargetId::processor), None)
+        self.line(parse_target(processor).map(TargetId::processor), None)
     }
 
     /// The same in an environment that has the packages `installed`; `None` if they are not known.
@@ -113,7 +88,7 @@ impl Build {
 
     fn line(&self, processor: Option<Processor>, installed: Option<&[&str]>) -> String {
         match &self.install {
-            Install::Pip(pip) => pip.line(processor, installed, |it| self.covers(it.as_str())),
+            Install::Pip(pip) => pip.line(processor, installed, |it| self.serves(it.into())),
             Install::Command(command) => (*command).to_owned(),
         }
     }

@@ -5,41 +5,15 @@ use std::fmt;
 
 use gfx_arch::{Processor, Setting, TargetId};
 use rocm_version::{ReleaseLine, RocmVersion};
-use serde::Serialize;
 
-use super::fact::tabled;
-use super::names::{NO_TARGET, holds, parse_target};
-use super::tables::coverage::{
+use crate::fact::{Answer, Basis, Fact, tabled};
+use crate::names::{NO_TARGET, holds, parse_target};
+use crate::platform::{Os, Platform};
+use crate::rows::{Component, CoverageRow, Support, Tier};
+use crate::span::lines_where;
+use crate::tables::coverage::{
     AOTRITON, COMPOSABLE_KERNEL, HIPBLASLT, ROCBLAS, ROCBLAS_WITHOUT_XNACK, ROCWMMA,
 };
-use super::{Answer, Basis, Fact, Os, Platform, Span, Support, Tier};
-
-/// A library whose kernels exist only for some GPUs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Component {
-    /// rocBLAS, by its Tensile files.
-    Rocblas,
-    /// hipBLASLt, by its Tensile files.
-    Hipblaslt,
-    /// Composable Kernel, by its default build.
-    ComposableKernel,
-    /// rocWMMA, by its default build.
-    Rocwmma,
-    /// AOTriton, which comes with PyTorch: the newest version that has binaries for the release.
-    Aotriton,
-}
-
-pub(crate) struct CoverageRow {
-    pub(crate) span: Span,
-    pub(crate) covered: &'static str,
-    /// Processors for which the sources disagree or are silent.
-    pub(crate) unsure: &'static str,
-    pub(crate) basis: Basis,
-    pub(crate) source: &'static str,
-}
 
 /// What is known of a library's kernel files.
 #[doc(hidden)]
@@ -190,7 +164,7 @@ impl Component {
     /// The same for a parsed target.
     #[doc(hidden)]
     pub fn releases_with_kernels(self, device: TargetId, os: Os) -> Vec<ReleaseLine> {
-        super::lines_where(|rocm| self.covers_device(device, rocm, os).is_yes())
+        lines_where(|rocm| self.covers_device(device, rocm, os).is_yes())
     }
 
     /// The processors that it is known to cover in `rocm` on Linux.

@@ -1,17 +1,9 @@
 //! GPU code that may be absent, because its program does not launch it on every GPU.
 
-use super::tables::guards::{GUARDED_BUNDLES, GUARDED_LIBRARIES};
-use super::{Basis, Library, lists};
-
-/// Bundles that a library holds for a few GPUs only, and launches only on those.
-#[derive(Debug, PartialEq, Eq)]
-pub struct GuardedBundles {
-    pub(crate) libraries: &'static [&'static str],
-    pub(crate) processors: &'static str,
-    pub(crate) what: &'static str,
-    pub(crate) basis: Basis,
-    pub(crate) source: &'static str,
-}
+use crate::fact::Basis;
+use crate::names::lists;
+use crate::rows::{GuardedBundles, GuardedLibrary, Launched, Library};
+use crate::tables::guards::{GUARDED_BUNDLES, GUARDED_LIBRARIES};
 
 impl GuardedBundles {
     /// The row that says a bundle for just these `processors` is guarded in the library `file_name`.
@@ -42,24 +34,6 @@ impl GuardedBundles {
     pub const fn source(&self) -> &'static str {
         self.source
     }
-}
-
-/// A library of ROCm whose bundles, all of them, are launched only in some cases.
-#[doc(hidden)]
-pub struct GuardedLibrary {
-    pub(crate) library: &'static str,
-    pub launched: Launched,
-    pub why: &'static str,
-    pub basis: Basis,
-    pub source: &'static str,
-}
-
-#[doc(hidden)]
-pub enum Launched {
-    /// On these processors.
-    On(&'static str),
-    /// By a well-known project, only when it works across several GPUs.
-    AcrossGpus,
 }
 
 impl GuardedLibrary {

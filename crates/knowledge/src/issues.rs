@@ -2,55 +2,13 @@
 
 use gfx_arch::Processor;
 use rocm_version::RocmVersion;
-use serde::Serialize;
 
-use super::fact::{non_empty, tabled};
-use super::names::{holds, lists};
-use super::tables::issues::ISSUES;
-use super::{Answer, Basis, Component, Os, Span};
-
-/// When an issue shows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Phase {
-    /// When a program runs.
-    Run,
-    /// When source is compiled.
-    Build,
-    /// In installers, scripts and monitoring tools.
-    Tooling,
-}
-
-/// What software must use for an issue to concern it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Subject {
-    /// Anything that uses the GPU.
-    Anything,
-    /// The library with this [`Library::name`](super::Library::name).
-    Library(&'static str),
-    /// One of these packages, by their lower-case names.
-    Packages(&'static [&'static str]),
-    /// A kernel library. [`Component::covers`] says whether it has kernels at all.
-    Component(Component),
-}
-
-/// What must hold for an issue to show, beyond its release, GPU and subject.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Condition {
-    Always,
-    /// Something that no file shows, such as the firmware or the workload.
-    Unseen,
-    Wsl,
-    /// The product's name holds this model.
-    Product(&'static str),
-    /// The version of torch starts with this.
-    Torch(&'static str),
-    /// The software also uses this.
-    With(Subject),
-}
+use crate::fact::{Answer, Basis, non_empty, tabled};
+use crate::names::{holds, lists};
+use crate::platform::Os;
+use crate::rows::{Condition, KnownIssue, Phase, Subject};
+use crate::span::Span;
+use crate::tables::issues::ISSUES;
 
 /// What is known of the machine and software that an issue may apply to. `None` is not known.
 #[doc(hidden)]
@@ -100,38 +58,6 @@ impl Situation<'_> {
             Condition::With(subject) => self.uses(subject),
         }
     }
-}
-
-/// A known fault.
-#[derive(Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
-pub struct KnownIssue {
-    pub(crate) id: &'static str,
-    pub(crate) component: &'static str,
-    pub(crate) phase: Phase,
-    #[serde(skip)]
-    pub(crate) subject: Subject,
-    #[serde(skip)]
-    pub(crate) spans: &'static [Span],
-    /// Empty for every processor.
-    #[serde(skip)]
-    pub(crate) processors: &'static str,
-    #[serde(skip)]
-    pub(crate) os: Option<Os>,
-    /// Whether it comes from Linux's own driver or firmware, which WSL does not use.
-    #[serde(skip)]
-    pub(crate) needs_amdgpu: bool,
-    #[serde(skip)]
-    pub(crate) requires: Condition,
-    // `requires` in words.
-    pub(crate) condition: Option<&'static str>,
-    /// Whether the tables of coverage or of SONAMEs already give this as a "no".
-    #[serde(skip)]
-    pub(crate) restates_table: bool,
-    pub(crate) symptom: &'static str,
-    pub(crate) fix: Option<&'static str>,
-    pub(crate) basis: Basis,
-    pub(crate) source: &'static str,
 }
 
 impl KnownIssue {

@@ -13,6 +13,7 @@ mod names;
 mod overrides;
 mod platform;
 mod recognition;
+mod rows;
 mod span;
 mod support;
 mod tables;
@@ -21,26 +22,21 @@ pub mod targets;
 mod tests;
 mod wsl;
 
-pub use builds::{Build, Project};
-pub use coverage::Component;
 pub use fact::{Answer, Basis, Fact};
-pub use guards::GuardedBundles;
-#[doc(hidden)]
-pub use guards::{GuardedLibrary, Launched};
-pub use issues::{KnownIssue, Phase, Subject};
-pub use libraries::{Library, has_soname, has_symbol_version, soname_instead};
-pub use loader::Format;
+pub use libraries::{has_soname, has_symbol_version, soname_instead};
 pub use matrix::{Cell, processors};
 pub use platform::{Os, Platform};
+pub use rows::{
+    Build, Component, Format, GuardedBundles, KnownIssue, Library, Phase, Project, Subject,
+    Support, Tier,
+};
 pub use span::{Span, describe_lines, lines_where};
-pub use support::{Support, Tier};
 #[doc(hidden)]
 pub use {
     coverage::KernelFiles,
     issues::Situation,
     overrides::{OverrideGrade, suggested_override},
     recognition::{Recognition, knows_gpu},
-    wsl::{WslBridge, runs_under_wsl},
+    rows::{GuardedLibrary, Launched, WslBridge},
+    wsl::runs_under_wsl,
 };
-
-use names::lists;

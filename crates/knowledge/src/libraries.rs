@@ -2,28 +2,11 @@
 
 use rocm_version::{RocmVersion, Status};
 
-use super::fact::tabled;
-use super::tables::sonames::{EXCEPTIONS, LIBRARIES, SONAMES};
-use super::tables::symbol_versions::SYMBOL_VERSIONS;
-use super::{Answer, Basis, Fact, Span};
-
-/// What a library means for a verdict.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
-    Hip,
-    /// rocBLAS, or a library that calls it.
-    Rocblas,
-    Hipblaslt,
-    Profiler,
-    Other,
-}
-
-/// One of ROCm's libraries, whatever its version or platform.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Library {
-    pub(crate) name: &'static str,
-    pub(crate) role: Role,
-}
+use crate::fact::{Answer, Basis, Fact, tabled};
+use crate::rows::{Library, Role, Soname};
+use crate::span::Span;
+use crate::tables::sonames::{EXCEPTIONS, LIBRARIES, SONAMES};
+use crate::tables::symbol_versions::SYMBOL_VERSIONS;
 
 impl Library {
     /// The ROCm library that a SONAME, DLL name or file name stands for.
@@ -98,30 +81,6 @@ fn stem(name: &str) -> Option<&str> {
         }
         _ => stem,
     })
-}
-
-/// The releases that ship a library under one name.
-pub(crate) struct Soname {
-    pub(crate) soname: &'static str,
-    pub(crate) span: Span,
-    /// The part of `span` for which the name was seen; the rest is carried over.
-    pub(crate) seen: Span,
-    pub(crate) source: &'static str,
-}
-
-/// Releases for which a name is not simply there or absent. `prefix` is the start of the names meant.
-pub(crate) struct Exception {
-    pub(crate) prefix: &'static str,
-    pub(crate) span: Span,
-    pub(crate) fact: Fact,
-}
-
-/// The releases whose HIP runtime defines a symbol version.
-pub(crate) struct SymbolVersion {
-    pub(crate) name: &'static str,
-    pub(crate) span: Span,
-    pub(crate) basis: Basis,
-    pub(crate) source: &'static str,
 }
 
 impl Soname {

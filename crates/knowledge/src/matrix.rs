@@ -2,7 +2,9 @@
 
 use rocm_version::{ReleaseLine, RocmVersion};
 
-use super::{Component, Fact, KnownIssue, Os, Support};
+use crate::fact::Fact;
+use crate::platform::Os;
+use crate::rows::{Component, KnownIssue, Support};
 
 /// One target in one release.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -5,9 +5,10 @@ use std::cmp::Ordering;
 use gfx_arch::{Facts, Processor};
 use rocm_version::{Release, RocmVersion, Stream};
 
+use crate::coverage::KernelFiles;
 use crate::fact::Answer;
 use crate::platform::{Os, Platform};
-use crate::{Component, KernelFiles, Support, Tier};
+use crate::rows::{Component, Support, Tier};
 
 /// The target table does not tell versions up to this one apart.
 const OLDEST_LLVM: u32 = 8;

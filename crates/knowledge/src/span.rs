@@ -4,7 +4,7 @@ use std::fmt;
 
 use rocm_version::{ReleaseLine, RocmVersion};
 
-use super::Answer;
+use crate::fact::Answer;
 
 type Numbers = (u16, u16, u16);
 

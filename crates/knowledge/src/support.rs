@@ -4,32 +4,12 @@ use std::fmt;
 
 use gfx_arch::Processor;
 use rocm_version::RocmVersion;
-use serde::Serialize;
 
-use super::fact::{non_empty, tabled};
-use super::names::{NO_TARGET, holds, parse_target};
-use super::tables::tiers::{LINUX, WINDOWS, WSL};
-use super::{Basis, Os, Platform, Span};
-
-/// How far AMD stands behind a target. AMD supports products, so one supported product makes its target so.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Tier {
-    /// In AMD's list of supported GPUs.
-    Supported,
-    /// Still supported, with its end announced.
-    Deprecated,
-    /// Built, but not supported.
-    Unofficial,
-    /// Marked unsupported, or dropped from the build.
-    Unsupported,
-    /// Named in none of the release's lists.
-    Unlisted,
-    /// The tables cannot tell.
-    Unknown,
-}
+use crate::fact::{Basis, tabled};
+use crate::names::{NO_TARGET, holds, parse_target};
+use crate::platform::{Os, Platform};
+use crate::rows::{Support, Tier, TierRow};
+use crate::tables::tiers::{LINUX, WINDOWS, WSL};
 
 impl Tier {
     /// Its name in lower case.
@@ -60,37 +40,7 @@ impl fmt::Display for Tier {
     }
 }
 
-pub(crate) struct TierRow {
-    pub(crate) span: Span,
-    pub(crate) processors: &'static str,
-    pub(crate) support: Support,
-}
-
-/// A [`Tier`], with what it rests on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
-pub struct Support {
-    tier: Tier,
-    basis: Basis,
-    note: Option<&'static str>,
-    source: Option<&'static str>,
-}
-
 impl Support {
-    pub(crate) const fn new(
-        tier: Tier,
-        basis: Basis,
-        note: &'static str,
-        source: &'static str,
-    ) -> Self {
-        Self {
-            tier,
-            basis,
-            note: non_empty(note),
-            source: non_empty(source),
-        }
-    }
-
     /// AMD's support for `processor` in `rocm`. Text that is no target has [`Tier::Unknown`].
     pub fn of(processor: &str, rocm: RocmVersion, os: Os) -> Self {
         match parse_target(processor) {

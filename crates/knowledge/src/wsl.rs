@@ -3,24 +3,10 @@
 use gfx_arch::Processor;
 use rocm_version::RocmVersion;
 
-use crate::Support;
 use crate::fact::{Answer, Basis, Fact, tabled};
 use crate::platform::{Os, Platform};
+use crate::rows::{Support, WslBridge};
 use crate::tables::wsl::{BEFORE_WSL, BRIDGES};
-
-/// How a release's runtime reaches `/dev/dxg`.
-#[doc(hidden)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum WslBridge {
-    /// Only through AMD's special build of `libhsa-runtime64`.
-    SpecialRuntime,
-    /// Through that build, or as for `OnRequest`.
-    Either,
-    /// Through librocdxg, if the variable is 1.
-    OnRequest,
-    /// Through librocdxg.
-    ByDefault,
-}
 
 impl WslBridge {
     /// The start of the bridge's file names.

@@ -244,7 +244,7 @@ fn overrides() {
             .run(&["doctor", "--json"]),
     );
     assert!(
-        unsafe_one[0].starts_with("warning override-unsafe"),
+        unsafe_one[0].starts_with("error override-unsafe"),
         "{unsafe_one:?}"
     );
 
@@ -254,6 +254,123 @@ fn overrides() {
         Host::with(&[RX_7900_XTX, RX_6600]).set(&["HSA_OVERRIDE_GFX_VERSION=10.3.0"]),
         &[&both, "warning unsupported-gpu", "note override-in-use"],
     );
+}
+
+/// A machine whose one card has this `gfx_target_version`.
+fn card(target_version: u32) -> Host {
+    Host::with(&[Gpu {
+        target_version,
+        device_id: 0xffff,
+        ..RX_7900_XTX
+    }])
+}
+
+#[test]
+fn an_override_is_graded_before_it_is_called_needless() {
+    let mut host = card(110002);
+    let found = findings(
+        &host
+            .set(&["HSA_OVERRIDE_GFX_VERSION=11.0.0"])
+            .run(&["doctor", "--json", "--rocm", "7.2"]),
+    );
+    assert_eq!(
+        found[0],
+        "error override-unsafe: unset HSA_OVERRIDE_GFX_VERSION"
+    );
+    for value in ["10.3.9", "1.2.3", "63.255.255"] {
+        let mut host = card(110000);
+        let run = host
+            .set(&[&format!("HSA_OVERRIDE_GFX_VERSION={value}")])
+            .run(&["doctor", "--json"]);
+        assert!(
+            findings(&run)[0].starts_with("error override-malformed: unset"),
+            "{run}"
+        );
+    }
+}
+
+#[test]
+fn a_pair_without_a_row_is_never_offered_and_is_a_warning() {
+    let mut host = card(110500);
+    let args = ["doctor", "--json", "--rocm", "6.2"];
+    check_run(
+        &host.run(&args),
+        &["error rocblas-no-kernels", "warning unsupported-gpu"],
+    );
+    check_run(
+        &host.set(&["HSA_OVERRIDE_GFX_VERSION=11.0.2"]).run(&args),
+        &["warning override-in-use", "warning unsupported-gpu"],
+    );
+}
+
+#[test]
+fn rocblas_needs_the_gpus_own_kernels() {
+    let host = Host::with(&[RX_7900_XTX]);
+    host.remove("opt/rocm-7.2.0/lib/rocblas");
+    host.write(
+        "opt/rocm-7.2.0/lib/rocblas/library/TensileLibrary_lazy_gfx11-generic.dat",
+        "",
+    );
+    check(&host, &["error rocblas-no-kernels"]);
+    let named = |gpu| host.run(&["doctor", "--json", "--gpu", gpu, "--rocm", "7.2"]);
+    check_run(
+        &named("gfx908:xnack+"),
+        &["warning rocblas-no-kernels: export HSA_XNACK=0"],
+    );
+    check_run(&named("gfx908:xnack-"), &[]);
+}
+
+#[test]
+fn a_release_that_does_not_know_the_gpu() {
+    let host = Host::empty();
+    for (gpu, rocm, expected) in [
+        ("gfx1310", "7.9", "warning gpu-newer-than-rocm"),
+        ("gfx1400", "7.2", "warning gpu-newer-than-rocm"),
+        ("gfx950", "6.3", "error gpu-newer-than-rocm: use ROCm 7.0"),
+        ("gfx940", "7.2", "error unsupported-gpu"),
+    ] {
+        let found = findings(&host.run(&["doctor", "--json", "--gpu", gpu, "--rocm", rocm]));
+        assert!(found.iter().any(|it| it.starts_with(expected)), "{found:?}");
+    }
+}
+
+#[test]
+fn wsl_has_its_own_list_and_needs_a_bridge() {
+    let mut host = Host::empty();
+    host.write("dev/dxg", "");
+    host.install("opt/rocm", "7.2.0");
+    let on = |host: &Host, gpu| host.run(&["doctor", "--json", "--gpu", gpu]);
+    check_run(&on(&host, "gfx1100"), &["warning wsl: install librocdxg"]);
+    host.write("opt/rocm/lib/librocdxg.so", "");
+    check_run(
+        &on(&host, "gfx1100"),
+        &["warning wsl: export HSA_ENABLE_DXG_DETECTION=1"],
+    );
+    host.set(&["HSA_ENABLE_DXG_DETECTION=1"]);
+    check_run(&on(&host, "gfx1100"), &[]);
+    let snapshot = host.run(&["snapshot"]).stdout;
+    check_run(
+        &run_on(snapshot, &["doctor", "--json", "--gpu", "gfx1100"]),
+        &[],
+    );
+
+    let instinct = on(&host, "MI300X");
+    check_run(
+        &instinct,
+        &["warning unsupported-gpu: use Linux without WSL"],
+    );
+    assert!(!instinct.stdout.contains("AMD supports"), "{instinct}");
+    let early = host.run(&["doctor", "--json", "--gpu", "gfx1100", "--rocm", "6.0"]);
+    check_run(&early, &["error wsl: use ROCm 6.2"]);
+}
+
+#[test]
+fn an_issue_of_wsl_shows_only_there() {
+    let args = ["doctor", "--gpu", "gfx1151", "--rocm", "10.2"];
+    let host = Host::empty();
+    assert!(!host.run(&args).stdout.contains("WSL"));
+    host.write("dev/dxg", "");
+    assert!(host.run(&args).stdout.contains("illegal memory access"));
 }
 
 #[test]

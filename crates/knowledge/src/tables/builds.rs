@@ -2,12 +2,12 @@
 
 use rocm_version::{ReleaseLine, RocmVersion};
 
-use crate::Basis::{Derived, Primary, Secondary};
-use crate::Build;
-use crate::Os::{Linux, Windows};
-use crate::Project::{Jax, LlamaCpp, Ollama, Torch, Vllm};
+use crate::fact::Basis::{Derived, Primary, Secondary};
 use crate::install::Install::{self, Command};
 use crate::install::{Package, Pip};
+use crate::platform::Os::{Linux, Windows};
+use crate::rows::Build;
+use crate::rows::Project::{Jax, LlamaCpp, Ollama, Torch, Vllm};
 
 /// The targets that have a device package in ROCm 10.2.
 const DEVICE_PACKAGES: &str = "gfx908 gfx90a gfx942 gfx950 gfx1010 gfx1011 gfx1012 gfx1030 gfx1031 gfx1032 \

@@ -3,8 +3,8 @@
 //! For releases built by TheRock, "covered" is what the release supports or has a device package for, less
 //! the library's exclusions; what can be built but was not seen released is unsure.
 
-use crate::Basis::{self, Derived, Primary, Secondary};
-use crate::coverage::CoverageRow;
+use crate::fact::Basis::{self, Derived, Primary, Secondary};
+use crate::rows::CoverageRow;
 use crate::span::span;
 
 /// By the Tensile files shipped, which are fewer than the default list in the source.

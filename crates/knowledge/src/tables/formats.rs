@@ -1,10 +1,10 @@
 //! Which release loads which format. The rows of one format do not overlap.
 
-use crate::Answer::{self, No, Unknown, Yes};
-use crate::Basis::{self, Derived, Primary, Secondary};
-use crate::Fact;
-use crate::Format::{self, *};
-use crate::loader::FormatRow;
+use crate::fact::Answer::{self, No, Unknown, Yes};
+use crate::fact::Basis::{self, Derived, Primary, Secondary};
+use crate::fact::Fact;
+use crate::rows::Format::{self, *};
+use crate::rows::FormatRow;
 use crate::span::span;
 
 const ROCR: &str =

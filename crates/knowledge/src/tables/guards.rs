@@ -1,7 +1,7 @@
 //! GPU code that is launched only on some GPUs, or for some work.
 
-use crate::Basis::{Derived, Secondary};
-use crate::{GuardedBundles, GuardedLibrary, Launched};
+use crate::fact::Basis::{Derived, Secondary};
+use crate::rows::{GuardedBundles, GuardedLibrary, Launched};
 
 pub(crate) const GUARDED_BUNDLES: &[GuardedBundles] = &[GuardedBundles {
     libraries: &["libtorch_hip.so", "torch_hip.dll"],

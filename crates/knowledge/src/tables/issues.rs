@@ -1,13 +1,14 @@
 //! Known issues, in the order: run time, build time, tooling.
 
-use crate::Basis::{self, Primary, Secondary};
-use crate::Component::{Aotriton, ComposableKernel, Hipblaslt, Rocblas, Rocwmma};
-use crate::Phase::{self, Build, Run, Tooling};
-use crate::Subject::{self, Anything, Component, Library, Packages};
+use crate::fact::Basis::{self, Primary, Secondary};
 use crate::fact::non_empty;
-use crate::issues::Condition::{self, Always, Product, Torch, Unseen, With, Wsl};
-use crate::span::span;
-use crate::{KnownIssue, Os, Span};
+use crate::platform::Os;
+use crate::rows::Component::{Aotriton, ComposableKernel, Hipblaslt, Rocblas, Rocwmma};
+use crate::rows::Condition::{self, Always, Product, Torch, Unseen, With, Wsl};
+use crate::rows::KnownIssue;
+use crate::rows::Phase::{self, Build, Run, Tooling};
+use crate::rows::Subject::{self, Anything, Component, Library, Packages};
+use crate::span::{Span, span};
 
 const NOTES_10_2: &str = "ROCm/rocm-docs docs/about/release-notes.md@01989f74878";
 const TORCH: Subject = Packages(&["torch"]);

@@ -1,10 +1,11 @@
 //! ROCm's libraries, and their names by release.
 
-use crate::Answer::{self, No, Unknown};
-use crate::libraries::Role::{self, Hip, Hipblaslt, Other, Profiler, Rocblas};
-use crate::libraries::{Exception, Soname};
+use crate::fact::Answer::{self, No, Unknown};
+use crate::fact::{Basis, Fact};
+use crate::rows::Library;
+use crate::rows::Role::{self, Hip, Hipblaslt, Other, Profiler, Rocblas};
+use crate::rows::{Exception, Soname};
 use crate::span::span;
-use crate::{Basis, Fact, Library};
 
 /// Every library of ROCm, without `lib` and version. A `*` stands for any ending.
 /// Beyond those in [`SONAMES`] they are the components of ROCm/TheRock BUILD_TOPOLOGY.toml@89553ce37 and

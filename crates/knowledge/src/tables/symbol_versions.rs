@@ -1,7 +1,7 @@
 //! The symbol versions of `libamdhip64`, oldest first. Numbers that are missing here were never used.
 
-use crate::Basis::{self, Derived, Primary};
-use crate::libraries::SymbolVersion;
+use crate::fact::Basis::{self, Derived, Primary};
+use crate::rows::SymbolVersion;
 use crate::span::span;
 
 #[rustfmt::skip]

@@ -1,10 +1,10 @@
 //! Support tiers: releases, tier, targets, basis, note, source.
 
-use crate::Basis::{self, Derived, Primary, Secondary};
-use crate::Support;
-use crate::Tier::{self, Deprecated, Supported, Unknown, Unofficial, Unsupported};
+use crate::fact::Basis::{self, Derived, Primary, Secondary};
+use crate::rows::Support;
+use crate::rows::Tier::{self, Deprecated, Supported, Unknown, Unofficial, Unsupported};
+use crate::rows::TierRow;
 use crate::span::span;
-use crate::support::TierRow;
 
 #[rustfmt::skip]
 pub(crate) const LINUX: &[TierRow] = &[

@@ -1,7 +1,7 @@
 //! How each release reaches the GPU under WSL. The GPUs that it takes are in `tiers`.
 
+use crate::rows::WslBridge::{self, ByDefault, Either, OnRequest, SpecialRuntime};
 use crate::span::{Span, span};
-use crate::wsl::WslBridge::{self, ByDefault, Either, OnRequest, SpecialRuntime};
 
 /// The releases that have no runtime for WSL.
 pub(crate) const BEFORE_WSL: (Span, &str) = (

@@ -52,6 +52,8 @@ fn compilers_by_release() {
 fn libraries_by_release() {
     for (need, rocm, target, expected) in [
         ("rocblas", "6.3", "gfx906:xnack-", "keep"),
+        ("rocblas", "7.2", "gfx908:xnack+", "doubt"),
+        ("rocblas", "7.2", "gfx90a:xnack+", "keep"),
         ("rocBLAS", "7.2", "gfx906", "drop"),
         ("rocblas", "7.2", "gfx12-generic", "keep"),
         ("rocblas", "7.2", "gfx10-3-generic", "doubt"),

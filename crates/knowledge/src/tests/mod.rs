@@ -6,6 +6,8 @@ use super::Answer::{No, Unknown, Yes};
 use super::tables::{builds, formats, sonames, symbol_versions};
 use super::*;
 
+mod answers;
+
 fn rocm(text: &str) -> RocmVersion {
     text.parse().unwrap()
 }
@@ -54,6 +56,7 @@ fn every_processor_named_is_a_known_target() {
     let tiers = [Os::Linux, Os::Windows]
         .into_iter()
         .flat_map(Os::tiers)
+        .chain(tables::tiers::WSL)
         .map(|row| row.processors);
     let coverage = Component::ALL
         .iter()
