@@ -199,7 +199,8 @@ fn an_issue_applies_where_its_condition_holds() {
         (None, None, Unknown),
     ] {
         let fill = |it: &mut Situation| {
-            (it.product, it.torch, it.uses) = (product, torch, Some(&|_| true))
+            (it.product, it.torch) = (product, torch);
+            it.uses = Some(&|_| true);
         };
         assert_eq!(applies("gfx942-hpl-slow", "gfx942", "10.2", &fill), answer);
         assert_eq!(
