@@ -118,7 +118,9 @@ fn targets(gpus: &[Gpu], releases: &[RocmVersion], os: Os) -> Vec<TargetId> {
     let mut targets = Vec::new();
     for gpu in gpus {
         let (named, processor) = (gpu.target(), gpu.processor());
-        let differs = |&it| look_up(named, it, os) != look_up(processor.into(), it, os);
+        let differs = |&it| {
+            knowledge::Cell::of(named, it, os) != knowledge::Cell::of(processor.into(), it, os)
+        };
         let itself = match () {
             () if processor.is_generic() => None,
             () if releases.iter().any(differs) => Some(named),
@@ -156,12 +158,8 @@ fn releases(named: &[RocmVersion]) -> Result<Vec<RocmVersion>> {
     Ok(releases)
 }
 
-fn look_up(target: TargetId, release: RocmVersion, os: Os) -> knowledge::Cell {
-    knowledge::Cell::new(&target.to_string(), release, os)
-}
-
 fn cell(target: TargetId, release: RocmVersion, os: Os) -> Cell {
-    let cell = look_up(target, release, os);
+    let cell = knowledge::Cell::of(target, release, os);
     let support = cell.support();
     Cell {
         target,

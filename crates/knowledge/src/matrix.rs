@@ -1,9 +1,12 @@
 //! The support matrix: everything known about one GPU in one release.
 
+use gfx_arch::TargetId;
 use rocm_version::{ReleaseLine, RocmVersion};
 
-use crate::fact::Fact;
-use crate::platform::Os;
+use crate::fact::{Answer, Fact};
+use crate::issues::Situation;
+use crate::names::{NO_TARGET, parse_target};
+use crate::platform::{Os, Platform};
 use crate::rows::{Component, KnownIssue, Support};
 
 /// One target in one release.
@@ -18,20 +21,33 @@ pub struct Cell {
 impl Cell {
     /// Looks up `processor` in `rocm`. A release newer than the tables gets the newest known one's answers.
     pub fn new(processor: &str, rocm: RocmVersion, os: Os) -> Self {
+        match parse_target(processor) {
+            Some(device) => Self::of(device, rocm, os),
+            None => Self {
+                support: Support::of(processor, rocm, os),
+                components: std::array::from_fn(|it| {
+                    (Component::ALL[it], Fact::unknown(NO_TARGET))
+                }),
+                issues: Vec::new(),
+                assumed_from: None,
+            },
+        }
+    }
+
+    /// The same for a parsed target.
+    #[doc(hidden)]
+    pub fn of(device: TargetId, rocm: RocmVersion, os: Os) -> Self {
         let assumed_from = rocm.is_newer_than_known().then(ReleaseLine::newest);
         let known = assumed_from.map_or(rocm, ReleaseLine::version);
-        let mut issues: Vec<_> = KnownIssue::of(processor, known, os).collect();
-        if assumed_from.is_some() {
-            // Some issues are already reported against the newer release's nightlies.
-            issues.extend(
-                KnownIssue::of(processor, rocm, os).filter(|issue| !issue.affects_release(known)),
-            );
-        }
+        // Some issues are already reported against a newer release's nightlies.
+        let situations = [known, rocm].map(|it| Situation::new(device.processor(), it, os));
+        let applies =
+            |issue: &&KnownIssue| situations.iter().any(|it| issue.applies(it) != Answer::No);
         Self {
-            support: Support::of(processor, known, os),
+            support: Support::on(device.processor(), known, &Platform::new(os)),
             components: std::array::from_fn(|index| Component::ALL[index])
-                .map(|component| (component, component.covers(processor, known, os))),
-            issues,
+                .map(|component| (component, component.covers_device(device, known, os))),
+            issues: KnownIssue::all().iter().filter(applies).collect(),
             assumed_from,
         }
     }

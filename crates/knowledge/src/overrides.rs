@@ -39,7 +39,7 @@ impl OverrideGrade {
             true if pair.is_listed() => Self::WorthTrying(pair),
             true => Self::Unlisted,
             false if real.major() != reported.major() => Self::OtherFamily(pair),
-            false if !are_known && !pair.is_listed() => Self::Unlisted,
+            false if !real.is_known() => Self::Unlisted,
             false if are_known && !share_generic => Self::OtherFamily(pair),
             false => Self::Unsafe(pair),
         })

@@ -1,4 +1,4 @@
-//! The environment variables that choose, order and disguise GPUs, read as the runtime reads them.
+//! The environment variables that find, order and override GPUs, read as the runtime reads them.
 //!
 //! Sources: `amd_filter_device.cpp` and libhsakmt's `topology.c` in ROCm/rocm-systems, and
 //! `rocclr/device/rocm/rocdevice.cpp` in ROCm/clr.

@@ -72,6 +72,7 @@ pub(super) fn examine(machine: &Machine, report: &mut Report) {
             let place = if platform.is_wsl() { " under WSL" } else { "" };
             report.pass(format!("AMD supports {real} in ROCm {rocm}{place}"));
         }
+        let reported = device.target().map_or(real, TargetId::processor);
         let upgrade = |helps: &dyn Fn(RocmVersion) -> bool| match lines_where(helps).as_slice() {
             [] => {
                 format!("no release supports it; see what has kernels for it: rocmkit gpu {real}")
@@ -88,7 +89,7 @@ pub(super) fn examine(machine: &Machine, report: &mut Report) {
                     upgrade(&|rocm| is_official(Support::on(real, rocm, &platform)))
                 }
                 (_, codes::GPU_NEWER_THAN_ROCM) => {
-                    upgrade(&|rocm| knows_gpu(&[rocm], real).answer == Answer::Yes)
+                    upgrade(&|rocm| knows_gpu(&[rocm], reported).answer == Answer::Yes)
                 }
                 _ => "none is known".to_owned(),
             };

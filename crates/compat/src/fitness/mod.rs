@@ -184,9 +184,9 @@ impl<'a> Fitness<'a> {
             Status::OlderThanKnown => known.answer == Answer::Unknown,
             _ => false,
         };
-        // A value that names no GPU is the override's fault.
-        let is_mistyped = override_grade(self.device) == Some(OverrideGrade::NoTarget);
-        if known.answer == Answer::Yes || releases.iter().any(is_vague) || is_mistyped {
+        // What a harmful override makes the GPU pass for is the override's fault.
+        let is_overridden = override_grade(self.device).is_some_and(|it| it.answer() == Answer::No);
+        if known.answer == Answer::Yes || releases.iter().any(is_vague) || is_overridden {
             return None;
         }
         let rocm = match releases {

@@ -20,7 +20,7 @@ pub(crate) const LIBRARIES: &[Library] = &[
     lib("hsa-amd-aqlprofile64", Profiler),
     lib("hiprtc", Other), lib("hiprtc-builtins", Other), lib("hsa-runtime64", Other), lib("hsakmt", Other),
     lib("amd_comgr", Other), lib("amdocl64", Other), lib("rocm-core", Other), lib("rocm_kpack", Other),
-    lib("rocm-dbgapi", Other), lib("rocm-debug-agent", Other), lib("rocm_sysdeps_*", Other),
+    lib("rocm-dbgapi", Other), lib("rocm-debug-agent", Other), lib("rocm_sysdeps_*", Other), lib("rocdxg", Other),
     lib("amd_smi", Other), lib("rocm_smi64", Other), lib("rdc", Other), lib("rdc_*", Other),
     lib("hipsparse", Other), lib("hipsparselt", Other), lib("rocsparse", Other),
     lib("hipfft", Other), lib("hipfftw", Other), lib("rocfft", Other), lib("rocfft-device*", Other),

@@ -81,6 +81,7 @@ fn overrides_by_pair() {
         ("gfx1150", "gfx1102", Some(Unknown)),
         ("gfx1202", "gfx1201", Some(Unknown)),
         ("gfx1102", "gfx1100", Some(No)),
+        ("gfx1102", "gfx1109", Some(No)),
         ("gfx1153", "gfx1100", Some(No)),
         ("gfx1032", "gfx1100", Some(No)),
         ("gfx90a", "gfx942", Some(No)),
