@@ -1,7 +1,7 @@
 //! The ROCm installs, and the variables that choose among them.
 
 use super::{Report, codes, shell_word};
-use crate::{Finding, InstallSetup, Machine, Rocm, RocmSetup, Severity};
+use crate::{Finding, InstallSetup, InstalledRocm, Machine, Rocm, RocmSetup, Severity};
 
 fn describe(install: &InstallSetup) -> String {
     match install.version {
@@ -21,6 +21,9 @@ pub(super) fn examine(machine: &Machine, report: &mut Report) {
                 .with_evidence("its support and known issues were not looked up")
                 .with_fix("upgrade rocmkit"),
         );
+    }
+    if let Rocm::Installed(install) = machine.rocm() {
+        damage(install, report);
     }
     let Some(setup) = machine.rocm_setup() else {
         return;
@@ -83,6 +86,20 @@ pub(super) fn examine(machine: &Machine, report: &mut Report) {
     if in_use.device_libraries == Some(false) {
         device_libraries(in_use, report);
     }
+}
+
+fn damage(install: &InstalledRocm, report: &mut Report) {
+    let Some(first) = install.unreadable.first() else {
+        return;
+    };
+    let message = format!("the HIP runtime in {} cannot be loaded", install.root);
+    let finding = Finding::error(codes::UNREADABLE, message).with_path(&first.path);
+    let causes = install.unreadable.iter().map(ToString::to_string);
+    report.add(
+        causes
+            .fold(finding, Finding::with_evidence)
+            .with_fix("reinstall this ROCm"),
+    );
 }
 
 fn shadowing(setup: &RocmSetup, in_use: &InstallSetup, report: &mut Report) {
@@ -169,5 +186,21 @@ fn device_libraries(install: &InstallSetup, report: &mut Report) {
                 "no amdgcn/bitcode folder with ocml.bc was found, so HIP source will not compile",
             )
             .with_fix(fix),
+    );
+}
+
+#[cfg(test)]
+#[test]
+fn a_damaged_runtime_is_an_error() {
+    let library = "/opt/rocm/lib/libamdhip64.so.7";
+    let install = InstalledRocm {
+        unreadable: vec![crate::Unreadable::new(library, "it is cut short")],
+        ..Default::default()
+    };
+    let report = super::examine(&Machine::default().with_rocm(install));
+    let first = &report.findings()[0];
+    assert_eq!(
+        (first.code(), first.severity(), first.path()),
+        (codes::UNREADABLE, Severity::Error, Some(library))
     );
 }

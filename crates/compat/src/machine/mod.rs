@@ -12,7 +12,7 @@ use gfx_arch::{Gpu, Processor, TargetId};
 use rocm_version::{HipVersion, RocmVersion};
 
 pub use self::setup::*;
-use crate::{KernelFolder, Platform};
+use crate::{KernelFolder, Platform, Unreadable};
 
 /// GPUs, a ROCm and a platform. The default has no GPU, any ROCm and any platform.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -314,6 +314,9 @@ pub struct InstalledRocm {
     pub rocblas: Option<BTreeSet<Processor>>,
     /// The same for hipBLASLt.
     pub hipblaslt: Option<BTreeSet<Processor>>,
+    /// Why its HIP runtime cannot be loaded: it, or a library that it needs, is damaged or incomplete.
+    #[doc(hidden)]
+    pub unreadable: Vec<Unreadable>,
 }
 
 /// What one library of an [`InstalledRocm`] holds.
