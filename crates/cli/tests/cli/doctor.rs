@@ -305,6 +305,10 @@ fn a_pair_without_a_row_is_never_offered_and_is_a_warning() {
 
 #[test]
 fn rocblas_needs_the_gpus_own_kernels() {
+    check(
+        Host::with(&[RX_7900_XTX]).set(&["ROCBLAS_TENSILE_LIBPATH=/opt"]),
+        &["error rocblas-no-kernels: unset ROCBLAS_TENSILE_LIBPATH"],
+    );
     let host = Host::with(&[RX_7900_XTX]);
     host.remove("opt/rocm-7.2.0/lib/rocblas");
     host.write(

@@ -94,15 +94,23 @@ fn suggested_override(machine: &Machine, device: &Device) -> Option<Override> {
     knowledge::suggested_override(real, &fitness::platform(machine), has_code)
 }
 
+/// The variable that applies to a device, with its value. A caller may describe only its effect.
+fn active_override(device: &Device) -> Option<(String, String)> {
+    device.seat().override_variable.clone().or_else(|| {
+        fitness::override_grade(device)?;
+        let value = device.target()?.processor().version()?;
+        Some((Override::VARIABLE.to_owned(), value.to_string()))
+    })
+}
+
 pub(super) fn examine(machine: &Machine, report: &mut Report) {
     for device in machine.devices() {
-        let finding =
-            device
-                .real_processor()
-                .and_then(|real| match &device.seat().override_variable {
-                    Some(set) => judge(machine, device, real, set),
-                    None => needed(machine, device),
-                });
+        let finding = device
+            .real_processor()
+            .and_then(|real| match active_override(device) {
+                Some(set) => judge(machine, device, real, &set),
+                None => needed(machine, device),
+            });
         if let Some(finding) = finding {
             report.add(finding);
         }
@@ -216,4 +224,13 @@ fn judge(
         }
     };
     Some(with_grade(finding, grade).with_fix(fix))
+}
+
+#[cfg(test)]
+#[test]
+fn an_override_that_is_described_without_its_variable_is_graded() {
+    let device =
+        Device::new("gfx1100".parse().ok()).with_real_processor(Processor::from_static("gfx1102"));
+    let report = super::examine(&Machine::default().with_devices([device]));
+    assert_eq!(report.findings()[0].code(), codes::OVERRIDE_UNSAFE);
 }

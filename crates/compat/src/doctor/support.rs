@@ -151,6 +151,16 @@ fn rocblas_fix(machine: &Machine, device: &Device, target: TargetId) -> String {
             "export HSA_XNACK=0, or build rocBLAS with -DGPU_TARGETS={processor}:xnack+"
         );
     }
+    let is_sent = machine
+        .kernel_folders()
+        .iter()
+        .any(|it| it.library == Component::Rocblas);
+    if let Some(variable) = Component::Rocblas.folder_variable()
+        && is_sent
+        && matches!(machine.rocm(), Rocm::Installed(_))
+    {
+        return format!("unset {variable}, or set it to a folder of kernels for {processor}");
+    }
     let see = format!("(see: rocmkit gpu {processor})");
     if in_release(machine, processor.into()).is_some_and(|fact| fact.is_yes()) {
         let in_use = machine.rocm_setup().and_then(|it| it.installs.first());

@@ -270,6 +270,7 @@ impl fmt::Display for Device {
 /// Which ROCm a question is about.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "a machine has one")]
 pub enum Rocm {
     /// None in particular: the answer lists the releases that would do.
     #[default]
