@@ -103,6 +103,8 @@ fn escape(before: &[u8], after: &[u8]) -> Option<(char, usize)> {
 }
 
 /// Leaves out what a terminal does not show: its sequences, and NULs.
+///
+/// `anstream` would drop the rest of the log after a title that is never closed, and is slower.
 fn strip_colours(mut rest: &[u8], text: &mut Vec<u8>) {
     while let Some(at) = memchr2(ESC, 0, rest) {
         text.extend_from_slice(&rest[..at]);
