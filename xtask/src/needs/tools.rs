@@ -50,6 +50,11 @@ pub(super) const NEEDS: &[Need] = &[
         install: |sh| install::apt(sh, &["xz-utils", "zstd", "zip", "bsdutils", "util-linux"]),
     },
     Need {
+        name: "pip",
+        probe: |_| cached(&["pip/bin/pip"]),
+        install: |sh| install::venv(sh, "pip", &[]).map(drop),
+    },
+    Need {
         name: "clang",
         probe: |_| {
             on_path(&[
