@@ -60,7 +60,11 @@ fn compile(out: &Path) -> Result<String> {
     let targets = gfx_arch::build::Targets::new().default_list(command::DEFAULT_TARGETS);
     let targets = targets.configure()?;
     println!("cargo::rerun-if-env-changed=ROCMKIT_CLANG");
-    println!("cargo::rerun-if-env-changed=ROCM_PATH");
+    // These two differ between a shell and an editor, and would have each rebuild the other's work.
+    let is_steady = |name: &&&str| !matches!(**name, "PATH" | "LD_LIBRARY_PATH");
+    for name in rocm_version::Search::VARIABLES.iter().filter(is_steady) {
+        println!("cargo::rerun-if-env-changed={name}");
+    }
     let clang = command::find_clang().ok_or(
         "the ahead-of-time feature needs clang and lld: install them, or set ROCMKIT_CLANG",
     )?;

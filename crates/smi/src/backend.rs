@@ -2,29 +2,7 @@
 
 use std::fmt;
 
-use crate::{PciAddress, PcieLink, Processor, SmiError};
-
-/// Where answers come from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum BackendKind {
-    /// `libamd_smi`, 24.7 and later.
-    AmdSmi,
-    /// `librocm_smi64`, 5.2 to 7.
-    RocmSmi,
-    /// The kernel's files, read in Rust.
-    Sysfs,
-}
-
-impl fmt::Display for BackendKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::AmdSmi => "amd-smi",
-            Self::RocmSmi => "rocm-smi",
-            Self::Sysfs => "sysfs",
-        })
-    }
-}
+use crate::{BackendKind, PciAddress, PcieLink, Processor, SmiError};
 
 /// A temperature sensor. MI300 has none at the edge, and APUs have only that one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BackendKind, PciAddress, Unreadable};
+use crate::{BackendKind, PciAddress};
 
 /// A query or a start that failed. A value that a device merely lacks is `None`, not an error.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -91,6 +91,27 @@ impl SmiError {
             cause,
         }
     }
+}
+
+/// Why a file or folder gave nothing.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Unreadable {
+    /// It does not exist.
+    #[error("it does not exist")]
+    Missing,
+    /// Its mode shuts this user out.
+    #[error("permission denied")]
+    Denied,
+    /// The driver declines to answer: the GPU is asleep, lacks the sensor, or is not this container's.
+    #[error("the driver declines to answer")]
+    Declined,
+    /// Anything else, in the system's words.
+    #[error("{0}")]
+    #[serde(untagged)]
+    Other(String),
 }
 
 /// Why amd_smi or rocm_smi was passed over, or why one call to it failed.

@@ -23,11 +23,16 @@
 //! # Ok::<(), rocmkit_smi::SmiError>(())
 //! ```
 
+// Some helpers serve only AMD's libraries.
+#![cfg_attr(not(unix), allow(dead_code))]
+
 mod address;
 mod backend;
+mod backend_kind;
 mod device;
 mod error;
 mod files;
+mod loading;
 mod metrics;
 mod options;
 mod order;
@@ -35,13 +40,15 @@ mod smi;
 mod sysfs;
 mod units;
 mod variables;
+#[cfg_attr(not(unix), path = "vendor/absent.rs")]
 mod vendor;
 
 pub use address::{ParseAddressError, PciAddress};
-pub use backend::{Backend, BackendKind, Identity, Link, LinkKind, Partitioning, Quantity, Sensor};
+pub use backend::{Backend, Identity, Link, LinkKind, Partitioning, Quantity, Sensor};
+pub use backend_kind::BackendKind;
 pub use device::Device;
-pub use error::{LibraryFault, SmiError};
-pub use files::{Entry, Recording, Unreadable};
+pub use error::{LibraryFault, SmiError, Unreadable};
+pub use files::{Entry, Recording};
 pub use gfx_arch::{self, GfxVersion, Processor, TargetId};
 pub use metrics::{GpuMetrics, MetricsError};
 pub use options::Options;

@@ -1,9 +1,11 @@
 //! Which machine to read, and through which backend.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::files::{Files, Folder};
+use crate::loading::Loading;
 use crate::sysfs::Sysfs;
 use crate::{BackendKind, LibraryFault, Recording, Smi, SmiError, Variables, vendor};
 
@@ -23,11 +25,12 @@ pub struct Options {
     source: Source,
     variables: Option<Variables>,
     backend: Option<BackendKind>,
-    loading: vendor::Loading,
+    loading: Loading,
 }
 
 impl Options {
-    /// Uses this backend or fails. [`BackendKind::Sysfs`] loads no library and never fails.
+    /// Uses this backend or fails. [`BackendKind::Sysfs`] loads no library, starts no process
+    /// and never fails.
     pub fn backend(mut self, backend: BackendKind) -> Self {
         self.backend = Some(backend);
         self
@@ -51,7 +54,26 @@ impl Options {
         self
     }
 
-    /// Looks for the libraries in this folder alone.
+    /// Takes these in place of all this process's variables: both those that order the devices and
+    /// those by which ROCm is found.
+    #[doc(hidden)]
+    pub fn environment<K: AsRef<OsStr>, V: AsRef<OsStr>>(
+        mut self,
+        variables: impl IntoIterator<Item = (K, V)>,
+    ) -> Self {
+        let own = |(name, value): (K, V)| (name.as_ref().into(), value.as_ref().into());
+        let all = self
+            .loading
+            .environment
+            .insert(variables.into_iter().map(own).collect());
+        let texts = all
+            .iter()
+            .map(|(name, value)| (name.to_string_lossy(), value.to_string_lossy()));
+        self.variables = Some(texts.collect());
+        self
+    }
+
+    /// Looks for the libraries in this folder alone, and not in the ROCm in use.
     pub fn library_folder(mut self, folder: impl Into<PathBuf>) -> Self {
         self.loading.folder = Some(folder.into());
         self
@@ -66,6 +88,8 @@ impl Options {
 
     /// Whether a library is first tried in a forked child, so that one which aborts on this
     /// machine's files, or is damaged, is passed over. On by default; it doubles the start-up.
+    ///
+    /// This is the crate's only fork. Turn it off inside a host that has threads, such as Python.
     pub fn trial_run(mut self, trial_run: bool) -> Self {
         self.loading.skip_trial = !trial_run;
         self

@@ -9,6 +9,8 @@ use super::trial;
 use crate::packages::{self, Package};
 use crate::{install, needs, timed};
 
+const WINDOWS: &str = "x86_64-pc-windows-msvc";
+
 pub(crate) fn run(sh: &Shell) -> Result<()> {
     let packages = packages::published(sh)?;
     timed("licences and sources", || deny(sh))?;
@@ -23,6 +25,7 @@ pub(crate) fn run(sh: &Shell) -> Result<()> {
                 .with_context(|| format!("{} does not work alone", package.name))
         })
     })?;
+    timed("check for Windows", || check_for_windows(sh, &packages))?;
     timed("cargo install --git", || install_from_git(sh))
 }
 
@@ -137,6 +140,26 @@ fn use_alone(sh: &Shell, package: &Package, all: &[Package], outside: &Path) -> 
     Ok(())
 }
 
+/// Keeps `smi`'s Unix code behind `cfg`. The crates that inflate would need a C compiler for Windows.
+fn check_for_windows(sh: &Shell, packages: &[Package]) -> Result<()> {
+    let Package {
+        name, rust_version, ..
+    } = packages::find(packages, "rocmkit-smi")?;
+    let toolchain = toolchain(
+        sh,
+        rust_version
+            .as_deref()
+            .context("it states no minimum Rust version")?,
+    )?;
+    Ok(cmd!(
+        sh,
+        "{toolchain}/cargo check --quiet --locked --package {name} --target {WINDOWS}"
+    )
+    .env("RUSTC", toolchain.join("rustc"))
+    .env("CARGO_TARGET_DIR", crate::target_dir(sh).join("outside"))
+    .run()?)
+}
+
 /// What a library's examples are given to read.
 fn argument(sh: &Shell, package: &str) -> Result<Option<PathBuf>> {
     Ok(match package {
@@ -150,13 +173,14 @@ fn argument(sh: &Shell, package: &str) -> Result<Option<PathBuf>> {
 /// The folder of that Rust version's `cargo` and `rustc`.
 fn toolchain(sh: &Shell, version: &str) -> Result<PathBuf> {
     let name = format!("rust-{version}");
-    let bin = testkit::cache().join(&name).join("bin");
-    if !bin.join("rustc").is_file() {
-        let [rust, std] =
-            ["rust", "rust-std-x86_64-unknown-linux-gnu"].map(|it| format!("{it}={version}"));
-        install::conda(sh, &name, &["--no-deps", &rust, &std])?;
+    let root = testkit::cache().join(&name);
+    if !root.join("lib/rustlib").join(WINDOWS).is_dir() {
+        let [linux, windows] =
+            ["x86_64-unknown-linux-gnu", WINDOWS].map(|it| format!("rust-std-{it}={version}"));
+        let rust = format!("rust={version}");
+        install::conda(sh, &name, &["--no-deps", &rust, &linux, &windows])?;
     }
-    Ok(bin)
+    Ok(root.join("bin"))
 }
 
 /// Installs from a repository of the working tree, as the checkout may be shallow. The build is

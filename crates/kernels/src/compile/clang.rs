@@ -15,8 +15,9 @@ pub struct Clang {
 }
 
 impl Clang {
-    /// The first of: the program that `ROCMKIT_CLANG` names; the clang under `ROCM_PATH`; the
-    /// newest `clang-N`, or `clang`, on `PATH`; the clang of `/opt/rocm`.
+    /// The first of: the program that `ROCMKIT_CLANG` names; the clang of a ROCm that a variable
+    /// such as `ROCM_PATH` or `VIRTUAL_ENV` selects; the newest `clang-N`, or `clang`, on `PATH`;
+    /// the clang of the ROCm in use.
     pub fn find() -> Result<Self> {
         let missing = || Error::NoCompiler("no clang is on PATH or in ROCm's folder".to_owned());
         Self::at(command::find_clang().ok_or_else(missing)?)

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use gfx_arch::TargetId;
+use rocm_version::{Install, Reason, Search};
 
 /// What is compiled ahead of time when no list is given: the targets that the simulator proves.
 pub const DEFAULT_TARGETS: &str = "gfx908;gfx90a;gfx942;gfx950;gfx1030;gfx1100;gfx1151;gfx1201";
@@ -46,13 +47,16 @@ pub(super) fn clang(program: &Path, target: TargetId, wave_size: Option<u32>) ->
     command
 }
 
-/// `ROCMKIT_CLANG`, or the clang of `ROCM_PATH`, or the newest on `PATH`, or that of `/opt/rocm`.
+/// `ROCMKIT_CLANG`, or the clang of the ROCm in use. Unless a variable names that ROCm, the newest
+/// clang on `PATH` comes before it, as it may know more targets.
 pub(super) fn find_clang() -> Option<PathBuf> {
     let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
     if let Some(named) = variable("ROCMKIT_CLANG") {
         return Some(named.into());
     }
-    let of_rocm = |root: PathBuf| ["llvm/bin/clang", "lib/llvm/bin/clang"].map(|to| root.join(to));
+    let of_rocm = |install: Install| {
+        ["llvm/bin/clang", "lib/llvm/bin/clang"].map(|to| install.root().join(to))
+    };
     let folders: Vec<_> = env::split_paths(&variable("PATH").unwrap_or_default())
         .filter(|folder| folder.is_absolute())
         .collect();
@@ -62,11 +66,10 @@ pub(super) fn find_clang() -> Option<PathBuf> {
         .chain(["clang".into()]);
     let on_path = names.flat_map(|name| folders.iter().map(move |folder| folder.join(&name)));
 
-    let named_rocm = variable("ROCM_PATH")
-        .into_iter()
-        .flat_map(|root| of_rocm(root.into()));
-    named_rocm
+    let is_named = |install: &Install| matches!(install.reasons(), [Reason::Variable(_), ..]);
+    let (named, others): (Vec<_>, _) = Search::host().selected().into_iter().partition(is_named);
+    (named.into_iter().flat_map(of_rocm))
         .chain(on_path)
-        .chain(of_rocm("/opt/rocm".into()))
+        .chain(others.into_iter().flat_map(of_rocm))
         .find(|path| path.is_file())
 }

@@ -1,10 +1,10 @@
 //! Finds and opens ROCm's shared libraries.
 
-use std::env;
 use std::error::Error as _;
 use std::path::{Path, PathBuf};
 
 use libloading::Library;
+use rocm_version::Search;
 
 use crate::{Error, Result};
 
@@ -29,35 +29,30 @@ impl Wanted {
         self.file_names().find_map(|name| os::reopen(&name))
     }
 
-    /// Looks in `first`, then under `ROCM_PATH` and `HIP_PATH`, on the loader's path, and last in
-    /// `/opt/rocm`.
+    /// Looks in `first`, then in the ROCm in use and those that it shadows, and last on the
+    /// loader's path.
     pub(super) fn search(&self, first: Option<&Path>) -> Result<Library> {
-        let named = ["ROCM_PATH", "HIP_PATH"]
-            .into_iter()
-            .filter_map(|name| env::var_os(name).filter(|root| !root.is_empty()))
-            .flat_map(|root| ["lib", "lib64"].map(|lib| Path::new(&root).join(lib)));
-        let loader = PathBuf::new();
-        let folders = first.map(Path::to_owned).into_iter().chain(named);
+        let installs = Search::host().selected();
+        let places = (first.map(|folder| vec![folder.to_owned()]).into_iter())
+            .chain(installs.iter().map(|it| it.library_dirs().to_vec()))
+            .chain([vec![PathBuf::new()]]);
 
         let mut attempts = Vec::new();
         let mut searched = Vec::new();
-        for folder in folders.chain([loader.clone(), "/opt/rocm/lib".into()]) {
-            for name in self.file_names() {
-                match os::open(&folder.join(&name)) {
-                    Ok(library) => return Ok(library),
-                    // A library that is there but does not load is worth more than "not found".
-                    Err(error) => {
-                        let reason = reason(&error);
-                        if !reason.contains(&format!("{name}: cannot open shared object file")) {
-                            attempts.push(reason);
-                        }
-                    }
+        for folders in places {
+            for folder in folders {
+                if let Some(library) = self.open_in(&folder, &mut attempts) {
+                    return Ok(library);
                 }
+                searched.push(match folder.as_os_str().is_empty() {
+                    true => "the loader's path".to_owned(),
+                    false => folder.display().to_string(),
+                });
             }
-            searched.push(match folder == loader {
-                true => "the loader's path".to_owned(),
-                false => folder.display().to_string(),
-            });
+            // Another ROCm must not be tested in the place of one that is broken.
+            if !attempts.is_empty() {
+                break;
+            }
         }
         let names: Vec<_> = self.file_names().collect();
         attempts.push(format!(
@@ -66,6 +61,18 @@ impl Wanted {
             searched.join(", ")
         ));
         Err(self.not_found(attempts))
+    }
+
+    /// The first of its names that loads. Of one that is there and does not, it keeps the reason.
+    fn open_in(&self, folder: &Path, rejections: &mut Vec<String>) -> Option<Library> {
+        self.file_names().find_map(|name| {
+            let absent = format!("{name}: cannot open shared object file");
+            os::open(&folder.join(name))
+                .map_err(|error| {
+                    rejections.extend(Some(reason(&error)).filter(|it| !it.contains(&absent)))
+                })
+                .ok()
+        })
     }
 
     /// Opens this very file.

@@ -16,8 +16,8 @@ pub struct Hip {
 
 impl Hip {
     /// Loads the first of: the file that `ROCMKIT_HIP_LIBRARY` names; the copy that this process
-    /// has loaded already; one under `ROCM_PATH` or `HIP_PATH`, on the loader's path, or in
-    /// `/opt/rocm`.
+    /// has loaded already; that of the ROCm in use, as `rocmkit rocm` reports it; one on the
+    /// loader's path.
     pub fn load() -> Result<Self> {
         if let Some(path) = env::var_os("ROCMKIT_HIP_LIBRARY").filter(|path| !path.is_empty()) {
             return Self::open(path);

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Install, InstallKind, Problem, versions};
+use super::paths::{glob, name, real_dir};
+use super::{Install, InstallKind, Problem, Reason, versions};
 use crate::{Entry, FileTree};
 
 /// Folders of shared libraries. A `*` stands for any run of characters in one name.
@@ -38,43 +39,6 @@ const SITE_PACKAGES: &[&str] = &[
 ];
 
 const PIP_PARTS: &[&str] = &["_rocm_sdk_core", "_rocm_sdk_libraries*", "_rocm_sdk_devel"];
-
-/// The existing paths below `base` that match `pattern`, sorted.
-pub(super) fn glob(tree: &dyn FileTree, base: &Path, pattern: &str) -> Vec<PathBuf> {
-    let mut paths = vec![base.to_owned()];
-    for part in pattern.split('/') {
-        let Some((start, end)) = part.split_once('*') else {
-            paths.iter_mut().for_each(|path| path.push(part));
-            continue;
-        };
-        let matches = |name: &str| {
-            name.strip_prefix(start)
-                .is_some_and(|rest| rest.ends_with(end))
-        };
-        paths = paths
-            .iter()
-            .flat_map(|dir| {
-                let names = tree.list(dir).into_iter();
-                names
-                    .filter(|name| matches(&name.to_string_lossy()))
-                    .map(move |name| dir.join(name))
-            })
-            .collect();
-    }
-    paths.retain(|path| tree.resolve(path).is_some());
-    paths
-}
-
-pub(super) fn real_dir(tree: &dyn FileTree, path: &Path) -> Option<PathBuf> {
-    tree.resolve(path)
-        .and_then(|(real, entry)| (entry == Entry::Directory).then_some(real))
-}
-
-pub(super) fn name(path: &Path) -> &str {
-    path.file_name()
-        .and_then(|name| name.to_str())
-        .unwrap_or_default()
-}
 
 /// The folders that match any of `patterns` below any of `bases`, with links followed and each given once.
 fn dirs(tree: &dyn FileTree, bases: &[PathBuf], patterns: &[&str]) -> Vec<PathBuf> {
@@ -223,6 +187,15 @@ pub(super) fn read(
         root: root.to_owned(),
         kind,
     })
+}
+
+/// A folder with neither a version nor a runtime. It may hold other libraries, or a compiler.
+pub(super) fn part(tree: &dyn FileTree, root: PathBuf, reason: Reason) -> Install {
+    Install {
+        library_dirs: dirs(tree, std::slice::from_ref(&root), LIBRARY_DIRS),
+        reasons: vec![reason],
+        ..Install::bare(root)
+    }
 }
 
 fn kind(tree: &dyn FileTree, root: &Path, in_windows_sdk: bool) -> InstallKind {

@@ -2,6 +2,7 @@
 
 mod hipconfig;
 mod layout;
+mod paths;
 mod search;
 mod versions;
 

@@ -6,8 +6,8 @@ use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::layout::{self, glob, name, real_dir};
-use super::{Install, Installs, Problem, Reason, Sourced, hipconfig};
+use super::paths::{glob, name, real_dir};
+use super::{Install, Installs, Problem, Reason, Sourced, hipconfig, layout};
 use crate::{FileTree, Folder};
 
 /// Variables that name a root, the strongest first.
@@ -133,13 +133,9 @@ impl<'a> Search<'a> {
 
     /// Finds the installs.
     pub fn run(&self) -> Installs {
-        let mut found = Found {
-            tree: self.tree,
-            installs: Installs::default(),
-            tried: HashSet::new(),
-        };
-        self.find_selected(&mut found);
+        let mut found = self.find_selected();
         self.find_others(&mut found);
+        self.find_in_homes(&mut found);
         let mut installs = found.installs;
         if self.asks_hipconfig {
             self.ask_hipconfig(&mut installs);
@@ -148,8 +144,32 @@ impl<'a> Search<'a> {
         installs
     }
 
+    /// Where to take a library or a tool from: the install in use, then those that it shadows. It
+    /// runs nothing.
+    ///
+    /// A variable's folder, or `/opt/rocm`, is among them even if it holds only a part of ROCm.
+    #[doc(hidden)]
+    pub fn selected(&self) -> Vec<Install> {
+        let mut found = self.find_selected();
+        if found.installs.installs.is_empty() {
+            self.find_others(&mut found);
+        }
+        let mut selected = found.installs.installs;
+        selected.retain(|install| !install.reasons.is_empty());
+        for (rank, folder, reason) in found.parts.into_iter().rev() {
+            selected.insert(rank, layout::part(self.tree, folder, reason));
+        }
+        selected
+    }
+
     /// Looks wherever something points, the strongest reason first.
-    fn find_selected(&self, found: &mut Found<'_>) {
+    fn find_selected(&self) -> Found<'a> {
+        let mut found = Found {
+            tree: self.tree,
+            installs: Installs::default(),
+            tried: HashSet::new(),
+            parts: Vec::new(),
+        };
         for prefix in &self.prefixes {
             found.environment(prefix, Some(Reason::Given));
         }
@@ -164,6 +184,7 @@ impl<'a> Search<'a> {
                 } else {
                     Problem::NoSuchFolder { name, value }
                 });
+                found.part(path, Reason::Variable(name));
             }
         }
         for name in ENVIRONMENT_VARIABLES {
@@ -201,8 +222,12 @@ impl<'a> Search<'a> {
         if !self.tree.is_dir(Path::new("/usr/lib")) {
             found.environment(Path::new("/"), Some(Reason::Given));
         }
-        found.root(Path::new("/opt/rocm"), Some(Reason::DefaultPath));
+        let default = Path::new("/opt/rocm");
+        if !found.root(default, Some(Reason::DefaultPath)) {
+            found.part(default.into(), Reason::DefaultPath);
+        }
         found.environment(Path::new("/usr"), Some(Reason::System));
+        found
     }
 
     /// Looks in the usual places, and puts what it finds there in order, the newest first.
@@ -232,7 +257,10 @@ impl<'a> Search<'a> {
             [newest, ..] => newest.reasons.push(Reason::Newest),
             [] => {}
         }
+    }
 
+    /// Looks in home folders. What it finds there is listed, and is not in use.
+    fn find_in_homes(&self, found: &mut Found<'_>) {
         let users = self.tree.list(Path::new("/home"));
         let users = users
             .iter()
@@ -242,7 +270,7 @@ impl<'a> Search<'a> {
             .path("HOME")
             .into_iter()
             .chain(users)
-            .filter(|home| home != top)
+            .filter(|home| home != Path::new("/"))
         {
             for folder in HOME_FOLDERS
                 .iter()
@@ -372,9 +400,16 @@ struct Found<'a> {
     tree: &'a dyn FileTree,
     installs: Installs,
     tried: HashSet<PathBuf>,
+    /// Folders that something selects and that are no install, each after how many installs.
+    parts: Vec<(usize, PathBuf, Reason)>,
 }
 
 impl Found<'_> {
+    fn part(&mut self, folder: PathBuf, reason: Reason) {
+        self.parts
+            .push((self.installs.installs.len(), folder, reason));
+    }
+
     /// Adds the install that `path` stands for, and says whether there is one.
     fn root(&mut self, path: &Path, reason: Option<Reason>) -> bool {
         let Some(root) = layout::root_of(self.tree, path) else {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use super::layout::{glob, name};
+use super::paths::{glob, name};
 use super::{InstallKind, Problem, Sourced};
 use crate::{FileTree, HipVersion, ParseError, RocmVersion, Version, decode};
 

@@ -79,7 +79,7 @@ fn an_open_version_sets_what_holds_for_all_that_it_can_be() {
 
 /// With default features the crate must stay cheap to depend on.
 #[test]
-fn the_only_dependencies_are_semver_and_thiserror() {
+fn it_has_only_three_dependencies() {
     let metadata = Command::new(env!("CARGO"))
         .args(["metadata", "--no-deps", "--offline", "--format-version=1"])
         .output()
@@ -99,7 +99,7 @@ fn the_only_dependencies_are_semver_and_thiserror() {
         required
             .map(|it| it["name"].as_str().unwrap())
             .collect::<Vec<_>>(),
-        ["semver", "thiserror"]
+        ["encoding_rs", "semver", "thiserror"]
     );
     assert!(package["features"].get("default").is_none());
     assert!(

@@ -63,6 +63,40 @@ const TWO_CLASSIC: &str = r"
 ";
 
 #[test]
+fn libraries_are_taken_from_the_install_in_use_first() {
+    let root = tree(
+        "usr/lib/libc.so.6
+         opt/rocm-6.4.1/lib/libamdhip64.so.6
+         opt/rocm-7.2.0/lib/libamdhip64.so.7
+         venv/lib/python3.12/site-packages/_rocm_sdk_core/lib/libamdhip64.so.7
+         smi/lib64/libamd_smi.so.26",
+    );
+    let wheels = "/venv/lib/python3.12/site-packages/_rocm_sdk_core/lib";
+    let (old, new) = ("/opt/rocm-6.4.1/lib", "/opt/rocm-7.2.0/lib");
+    let (home, hip) = (("ROCM_HOME", "/opt/rocm-6.4.1"), ("HIP_PATH", "/smi"));
+    for (vars, expected) in [
+        (&[][..], &[new][..]),
+        (&[home], &[old]),
+        (&[("VIRTUAL_ENV", "/venv")], &[wheels]),
+        (
+            &[("VIRTUAL_ENV", "/venv"), home, hip],
+            &[old, "/smi/lib64", wheels],
+        ),
+        (&[hip], &["/smi/lib64", new]),
+    ] {
+        let folder = Folder::new(root.path());
+        let search = Search::new(&folder).vars(vars.iter().copied());
+        let selected = search.selected();
+        let folders: Vec<_> = selected.iter().flat_map(Install::library_dirs).collect();
+        assert_eq!(folders, expected, "{vars:?}");
+        assert_eq!(
+            selected.iter().find(|it| it.runtime().is_some()),
+            search.run().in_use().map(|(install, _)| install)
+        );
+    }
+}
+
+#[test]
 fn the_default_link_decides_and_stays_inside_the_root() {
     let found = search(tree(TWO_CLASSIC).path(), &[]);
     assert_eq!(

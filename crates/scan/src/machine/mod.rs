@@ -124,10 +124,7 @@ impl Source {
     }
 
     fn options(&self, variables: &Variables) -> Result<Options, MachineError> {
-        let texts = variables
-            .iter()
-            .map(|it| (it.0.to_string_lossy(), it.1.to_string_lossy()));
-        let options = Smi::options().variables(texts.collect());
+        let options = Smi::options().environment(variables.iter().map(|it| (&it.0, &it.1)));
         Ok(match self {
             Self::ThisMachine => options,
             Self::Root(path) => {

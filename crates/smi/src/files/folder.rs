@@ -1,11 +1,8 @@
 //! Files under a real folder, which is `/` for the running machine.
 
-use std::fs::{self, OpenOptions};
-use std::io::{self, Read};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
-use std::path::PathBuf;
-
-use rustix::fs::{Access, AtFlags, CWD, accessat};
+use std::fs::{self, Metadata, OpenOptions};
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
 
 use super::{Entry, Files, Unreadable};
 
@@ -16,23 +13,27 @@ pub(crate) struct Folder(pub(crate) PathBuf);
 
 fn cause(error: io::Error) -> Unreadable {
     match error.raw_os_error() {
-        Some(libc::ENOENT | libc::ENOTDIR | libc::ENODEV) => Unreadable::Missing,
-        Some(libc::EACCES) => Unreadable::Denied,
+        #[cfg(unix)]
+        Some(libc::ENODEV) => Unreadable::Missing,
+        #[cfg(unix)]
         Some(libc::EPERM | libc::EINVAL | libc::EOPNOTSUPP | libc::EBUSY | libc::ENODATA) => {
             Unreadable::Declined
         }
-        _ => Unreadable::Other(error.to_string()),
+        _ => match error.kind() {
+            ErrorKind::NotFound | ErrorKind::NotADirectory => Unreadable::Missing,
+            ErrorKind::PermissionDenied => Unreadable::Denied,
+            _ => Unreadable::Other(error.to_string()),
+        },
     }
 }
 
 impl Files for Folder {
     fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
+        let mut options = OpenOptions::new();
         // Not blocking, so that a pipe in a copied tree cannot hang us.
-        let mut file = OpenOptions::new()
-            .read(true)
-            .custom_flags(libc::O_NONBLOCK)
-            .open(self.0.join(path))
-            .map_err(cause)?;
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
+        let mut file = options.read(true).open(self.0.join(path)).map_err(cause)?;
         // sysfs gives a whole file in one read, so a short read is the end.
         let mut page = [0; 4096];
         let length = file.read(&mut page).map_err(cause)?;
@@ -64,23 +65,38 @@ impl Files for Folder {
             Err(Unreadable::Missing) => return Some(Entry::default()),
             Err(_) => return None,
         };
-        let mut entry = Entry {
+        let is_device = path.starts_with("dev/") && !metadata.is_dir();
+        Some(Entry {
             exists: true,
-            ..Entry::default()
-        };
-        if path.starts_with("dev/") && !metadata.is_dir() {
-            // The kernel answers for groups, ACLs and a container's device rules alike, and
-            // unlike opening the device, asking does not wake the GPU.
-            let access = accessat(
-                CWD,
-                &full,
-                Access::READ_OK | Access::WRITE_OK,
-                AtFlags::empty(),
-            );
-            entry.usable = Some(access.is_ok());
-            entry.mode = Some(metadata.mode() & 0o777);
-            entry.gid = Some(metadata.gid());
-        }
-        Some(entry)
+            ..if is_device {
+                rights(&full, &metadata)
+            } else {
+                Entry::default()
+            }
+        })
     }
+}
+
+/// Who may use a device file.
+#[cfg(unix)]
+fn rights(file: &Path, metadata: &Metadata) -> Entry {
+    use std::os::unix::fs::MetadataExt;
+
+    use rustix::fs::{Access, AtFlags, CWD, accessat};
+
+    // The kernel answers for groups, ACLs and a container's device rules alike, and unlike opening
+    // the device, asking does not wake the GPU.
+    let wanted = Access::READ_OK | Access::WRITE_OK;
+    Entry {
+        usable: Some(accessat(CWD, file, wanted, AtFlags::empty()).is_ok()),
+        mode: Some(metadata.mode() & 0o777),
+        gid: Some(metadata.gid()),
+        ..Entry::default()
+    }
+}
+
+/// A copy of a Linux tree does not keep that.
+#[cfg(not(unix))]
+fn rights(_: &Path, _: &Metadata) -> Entry {
+    Entry::default()
 }

@@ -10,28 +10,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::folder::Folder;
 pub(crate) use self::recording::Recorder;
 pub use self::recording::Recording;
-use crate::SmiError;
-
-/// Why a file or folder gave nothing.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
-#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Unreadable {
-    /// It does not exist.
-    #[error("it does not exist")]
-    Missing,
-    /// Its mode shuts this user out.
-    #[error("permission denied")]
-    Denied,
-    /// The driver declines to answer: the GPU is asleep, lacks the sensor, or is not this container's.
-    #[error("the driver declines to answer")]
-    Declined,
-    /// Anything else, in the system's words.
-    #[error("{0}")]
-    #[serde(untagged)]
-    Other(String),
-}
+use crate::{SmiError, Unreadable};
 
 /// A path as this process finds it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,6 +3,7 @@
 mod faults;
 mod libraries;
 mod listing;
+mod loading;
 mod metrics;
 mod needs_captures;
 mod needs_gpu;
