@@ -8,6 +8,8 @@ use crate::{Error, Result};
 pub(crate) struct Contents {
     pub(crate) target: TargetId,
     pub(crate) kernels: Vec<Signature>,
+    /// A kernel that HIP launches when it loads or unloads the code.
+    pub(crate) runs_unasked: Option<String>,
 }
 
 /// What a launch of one kernel must fit.
@@ -51,7 +53,13 @@ impl Contents {
         let kernels = object
             .kernels()
             .and_then(|all| all.iter().map(Signature::of).collect());
+        let runs_unasked = object
+            .kernels()
+            .into_iter()
+            .flatten()
+            .find(|it| it.is_init_or_fini());
         Ok(Self {
+            runs_unasked: runs_unasked.map(|it| it.name().to_owned()),
             target: object
                 .target()
                 .id()

@@ -7,8 +7,9 @@ use std::sync::{Arc, OnceLock};
 
 use gfx_arch::{Fit, Setting, TargetId};
 
+use crate::compile::mark;
 use crate::contents::Contents;
-use crate::{Cached, CompileTarget, Compiler, Error, Hip, Hiprtc, Program, Result};
+use crate::{Cached, Clang, CompileTarget, Compiler, Error, Hip, Hiprtc, Program, Result};
 
 /// The code objects that the `ahead-of-time` feature built, by target. Without it there are none.
 const AHEAD_OF_TIME: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/built.rs"));
@@ -26,8 +27,26 @@ pub struct KernelSource {
 #[derive(Clone, Debug)]
 enum Kind {
     /// `None` is the runtime's own hiprtc.
-    Compiler(Option<Arc<dyn Compiler>>),
+    Compiler(Option<Arc<dyn Compiler>>, Trust),
     Built(Vec<Arc<Built>>),
+}
+
+/// What machine code must show before the safe launchers run it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Trust {
+    /// This version's mark.
+    Marked,
+    /// Nothing: the caller of an `unsafe` function answers for it.
+    Promised,
+}
+
+impl Trust {
+    fn check(self, name: &str, code: &[u8]) -> Result<()> {
+        match self {
+            Self::Marked => mark::check(name, code),
+            Self::Promised => Ok(()),
+        }
+    }
 }
 
 /// All kernels for one target.
@@ -46,18 +65,53 @@ impl std::fmt::Debug for Built {
 impl KernelSource {
     /// Compiles on first use with the hiprtc of the device's runtime, through the disk cache.
     pub fn hiprtc() -> Self {
-        Kind::Compiler(None).into()
+        Kind::Compiler(None, Trust::Marked).into()
+    }
+
+    /// Compiles on first use with this clang, through the disk cache.
+    pub fn clang(clang: Clang) -> Self {
+        Kind::Compiler(Some(Arc::new(Cached::new(clang))), Trust::Marked).into()
     }
 
     /// Compiles on first use with this compiler. Wrap it in [`Cached`] to keep the results.
+    ///
+    /// Code that lacks this version's mark is refused. A compiler that alters the kernels and
+    /// keeps the mark is not found out.
+    #[deprecated = "the mark can be forged: use `clang`, or the unsafe `compiler_unchecked`"]
     pub fn compiler(compiler: impl Compiler + 'static) -> Self {
-        Kind::Compiler(Some(Arc::new(compiler))).into()
+        Kind::Compiler(Some(Arc::new(compiler)), Trust::Marked).into()
     }
 
-    /// Takes the `.hsaco` files in a folder, as `cargo xtask kernels` writes them. They must be of
-    /// this version of the crate: a kernel's arguments are no stable interface.
+    /// Compiles on first use with this compiler. Wrap it in [`Cached`] to keep the results.
+    ///
+    /// # Safety
+    /// It returns the machine code of the program that it is given. The safe functions of this
+    /// crate launch that code, and it can write anywhere that the device can.
+    #[allow(unsafe_code)]
+    pub unsafe fn compiler_unchecked(compiler: impl Compiler + 'static) -> Self {
+        Kind::Compiler(Some(Arc::new(compiler)), Trust::Promised).into()
+    }
+
+    /// Takes the `.hsaco` files in a folder, as `cargo xtask kernels` writes them.
+    ///
+    /// A file that lacks this version's mark is refused, as a kernel's arguments are no stable
+    /// interface. A file that was altered and keeps the mark is not found out.
+    #[deprecated = "the mark can be forged: use the `ahead-of-time` feature, or the unsafe `folder_unchecked`"]
     pub fn folder(folder: impl AsRef<Path>) -> Result<Self> {
-        let folder = folder.as_ref();
+        Self::read_folder(folder.as_ref(), Trust::Marked)
+    }
+
+    /// Takes the `.hsaco` files in a folder, as `cargo xtask kernels` writes them.
+    ///
+    /// # Safety
+    /// They were compiled from the kernels of this version of the crate. The safe functions of
+    /// this crate launch them, and they can write anywhere that the device can.
+    #[allow(unsafe_code)]
+    pub unsafe fn folder_unchecked(folder: impl AsRef<Path>) -> Result<Self> {
+        Self::read_folder(folder.as_ref(), Trust::Promised)
+    }
+
+    fn read_folder(folder: &Path, trust: Trust) -> Result<Self> {
         let mut built = Vec::new();
         for entry in fs::read_dir(folder).map_err(Error::io(folder))? {
             let path = entry.map_err(Error::io(folder))?.path();
@@ -67,9 +121,9 @@ impl KernelSource {
                 && path.is_file()
             {
                 let code = fs::read(&path).map_err(Error::io(&path))?;
-                let target = Contents::read(&path.display().to_string(), &code)?
-                    .target
-                    .to_string();
+                let name = path.display().to_string();
+                let target = Contents::read(&name, &code)?.target.to_string();
+                trust.check(&name, &code)?;
                 built.push(Arc::new(Built {
                     target,
                     code: code.into(),
@@ -104,10 +158,11 @@ impl KernelSource {
             reason,
         };
         match self.kind {
-            Kind::Compiler(given) => {
+            Kind::Compiler(given, trust) => {
                 let wave_size = self.wave_size.unwrap_or(own_wave_size);
                 Ok(Provider::Compiler {
                     compiler: given.map_or_else(OnceLock::new, OnceLock::from),
+                    trust,
                     hip: hip.clone(),
                     target: CompileTarget::new(device).with_wave_size(wave_size)?,
                     wave_size,
@@ -180,6 +235,7 @@ pub(crate) enum Provider {
     Compiler {
         /// hiprtc is loaded only when a kernel is wanted.
         compiler: OnceLock<Arc<dyn Compiler>>,
+        trust: Trust,
         hip: Hip,
         target: CompileTarget,
         wave_size: u32,
@@ -208,6 +264,7 @@ impl Provider {
         match self {
             Self::Compiler {
                 compiler,
+                trust,
                 hip,
                 target,
                 ..
@@ -219,9 +276,9 @@ impl Provider {
                         compiler.get_or_init(|| Arc::new(hiprtc))
                     }
                 };
-                Ok(compiler
-                    .compile(&Program::variant(variant)?, target)?
-                    .into())
+                let code = compiler.compile(&Program::variant(variant)?, target)?;
+                trust.check(&format!("{variant} from {compiler}"), &code)?;
+                Ok(code.into())
             }
             Self::Built { built, .. } => Ok(Cow::Borrowed(&built.code)),
         }

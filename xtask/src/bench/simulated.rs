@@ -12,7 +12,9 @@ fn clang() -> Result<Cached<Clang>> {
 /// A stream of the simulated device with this processor.
 pub(super) fn stream(processor: &str) -> Result<Stream> {
     let hip = Hip::open(rocmkit_sim::hip_library()?)?;
-    let source = KernelSource::compiler(clang()?);
+    #[allow(unsafe_code)]
+    // SAFETY: it is clang, with a cache of this checkout's.
+    let source = unsafe { KernelSource::compiler_unchecked(clang()?) };
     for ordinal in 0..hip.device_count()? {
         let device = hip.device_with(ordinal, source.clone())?;
         if device.target().processor().as_str() == processor {

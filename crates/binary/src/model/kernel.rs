@@ -10,6 +10,8 @@ pub(crate) struct KernelMetadata {
     name: Option<String>,
     #[serde(rename = ".symbol")]
     symbol: Option<String>,
+    #[serde(rename = ".kind")]
+    kind: Option<String>,
     #[serde(rename = ".wavefront_size")]
     wave_size: Option<u32>,
     #[serde(rename = ".sgpr_count")]
@@ -101,6 +103,12 @@ impl Kernel {
         } else {
             Cow::Borrowed(name)
         }
+    }
+
+    /// Whether HIP launches it unasked, when it loads or unloads the code object.
+    #[doc(hidden)]
+    pub fn is_init_or_fini(&self) -> bool {
+        matches!(self.0.kind.as_deref(), Some("init" | "fini"))
     }
 
     /// Lanes per wave: 32 or 64.

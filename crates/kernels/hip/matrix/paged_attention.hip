@@ -88,9 +88,11 @@ RK_DEVICE void attend(const Arguments& in) {
     const u32 part = uniform(block_x() / slices / in.kv_heads % in.parts);
     const u32 sequence = uniform(block_x() / slices / in.kv_heads / in.parts);
 
-    const bool valid = fits_table(in, in.lengths[sequence]);
+    // Read once: another stream may be writing it.
+    const u32 length = in.lengths[sequence];
+    const bool valid = fits_table(in, length);
     const u32 begin = part * in.part_tokens;
-    const u32 end = valid ? min(in.lengths[sequence], begin + in.part_tokens) : 0;
+    const u32 end = valid ? min(length, begin + in.part_tokens) : 0;
     if (in.parts > 1 && begin >= end)
         return;
 

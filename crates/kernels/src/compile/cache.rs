@@ -49,6 +49,8 @@ impl<C: Compiler> Cached<C> {
         let flags = target.flags().join(" ");
         let fixed = [
             env!("CARGO_PKG_VERSION"),
+            // A compiler of the caller's own could claim clang's identity, and fill its entries.
+            std::any::type_name::<C>(),
             self.identity(),
             &flags,
             program.source(),
@@ -193,6 +195,17 @@ mod tests {
                 );
             }
         }
+    }
+
+    #[test]
+    fn one_compiler_cannot_fill_the_entries_of_another() {
+        let (program, target) = (Program::new("p", "code"), target("gfx942"));
+        let (one, other) = (Echo::default(), Cached::new(Echo::default()));
+        assert_eq!(one.identity(), other.identity());
+        assert_ne!(
+            Cached::new(one).key(&program, &target),
+            Cached::new(other).key(&program, &target)
+        );
     }
 
     #[test]

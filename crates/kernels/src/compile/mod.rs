@@ -3,6 +3,7 @@
 mod cache;
 mod clang;
 mod command;
+pub(crate) mod mark;
 mod program;
 mod target;
 

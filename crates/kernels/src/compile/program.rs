@@ -3,12 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path};
 
+use super::mark::{self, FILES};
 use super::{CompileTarget, Compiler};
 use crate::error::ensure_shape;
 use crate::{Error, Result};
-
-/// Every file under `include/` and `hip/`, by the name that includes it.
-const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
 
 /// One translation unit. It can include the device headers, such as `"rocmkit/wave.h"`.
 ///
@@ -43,10 +41,8 @@ impl Program {
 
     /// All of this crate's kernels.
     pub fn all() -> Self {
-        Self::new(
-            "the kernels",
-            include_str!(concat!(env!("OUT_DIR"), "/all.hip")),
-        )
+        let all = include_str!(concat!(env!("OUT_DIR"), "/all.hip"));
+        Self::marked("the kernels", all.to_owned())
     }
 
     /// The names of the groups in which this crate's kernels are compiled on demand, such as
@@ -73,12 +69,12 @@ impl Program {
                 ""
             }
         };
-        Ok(Self::new(
-            name,
-            text.lines()
-                .flat_map(|line| [keep(line), "\n"])
-                .collect::<String>(),
-        ))
+        let source = text.lines().flat_map(|line| [keep(line), "\n"]).collect();
+        Ok(Self::marked(name, source))
+    }
+
+    fn marked(name: &str, source: String) -> Self {
+        Self::new(name, source + &mark::definition())
     }
 
     /// Adds or replaces a header. Its name is a relative path without `..`.
@@ -152,7 +148,8 @@ mod tests {
         let rows: Vec<_> = program.source().lines().filter_map(variant_of).collect();
         assert_eq!(rows, ["softmax_f16"]);
         let file = include_str!("../../hip/softmax.hip");
-        assert_eq!(program.source().lines().count(), file.lines().count());
+        let source = program.source().strip_suffix(&mark::definition()).unwrap();
+        assert_eq!(source.lines().count(), file.lines().count());
         assert!(Program::variant("softmax_f64").is_err());
     }
 

@@ -9,8 +9,12 @@ use gfx_arch::TargetId;
 
 use super::api::{Api, Properties, call};
 use super::{Hip, Kernel, Module, Stream};
+use crate::contents::Contents;
 use crate::source::Provider;
 use crate::{Error, KernelSource, Result};
+
+/// What messages call a code object of the caller's.
+const OWN_CODE: &str = "the code object";
 
 /// What everything that lives on a device holds on to.
 #[derive(Debug)]
@@ -142,9 +146,22 @@ impl Device {
     }
 
     /// Loads a code object of your own, as a [`Compiler`](crate::Compiler) returns it.
+    ///
+    /// Code with a device constructor or destructor is refused, because HIP would launch those.
     #[doc(alias = "hipModuleLoadData")]
     pub fn load(&self, code_object: &[u8]) -> Result<Module> {
-        Module::load(self, "the code object", code_object)
+        Module::load(self, OWN_CODE, code_object)
+    }
+
+    /// The same, also for code with a device constructor or destructor.
+    ///
+    /// # Safety
+    /// HIP launches those when it loads and unloads the code. They must touch only memory that
+    /// they may.
+    pub unsafe fn load_unchecked(&self, code_object: &[u8]) -> Result<Module> {
+        let contents = Contents::read(OWN_CODE, code_object)?;
+        // SAFETY: the caller's promise.
+        unsafe { Module::load_unchecked(self, OWN_CODE, code_object, contents) }
     }
 
     /// One of this crate's kernels. Its [variant](crate::Program::variants) is compiled, or taken

@@ -25,7 +25,7 @@ struct Loaded {
     /// Each kernel's signature and function.
     kernels: HashMap<String, (Arc<Signature>, hip::hipFunction_t)>,
     /// Some releases of HIP keep reading the image after it is loaded.
-    _image: Box<[u8]>,
+    image: Box<[u8]>,
 }
 
 // SAFETY: HIP's modules and functions may be used from any thread.
@@ -35,8 +35,27 @@ unsafe impl Sync for Loaded {}
 
 impl Module {
     pub(super) fn load(device: &Device, name: &str, code: &[u8]) -> Result<Self> {
-        // HIP is given no length, so it must not see a file that is cut short.
         let contents = Contents::read(name, code)?;
+        if let Some(kernel) = contents.runs_unasked {
+            return Err(Error::CodeObject {
+                name: name.to_owned(),
+                reason: format!("HIP would launch its kernel `{kernel}` unasked"),
+            });
+        }
+        // SAFETY: it has no such kernel.
+        unsafe { Self::load_unchecked(device, name, code, contents) }
+    }
+
+    /// `contents` is that of `code`: HIP is given no length, so it must not see a file cut short.
+    ///
+    /// # Safety
+    /// Its `init` and `fini` kernels, which HIP launches, touch only memory that they may.
+    pub(super) unsafe fn load_unchecked(
+        device: &Device,
+        name: &str,
+        code: &[u8],
+        contents: Contents,
+    ) -> Result<Self> {
         if contents.target.fit(device.target()).runs() == Some(false) {
             return Err(Error::NotBuiltFor {
                 target: device.target().to_string(),
@@ -57,7 +76,7 @@ impl Module {
             name: name.to_owned(),
             handle,
             kernels: HashMap::new(),
-            _image: image,
+            image,
         };
         for signature in contents.kernels {
             // A name with a NUL is no symbol's, and neither is the empty one.
@@ -96,7 +115,10 @@ impl Module {
 impl Drop for Loaded {
     fn drop(&mut self) {
         // Unlike `hipFree`, unloading does not wait for kernels that still run.
-        let _ = self.context.synchronize();
+        if self.context.synchronize().is_err() {
+            // They may be running yet, so their code stays.
+            return std::mem::forget(std::mem::take(&mut self.image));
+        }
         // SAFETY: the handle is ours, and no kernel of it is left.
         let _ = self
             .context

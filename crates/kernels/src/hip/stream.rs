@@ -1,6 +1,7 @@
 //! A queue of work on one device.
 
 use std::ffi::c_void;
+use std::mem::ManuallyDrop;
 use std::ptr;
 use std::sync::{Mutex, PoisonError};
 
@@ -9,6 +10,9 @@ use super::sys::hip;
 use super::{Buffer, Device, Event, Slice, SliceMut};
 use crate::error::ensure_shape;
 use crate::{Plain, Result};
+
+/// How much of a caller's values is copied aside at a time, on the way to the device.
+const STAGED_BYTES: usize = 16 << 20;
 
 /// Work given to a stream runs in order, and after the call that gave it has returned. Work on two
 /// streams is in no order until one [waits](Self::wait) for the other.
@@ -83,34 +87,30 @@ impl Stream {
     /// Overwrites `to` with as many `values`. It waits for the stream.
     pub fn write<T: Plain>(&self, to: SliceMut<'_, T>, values: &[T]) -> Result<()> {
         let to = self.destination(&to, values.len())?;
-        // SAFETY: both sides have that many bytes, and the wait below is within `values`' borrow.
-        unsafe {
-            self.transfer(
-                to,
-                values.as_ptr().cast(),
-                size_of_val(values),
-                hip::hipMemcpyHostToDevice,
-            )
-        }?;
-        self.synchronize()
+        if values.is_empty() {
+            return self.synchronize();
+        }
+        // After a failure the copy may still run, and the borrow of `values` would end under it.
+        let mut staged = Vec::new();
+        for (index, part) in values.chunks(STAGED_BYTES / size_of::<T>()).enumerate() {
+            part.clone_into(&mut staged);
+            let to = to.wrapping_byte_add(index * STAGED_BYTES);
+            // SAFETY: both sides have that many bytes, and the host's stays until the copy is done.
+            staged = self.lending(staged, |from| unsafe {
+                self.transfer(to, from, size_of_val(part), hip::hipMemcpyHostToDevice)
+            })?;
+        }
+        Ok(())
     }
 
     /// The elements of `from`, once the stream's work so far is done.
     pub fn download<T: Plain>(&self, from: Slice<'_, T>) -> Result<Vec<T>> {
         self.owns("the source", from)?;
-        let mut values = vec![T::default(); from.len()];
-        // SAFETY: both sides have that many bytes, any bytes are a `T`, and `values` outlives the
-        // wait below.
-        unsafe {
-            self.transfer(
-                values.as_mut_ptr().cast(),
-                from.pointer(),
-                from.bytes(),
-                hip::hipMemcpyDeviceToHost,
-            )
-        }?;
-        self.synchronize()?;
-        Ok(values)
+        // SAFETY: both sides have that many bytes, any bytes are a `T`, and the host's side stays
+        // until the copy is done.
+        self.lending(vec![T::default(); from.len()], |to| unsafe {
+            self.transfer(to, from.pointer(), from.bytes(), hip::hipMemcpyDeviceToHost)
+        })
     }
 
     /// Copies `from` to `to`, which has as many elements.
@@ -194,6 +194,19 @@ impl Stream {
             to.len()
         );
         Ok(to.slice().pointer())
+    }
+
+    /// Has `queue` start work on `memory`, waits for it, and gives the memory back. After a failure
+    /// the work may still be under way, so the memory is never freed.
+    fn lending<T>(
+        &self,
+        memory: Vec<T>,
+        queue: impl FnOnce(*mut c_void) -> Result<()>,
+    ) -> Result<Vec<T>> {
+        let mut memory = ManuallyDrop::new(memory);
+        queue(memory.as_mut_ptr().cast())?;
+        self.synchronize()?;
+        Ok(ManuallyDrop::into_inner(memory))
     }
 
     /// # Safety

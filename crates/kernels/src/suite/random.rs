@@ -2,33 +2,24 @@
 
 use crate::{Buffer, Element, Result, Stream};
 
-/// A seeded generator (SplitMix64).
+/// A seeded generator.
 #[derive(Clone, Debug)]
-pub struct Random {
-    state: u64,
-}
+pub struct Random(fastrand::Rng);
 
 impl Random {
     /// The same seed gives the same numbers.
     pub fn new(seed: u64) -> Self {
-        Self { state: seed }
-    }
-
-    fn bits(&mut self) -> u64 {
-        self.state = self.state.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let z = (self.state ^ self.state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let z = (z ^ z >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        z ^ z >> 31
+        Self(fastrand::Rng::with_seed(seed))
     }
 
     /// A number from `low` up to `high`.
     pub fn uniform(&mut self, low: f64, high: f64) -> f64 {
-        low + (high - low) * ((self.bits() >> 11) as f64 / (1u64 << 53) as f64)
+        low + (high - low) * self.0.f64()
     }
 
     /// A whole number below `limit`, or 0 if there is none.
     pub fn below(&mut self, limit: usize) -> usize {
-        ((u128::from(self.bits()) * limit as u128) >> 64) as usize
+        self.0.usize(..limit.max(1))
     }
 
     /// `count` numbers from `low` to `high`, rounded to `T`.

@@ -46,7 +46,9 @@ pub(crate) fn simulated_with(processor: &str, source: KernelSource) -> Stream {
 
 /// A stream of the simulated `processor`, with kernels from clang.
 pub(crate) fn simulated(processor: &str, wave_size: Option<u32>) -> Stream {
-    let source = KernelSource::compiler(clang());
+    #[allow(unsafe_code)]
+    // SAFETY: it is clang, with a cache of this checkout's.
+    let source = unsafe { KernelSource::compiler_unchecked(clang()) };
     simulated_with(
         processor,
         wave_size

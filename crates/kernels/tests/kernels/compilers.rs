@@ -50,6 +50,7 @@ fn a_program_that_is_not_clang_is_refused() {
 }
 
 #[test]
+#[expect(deprecated)]
 fn a_folder_without_code_objects_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let error = || KernelSource::folder(&folder).unwrap_err().to_string();

@@ -43,7 +43,8 @@ mod needs_clang {
 
     /// What `check` says on `processor`.
     fn outcome(processor: &str, check: &str, right: &'static str, wrong: &'static str) -> String {
-        let source = KernelSource::compiler(Planted { right, wrong });
+        // SAFETY: the code runs on the simulator, which checks each access.
+        let source = unsafe { KernelSource::compiler_unchecked(Planted { right, wrong }) };
         let check = suite::checks()
             .into_iter()
             .find(|it| it.name() == check)

@@ -12,6 +12,8 @@ mod faults;
 mod host;
 mod primitives;
 mod rocm;
+mod search;
+mod soundness;
 
 use rocmkit_kernels::{Stream, suite};
 

@@ -130,6 +130,7 @@ mod needs_hip_6 {
         use super::*;
         use crate::{common, primitives};
 
+        #[expect(deprecated, reason = "it shows that hiprtc keeps the mark")]
         fn passes(processor: &str, wave_size: u32) {
             let hiprtc = common::cached(hiprtc());
             // As the device spells it, with its features.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use rocmkit_api::selftest::Trial;
 use rocmkit_api::{Answer, Outcome};
-use rocmkit_kernels::{Cached, Clang, Hip, KernelSource};
+use rocmkit_kernels::{Clang, Hip, KernelSource};
 
 use super::report;
 use super::worker::{self, Job, Work};
@@ -67,7 +67,7 @@ impl Options {
         }
         if let Some(folder) = &self.kernels {
             // Bad input is to be named even on a machine with no GPU.
-            KernelSource::folder(folder)?;
+            built_kernels(folder)?;
         }
         let report = report::gather(self, work)?;
         ui.answer(&report, |ui| {
@@ -106,8 +106,8 @@ impl Options {
 
     pub(super) fn source(&self) -> rocmkit_kernels::Result<KernelSource> {
         let source = match (&self.kernels, self.compiler) {
-            (Some(folder), _) => KernelSource::folder(folder)?,
-            (None, Some(Compiler::Clang)) => KernelSource::compiler(Cached::new(Clang::find()?)),
+            (Some(folder), _) => built_kernels(folder)?,
+            (None, Some(Compiler::Clang)) => KernelSource::clang(Clang::find()?),
             (None, Some(Compiler::Hiprtc)) => KernelSource::hiprtc(),
             (None, None) => KernelSource::default(),
         };
@@ -116,4 +116,12 @@ impl Options {
             .into_iter()
             .fold(source, KernelSource::with_wave_size))
     }
+}
+
+#[expect(
+    deprecated,
+    reason = "the user names this code to have it run, and the mark catches a wrong folder"
+)]
+fn built_kernels(folder: &std::path::Path) -> rocmkit_kernels::Result<KernelSource> {
+    KernelSource::folder(folder)
 }
