@@ -111,14 +111,25 @@ fn each_published_crate_has_a_readme_with_an_example() {
 }
 
 #[test]
-fn compat_does_no_input_or_output() {
-    for (path, text) in sources(&testkit::root().join("crates/compat/src"))
+fn the_crates_that_judge_do_no_input_or_output() {
+    let files = ["finding", "knowledge", "compat"]
+        .map(|name| sources(&testkit::root().join("crates").join(name).join("src")));
+    for (path, text) in files
         .iter()
+        .flatten()
         .filter(|(path, _)| !path.ends_with("tests.rs"))
     {
-        let code = text.split("#[cfg(test)]").next().unwrap();
-        for module in ["std::fs", "std::env", "std::process", "std::net"] {
-            assert!(!code.contains(module), "{} uses {module}", path.display());
+        let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        let lines = code.lines().filter(|it| !it.trim_start().starts_with("//"));
+        let words =
+            lines.flat_map(|it| it.split(|it: char| !it.is_alphanumeric() && !"_:".contains(it)));
+        for word in words.filter(|it| it.contains("::")) {
+            let module = word.trim_start_matches("std::").split("::").next().unwrap();
+            assert!(
+                !["fs", "env", "io", "net", "process"].contains(&module),
+                "{} uses {word}",
+                path.display()
+            );
         }
     }
 }
