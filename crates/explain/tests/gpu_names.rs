@@ -56,6 +56,8 @@ fn names_as_people_and_tools_write_them() {
         ("Running on MI455X", "Instinct MI455X (gfx1250)"),
         ("two MI50 cards", "Instinct MI50 (gfx906)"),
         ("an MI 300X node", "Instinct MI300X (gfx942)"),
+        ("8xMI300X", "Instinct MI300X (gfx942)"),
+        ("a 2x7900XTX box", "Radeon RX 7900 XTX (gfx1100)"),
         ("the MI300 partition", "gfx942"),
         ("#SBATCH --gres=gpu:mi210:4", "Instinct MI210 (gfx90a)"),
         (

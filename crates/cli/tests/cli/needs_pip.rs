@@ -172,7 +172,7 @@ venv.create('venv', symlinks=True)
         ));
     }
 
-    /// Runs the line with an index that `command` prints, and returns what is installed then.
+    /// Runs the line that `command` prints, and returns what is installed then.
     /// `check` must refuse the venv before, and both it and pip must accept the venv afterwards.
     #[track_caller]
     fn follow(&self, command: &str, gpu: &str) -> String {
@@ -186,9 +186,12 @@ venv.create('venv', symlinks=True)
             .unwrap()
             .iter()
             .chain([&finding["fix"]]);
-        let text = (texts.filter_map(|it| it.as_str())).find(|it| it.contains("index-url"));
+        let text = (texts.filter_map(|it| it.as_str())).find(|it| it.contains("pip install"));
         let text = text.unwrap_or_else(|| panic!("no line in {run}"));
-        let line = text.trim_start_matches("to install it: ").to_owned();
+        let line = match text.split_once(" from the index that torch came from") {
+            Some((line, _)) => format!("{line} --index-url {}", INDEXES[1].0),
+            None => text.trim_start_matches("to install it: ").to_owned(),
+        };
         let local = |line: String, (address, index)| line.replace(address, &self.url(index));
         self.pip(&format!(
             "{} && pip check",
@@ -293,6 +296,18 @@ fn the_line_for_a_log_replaces_all_three() {
     site.install("old", ALL);
     let log = "RuntimeError: Found no NVIDIA driver on your system.\n";
     assert!(site.follow_log(log, "gfx1032").starts_with(AMDS));
+}
+
+#[test]
+fn the_line_for_a_missing_device_package_keeps_the_torch() {
+    let site = Site::new();
+    site.install("amd", "torch==2.13.0 torchvision");
+    let log = "torch 2.13.0+rocm10.0.0\nHIP error: device kernel image is invalid\n";
+    assert_eq!(
+        site.follow_log(log, "gfx1100"),
+        "amd_torch_device_gfx1100-2.13.0+rocm10.0.0 amd_torchvision_device_gfx1100-0.28.0+rocm10.0.0 \
+         torch-2.13.0+rocm10.0.0 torchvision-0.28.0+rocm10.0.0"
+    );
 }
 
 #[test]

@@ -5,7 +5,7 @@ use gfx_arch::TargetId;
 use super::facts::{Clues, LoggedGpu, Mark, push_new};
 use super::gpus::{index_in, target_at, targets_in};
 use super::names::{Name, name_at};
-use crate::read::{Hit, Window, squeeze};
+use crate::read::{Hit, Window, ends_in_count, squeeze};
 
 /// The brand of CPUs, whose graphics may be switched off.
 const CPU: &str = "ryzen";
@@ -26,7 +26,8 @@ pub(super) fn starts_a_word(text: &[u8], hit: Hit) -> bool {
         text[hit.start..hit.end],
         [b'0'..=b'9', .., b'M' | b'm' | b'S' | b's']
     ) && text.get(hit.end).is_some_and(u8::is_ascii_alphanumeric);
-    !is_unit && !text[..hit.start].last().is_some_and(is_joined)
+    let before = &text[..hit.start];
+    !is_unit && (!before.last().is_some_and(is_joined) || ends_in_count(before))
 }
 
 /// The words of the line before a hit, from the nearest, in lower case.

@@ -168,11 +168,21 @@ impl Matcher {
             let start = start_of(text, end, len);
             let in_word = start > 0
                 && text[start - 1].is_ascii_alphabetic()
-                && text[start].is_ascii_alphabetic();
+                && text[start].is_ascii_alphabetic()
+                && !ends_in_count(&text[..start]);
             if !in_word {
                 hits.push(Hit { string, start, end });
             }
         }
+    }
+}
+
+/// Whether `text` ends in a word such as the `8x` of `8xMI300X`.
+pub(crate) fn ends_in_count(text: &[u8]) -> bool {
+    match text {
+        [b'1'..=b'9', b'x'] => true,
+        [.., gap, b'1'..=b'9', b'x'] => !gap.is_ascii_alphanumeric(),
+        _ => false,
     }
 }
 

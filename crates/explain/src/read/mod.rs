@@ -10,7 +10,7 @@ mod window;
 use std::io::{self, Read};
 
 use cleaned::CONTEXT_BYTES;
-pub(crate) use matcher::{Hit, Matcher, squeeze};
+pub(crate) use matcher::{Hit, Matcher, ends_in_count, squeeze};
 pub(crate) use window::{Window, excerpt};
 
 /// Small enough for a chunk and its copies to stay in the CPU's cache.
