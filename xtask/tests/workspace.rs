@@ -119,7 +119,9 @@ fn the_crates_that_judge_do_no_input_or_output() {
         .flatten()
         .filter(|(path, _)| !path.ends_with("tests.rs"))
     {
-        let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        // A file's tests come last, but `mod tests;` stands at its top.
+        let text = text.replace("#[cfg(test)]\nmod tests;", "");
+        let code = text.split("#[cfg(test)]").next().unwrap();
         let lines = code.lines().filter(|it| !it.trim_start().starts_with("//"));
         let words =
             lines.flat_map(|it| it.split(|it: char| !it.is_alphanumeric() && !"_:".contains(it)));
