@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use rocmkit_api::selftest::Trial;
 use rocmkit_api::*;
+use rocmkit_scan::machine::Snapshot;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, json_schema};
 use serde_json::{Value, json};
@@ -51,6 +52,8 @@ fn derived() -> Vec<(&'static str, Schema)> {
         ("matrix", written::<Answer<Matrix>>()),
         ("rocm", any_of(rocm)),
         ("selftest", written::<Answer<Trial>>()),
+        // A snapshot is also read, and then every field but two may be absent.
+        ("snapshot", schemars::schema_for!(Snapshot)),
         ("targets", written::<Answer<Targets>>()),
     ]
 }

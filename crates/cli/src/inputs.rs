@@ -1,12 +1,16 @@
 //! What `check` and `inspect` show of their reading: a progress bar, and what cannot be read.
 
+use std::env;
 use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use rocmkit_compat::Unreadable;
+use rocmkit_compat::{Unreadable, shell_word};
 use rocmkit_scan::Progress;
 
 use crate::ui::Ui;
+
+/// The folder of the packages of the `python3` on `PATH`, as a word for a shell.
+const SITE_PACKAGES: &str = r#""$(python3 -c 'import site; print(site.getsitepackages()[0])')""#;
 
 struct Bar(ProgressBar);
 
@@ -37,7 +41,10 @@ pub(crate) fn with_progress<T>(read: impl FnOnce(&dyn Progress) -> T) -> T {
 /// Names on standard error what could not be read.
 pub(crate) fn report<'a>(ui: &mut Ui, unreadable: impl IntoIterator<Item = &'a Unreadable>) {
     const SHOWN: usize = 20;
-    let all: Vec<_> = unreadable.into_iter().collect();
+    let (names, all): (Vec<_>, Vec<_>) = unreadable
+        .into_iter()
+        .partition(|it| is_name_or_url(&it.path));
+    names.iter().for_each(|it| explain_name(ui, &it.path));
     let shown = if ui.verbose() {
         all.len()
     } else {
@@ -50,13 +57,54 @@ pub(crate) fn report<'a>(ui: &mut Ui, unreadable: impl IntoIterator<Item = &'a U
             all.len() - shown
         ));
     }
-    if all.iter().any(|it| is_name_or_url(&it.path)) {
-        ui.note("rocmkit downloads nothing: name the environment that holds the package, or a wheel from `pip download --no-deps`");
-    }
 }
 
-/// Whether it is what one would give to pip: `torch`, `torch==2.9` or a URL.
+/// Whether it is what one would give to pip: `torch`, `torch>=2.9`, `torch[device-gfx1100]` or a URL.
 fn is_name_or_url(path: &str) -> bool {
-    let is_name = !path.contains(['/', '.']) || path.contains("==");
-    (is_name || path.contains("://")) && Path::new(path).symlink_metadata().is_err()
+    let name = path
+        .split(['=', '<', '>', '~', '!', '['])
+        .next()
+        .unwrap_or_default();
+    let is_name = !name.is_empty()
+        && name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    (is_name && !path.contains('/') || path.contains("://"))
+        && Path::new(path).symlink_metadata().is_err()
+}
+
+/// Says that `name` is no path, and gives this command line again with paths in its place.
+fn explain_name(ui: &mut Ui, name: &str) {
+    let with = |path: &str| {
+        let words = env::args_os()
+            .skip(1)
+            .map(|it| it.to_string_lossy().into_owned());
+        let words = words.map(|it| {
+            if it == name {
+                path.to_owned()
+            } else {
+                shell_word(&it)
+            }
+        });
+        words.fold("rocmkit".to_owned(), |line, word| format!("{line} {word}"))
+    };
+    if name.contains("://") {
+        ui.error(format_args!(
+            "{name} is a URL, and rocmkit reads only files"
+        ));
+    } else {
+        ui.error(format_args!(
+            "{name} looks like a package's name: there is no such file or folder"
+        ));
+        let active = ["VIRTUAL_ENV", "CONDA_PREFIX"]
+            .iter()
+            .find_map(|it| env::var(it).ok().filter(|it| !it.is_empty()));
+        let environment = active.map_or(SITE_PACKAGES.to_owned(), |it| shell_word(&it));
+        ui.note(format_args!("if it is installed: {}", with(&environment)));
+    }
+    ui.note(format_args!(
+        "to fetch its wheel: pip download --no-deps -d wheels {} && {}",
+        shell_word(name),
+        with("wheels")
+    ));
 }

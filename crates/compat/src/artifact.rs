@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use gfx_arch::{Processor, TargetId};
 use rocm_version::{HipVersion, RocmVersion};
+use serde::{Deserialize, Serialize};
 
 use crate::Platform;
-use crate::knowledge::Component;
+use crate::knowledge::{Component, Library};
 
 /// One file, archive, folder or image.
 ///
@@ -29,6 +30,9 @@ pub struct Artifact {
     pub kernel_folders: Vec<KernelFolder>,
     /// What could not be read.
     pub unreadable: Vec<Unreadable>,
+    /// Whether it is an image in the form of an Apptainer sandbox.
+    #[doc(hidden)]
+    pub is_sandbox: bool,
 }
 
 /// What an [`Artifact`] is.
@@ -68,6 +72,15 @@ pub struct Package {
     pub rocm: Option<RocmVersion>,
     /// The CUDA that it says it was built with.
     pub cuda: Option<String>,
+    /// Each package that it holds to some versions, with those versions as PEP 440 writes them.
+    #[doc(hidden)]
+    pub pins: Vec<(String, String)>,
+    /// The folder that it is imported from. Packages with the same one share a process.
+    #[doc(hidden)]
+    pub environment: String,
+    /// Whether an installer put it there, with what it requires.
+    #[doc(hidden)]
+    pub is_installed: bool,
 }
 
 /// A file of CPU or GPU code.
@@ -98,12 +111,40 @@ pub struct Member {
     pub kpack: Option<KpackLookup>,
     /// Whether it holds CUDA code or links to a CUDA library.
     pub uses_cuda: bool,
+    /// The folders of its `DT_RPATH`, as written.
+    #[doc(hidden)]
+    pub rpath: Vec<String>,
+    /// The folders of its `DT_RUNPATH`, as written.
+    #[doc(hidden)]
+    pub runpath: Vec<String>,
+    /// Why it cannot be read, for an outside file that would be loaded or opened.
+    #[doc(hidden)]
+    pub damage: Option<String>,
 }
 
 impl Member {
     /// The last part of its path.
     pub fn file_name(&self) -> &str {
         self.path.rsplit('/').next().unwrap_or_default()
+    }
+
+    /// Whether a need of its own was found nowhere, and so keeps it from loading.
+    #[doc(hidden)]
+    pub fn cannot_do_without(&self, need: &Need) -> bool {
+        let is_absent = |it: &Need| it.found == Found::Nowhere;
+        // The interpreter and torch are loaded before an extension.
+        let is_loaded_first = ["libpython", "libtorch", "libc10"]
+            .iter()
+            .any(|it| need.name.starts_with(it));
+        // A tree with no C library is not a whole system.
+        let is_partial = || {
+            self.needs
+                .iter()
+                .any(|it| it.name == "libc.so.6" && is_absent(it))
+        };
+        is_absent(need)
+            && Library::of(&need.name)
+                .map_or_else(|| !is_loaded_first && !is_partial(), |it| !it.is_profiler())
     }
 
     /// The target of each of its code objects, with repeats.
@@ -135,6 +176,22 @@ pub struct Need {
     pub hip_symbol_versions: Vec<String>,
     /// Where the dynamic loader would find it.
     pub found: Found,
+    /// How the search came to that.
+    #[doc(hidden)]
+    pub trail: Trail,
+}
+
+/// How the search for a [`Need`] went.
+#[doc(hidden)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Trail {
+    /// The folders on the way that could not be looked into.
+    pub unseen: Vec<String>,
+    /// Whether the file belongs to the machine's ROCm, which another release would replace.
+    pub is_machines_rocm: bool,
+    /// Whether the ROCm in use has the file, but nothing leads the loader there.
+    pub is_off_path: bool,
 }
 
 impl Need {
@@ -156,14 +213,20 @@ pub enum Found {
     NotSearched,
     /// In the member with this index.
     Member(usize),
-    /// In the machine's own ROCm, or among its system libraries.
+    /// In the machine's ROCm or among its system libraries, in a file that was not read.
     Machine,
-    /// Nowhere.
+    /// Nowhere: every folder was searched.
     Nowhere,
+    /// In the member with this index, which cannot be read.
+    Unreadable(usize),
+    /// Perhaps in a folder that could not be looked into.
+    Unseen,
 }
 
 /// Containers of GPU code that hold the same targets in the same form.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(default)]
 #[non_exhaustive]
 pub struct GpuCode {
     /// How the code for a device is chosen.
@@ -198,7 +261,9 @@ impl GpuCode {
 }
 
 /// How the code for a device is chosen from a container.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum CodeRole {
     /// HIP picks from it, bundle by bundle.
@@ -213,19 +278,29 @@ pub enum CodeRole {
 }
 
 /// Code for one target.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(default)]
 #[non_exhaustive]
 pub struct CodeObject {
     /// Its target; `None` if that cannot be named.
+    #[cfg_attr(feature = "schemars", schemars(with = "Option<String>"))]
     pub target: Option<TargetId>,
     /// Its code object version.
     pub version: Option<u8>,
     /// Why HIP may not load it, although the target fits.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub obstacle: Option<CodeObstacle>,
+    /// Whether its id spells out the environment, as in `amdhsa-unknown-amdgcnspirv`.
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub names_environment: bool,
 }
 
 /// Why HIP may not load a code object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum CodeObstacle {
     /// It is bitcode, or is yet to be linked.
@@ -274,7 +349,7 @@ impl KernelFolder {
 }
 
 /// A file that could not be read.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, thiserror::Error)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[error("{path}: {cause}")]
 #[non_exhaustive]

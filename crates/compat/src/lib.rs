@@ -1,7 +1,5 @@
 #![doc = include_str!("../README.md")]
 
-#[doc(hidden)]
-pub mod advise;
 mod artifact;
 pub mod check;
 pub mod doctor;
@@ -11,10 +9,13 @@ mod paths;
 mod shell;
 pub mod targets;
 mod variant;
+mod verdict;
 mod words;
 
 pub use artifact::*;
-pub use check::{Report, Verdict, check};
+#[doc(hidden)]
+pub use check::advise;
+pub use check::{Report, check};
 #[doc(hidden)]
 pub use fitness::{kernel_files, platform, severity_of};
 pub use machine::*;
@@ -24,4 +25,5 @@ pub use rocmkit_knowledge as knowledge;
 pub use rocmkit_knowledge::{Os, Platform};
 #[doc(hidden)]
 pub use shell::shell_word;
+pub use verdict::Verdict;
 pub use {gfx_arch, rocm_version};

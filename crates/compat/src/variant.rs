@@ -5,12 +5,47 @@ use std::ops::Range;
 use gfx_arch::{Feature, Setting, TargetId};
 use rocm_version::ReleaseLine;
 
+use crate::paths::installed;
+use crate::{Member, MemberKind};
+
 /// A HIP major version, with the minor where a name gives one.
 pub(crate) type Hip = (u16, Option<u16>);
 
 /// A word that names a target, a family or a generic target, in lower case.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct TargetWord(String);
+
+/// What a path says of the builds that a file belongs to, from the outermost folder inwards. A
+/// string is the path up to the end of a telling name, less the telling word: builds that share it
+/// are alternatives.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Variant {
+    pub(crate) releases: Vec<(String, Hip)>,
+    pub(crate) targets: Vec<(String, TargetWord)>,
+}
+
+impl Variant {
+    pub(crate) fn of(member: &Member) -> Self {
+        let path = installed(&member.path);
+        let mut variant = Self {
+            releases: placed(path, releases(path)),
+            targets: Vec::new(),
+        };
+        // Loose code objects are a pool: all of them are there to pick from.
+        if member.kind != MemberKind::GpuCode {
+            variant.targets = placed(path, targets(path));
+        }
+        variant
+    }
+}
+
+fn placed<T>(path: &str, words: Vec<(Range<usize>, T)>) -> Vec<(String, T)> {
+    let place = |(range, word): (Range<usize>, T)| {
+        let after = path[range.end..].split('/').next().unwrap_or_default();
+        (format!("{}*{after}", &path[..range.start]), word)
+    };
+    words.into_iter().map(place).collect()
+}
 
 /// What may follow a processor in such a word, after a `-`, `_` or `:`.
 const ENDINGS: [&str; 13] = [

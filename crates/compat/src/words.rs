@@ -17,6 +17,17 @@ pub(crate) fn first_of(first: &str, n: usize) -> String {
     }
 }
 
+/// `a`, `a and b`, `a, b and c`, or `a, b and 3 more`.
+pub(crate) fn some_of(items: impl IntoIterator<Item = impl Display>) -> String {
+    let names: Vec<_> = items.into_iter().map(|it| it.to_string()).collect();
+    match &names[..] {
+        [a, b] => format!("{a} and {b}"),
+        [a, b, c] => format!("{a}, {b} and {c}"),
+        [a, b, rest @ ..] => format!("{a}, {b} and {} more", rest.len()),
+        _ => names.concat(),
+    }
+}
+
 /// The distinct items in order, with spaces between them.
 pub(crate) fn list<T: Ord + Display>(items: impl IntoIterator<Item = T>) -> String {
     spaced(BTreeSet::from_iter(items))

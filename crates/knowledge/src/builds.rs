@@ -42,9 +42,15 @@ impl Project {
 
     /// Its builds that have code for `processor`, and whose rocBLAS does too. The one to try comes first.
     pub fn builds_for(self, processor: &str, os: Os) -> impl Iterator<Item = &'static Build> {
-        BUILDS
-            .iter()
-            .filter(move |build| build.project == self && build.os == os && build.covers(processor))
+        let device = parse_target(processor).into_iter();
+        device.flat_map(move |device| self.builds_serving(device, os))
+    }
+
+    /// The same for a parsed target.
+    #[doc(hidden)]
+    pub fn builds_serving(self, device: TargetId, os: Os) -> impl Iterator<Item = &'static Build> {
+        let serves = move |it: &&Build| it.project == self && it.os == os && it.serves(device);
+        BUILDS.iter().filter(serves)
     }
 }
 

@@ -3,10 +3,14 @@
 use std::path::Path;
 
 use gfx_arch::TargetList;
-use rocmkit_binary::ReadAt;
+use rocm_version::Folder;
+use rocmkit_binary::{ReadAt, Reader};
 use rocmkit_compat::{Artifact, Machine, Report};
 
-use crate::{Inventory, Scanner, artifact};
+use crate::artifact;
+use crate::inventory::Inventory;
+use crate::load::{self, Disk, Files, SearchPath, System};
+use crate::scanner::Scanner;
 
 /// Software that has been read, and can be judged on any number of machines.
 ///
@@ -17,6 +21,8 @@ pub struct Checker {
     inventories: Vec<Inventory>,
     /// What each holds, before any library is looked up.
     artifacts: Vec<Artifact>,
+    /// For the libraries that lie around a file or folder.
+    disk: Disk,
 }
 
 impl Checker {
@@ -40,9 +46,8 @@ impl Checker {
     /// Takes what a [`Scanner`] has read.
     #[must_use]
     pub fn with_inventories(mut self, inventories: impl IntoIterator<Item = Inventory>) -> Self {
-        for inventory in inventories {
-            self.artifacts
-                .push(inventory.to_artifact(&Machine::default(), None));
+        for inventory in inventories.into_iter().flat_map(Inventory::into_systems) {
+            self.artifacts.push(artifact::build(&inventory, &self.disk));
             self.inventories.push(inventory);
         }
         self
@@ -50,11 +55,10 @@ impl Checker {
 
     /// Will the software run on `machine`? See [`MachineSpec`](crate::MachineSpec) for how to read one.
     pub fn judge(&self, machine: &Machine) -> Report {
-        let files = machine.files().and_then(|it| it.downcast_ref());
-        let files = files.filter(|_| !matches!(machine.rocm(), rocmkit_compat::Rocm::Release(_)));
-        let artifacts: Vec<_> = (self.inventories.iter())
-            .map(|it| artifact::build(it, machine, files))
-            .collect();
+        let mut artifacts = self.artifacts.clone();
+        for (artifact, inventory) in artifacts.iter_mut().zip(&self.inventories) {
+            load::link(artifact, inventory, &self.disk, machine, system_of(machine));
+        }
         rocmkit_compat::check(&artifacts, machine)
     }
 
@@ -66,5 +70,38 @@ impl Checker {
             Some(machine) => self.judge(machine).expecting(&self.artifacts, list, strict),
             None => Report::of_targets(&self.artifacts, list, strict),
         }
+    }
+}
+
+/// That of a machine which was read, and not only named.
+fn system_of(machine: &Machine) -> Option<&System> {
+    machine.files()?.downcast_ref()
+}
+
+impl Inventory {
+    /// What [`rocmkit_compat::check()`] judges: the files by package, with each needed library looked
+    /// up as the dynamic loader would. A [`Checker`] does both in one call.
+    ///
+    /// `system` is the file system of `machine`, in which absolute run paths, `LD_LIBRARY_PATH`
+    /// and `ld.so.conf` are followed. A machine that was read from a host, a folder or a snapshot
+    /// needs none.
+    pub fn to_artifact(&self, machine: &Machine, system: Option<&Folder>) -> Artifact {
+        let given = system.map(|files| System {
+            search_path: match system_of(machine) {
+                Some(read) => read.search_path.clone(),
+                None => SearchPath::of_described(files, machine.rocm()),
+            },
+            files: Files::Live(files.clone(), Reader::new()),
+        });
+        let disk = Disk::default();
+        let mut artifact = artifact::build(self, &disk);
+        load::link(
+            &mut artifact,
+            self,
+            &disk,
+            machine,
+            given.as_ref().or(system_of(machine)),
+        );
+        artifact
     }
 }

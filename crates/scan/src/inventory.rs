@@ -1,14 +1,15 @@
 //! What one path holds.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use rocm_version::Folder;
+use rocm_version::{Installs, Search};
 use rocmkit_binary::Binary;
-use rocmkit_compat::{Artifact, ArtifactKind, KernelFolder, Machine, Unreadable};
+use rocmkit_compat::{ArtifactKind, KernelFolder, Unreadable};
 
+use crate::image::sandbox;
 use crate::listing::{Item, Listing};
-use crate::{artifact, kernel_folder, names};
+use crate::{kernel_folder, names};
 
 /// The files of code in one file, folder, archive or image.
 #[derive(Clone, Debug)]
@@ -20,7 +21,9 @@ pub struct Inventory {
     /// The path itself has the empty name.
     pub(crate) listing: Listing,
     /// An image's `ENV`.
-    pub(crate) environment: Vec<(String, String)>,
+    environment: Vec<(String, String)>,
+    /// The ROCm installs that lie in it.
+    pub(crate) installs: Installs,
 }
 
 /// A file of CPU or GPU code. Hard links and symbolic links to it are not listed again.
@@ -96,22 +99,93 @@ impl Inventory {
 
     /// What could not be read. Each path starts with the one given.
     pub fn unreadable(&self) -> Vec<Unreadable> {
-        let given = self.path.to_string_lossy();
         let problem = |(path, item): (&String, &Item)| match item {
-            Item::Problem(cause) if path.is_empty() => Some(Unreadable::new(&*given, cause)),
-            Item::Problem(cause) => Some(Unreadable::new(names::join(&given, path), cause)),
+            Item::Problem(cause) => Some(Unreadable::new(self.given(path), cause)),
             _ => None,
         };
         self.listing.0.iter().filter_map(problem).collect()
     }
 
-    /// What [`rocmkit_compat::check()`] judges: the files by package, with each needed library looked
-    /// up as the dynamic loader would.
-    ///
-    /// `system` is the file system of `machine`, in which absolute run paths, `LD_LIBRARY_PATH`
-    /// and `ld.so.conf` are followed. Without it only `$ORIGIN` is.
-    pub fn to_artifact(&self, machine: &Machine, system: Option<&Folder>) -> Artifact {
-        artifact::build(self, machine, system)
+    pub(crate) fn new(
+        path: PathBuf,
+        kind: ArtifactKind,
+        listing: Listing,
+        environment: Vec<(String, String)>,
+    ) -> Self {
+        Self {
+            installs: Search::new(&listing)
+                .vars(environment.iter().cloned())
+                .run(),
+            path,
+            on_disk: None,
+            kind,
+            listing,
+            environment,
+        }
+    }
+
+    pub(crate) fn of_nothing() -> Self {
+        Self::new(
+            PathBuf::new(),
+            ArtifactKind::File,
+            Listing::default(),
+            Vec::new(),
+        )
+    }
+
+    /// A folder or archive that is an Apptainer sandbox.
+    pub(crate) fn of_sandbox(path: PathBuf, listing: Listing) -> Self {
+        let environment = sandbox::environment(&listing);
+        Self::new(path, ArtifactKind::Image, listing, environment)
+    }
+
+    pub(crate) fn is_sandbox(&self) -> bool {
+        self.listing.0.contains_key(names::SANDBOX_MARK)
+    }
+
+    /// Takes out each sandbox that lies below it, as that is a system of its own.
+    pub(crate) fn into_systems(mut self) -> Vec<Self> {
+        let marks = self
+            .listing
+            .0
+            .keys()
+            .filter(|it| names::file_name(it) == names::SANDBOX_MARK);
+        let folders: Vec<_> = marks.map(|it| names::parent(it).to_owned()).collect();
+        if folders.is_empty() || self.kind == ArtifactKind::Image {
+            return vec![self];
+        }
+        let take =
+            |folder: &String| Self::of_sandbox(self.path.join(folder), self.listing.take(folder));
+        let mut systems: Vec<_> = folders.iter().map(take).filter(Self::is_sandbox).collect();
+        if self.binaries().next().is_some() || !self.unreadable().is_empty() {
+            systems.insert(0, self);
+        }
+        systems
+    }
+
+    /// The value that an image gives a variable.
+    pub(crate) fn variable(&self, name: &str) -> Option<&str> {
+        let (_, value) = self.environment.iter().rfind(|it| it.0 == name)?;
+        (!value.is_empty()).then_some(value)
+    }
+
+    /// The conda environments in it, the outer ones first.
+    pub(crate) fn conda_prefixes(&self) -> BTreeSet<&str> {
+        let folders = self.listing.texts().map(|(path, _)| names::parent(path));
+        folders
+            .filter(|it| names::file_name(it) == "conda-meta")
+            .map(names::parent)
+            .collect()
+    }
+
+    /// A path of the listing, starting with the one given.
+    pub(crate) fn given(&self, path: &str) -> String {
+        let given = self.path.to_string_lossy();
+        if path.is_empty() {
+            given.into_owned()
+        } else {
+            names::join(&given, path)
+        }
     }
 
     pub(crate) fn binaries(&self) -> impl Iterator<Item = (&str, &Binary)> {

@@ -1,9 +1,12 @@
 //! The kernel folders of rocBLAS, hipBLASLt and hipSPARSELt, which those libraries search by file name.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use gfx_arch::Processor;
-use rocmkit_compat::knowledge::Component;
+use rocm_version::FileTree;
+use rocmkit_compat::Member;
+use rocmkit_compat::knowledge::{Component, Library};
 
 /// The processor whose kernels an index file lists: `TensileLibrary_lazy_gfx942.dat` gives gfx942.
 ///
@@ -37,6 +40,32 @@ pub fn processors<'a>(file_names: impl IntoIterator<Item = &'a str>) -> BTreeSet
     indexed
         .filter(|processor| code.is_empty() || code.contains(processor))
         .collect()
+}
+
+/// The processors that a folder of a tree serves. It is flat, or has a subfolder for each target.
+pub(crate) fn served(tree: &dyn FileTree, folder: &Path) -> BTreeSet<Processor> {
+    let mut names = tree.list(folder);
+    let subfolders = names
+        .iter()
+        .filter(|it| it.as_encoded_bytes().starts_with(b"gfx"));
+    names.extend(Vec::from_iter(
+        subfolders.flat_map(|it| tree.list(&folder.join(it))),
+    ));
+    processors(names.iter().filter_map(|it| it.to_str()))
+}
+
+/// Which of the libraries with a kernel folder this file is, and the name of that folder.
+pub(crate) fn owner(member: &Member) -> Option<(Component, &'static str)> {
+    match member
+        .names
+        .iter()
+        .find_map(|name| Library::of(name))?
+        .name()
+    {
+        name @ "rocblas" => Some((Component::Rocblas, name)),
+        name @ "hipblaslt" => Some((Component::Hipblaslt, name)),
+        _ => None,
+    }
 }
 
 /// The kernel folder that the file at `path` lies in: whose it is, the folder that holds

@@ -7,6 +7,7 @@ mod inventory;
 pub mod kernel_folder;
 pub mod limits;
 mod listing;
+mod load;
 pub mod machine;
 mod names;
 mod read;

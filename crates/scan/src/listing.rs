@@ -61,6 +61,32 @@ impl Listing {
             .map_while(move |(path, item)| Some((path.strip_prefix(&prefix)?, item)))
     }
 
+    /// Takes out what lies below `folder`, as a listing of its own.
+    pub(crate) fn take(&mut self, folder: &str) -> Self {
+        let prefix = format!("{folder}/");
+        let inner = |(path, item): (&str, &Item)| {
+            let item = match item {
+                Item::Alias(first) => match first.strip_prefix(&prefix) {
+                    Some(first) => Item::Alias(first.to_owned()),
+                    None => self.0.get(first)?.clone(),
+                },
+                item => item.clone(),
+            };
+            Some((path.to_owned(), item))
+        };
+        let taken = Self(self.below(folder).filter_map(inner).collect());
+        // A hard link outside keeps the file.
+        let outer = self.0.iter().filter_map(|(path, item)| match item {
+            Item::Alias(first) if first.starts_with(&prefix) => {
+                Some((path.clone(), self.0.get(first)?.clone()))
+            }
+            _ => None,
+        });
+        self.0.extend(Vec::from_iter(outer));
+        self.0.retain(|path, _| !path.starts_with(&prefix));
+        taken
+    }
+
     /// The path of the file that `path` leads to, through symbolic and hard links.
     pub(crate) fn follow(&self, path: &str) -> Option<String> {
         let real = key(&self.resolve(Path::new(path))?.0);

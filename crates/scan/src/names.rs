@@ -2,6 +2,9 @@
 
 use crate::kernel_folder;
 
+/// The folder that makes its parent an Apptainer sandbox.
+pub(crate) const SANDBOX_MARK: &str = ".singularity.d";
+
 pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
@@ -16,6 +19,13 @@ pub(crate) fn join(folder: &str, name: &str) -> String {
     } else {
         format!("{}/{name}", folder.trim_end_matches('/'))
     }
+}
+
+pub(crate) fn is_below(path: &str, folder: &str) -> bool {
+    folder.is_empty()
+        || path
+            .strip_prefix(folder)
+            .is_some_and(|rest| rest.starts_with('/'))
 }
 
 /// `path` without `.`, empty parts, and the `..` that can be cancelled.
@@ -76,6 +86,7 @@ pub(crate) fn treatment(path: &str) -> Treatment {
         | "therock_manifest.json"
         | "ld.so.conf"
         | "oci-layout" => true,
+        _ if folder == "env" => file_name(parent(parent(path))) == SANDBOX_MARK,
         _ => folder == "ld.so.conf.d" || folder == "conda-meta" && name.ends_with(".json"),
     };
     match extension(name) {

@@ -1,6 +1,6 @@
 //! `rocmkit check`: will it run?
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anstyle::Style;
 use rocmkit_api::check::Against;
@@ -44,6 +44,10 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     let report = &check.report;
     inputs::report(ui, report.unreadable());
     ui.answer(&check, |ui| {
+        // With nothing there, nothing was judged.
+        if args.paths.iter().all(|it| it.symlink_metadata().is_err()) {
+            return;
+        }
         let (answer, machine) = match &check.against {
             Against::List(list) => (list_answer(report, &list.to_string()), &Machine::default()),
             Against::Machine(machine) => (answer(report, machine), &**machine),
@@ -54,7 +58,7 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
             escape(&answer)
         ));
         print_parts(ui, report, machine);
-        print_findings(ui, report.findings());
+        print_findings(ui, report.findings(), &args.paths);
     })
 }
 
@@ -88,14 +92,16 @@ fn answer(report: &Report, machine: &Machine) -> String {
     if names.is_empty() {
         return "there is no GPU to judge it against".to_owned();
     }
-    let has_own = report
-        .findings()
-        .iter()
-        .any(|finding| finding.code() == codes::OWN_ROCM)
-        && artifacts.len() == 1;
     let releases = report.rocm_releases();
     let rocm = match machine.rocm() {
-        _ if has_own => "with the ROCm that it loads".to_owned(),
+        _ if !report.uses_machines_hip() => {
+            let who = if artifacts.len() == 1 {
+                "it loads"
+            } else {
+                "they load"
+            };
+            format!("with the ROCm that {who}")
+        }
         Rocm::Release(version) => format!("with ROCm {version}"),
         Rocm::Installed(install) => match install.version {
             Some(version) => format!("with ROCm {version}"),
@@ -160,9 +166,11 @@ fn print_parts(ui: &mut Ui, report: &Report, machine: &Machine) {
     }
 }
 
-fn print_findings(ui: &mut Ui, findings: &[Finding]) {
+fn print_findings(ui: &mut Ui, findings: &[Finding], paths: &[PathBuf]) {
     /// Beside a no, these are beside the point.
-    const ASIDES: [Code; 6] = [
+    const ASIDES: [Code; 8] = [
+        codes::UNSUPPORTED_FORMAT,
+        codes::GUARDED_CODE,
         codes::KNOWN_ISSUE,
         codes::UNSUPPORTED_GPU,
         codes::HIPBLASLT_NO_KERNELS,
@@ -174,14 +182,23 @@ fn print_findings(ui: &mut Ui, findings: &[Finding]) {
         .iter()
         .filter(|finding| finding.severity() == Severity::Error)
         .count();
-    // Standard error has named the unreadable files already.
+    // Standard error has said all of the given files that cannot be read.
+    let is_given = |it: &Finding| {
+        paths
+            .iter()
+            .any(|path| it.path().is_some_and(|it| Path::new(it).starts_with(path)))
+    };
     let mut printed: Vec<_> = findings
         .iter()
-        .filter(|it| it.code() != codes::UNREADABLE)
+        .filter(|it| it.code() != codes::UNREADABLE || !is_given(it))
         .collect();
     let all = printed.len();
     if !ui.verbose() {
-        printed.retain(|finding| errors == 0 || !ASIDES.contains(&finding.code()));
+        printed.retain(|finding| {
+            errors == 0
+                || finding.severity() == Severity::Error
+                || !ASIDES.contains(&finding.code())
+        });
         printed.truncate(errors.max(SCREENFUL));
     }
     let hidden = all - printed.len();

@@ -128,13 +128,7 @@ fn the_rocm_must_load_the_format_and_have_the_libraries() {
         ),
         ("new-symbol.so", "gfx942", "10.0", "yes", ""),
         ("both-smi.so", "gfx942", "7.2", "yes", "both-smi-libraries"),
-        (
-            "both-smi.so",
-            "gfx942",
-            "10.1",
-            "no missing-library missing-library",
-            "",
-        ),
+        ("both-smi.so", "gfx942", "10.1", "no missing-library", ""),
         ("plain.so", "gfx942", "11.0", "unknown", "unknown-rocm"),
         (
             "plain.so",
@@ -413,18 +407,53 @@ fn a_builds_target_list_names_gpus() {
 }
 
 #[test]
-fn what_pip_takes_gets_a_hint() {
-    for (path, has_hint) in [
-        ("torch", true),
-        ("torch==2.9", true),
-        ("https://example.org/a.whl", true),
-        ("gone.whl", false),
+fn what_pip_takes_is_named_as_such_and_not_judged() {
+    for (path, what) in [
+        ("torch", "a package's name"),
+        ("torch==2.9", "a package's name"),
+        ("torch[device-gfx942]>=2.9", "a package's name"),
+        ("https://example.org/a.whl", "a URL"),
+        ("gone.whl", "No such file"),
     ] {
         let run = Scratch::new().run(&format!("check {path} --gpu gfx942"));
-        assert_eq!(
-            (run.code, run.stderr.contains("pip download")),
-            (2, has_hint),
+        assert!(run.code == 2 && run.stdout.is_empty(), "{run}");
+        assert!(run.stderr.lines().next().unwrap().contains(what), "{run}");
+        assert_eq!(run.stderr.contains("pip download"), path != "gone.whl");
+    }
+    let mut in_venv = command(["check", "torch", "--gpu", "RX 6600"]);
+    let run = Run::of(in_venv.env("VIRTUAL_ENV", "/my venv"));
+    assert!(
+        run.stderr
+            .contains(": rocmkit check '/my venv' --gpu 'RX 6600'\n"),
+        "{run}"
+    );
+}
+
+#[test]
+fn libraries_of_another_rocm_are_one_finding_that_names_each() {
+    // `readelf -d` shows these three.
+    let names = ["libamdhip64.so.7", "libhipblas.so.3", "libhipblaslt.so.1"];
+    for paths in ["blas.so", "blas.so rpath.so plain.so"] {
+        let run = check(paths, "gfx1100", "6.4");
+        assert_eq!(run.verdict(), "no missing-library");
+        let finding = run.json()["findings"][0].to_string();
+        assert!(
+            finding.contains("built for ROCm 7") && names.iter().all(|it| finding.contains(it)),
             "{run}"
         );
     }
+}
+
+#[test]
+fn citations_are_printed_only_when_asked_for() {
+    let args = format!("check {TORCH} --gpu gfx1032");
+    let (short, long) = (
+        among_fixtures(&args),
+        among_fixtures(&format!("{args} --verbose")),
+    );
+    assert!(
+        short.stdout.contains("(derived)") && !short.stdout.contains('@'),
+        "{short}"
+    );
+    assert!(long.stdout.contains("source: ROCm/TheRock"), "{long}");
 }

@@ -174,11 +174,19 @@ mod needs_corpus {
         let deb = package("librocrand1").path();
         scratch
             .sh(&format!("dpkg-deb --extract '{}' root", deb.display()))
-            .copy(
-                "root/usr/lib/x86_64-linux-gnu/libamdhip64.so.7",
-                "libamdhip64.so.7",
-            )
+            .copy("hip.so", "libamdhip64.so.7")
             .user_of("user.so", "librocrand.so.1");
+        // `readelf -d` shows that it needs HIP 5.
+        scratch.sh("cp hip.so root/usr/lib/x86_64-linux-gnu/libamdhip64.so.7");
+        assert!(
+            scratch
+                .verdict("user.so --root root --gpu gfx1030")
+                .starts_with("no missing-library")
+        );
+        scratch.sh(
+            "sed -i s/libamdhip64.so.7/libamdhip64.so.5/g hip.so user.so
+             cd root/usr/lib/x86_64-linux-gnu; rm libamdhip64.so.7; mv ../../../../hip.so libamdhip64.so.5",
+        );
         for (gpu, verdict) in [
             ("gfx1030", "yes"),
             ("gfx906", "yes"),

@@ -1,13 +1,15 @@
 //! What would do instead, found by judging other releases, targets and overrides.
 
-use gfx_arch::{Override, Processor};
+use gfx_arch::Processor;
 use rocm_version::ReleaseLine;
 
-use super::case::{Case, Entry, Outcome};
-use super::world::World;
-use super::{Verdict, codes};
-use crate::knowledge::{Project, describe_lines};
-use crate::{ArtifactKind, Code, Device, Finding, Machine, Os, Platform, Rocm};
+use super::graph::{LinkGraph, Owner};
+use super::outcome::{Entry, Outcome};
+use super::rules::judge;
+use super::{advise, codes};
+use crate::knowledge::{Project, describe_lines, suggested_override};
+use crate::{ArtifactKind, Code, Device, Finding, Machine, Rocm};
+use crate::{Verdict, fitness};
 
 /// The findings that other GPU code would cure.
 const ABOUT_THE_GPU: [Code; 4] = [
@@ -29,22 +31,28 @@ const ABOUT_THE_ROCM: [Code; 7] = [
 ];
 
 const ASK_THE_FILES: &str = "run the check on a machine that has this ROCm";
+const TRY_IT: &str = "try it";
 
-fn with_release(world: &World, device: &Device, line: ReleaseLine, machine: &Machine) -> Outcome {
-    Case::judge(world, device, &Rocm::Release(line.version()), machine)
+fn with_release(
+    graph: &LinkGraph,
+    device: &Device,
+    line: ReleaseLine,
+    machine: &Machine,
+) -> Outcome {
+    judge(graph, device, &Rocm::Release(line.version()), machine)
 }
 
 /// The releases with which every artifact runs on every device.
 pub(super) fn releases(
-    worlds: &[World],
+    graphs: &[LinkGraph],
     devices: &[&Device],
     machine: &Machine,
 ) -> Vec<ReleaseLine> {
     let runs = |line| {
-        worlds.iter().all(|world| {
+        graphs.iter().all(|graph| {
             devices
                 .iter()
-                .all(|device| with_release(world, device, line, machine).verdict() == Verdict::Yes)
+                .all(|device| with_release(graph, device, line, machine).verdict() == Verdict::Yes)
         })
     };
     ReleaseLine::all().filter(|&line| runs(line)).collect()
@@ -52,16 +60,16 @@ pub(super) fn releases(
 
 /// The release that answers "with any ROCm?": the newest of those that come nearest to a yes.
 pub(super) fn best_release(
-    worlds: &[World],
+    graphs: &[LinkGraph],
     devices: &[&Device],
     machine: &Machine,
     working: &[ReleaseLine],
 ) -> Option<ReleaseLine> {
     let distance = |line: &ReleaseLine| {
-        let outcomes = worlds.iter().flat_map(|world| {
+        let outcomes = graphs.iter().flat_map(|graph| {
             devices
                 .iter()
-                .map(|device| with_release(world, device, *line, machine))
+                .map(|device| with_release(graph, device, *line, machine))
         });
         let effects: Vec<_> = outcomes
             .flat_map(|outcome| outcome.entries)
@@ -76,10 +84,13 @@ pub(super) fn best_release(
         .or_else(|| ReleaseLine::all().rev().min_by_key(distance))
 }
 
-/// Gives every cause its next step.
+/// Gives every cause its next step. `named` is the same artifact as `graph`, for releases that are only named.
+/// `for_all` has the releases with which everything that was given runs.
 pub(super) fn complete(
     outcome: &mut Outcome,
-    world: &World,
+    graph: &LinkGraph,
+    named: &LinkGraph,
+    for_all: &[ReleaseLine],
     device: &Device,
     rocm: &Rocm,
     machine: &Machine,
@@ -91,7 +102,7 @@ pub(super) fn complete(
         return;
     };
     let others: Vec<_> = ReleaseLine::all()
-        .map(|line| (line, with_release(world, device, line, machine)))
+        .map(|line| (line, with_release(named, device, line, machine)))
         .collect();
     let lines = |test: &dyn Fn(&Outcome) -> bool| {
         others
@@ -100,9 +111,13 @@ pub(super) fn complete(
             .map(|(line, _)| *line)
             .collect::<Vec<_>>()
     };
-    let working = lines(&|other| other.verdict() == Verdict::Yes);
-    let mut stopgap = stopgap(world, device, rocm, machine);
+    let working = match for_all {
+        [] => lines(&|other| other.verdict() == Verdict::Yes),
+        _ => for_all.to_vec(),
+    };
+    let mut stopgap = stopgap(graph, device, rocm, machine);
     let mut advised = Vec::new();
+    let is_real = matches!(rocm, Rocm::Installed(_)) || graph.artifact.kind == ArtifactKind::Image;
 
     for entry in outcome
         .entries
@@ -122,12 +137,24 @@ pub(super) fn complete(
             } else {
                 working.clone()
             };
+            // Then the install differs from AMD's build of its release.
+            let is_among_them = matches!(rocm, Rocm::Installed(it) if it.version.is_some_and(|it| curing.contains(&it.line())));
             finding = finding.with_fix(
-                match curing.is_empty() || world.artifact.kind == ArtifactKind::Image {
+                match curing.is_empty() || graph.artifact.kind == ArtifactKind::Image {
+                    // The files have been asked.
+                    true if entry.effect == Verdict::Unknown && is_real => TRY_IT.to_owned(),
+                    false if entry.effect == Verdict::Unknown && is_real => {
+                        format!("{TRY_IT}, or use ROCm {}", describe_lines(&curing))
+                    }
                     true if entry.effect == Verdict::Unknown => ASK_THE_FILES.to_owned(),
                     false if entry.effect == Verdict::Unknown => {
                         format!("{ASK_THE_FILES}, or use ROCm {}", describe_lines(&curing))
                     }
+                    false if is_among_them && code != codes::NO_ROCM => format!(
+                        "install AMD's build of ROCm {} whole, with its packages for {}",
+                        describe_lines(&curing),
+                        target.processor()
+                    ),
                     true if code == codes::ROCBLAS_NO_KERNELS => {
                         format!("build rocBLAS for {}", target.processor())
                     }
@@ -136,6 +163,11 @@ pub(super) fn complete(
                         describe_lines(&curing),
                         target.processor()
                     ),
+                    true if code == codes::NO_ROCM
+                        && graph.artifact.kind == ArtifactKind::Image =>
+                    {
+                        "build it again with the ROCm that its software was built for".to_owned()
+                    }
                     true if code == codes::NO_ROCM => {
                         "install the ROCm that it was built for".to_owned()
                     }
@@ -163,54 +195,48 @@ pub(super) fn complete(
             );
             finding = finding.with_fix(fix);
         }
-        if entry.effect == Verdict::No {
-            if ABOUT_THE_GPU.contains(&code) {
-                finding = stopgap
-                    .take()
-                    .into_iter()
-                    .fold(finding, Finding::with_stopgap);
-            }
-            let name = package
-                .map(|id| world.packages[id].name())
-                .filter(|name| !name.is_empty());
-            let name = name.unwrap_or_else(|| {
-                world
-                    .artifact
-                    .path
-                    .trim_end_matches('/')
-                    .rsplit('/')
-                    .next()
-                    .unwrap_or_default()
-            });
-            if let Some(project) = Project::of_package(name).filter(|_| !advised.contains(&package))
-            {
-                advised.push(package);
-                finding = known_build(finding, project, target.processor(), machine);
-            }
+        if entry.effect == Verdict::No && ABOUT_THE_GPU.contains(&code) {
+            finding = stopgap
+                .take()
+                .into_iter()
+                .fold(finding, Finding::with_stopgap);
+        }
+        let owner = package.map(|id| &graph.packages[id]);
+        let file = graph.artifact.path.trim_end_matches('/').rsplit('/').next();
+        let name = owner
+            .map(Owner::name)
+            .filter(|it| !it.is_empty())
+            .or(file)
+            .unwrap_or_default();
+        let is_first = entry.effect == Verdict::No && !advised.contains(&package);
+        if let Some(project) = Project::of_package(name).filter(|_| is_first) {
+            advised.push(package);
+            let installed = owner.and_then(|it| graph.installed_with(it));
+            finding = advise::with_build(
+                finding,
+                project,
+                target,
+                fitness::platform(machine).os(),
+                installed.as_deref(),
+            );
         }
         entry.finding = finding;
     }
 }
 
 /// An override worth trying, towards a target for which all the code is there.
-fn stopgap(world: &World, device: &Device, rocm: &Rocm, machine: &Machine) -> Option<String> {
-    let real = device.real_processor()?;
-    let is_covered = |pair: &Override| {
-        let outcome = Case::judge(
-            world,
-            &Device::new(Some(pair.posing_as().into())),
-            rocm,
-            machine,
-        );
-        !outcome.entries.iter().any(|entry| {
-            entry.effect != Verdict::Yes && ABOUT_THE_GPU.contains(&entry.finding.code())
-        })
+fn stopgap(graph: &LinkGraph, device: &Device, rocm: &Rocm, machine: &Machine) -> Option<String> {
+    let has_code = |processor: Processor| {
+        let outcome = judge(graph, &Device::new(Some(processor.into())), rocm, machine);
+        let is_gap =
+            |it: &Entry| it.effect != Verdict::Yes && ABOUT_THE_GPU.contains(&it.finding.code());
+        !outcome.entries.iter().any(is_gap)
     };
-    let covered = Override::listed_for(real)
-        .into_iter()
-        .filter(is_covered)
-        .map(|pair| pair.posing_as());
-    let best = Override::best(real, covered)?;
+    let best = suggested_override(
+        device.real_processor()?,
+        &fitness::platform(machine),
+        has_code,
+    )?;
     let derived = if best.is_derived() { ", derived" } else { "" };
     Some(format!(
         "HSA_OVERRIDE_GFX_VERSION={} (runs {}'s code: {}{derived}, and not supported by AMD)",
@@ -218,43 +244,4 @@ fn stopgap(world: &World, device: &Device, rocm: &Rocm, machine: &Machine) -> Op
         best.posing_as(),
         best.safety()
     ))
-}
-
-/// Names a published build of a well-known project that covers the GPU.
-fn known_build(
-    finding: Finding,
-    project: Project,
-    processor: Processor,
-    machine: &Machine,
-) -> Finding {
-    let os = machine.platform().map_or(Os::Linux, Platform::os);
-    let Some(build) = project.builds_for(processor.as_str(), os).next() else {
-        return finding.with_evidence(format!(
-            "no published build of {project} is known to cover {processor}"
-        ));
-    };
-    let finding = finding.with_evidence(format!(
-        "{} covers {processor}, with ROCm {}",
-        build.name(),
-        build.rocm()
-    ));
-    let finding = build
-        .basis()
-        .caveat(build.source())
-        .into_iter()
-        .fold(finding, Finding::with_evidence);
-    let line = build.install_line(processor.as_str());
-    // Where the fix is another ROCm or a device package, the other build is the second choice.
-    if [
-        codes::NO_CODE_FOR_TARGET,
-        codes::CUDA_BUILD,
-        codes::CPU_BUILD,
-        codes::ROCBLAS_NO_KERNELS,
-    ]
-    .contains(&finding.code())
-    {
-        finding.with_fix(line)
-    } else {
-        finding.with_evidence(format!("to install it: {line}"))
-    }
 }

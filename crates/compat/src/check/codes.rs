@@ -13,6 +13,7 @@ crate::codes! {
     MISSING_PROFILER_LIBRARY = "missing-profiler-library": "A tracing library is needed that this ROCm lacks. It is often packaged apart, and often only a profiling module needs it.";
     MISSING_SYMBOL_VERSION = "missing-symbol-version": "The HIP runtime is older than the one that the file was built with, and lacks a hip_X.Y symbol version. Upgrade ROCm, or use a build for this one.";
     LIBRARY_NOT_FOUND = "library-not-found": "The dynamic loader would not find a needed library in its search paths. Unless the program loads it first by itself, add its folder to LD_LIBRARY_PATH or install it.";
+    FOLDER_NOT_SEEN = "folder-not-seen": "A run path sends the dynamic loader to a folder that the snapshot or the flags do not show, so it is not known which library would be loaded. Run the check on the machine itself.";
     ROCBLAS_NO_KERNELS = "rocblas-no-kernels": "The rocBLAS that would be loaded has no kernel files for this GPU, so the first matrix multiplication aborts. Use a ROCm or a device package that has them.";
     HIPBLASLT_NO_KERNELS = "hipblaslt-no-kernels": "hipBLASLt has no kernels for this GPU. Most programs fall back to rocBLAS; PyTorch does with TORCH_BLAS_PREFER_HIPBLASLT=0.";
     NO_BUILD_FOR_ROCM = "no-build-for-rocm": "The package holds a build per ROCm release, and none is for this major version of HIP.";
@@ -38,6 +39,7 @@ crate::codes! {
     KNOWN_ISSUE = "known-issue": "A fault is known for this ROCm release and GPU.";
     OVERRIDE_IN_FORCE = "override-in-force": "HSA_OVERRIDE_GFX_VERSION makes the GPU pass for another, whose code it may not execute correctly.";
     DEPENDENCY_NOT_GIVEN = "dependency-not-given": "The software depends on a GPU package that was not named, or has an editable install whose files lie elsewhere. Name those too. Wheels that are named together are judged together.";
+    VERSION_MISMATCH = "version-mismatch": "A GPU package asks for a version of another GPU package that is not the one installed. The two are built and tested together, and often fail to import otherwise. Install a matching set.";
     IGPU_UNCOVERED = "igpu-uncovered": "It runs on the graphics card, but not on the integrated GPU, which HIP also sees. Hide that one with HIP_VISIBLE_DEVICES.";
     NO_GPU = "no-gpu": "No AMD GPU was named or found, or its target is not known. Name one with --gpu.";
 }

@@ -1,25 +1,26 @@
 //! The verdict: will these artifacts run on this machine?
 //!
-//! `world` resolves once what does not depend on the machine. A `Case` is one artifact on one
-//! device with one ROCm; `rules` fill it with findings. `advice` runs further cases to find what
-//! would do, and this module sums the cases up.
+//! A `LinkGraph` says which file loads which. An `Evaluation` is one artifact on one device with one
+//! ROCm, and each of the `rules` returns its findings for it. `advice` judges further evaluations to
+//! find what would do, and this module sums them up.
 
 mod advice;
-mod alternatives;
-mod case;
+#[doc(hidden)]
+pub mod advise;
 pub mod codes;
-mod companions;
+mod evaluation;
+mod graph;
 mod no_gpu;
+mod outcome;
 mod report;
 mod rules;
 mod runtime;
-mod world;
 
 pub use codes::CODES;
-pub use report::{ArtifactVerdict, DeviceVerdict, PackageVerdict, Report, Verdict};
+pub use report::{ArtifactVerdict, DeviceVerdict, PackageVerdict, Report};
 
-use self::case::Case;
-use self::world::World;
+use self::graph::LinkGraph;
+pub use crate::verdict::Verdict;
 use crate::{Artifact, Device, Finding, Machine, Rocm, Severity};
 
 /// Judges each artifact on each of the machine's devices.
@@ -42,10 +43,17 @@ use crate::{Artifact, Device, Finding, Machine, Rocm, Severity};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn check(artifacts: &[Artifact], machine: &Machine) -> Report {
-    let worlds = World::all(artifacts);
+    // With a release that is only named, and with the machine's own ROCm.
+    let named = LinkGraph::all(artifacts, &Rocm::Any, None);
+    let summary = match machine.rocm() {
+        Rocm::Installed(install) => Some(install.summary()),
+        _ => None,
+    };
+    let is_real = matches!(machine.rocm(), Rocm::Installed(_) | Rocm::Missing);
+    let real = is_real.then(|| LinkGraph::all(artifacts, machine.rocm(), summary.as_ref()));
     let mut report = Report::new(artifacts);
     if machine.devices().is_empty() {
-        no_gpu::advise(&worlds, machine, &mut report);
+        no_gpu::advise(&named, machine, &mut report);
         let reasons = machine.device_findings().into_iter();
         report
             .findings
@@ -69,10 +77,10 @@ pub fn check(artifacts: &[Artifact], machine: &Machine) -> Report {
         .copied()
         .filter(|device| decides(device))
         .collect();
-    report.rocm_releases = advice::releases(&worlds, &deciding, machine);
+    report.rocm_releases = advice::releases(&named, &deciding, machine);
     // With several GPUs or paths, "any ROCm" must be the same one for all.
     let any = match machine.rocm() {
-        Rocm::Any => advice::best_release(&worlds, &deciding, machine, &report.rocm_releases),
+        Rocm::Any => advice::best_release(&named, &deciding, machine, &report.rocm_releases),
         _ => None,
     };
     let rocm = any.map_or_else(
@@ -83,12 +91,20 @@ pub fn check(artifacts: &[Artifact], machine: &Machine) -> Report {
     let mut verdicts = Vec::new();
     for device in &distinct {
         let mut worst = Verdict::Yes;
-        for (index, world) in worlds.iter().enumerate() {
-            let mut outcome = Case::judge(world, device, &rocm, machine);
+        for (index, graph) in real.as_ref().unwrap_or(&named).iter().enumerate() {
+            let mut outcome = rules::judge(graph, device, &rocm, machine);
             worst = worst.worst(outcome.verdict());
             if decides(device) {
-                advice::complete(&mut outcome, world, device, &rocm, machine);
-                report.record(index, world, outcome);
+                advice::complete(
+                    &mut outcome,
+                    graph,
+                    &named[index],
+                    &report.rocm_releases,
+                    device,
+                    &rocm,
+                    machine,
+                );
+                report.record(index, graph, outcome);
             }
         }
         verdicts.push(worst);

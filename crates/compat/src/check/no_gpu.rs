@@ -6,14 +6,16 @@ use gfx_arch::Processor;
 use rocm_version::ReleaseLine;
 
 use super::advice::{best_release, complete, releases};
-use super::case::Case;
-use super::world::World;
-use super::{Report, Verdict, codes};
+use super::codes;
+use super::graph::LinkGraph;
+use super::report::Report;
+use super::rules::judge;
+use crate::Verdict;
 use crate::knowledge::describe_lines;
 use crate::{Device, Finding, Machine, Rocm, Severity, words};
 
 /// With no GPU to judge against, lists the GPUs and releases that would do.
-pub(super) fn advise(worlds: &[World], machine: &Machine, report: &mut Report) {
+pub(super) fn advise(graphs: &[LinkGraph], machine: &Machine, report: &mut Report) {
     let mut by_releases: BTreeMap<Vec<ReleaseLine>, Vec<Processor>> = BTreeMap::new();
     for processor in
         Processor::known().filter(|it| !it.is_generic() && !it.is_spirv() && it.major() >= Some(8))
@@ -21,12 +23,12 @@ pub(super) fn advise(worlds: &[World], machine: &Machine, report: &mut Report) {
         let device = Device::new(Some(processor.into()));
         let lines = match machine.rocm() {
             rocm @ Rocm::Release(version) => {
-                let runs = worlds.iter().all(|world| {
-                    Case::judge(world, &device, rocm, machine).verdict() == Verdict::Yes
-                });
+                let runs = graphs
+                    .iter()
+                    .all(|graph| judge(graph, &device, rocm, machine).verdict() == Verdict::Yes);
                 runs.then(|| version.line()).into_iter().collect()
             }
-            _ => releases(worlds, &[&device], machine),
+            _ => releases(graphs, &[&device], machine),
         };
         if !lines.is_empty() {
             by_releases.entry(lines).or_default().push(processor);
@@ -55,20 +57,20 @@ pub(super) fn advise(worlds: &[World], machine: &Machine, report: &mut Report) {
     });
 
     // Then say what stands in the way even on a GPU that it was built for.
-    for world in worlds.iter().filter(|_| targets.is_empty()) {
-        let built_for = world
+    for graph in graphs.iter().filter(|_| targets.is_empty()) {
+        let built_for = graph
             .roots
             .iter()
-            .flat_map(|&id| world.nodes[id].member.targets())
+            .flat_map(|&id| graph.nodes[id].member.targets())
             .find(|it| it.processor().facts().is_some() && !it.processor().is_generic());
         let device = Device::new(built_for.or(Processor::new("gfx942").map(Into::into)));
         let rocm = match machine.rocm() {
             rocm @ Rocm::Release(_) => rocm.clone(),
-            _ => best_release(std::slice::from_ref(world), &[&device], machine, &[])
+            _ => best_release(std::slice::from_ref(graph), &[&device], machine, &[])
                 .map_or(Rocm::Any, |line| line.version().into()),
         };
-        let mut outcome = Case::judge(world, &device, &rocm, machine);
-        complete(&mut outcome, world, &device, &rocm, machine);
+        let mut outcome = judge(graph, &device, &rocm, machine);
+        complete(&mut outcome, graph, graph, &[], &device, &rocm, machine);
         let causes = outcome
             .entries
             .into_iter()

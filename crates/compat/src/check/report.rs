@@ -1,49 +1,27 @@
 //! The answer.
 
-use std::fmt;
-
 use gfx_arch::{Processor, TargetId, TargetList};
 use rocm_version::ReleaseLine;
 use serde::Serialize;
 
-use super::case::Outcome;
-use super::world::World;
-use crate::{Artifact, Device, Finding, Severity, Unreadable};
+use super::codes;
+use super::graph::LinkGraph;
+use super::outcome::{Evidence, Outcome};
+use crate::{Artifact, Code, Device, Finding, Severity, Unreadable, Verdict, words};
 
-/// Whether it will run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    /// It loads and finds its kernels. The program may still have bugs.
-    Yes,
-    /// Something could not be established.
-    Unknown,
-    /// Something that it needs is not there.
-    No,
-}
-
-impl Verdict {
-    /// `No` if either is, else `Unknown` if either is.
-    #[must_use]
-    pub fn worst(self, other: Self) -> Self {
-        if other as u8 > self as u8 {
-            other
-        } else {
-            self
-        }
-    }
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Yes => "yes",
-            Self::Unknown => "unknown",
-            Self::No => "no",
-        })
-    }
-}
+/// The causes that lie in the machine's ROCm, and so are one for all the packages that meet them.
+const SHARED: [Code; 10] = [
+    codes::NO_ROCM,
+    codes::NO_CODE_IN_ROCM,
+    codes::ROCBLAS_NO_KERNELS,
+    codes::HIPBLASLT_NO_KERNELS,
+    codes::MISSING_LIBRARY,
+    codes::MISSING_PROFILER_LIBRARY,
+    codes::MISSING_SYMBOL_VERSION,
+    codes::UNSUPPORTED_FORMAT,
+    codes::LIBRARY_NOT_FOUND,
+    codes::DEPENDENCY_NOT_GIVEN,
+];
 
 /// What [`check`](super::check) found. It serialises as `rocmkit check --json` prints it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -60,6 +38,11 @@ pub struct Report {
     pub(super) findings: Vec<Finding>,
     #[serde(skip)]
     unreadable: Vec<Unreadable>,
+    #[serde(skip)]
+    uses_machines_hip: bool,
+    /// The findings so far, each with the packages or paths that it is about.
+    #[serde(skip)]
+    causes: Vec<(Finding, Vec<String>)>,
 }
 
 impl Report {
@@ -76,6 +59,8 @@ impl Report {
             rocm_releases: Vec::new(),
             targets: None,
             findings: Vec::new(),
+            uses_machines_hip: false,
+            causes: Vec::new(),
             unreadable: artifacts
                 .iter()
                 .flat_map(|it| it.unreadable.clone())
@@ -84,29 +69,20 @@ impl Report {
     }
 
     /// Adds one artifact's outcome on one device.
-    pub(super) fn record(&mut self, index: usize, world: &World, outcome: Outcome) {
+    pub(super) fn record(&mut self, index: usize, graph: &LinkGraph, mut outcome: Outcome) {
         let several = self.artifacts.len() > 1;
         let artifact = &mut self.artifacts[index];
         artifact.verdict = artifact.verdict.worst(outcome.verdict());
-        let blamed = outcome.entries.iter().filter_map(|entry| entry.package);
-        for id in outcome
-            .packages
+        let blamed = outcome
+            .entries
             .iter()
-            .copied()
-            .chain(blamed)
-            .filter(|&id| world.packages[id].is_own)
-        {
-            let entries = outcome
-                .entries
-                .iter()
-                .filter(|entry| entry.package.is_none_or(|package| package == id));
-            let verdict = entries.fold(Verdict::Yes, |worst, entry| worst.worst(entry.effect));
-            let package = world.packages[id].package;
-            match artifact
-                .packages
-                .iter_mut()
-                .find(|it| (&it.name, &it.version) == (&package.name, &package.version))
-            {
+            .filter(|it| it.effect != Verdict::Yes)
+            .filter_map(|it| it.package);
+        let judged = outcome.packages.iter().map(|it| it.0).chain(blamed);
+        for id in judged.filter(|&id| graph.packages[id].is_own) {
+            let (package, verdict) = (graph.packages[id].package, outcome.verdict_of(id));
+            let mut seen = artifact.packages.iter_mut();
+            match seen.find(|it| (&it.name, &it.version) == (&package.name, &package.version)) {
                 Some(seen) => seen.verdict = seen.verdict.worst(verdict),
                 None => artifact.packages.push(PackageVerdict {
                     name: package.name.clone(),
@@ -115,23 +91,69 @@ impl Report {
                 }),
             }
         }
-        let mut entries = outcome.entries;
+        self.uses_machines_hip |= outcome.uses_machines_hip;
+        outcome
+            .unreadable
+            .retain(|it| !self.unreadable.contains(it));
+        self.unreadable.extend(outcome.unreadable);
         // What makes the answer unknown comes before other warnings.
-        entries.sort_by_key(|entry| entry.effect == Verdict::Yes);
-        for entry in entries {
-            let mut finding = entry.finding;
-            if entry.package.is_some() && (several || world.artifact.packages.len() > 1) {
-                let label = entry.package.and_then(|id| world.packages[id].label());
-                let label = label.or_else(|| several.then(|| world.artifact.path.clone()));
-                finding = finding.about(label);
+        outcome
+            .entries
+            .sort_by_key(|entry| entry.effect == Verdict::Yes);
+        let named = graph
+            .artifact
+            .packages
+            .iter()
+            .filter(|it| it.name.is_some())
+            .count();
+        let has_others = several || named > 1 || artifact.packages.len() > 1;
+        for entry in outcome.entries {
+            let package = entry
+                .package
+                .filter(|_| has_others)
+                .map(|id| &graph.packages[id]);
+            let subject = package.and_then(|it| {
+                it.label()
+                    .or_else(|| several.then(|| graph.artifact.path.clone()))
+            });
+            self.add(entry.finding, subject);
+        }
+    }
+
+    /// One cause is one finding, however many packages and devices share it.
+    fn add(&mut self, new: Finding, subject: Option<String>) {
+        // Whichever libraries of another release are missing, that release is the cure.
+        let is_release = new.code() == codes::MISSING_LIBRARY
+            && new.fix().is_some_and(|it| it.starts_with("use ROCm"));
+        let is_same = |(old, subjects): &&mut (Finding, Vec<String>)| match SHARED
+            .contains(&new.code())
+        {
+            true => {
+                (old.code(), old.severity(), old.fix()) == (new.code(), new.severity(), new.fix())
+                    && (is_release || old.message() == new.message())
             }
-            if !self.findings.contains(&finding) {
-                self.findings.push(finding);
+            false => *old == new && subjects.first() == subject.as_ref(),
+        };
+        match self.causes.iter_mut().find(is_same) {
+            Some((old, subjects)) => {
+                let message = new.message().to_owned();
+                let lines = Some(&message)
+                    .filter(|it| *it != old.message())
+                    .into_iter()
+                    .chain(new.evidence());
+                let lines = lines.filter(|it| !old.evidence().contains(it));
+                *old = old.clone().with_lines(lines.cloned());
+                subjects.extend(subject.filter(|it| !subjects.contains(it)));
             }
+            None => self.causes.push((new, Vec::from_iter(subject))),
         }
     }
 
     pub(super) fn finish(mut self) -> Self {
+        let about = |(finding, subjects): (Finding, Vec<String>)| {
+            finding.about(subjects.first().map(|_| words::some_of(&subjects)))
+        };
+        self.findings.splice(..0, self.causes.drain(..).map(about));
         self.verdict = self
             .artifacts
             .iter()
@@ -196,6 +218,12 @@ impl Report {
     /// If the machine has no GPU, the processors that would do.
     pub fn targets(&self) -> Option<&[Processor]> {
         self.targets.as_deref()
+    }
+
+    /// Whether any of the software would run on the machine's HIP, and not on one that it brings.
+    #[doc(hidden)]
+    pub fn uses_machines_hip(&self) -> bool {
+        self.uses_machines_hip
     }
 
     /// The files that had to be read and could not be.

@@ -12,7 +12,10 @@ use gfx_arch::{Gpu, Processor, TargetId};
 use rocm_version::{HipVersion, RocmVersion};
 
 pub use self::setup::*;
-use crate::{KernelFolder, Platform, Unreadable};
+use crate::knowledge::Library;
+use crate::{
+    Artifact, CodeRole, GpuCode, KernelFolder, KpackLookup, Member, Need, Platform, Unreadable,
+};
 
 /// GPUs, a ROCm and a platform. The default has no GPU, any ROCm and any platform.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -318,6 +321,50 @@ pub struct InstalledRocm {
     /// Why its HIP runtime cannot be loaded: it, or a library that it needs, is damaged or incomplete.
     #[doc(hidden)]
     pub unreadable: Vec<Unreadable>,
+}
+
+impl InstalledRocm {
+    /// Its [`contents`](Self::contents) as files, for needs that no loader has looked up.
+    /// The HIP runtime is left out, as the other fields say more of it.
+    pub(crate) fn summary(&self) -> Artifact {
+        let need = |name: &String| {
+            let mut need = Need::new(name);
+            need.trail
+                .unseen
+                .push("the machine's other library folders".to_owned());
+            need
+        };
+        let member = |(name, library): (&String, &InstalledLibrary)| Member {
+            path: format!("{}/lib/{name}", self.root),
+            is_outside: true,
+            names: vec![name.clone()],
+            needs: library.needs.iter().map(need).collect(),
+            // With no target it is a split library that has no archive.
+            kpack: library
+                .targets
+                .as_ref()
+                .filter(|it| it.is_empty())
+                .map(|_| KpackLookup {
+                    keys: vec![name.clone()],
+                    paths: Vec::new(),
+                }),
+            code: Vec::from_iter(
+                library
+                    .targets
+                    .iter()
+                    .map(|it| GpuCode::new(CodeRole::Bundle, it.clone())),
+            ),
+            ..Member::default()
+        };
+        let libraries = self
+            .contents
+            .iter()
+            .filter(|it| !Library::of(it.0).is_some_and(Library::is_hip_runtime));
+        Artifact {
+            members: libraries.map(member).collect(),
+            ..Artifact::default()
+        }
+    }
 }
 
 /// What one library of an [`InstalledRocm`] holds.

@@ -1,23 +1,23 @@
 //! From an inventory to the plain data that a verdict is made from.
 
-mod loader;
-mod member;
-mod neighbours;
 mod packages;
-mod search_path;
+mod requirements;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use rocm_version::{FileTree, Folder, Search};
 use rocmkit_binary::Format;
-use rocmkit_compat::{Artifact, ArtifactKind, KernelFolder, Machine};
+use rocmkit_compat::knowledge::Component;
+use rocmkit_compat::{Artifact, ArtifactKind, KernelFolder};
 
 pub(crate) use self::packages::condense;
+use crate::inventory::Inventory;
 use crate::listing::{Item, key};
-use crate::{Inventory, kernel_folder, names};
+use crate::load::{self, Disk, Tree, member};
+use crate::{kernel_folder, names};
 
-pub(crate) fn build(inventory: &Inventory, machine: &Machine, system: Option<&Folder>) -> Artifact {
+/// What does not depend on a machine: no needed library is looked up yet. `disk` is this machine's.
+pub(crate) fn build(inventory: &Inventory, disk: &Disk) -> Artifact {
     let listing = &inventory.listing;
     let mut artifact = Artifact::default();
     artifact.path = inventory.shown("");
@@ -26,27 +26,18 @@ pub(crate) fn build(inventory: &Inventory, machine: &Machine, system: Option<&Fo
     artifact.kernel_folders = inventory.kernel_folders();
     artifact.unreadable = inventory.unreadable();
 
-    let mut owners = packages::Owners::read(listing);
-    let installs = Search::new(listing)
-        .vars(inventory.environment.iter().cloned())
-        .run();
+    artifact.is_sandbox = inventory.is_sandbox();
+
+    let mut owners = packages::Owners::read(inventory);
     // A prefix that ROCm shares with other software says nothing of a file's owner.
     let is_rocm_alone = |root: &str| root.contains("rocm") || root.contains("therock");
-    let roots: Vec<_> = installs
+    let roots: Vec<_> = inventory
+        .installs
         .all()
         .iter()
         .map(|it| (key(it.root()), it.release()))
         .filter(|(root, _)| is_rocm_alone(root))
         .collect();
-    let pip_release = owners
-        .packages
-        .iter()
-        .find(|it| {
-            it.name
-                .as_deref()
-                .is_some_and(|name| name.starts_with("rocm-sdk-"))
-        })
-        .and_then(|it| it.version.as_ref()?.parse().ok());
 
     let mut indices = HashMap::new();
     let mut files = Vec::new();
@@ -56,17 +47,14 @@ pub(crate) fn build(inventory: &Inventory, machine: &Machine, system: Option<&Fo
     {
         let mut member = member::of(inventory.shown(path), binary);
         member.package = owners.of(path);
-        member.rocm_install = match roots.iter().rfind(|(root, _)| {
-            path.strip_prefix(root)
-                .is_some_and(|rest| rest.starts_with('/'))
-        }) {
-            _ if path.contains("_rocm_sdk_") => Some(pip_release),
+        member.rocm_install = match roots.iter().rfind(|(root, _)| names::is_below(path, root)) {
+            _ if path.contains("_rocm_sdk_") => Some(owners.pip_release(member.package)),
             Some((_, release)) => Some(*release),
             None => path.starts_with("opt/rocm").then_some(None),
         };
         indices.insert(path, artifact.members.len());
         artifact.members.push(member);
-        files.push((path, binary.linkage().clone()));
+        files.push((path, binary));
     }
     for (path, item) in &listing.0 {
         if names::is_kernel_source(path) {
@@ -84,28 +72,43 @@ pub(crate) fn build(inventory: &Inventory, machine: &Machine, system: Option<&Fo
         }
     }
     artifact.packages = owners.packages;
-    if inventory.kind == ArtifactKind::Image {
-        artifact
-            .kernel_folders
-            .extend(named_kernel_folders(inventory));
+    let named = Component::ALL
+        .iter()
+        .filter_map(|&it| named_kernel_folder(inventory, it));
+    artifact.kernel_folders.extend(named);
+
+    // A file on disk also opens what lies around it.
+    let Some(base) = &inventory.on_disk else {
+        return artifact;
+    };
+    let mut archives = HashSet::new();
+    for (index, (path, binary)) in files.into_iter().enumerate() {
+        let member = &artifact.members[index];
+        let on_disk = if path.is_empty() {
+            base.clone()
+        } else {
+            base.join(path)
+        };
+        if inventory.kind == ArtifactKind::File {
+            artifact
+                .kernel_folders
+                .extend(disk.kernel_folders(&on_disk, member));
+        }
+        for (shown, path) in disk.archives(&on_disk, member, binary) {
+            if !listing.0.contains_key(&shown) && archives.insert(shown.clone()) {
+                let mut archive = disk.read(&path).member.clone();
+                archive.path = shown;
+                load::add_outside(&mut artifact, archive);
+            }
+        }
     }
-    loader::resolve(&mut artifact, inventory, files, machine, system);
     artifact
 }
 
-/// The folders that an image's variables send rocBLAS and hipBLASLt to.
-fn named_kernel_folders(inventory: &Inventory) -> impl Iterator<Item = KernelFolder> {
-    inventory.environment.iter().filter_map(|(name, value)| {
-        let library = kernel_folder::named_by(name)?;
-        let mut folder = KernelFolder::new(library, value.clone(), None);
-        if let Some((real, _)) = inventory.listing.resolve(Path::new(value)) {
-            folder.processors = kernel_folder::processors(
-                inventory
-                    .listing
-                    .below(&key(&real))
-                    .map(|(path, _)| names::file_name(path)),
-            );
-        }
-        Some(folder)
-    })
+/// The folder that an image's variable sends rocBLAS or hipBLASLt to.
+fn named_kernel_folder(inventory: &Inventory, library: Component) -> Option<KernelFolder> {
+    let path = inventory.variable(library.folder_variable()?)?;
+    let mut folder = KernelFolder::new(library, path.to_owned(), None);
+    folder.processors = kernel_folder::served(&inventory.listing, Path::new(path));
+    Some(folder)
 }

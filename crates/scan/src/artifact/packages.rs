@@ -1,11 +1,15 @@
 //! Which package each file belongs to, by Python's and conda's records.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use rocmkit_compat::Package;
+use pep508_rs::MarkerEnvironment;
+use rocm_version::RocmVersion;
+use rocmkit_binary::{Binary, Format};
+use rocmkit_compat::{ArtifactKind, Os, Package};
 use serde::Deserialize;
 
-use crate::listing::Listing;
+use super::requirements::{self, canonical};
+use crate::inventory::Inventory;
 use crate::names::{self, Treatment};
 
 #[derive(Deserialize, serde::Serialize)]
@@ -20,12 +24,27 @@ struct CondaRecord {
 pub(crate) fn condense(path: &str, text: String) -> String {
     let matters = |path: &str| names::treatment(path) != Treatment::Skip;
     match names::file_name(path) {
-        "RECORD" => text
-            .lines()
-            .map(record_path)
-            .filter(|path| matters(path))
-            .flat_map(|path| [path, "\n"])
-            .collect(),
+        "RECORD" => {
+            let mut reader = csv::ReaderBuilder::new();
+            let reader = reader
+                .has_headers(false)
+                .flexible(true)
+                .trim(csv::Trim::Fields);
+            let (mut reader, mut row, mut paths) = (
+                reader.from_reader(text.as_bytes()),
+                csv::StringRecord::new(),
+                String::new(),
+            );
+            while reader.read_record(&mut row).unwrap_or(false) {
+                paths.extend(
+                    row.get(0)
+                        .filter(|path| matters(path))
+                        .into_iter()
+                        .flat_map(|path| [path, "\n"]),
+                );
+            }
+            paths
+        }
         // The headers end where the description starts.
         "METADATA" => text
             .lines()
@@ -45,33 +64,52 @@ pub(crate) fn condense(path: &str, text: String) -> String {
     }
 }
 
-/// A line's first field. A path with a comma in it is quoted.
-fn record_path(line: &str) -> &str {
-    let field = match line.trim_start().strip_prefix('"') {
-        Some(quoted) => quoted.split('"').next(),
-        None => line.split(',').next(),
-    };
-    field.unwrap_or_default().trim()
-}
-
-/// A name as PEP 503 spells it.
-fn canonical(name: &str) -> String {
-    name.trim().to_ascii_lowercase().replace(['_', '.'], "-")
+/// The folder that a package at `site` is imported from. Wheels in one folder are installed together,
+/// and what a package vendors is imported with it.
+fn environment(site: &str) -> String {
+    let site = site
+        .find(".whl")
+        .map_or(site, |end| names::parent(&site[..end]));
+    let site = site
+        .find("-packages/")
+        .map_or(site, |at| &site[..at + "-packages".len()]);
+    // One interpreter reads both of Debian's folders, and both of Fedora's.
+    match site
+        .split_once("usr/")
+        .filter(|_| site.ends_with("/dist-packages"))
+    {
+        Some((root, _)) => format!("{root}usr/lib/python3/dist-packages"),
+        None => site
+            .replace("lib64/python", "lib/python")
+            .replace("usr/local/lib/python", "usr/lib/python"),
+    }
 }
 
 pub(super) struct Owners {
     pub(super) packages: Vec<Package>,
     /// The package of a file, or of everything below a folder.
     by_path: HashMap<String, usize>,
-    nameless: Option<usize>,
+    /// The folders that packages are installed in.
+    sites: HashSet<String>,
+    /// The package of each environment's other files.
+    nameless: HashMap<String, usize>,
 }
 
 impl Owners {
-    pub(super) fn read(listing: &Listing) -> Self {
+    pub(super) fn read(inventory: &Inventory) -> Self {
+        let listing = &inventory.listing;
+        let is_windows = |(_, it): (_, &Binary)| it.format() == Format::Pe;
+        // pip's own launchers are Windows programs wherever it is installed.
+        let is_elf = |(_, it): (_, &Binary)| it.format() == Format::Elf;
+        let os = match inventory.binaries().any(is_windows) && !inventory.binaries().any(is_elf) {
+            true => Os::Windows,
+            false => Os::Linux,
+        };
         let mut owners = Self {
             packages: Vec::new(),
             by_path: HashMap::new(),
-            nameless: None,
+            sites: HashSet::new(),
+            nameless: HashMap::new(),
         };
         let mut sites: HashMap<&str, Vec<usize>> = HashMap::new();
         for (path, text) in listing
@@ -83,7 +121,22 @@ impl Owners {
             let record = listing
                 .text(&format!("{folder}/RECORD"))
                 .unwrap_or_default();
-            let mut package = python_package(names::file_name(folder), text);
+            let whole = inventory
+                .on_disk
+                .as_ref()
+                .unwrap_or(&inventory.path)
+                .join(site);
+            let whole = whole.to_string_lossy();
+            let mut package = python_package(
+                names::file_name(folder),
+                text,
+                &requirements::interpreters(&whole, os),
+            );
+            package.is_installed = whole.trim_end_matches('/').ends_with("-packages");
+            if inventory.kind != ArtifactKind::Wheel {
+                package.environment = environment(site);
+                owners.sites.insert(site.to_owned());
+            }
             let origin = listing.text(&format!("{folder}/direct_url.json"));
             package.editable_url = origin.and_then(editable_url);
             // Where the record is missing or stale, the folder named after the package stands in.
@@ -127,6 +180,7 @@ impl Owners {
                 let mut package = Package::default();
                 (package.name, package.version) =
                     (Some(canonical(&record.name)), Some(record.version));
+                package.environment = names::parent(names::parent(path)).to_owned();
                 owners.packages.push(package);
             }
         }
@@ -155,12 +209,15 @@ impl Owners {
         };
         let index = self.find(folder).filter(is_torch).unwrap_or_else(|| {
             self.by_path.insert(folder.to_owned(), self.packages.len());
-            self.packages.push(Package::default());
-            self.packages.len() - 1
+            self.sites.insert(names::parent(folder).to_owned());
+            self.add(environment(names::parent(folder)))
         });
         let package = &mut self.packages[index];
         package.name = Some("torch".to_owned());
-        package.version = Some(version.to_owned());
+        // Pins are held to the metadata, but PyPI's leaves out what the build is for.
+        if !package.version.as_ref().is_some_and(|it| it.contains('+')) {
+            package.version = Some(version.to_owned());
+        }
         package.hip = value("hip").and_then(|it| it.parse().ok());
         package.rocm = value("rocm").and_then(|it| it.parse().ok());
         package.cuda = value("cuda").map(str::to_owned);
@@ -178,12 +235,44 @@ impl Owners {
 
     /// The index of the package that owns `path`.
     pub(super) fn of(&mut self, path: &str) -> usize {
-        self.find(path).unwrap_or_else(|| {
-            *self.nameless.get_or_insert_with(|| {
-                self.packages.push(Package::default());
-                self.packages.len() - 1
-            })
-        })
+        if let Some(index) = self.find(path) {
+            return index;
+        }
+        let mut folders =
+            std::iter::successors(Some(path), |it| (!it.is_empty()).then(|| names::parent(it)));
+        let site = folders.find(|it| it.ends_with("-packages") || self.sites.contains(*it));
+        let environment = environment(site.unwrap_or_default());
+        if let Some(&index) = self.nameless.get(&environment) {
+            return index;
+        }
+        let index = self.add(environment.clone());
+        self.nameless.insert(environment, index);
+        index
+    }
+
+    fn add(&mut self, environment: String) -> usize {
+        let mut package = Package::default();
+        package.environment = environment;
+        self.packages.push(package);
+        self.packages.len() - 1
+    }
+
+    /// The release of the ROCm that pip installed beside a package.
+    pub(super) fn pip_release(&self, package: usize) -> Option<RocmVersion> {
+        let is_rocm = |it: &&Package| {
+            it.environment == self.packages[package].environment
+                && it
+                    .name
+                    .as_ref()
+                    .is_some_and(|it| it.starts_with("rocm-sdk-"))
+        };
+        self.packages
+            .iter()
+            .find(is_rocm)?
+            .version
+            .as_ref()?
+            .parse()
+            .ok()
     }
 }
 
@@ -194,7 +283,7 @@ fn editable_url(json: &str) -> Option<String> {
     (origin["dir_info"]["editable"] == true).then(|| url.to_owned())
 }
 
-fn python_package(folder: &str, metadata: &str) -> Package {
+fn python_package(folder: &str, metadata: &str, interpreters: &[MarkerEnvironment]) -> Package {
     let fields = |key: &'static str| {
         let headers = metadata.lines().filter_map(|line| line.split_once(':'));
         headers
@@ -203,23 +292,10 @@ fn python_package(folder: &str, metadata: &str) -> Package {
     };
     let stem = folder.trim_end_matches(".dist-info");
     let (name, version) = stem.split_once('-').unwrap_or((stem, ""));
-    let requirement = |line: &str| {
-        canonical(
-            line.split(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c))
-                .next()
-                .unwrap_or_default(),
-        )
-    };
     let mut package = Package::default();
     package.name = Some(canonical(fields("Name").next().unwrap_or(name)));
     package.version = Some(fields("Version").next().unwrap_or(version).to_owned());
-    package.requires = fields("Requires-Dist")
-        .filter(|line| {
-            !line
-                .split_once(';')
-                .is_some_and(|(_, marker)| marker.contains("extra"))
-        })
-        .map(requirement)
-        .collect();
+    package.requires = requirements::names(fields("Requires-Dist"));
+    package.pins = requirements::pins(fields("Requires-Dist"), interpreters);
     package
 }

@@ -3,6 +3,7 @@
 //! The layers were read in one pass like any nested archive, in whatever order they came. Here
 //! their listings are stacked. Source: opencontainers/image-spec `image-layout.md` and `layer.md`.
 
+pub(crate) mod sandbox;
 mod stack;
 
 use serde::Deserialize;

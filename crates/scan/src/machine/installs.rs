@@ -1,35 +1,95 @@
 //! What the files of a ROCm install hold.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use gfx_arch::Processor;
 use rocm_version::{FileTree, Folder, HipVersion, Install, InstallKind, Reason, RocmVersion};
 use rocmkit_binary::Reader;
 use rocmkit_compat::knowledge::Library;
-use rocmkit_compat::{InstallSetup, InstalledRocm};
+use rocmkit_compat::{
+    Artifact, CodeRole, Found, GpuCode, InstallSetup, InstalledLibrary, InstalledRocm, Member,
+    Unreadable,
+};
 use serde::{Deserialize, Serialize};
 
-use super::contents::{self, Contents};
 use crate::kernel_folder;
 
 /// One install, as a snapshot holds it. The files of one that is not in use are not read.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(super) struct InstallFacts {
     pub(super) root: String,
+    /// Its layout, such as `classic`, `core`, `pip` or `distribution`.
     kind: String,
     pub(super) in_use: bool,
+    /// What selects it, the strongest first: a variable's name, `/opt/rocm` or `/usr`.
     selected_by: Vec<String>,
+    /// Its release.
+    #[cfg_attr(feature = "schemars", schemars(with = "Option<String>"))]
     rocm: Option<RocmVersion>,
+    /// HIP's version.
+    #[cfg_attr(feature = "schemars", schemars(with = "Option<String>"))]
     hip: Option<HipVersion>,
+    /// The file names of its shared libraries. This and the following are read for the install in use only.
     libraries: Option<BTreeSet<String>>,
+    /// What ROCm's own libraries among them hold, by name. One that could not be read is absent.
     library_contents: BTreeMap<String, Contents>,
+    /// Why its HIP runtime cannot be loaded: each file, and what is wrong with it.
+    runtime_faults: Vec<(String, String)>,
+    /// The symbol versions that its HIP runtime defines.
     hip_symbol_versions: Option<BTreeSet<String>>,
+    /// The targets of rocBLAS's kernel files.
     rocblas_targets: Option<Vec<String>>,
+    /// The targets of hipBLASLt's kernel files.
     hipblaslt_targets: Option<Vec<String>>,
+    /// Whether it has `ocml.bc` and the other device libraries.
     device_libraries: Option<bool>,
+    /// Whether it has a HIP compiler.
     compiler: Option<bool>,
+}
+
+/// One library in short, for readers that know no record of libraries.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(default)]
+struct Contents {
+    /// The ROCm libraries that it needs.
+    needs: Vec<String>,
+    /// The targets of its bundles or kpack archives.
+    targets: Option<Vec<String>>,
+}
+
+impl Contents {
+    fn of(member: &Member, loaded: &Artifact) -> Self {
+        let needs = member.needs.iter().map(|it| it.name.clone());
+        let keys: HashSet<_> = member.kpack.iter().flat_map(|it| &it.keys).collect();
+        let is_entry =
+            |it: &&GpuCode| matches!(&it.role, CodeRole::Kpack(key) if keys.contains(key));
+        let entries = loaded
+            .members
+            .iter()
+            .flat_map(|it| &it.code)
+            .filter(is_entry);
+        let bundles = member.code.iter().filter(|it| it.role == CodeRole::Bundle);
+        let objects = bundles.chain(entries).flat_map(|it| &it.objects);
+        let targets: Option<BTreeSet<_>> = objects.map(|it| it.target).collect();
+        let targets = targets.filter(|it| !it.is_empty() || member.kpack.is_some());
+        Self {
+            needs: needs.filter(|it| Library::of(it).is_some()).collect(),
+            targets: targets.map(|all| all.iter().map(ToString::to_string).collect()),
+        }
+    }
+
+    fn installed(&self) -> InstalledLibrary {
+        let mut library = InstalledLibrary::default();
+        library.needs.clone_from(&self.needs);
+        // A target that cannot be read may be the one that fits.
+        let parse = |names: &Vec<String>| names.iter().map(|it| it.parse().ok()).collect();
+        library.targets = self.targets.as_ref().and_then(parse);
+        library
+    }
 }
 
 impl InstallFacts {
@@ -70,15 +130,50 @@ impl InstallFacts {
         }
     }
 
-    /// Reads what these of its libraries hold, or all of them. They lie in `folders`.
-    pub(super) fn read_contents(
-        &mut self,
-        files: &Folder,
-        folders: &[PathBuf],
-        wanted: Option<Vec<String>>,
-    ) {
-        let all = || self.libraries.iter().flatten().cloned().collect();
-        self.library_contents = contents::read(files, folders, wanted.unwrap_or_else(all));
+    pub(super) fn library_names(&self) -> Vec<String> {
+        self.libraries
+            .iter()
+            .flatten()
+            .filter(|it| Library::of(it).is_some())
+            .cloned()
+            .collect()
+    }
+
+    /// Sums up the ROCm libraries among those that were `loaded`.
+    pub(super) fn note_contents(&mut self, loaded: &Artifact) {
+        for need in loaded.members.iter().flat_map(|it| &it.needs) {
+            if let (Found::Member(index), Some(_)) = (need.found, Library::of(&need.name)) {
+                let contents = self.library_contents.entry(need.name.clone());
+                contents.or_insert_with(|| Contents::of(&loaded.members[index], loaded));
+            }
+        }
+    }
+
+    /// Notes what went wrong when its HIP runtime was `loaded`.
+    pub(super) fn note_runtime(&mut self, loaded: &Artifact) {
+        let is_rocms = |it: &&Member| !it.is_outside || Library::of(&it.path).is_some();
+        for member in loaded.members.iter().filter(is_rocms) {
+            for need in &member.needs {
+                let fault = match need.found {
+                    Found::Unreadable(index) => {
+                        let damaged = &loaded.members[index];
+                        damaged.damage.clone().map(|it| (damaged.path.clone(), it))
+                    }
+                    _ if member.is_outside && member.cannot_do_without(need) => Some((
+                        member.path.clone(),
+                        format!("it needs {}, which is nowhere on the machine", need.name),
+                    )),
+                    _ => None,
+                };
+                self.runtime_faults
+                    .extend(fault.filter(|it| !self.runtime_faults.contains(it)));
+            }
+        }
+    }
+
+    pub(super) fn paths(&mut self) -> impl Iterator<Item = &mut String> {
+        let faulty = self.runtime_faults.iter_mut().map(|it| &mut it.0);
+        faulty.chain([&mut self.root])
     }
 
     /// `None` if its libraries were not read, so that they are not taken to be missing.
@@ -103,6 +198,11 @@ impl InstallFacts {
         install.contents = contents
             .map(|(name, it)| (name.clone(), it.installed()))
             .collect();
+        install.unreadable = Vec::from_iter(
+            self.runtime_faults
+                .iter()
+                .map(|it| Unreadable::new(&it.0, &it.1)),
+        );
         install.rocblas = processors(&self.rocblas_targets);
         install.hipblaslt = processors(&self.hipblaslt_targets);
         Some(install)
@@ -159,22 +259,11 @@ fn symbol_versions(files: &Folder, runtime: &Path) -> Option<BTreeSet<String>> {
     )
 }
 
-/// A kernel folder is flat, or has a subfolder for each target.
+/// `None` if there is no folder.
 pub(super) fn kernel_targets(files: &Folder, folders: &[PathBuf]) -> Option<Vec<String>> {
-    let mut targets = BTreeSet::new();
-    for folder in folders {
-        let mut found: Vec<_> = names(files, folder).collect();
-        let subfolders: Vec<_> = found
-            .iter()
-            .filter(|name| name.starts_with("gfx"))
-            .map(|name| folder.join(name))
-            .collect();
-        found.extend(
-            subfolders
-                .iter()
-                .flat_map(|subfolder| names(files, subfolder)),
-        );
-        targets.extend(kernel_folder::processors(found.iter().map(String::as_str)));
-    }
+    let targets: BTreeSet<_> = folders
+        .iter()
+        .flat_map(|it| kernel_folder::served(files, it))
+        .collect();
     (!folders.is_empty()).then(|| targets.iter().map(Processor::to_string).collect())
 }

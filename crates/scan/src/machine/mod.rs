@@ -10,7 +10,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod contents;
 mod gpus;
 mod installs;
 mod platform;
@@ -25,14 +24,16 @@ use std::sync::Arc;
 use std::{env, fs, io};
 
 use rocm_version::{Folder, Search};
+use rocmkit_binary::Reader;
 pub use rocmkit_compat::Machine;
-use rocmkit_compat::{Artifact, ArtifactKind, Found};
+use rocmkit_compat::{Artifact, Found};
 pub use rocmkit_smi::{self as smi, Smi};
 use rocmkit_smi::{BackendKind, Options};
 
 use self::privacy::Names;
 pub use self::snapshot::{Snapshot, SnapshotError};
 use self::software::Software;
+use crate::load::{self, Disk, Files, Record, SearchPath, System};
 
 /// Environment variables, with their values.
 type Variables = [(OsString, OsString)];
@@ -107,13 +108,29 @@ impl Source {
             search
         };
         let installs = search.run();
-        Ok(MachineFacts {
-            software: Software::read(&files, is_host, &smi, &installs, variables),
-            smi: Some(smi),
-            library_folders: installs
+        let in_use = installs.in_use().map(|(install, _)| install);
+        let search_path = SearchPath::of_install(&files, in_use);
+        let system = |reader| System {
+            files: Files::Live(files.clone(), reader),
+            search_path: search_path.clone(),
+        };
+        let mut software = Software::read(&files, is_host, &smi, &installs, variables);
+        if let Some(runtime) = in_use.and_then(|it| it.runtime()) {
+            let name = runtime.to_string_lossy().into_owned();
+            let loaded = load::probe(
+                [name],
+                &software.machine(),
+                &system(Reader::new().linkage_only()),
+            );
+            software
                 .in_use()
-                .map_or(Vec::new(), |(it, _)| it.library_dirs().to_vec()),
-            files: Some(files),
+                .into_iter()
+                .for_each(|it| it.note_runtime(&loaded));
+        }
+        Ok(MachineFacts {
+            smi: Some(smi),
+            software,
+            system: Arc::new(system(Reader::new())),
             variables: variables.to_vec(),
         })
     }
@@ -166,9 +183,7 @@ fn through_sysfs(options: Options) -> Smi {
 pub struct MachineFacts {
     smi: Option<Smi>,
     software: Software,
-    files: Option<Folder>,
-    /// Those of the ROCm in use.
-    library_folders: Vec<PathBuf>,
+    system: Arc<System>,
     variables: Vec<(OsString, OsString)>,
 }
 
@@ -176,57 +191,71 @@ pub struct MachineFacts {
 pub type Survey = MachineFacts;
 
 impl MachineFacts {
-    /// The machine, for `check` and `doctor` to judge. This reads the tables of all its ROCm's libraries.
+    /// The machine, for `check` and `doctor` to judge. This reads the tables of all its ROCm's libraries,
+    /// which only artifacts that were built without the machine have a use for.
     pub fn machine(&self) -> Machine {
-        self.with_gpus(self.software(None).machine())
+        self.with_gpus(self.software(None, &self.system))
     }
 
-    /// The same, but quicker: it reads only the libraries that `artifacts` would load. With none, it
-    /// serves for everything but `check`.
+    /// The same, but quicker: it reads only the libraries that `artifacts` leave to the machine.
+    /// With none, it serves for `doctor` and for a [`Checker`](crate::Checker).
     pub fn machine_for(&self, artifacts: &[Artifact]) -> Machine {
-        // An image sees none of them.
-        let on_machine = artifacts.iter().filter(|it| it.kind != ArtifactKind::Image);
-        let members = on_machine.flat_map(|it| &it.members);
-        let needs = members.flat_map(|it| &it.needs);
-        let left = needs.filter(|it| !matches!(it.found, Found::Member(_)));
+        let needs = artifacts
+            .iter()
+            .flat_map(|it| &it.members)
+            .flat_map(|it| &it.needs);
+        let left = needs.filter(|it| matches!(it.found, Found::NotSearched | Found::Machine));
         let wanted = left.map(|it| it.name.clone()).collect();
-        self.with_gpus(self.software(Some(wanted)).machine())
+        self.with_gpus(self.software(Some(wanted), &self.system))
     }
 
     /// Only the platform, ROCm and variables, which take no further reading. That is enough for
     /// [`Inventory::to_artifact`](crate::Inventory::to_artifact), but not for a verdict.
     pub fn without_gpus(&self) -> Machine {
-        self.software.machine()
+        self.software.machine().with_files(self.system.clone())
     }
 
-    fn with_gpus(&self, mut machine: Machine) -> Machine {
-        if let Some(files) = &self.files {
-            machine = machine.with_files(Arc::new(files.clone()));
-        }
+    fn with_gpus(&self, software: Software) -> Machine {
+        let machine = software.machine().with_files(self.system.clone());
         match &self.smi {
-            Some(smi) => gpus::add(machine, smi, &self.software.groups),
+            Some(smi) => gpus::add(machine, smi, &software.groups),
             None => machine,
         }
     }
 
-    /// With the contents of these libraries, or of all.
-    fn software(&self, wanted: Option<Vec<String>>) -> Software {
+    /// With the contents of these libraries of its ROCm, or of all, as `system` has them.
+    fn software(&self, wanted: Option<Vec<String>>, system: &System) -> Software {
         let mut software = self.software.clone();
-        if let (Some(files), Some(install)) = (&self.files, software.in_use()) {
-            install.read_contents(files, &self.library_folders, wanted);
+        if matches!(self.system.files, Files::Live(..))
+            && wanted.as_ref().is_none_or(|it| !it.is_empty())
+            && let Some(install) = software.in_use()
+        {
+            let names = wanted.unwrap_or_else(|| install.library_names());
+            install.note_contents(&load::probe(names, &self.software.machine(), system));
         }
         software
     }
 
     /// The same facts as data to keep or send, without host names, user names or serial numbers.
     pub fn snapshot(&self) -> Snapshot {
-        let mut software = self.software(None);
-        let names = self
-            .files
-            .as_ref()
-            .map(|it| Names::of(it, &self.variables))
-            .unwrap_or_default();
-        software.rewrite_names(|text| names.remove_from(text));
-        Snapshot::new(self.smi.as_ref().map(Smi::record), software)
+        let (mut software, mut record, names) = match &self.system.files {
+            Files::Live(files, reader) => {
+                let (disk, search_path) =
+                    (Disk::new(files.clone(), *reader), &self.system.search_path);
+                let record = Record::of(&disk, search_path, self.software.machine().library_path());
+                let software = self.software(None, &System::recorded(record.clone()));
+                (software, Some(record), Names::of(files, &self.variables))
+            }
+            Files::Recorded(record) => (
+                self.software.clone(),
+                Some(Record::clone(record)),
+                Names::default(),
+            ),
+            Files::Unrecorded(_) => (self.software.clone(), None, Names::default()),
+        };
+        let rewrite = |text: &str| names.remove_from(text);
+        software.rewrite_names(rewrite);
+        record.iter_mut().for_each(|it| it.rewrite_paths(&rewrite));
+        Snapshot::new(self.smi.as_ref().map(Smi::record), software, record)
     }
 }

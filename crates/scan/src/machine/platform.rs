@@ -18,10 +18,14 @@ const LIBC_FOLDERS: &[&str] = &[
 ];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(super) struct PlatformFacts {
+    /// `linux` or `windows`.
     os: Option<String>,
+    /// Such as `x86_64`.
     cpu: Option<String>,
+    /// Such as `2.36`.
     glibc: Option<String>,
 }
 

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
 use rocmkit_smi::{Recording, Smi};
 use serde::{Deserialize, Serialize};
@@ -10,6 +11,7 @@ use serde_json::Value;
 
 use super::software::Software;
 use super::{MachineError, MachineFacts, through_sysfs};
+use crate::load::{Files, Record, SearchPath, System};
 
 const SCHEMA: u64 = 1;
 const KIND: &str = "rocmkit-snapshot";
@@ -20,11 +22,16 @@ const LARGEST: u64 = 64 << 20;
 ///
 /// Every field but `schema` and `kind` is optional, and one that is absent is unknown.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 pub struct Snapshot {
+    #[cfg_attr(feature = "schemars", schemars(extend("const" = SCHEMA)))]
     schema: u64,
+    #[cfg_attr(feature = "schemars", schemars(extend("const" = KIND)))]
     kind: String,
     #[serde(flatten)]
     software: Software,
+    /// What the dynamic loader would find. The first snapshots lack it.
+    loader: Option<Record>,
     pub(super) kernel: Option<Recording>,
 }
 
@@ -52,11 +59,16 @@ pub enum SnapshotError {
 }
 
 impl Snapshot {
-    pub(super) fn new(kernel: Option<Recording>, software: Software) -> Self {
+    pub(super) fn new(
+        kernel: Option<Recording>,
+        software: Software,
+        loader: Option<Record>,
+    ) -> Self {
         Self {
             schema: SCHEMA,
             kind: KIND.to_owned(),
             software,
+            loader,
             kernel,
         }
     }
@@ -95,11 +107,14 @@ impl Snapshot {
         let smi = self
             .kernel
             .map(|recording| through_sysfs(Smi::options().replay(recording)));
+        let unrecorded = || System {
+            files: Files::Unrecorded(self.software.unrecorded()),
+            search_path: SearchPath::default(),
+        };
         MachineFacts {
             smi,
+            system: Arc::new(self.loader.map_or_else(unrecorded, System::recorded)),
             software: self.software,
-            files: None,
-            library_folders: Vec::new(),
             variables: Vec::new(),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use gfx_arch::Processor;
 use rocm_version::{FileTree, Folder, Installs, Problem};
@@ -15,24 +15,29 @@ use super::installs::{InstallFacts, kernel_targets};
 use super::platform::PlatformFacts;
 use super::{Variables, variable};
 use crate::kernel_folder;
+use crate::load::Unrecorded;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(super) struct Software {
     platform: PlatformFacts,
     /// The names of the groups that own the device files, by id.
     pub(super) groups: BTreeMap<String, String>,
+    /// The folders of `LD_LIBRARY_PATH`. In every path, `~` stands for a home folder, and `user` and `host` for names.
     library_path: Vec<String>,
     /// By variable.
     kernel_folders: BTreeMap<String, NamedFolder>,
-    /// `None` if they were not looked for.
+    /// The ROCm installs, the one in use first. Empty if there is none.
     installs: Option<Vec<InstallFacts>>,
     dead_variables: Vec<DeadVariable>,
+    /// A message for each version file that gives no version.
     unreadable_version_files: Vec<String>,
 }
 
 /// A variable that should name a part of ROCm, and does not.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(default)]
 struct DeadVariable {
     name: String,
@@ -42,6 +47,7 @@ struct DeadVariable {
 
 /// The folder that a variable sends rocBLAS or hipBLASLt to.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(default)]
 struct NamedFolder {
     path: String,
@@ -77,7 +83,7 @@ fn groups(files: &Folder, smi: &Smi) -> BTreeMap<String, String> {
             .any(|owner| owner == id)
             .then(|| (id.to_owned(), name.to_owned()))
     };
-    String::from_utf8_lossy(&table)
+    rocm_version::decode(&table)
         .lines()
         .filter_map(entry)
         .collect()
@@ -126,13 +132,28 @@ impl Software {
         self.installs.as_mut()?.first_mut().filter(|it| it.in_use)
     }
 
+    /// What is known of the machine's folders without a record of its libraries.
+    pub(super) fn unrecorded(&self) -> Unrecorded {
+        let roots = |in_use| {
+            self.installs
+                .iter()
+                .flatten()
+                .filter(move |it| it.in_use == in_use)
+                .map(|it| PathBuf::from(&it.root))
+        };
+        Unrecorded {
+            rocm_in_use: roots(true).next(),
+            other_installs: roots(false).collect(),
+        }
+    }
+
     /// Applies `rewrite` to every text that could hold a person's or a host's name.
     pub(super) fn rewrite_names(&mut self, rewrite: impl Fn(&str) -> String) {
         let roots = self
             .installs
             .iter_mut()
             .flatten()
-            .map(|install| &mut install.root);
+            .flat_map(InstallFacts::paths);
         let values = self
             .dead_variables
             .iter_mut()

@@ -141,7 +141,7 @@ impl MachineSpec {
     }
 
     fn replace_in(&self, facts: Option<MachineFacts>) -> Machine {
-        let mut machine = facts.map(|it| it.machine()).unwrap_or_default();
+        let mut machine = facts.map(|it| it.machine_for(&[])).unwrap_or_default();
         if !self.gpus.is_empty() {
             machine = machine.with_devices(self.gpus.iter().copied());
         }

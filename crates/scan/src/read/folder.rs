@@ -52,7 +52,7 @@ pub(super) fn read(walk: &Walk, root: &Path) {
         found: Mutex::default(),
         followed: Mutex::default(),
     };
-    rayon::scope(|scope| folder.list(scope, root, ""));
+    rayon::scope(|scope| folder.list(scope, root, "", false));
 
     let mut found = folder
         .found
@@ -106,14 +106,28 @@ pub(super) fn read(walk: &Walk, root: &Path) {
 }
 
 impl<'a> Folder<'a> {
-    fn list<'s>(&'s self, scope: &rayon::Scope<'s>, folder: &Path, name: &str) {
+    /// In a sandbox, as in an image's layer, links are kept as they are written and archives are only data.
+    fn list<'s>(
+        &'s self,
+        scope: &rayon::Scope<'s>,
+        folder: &Path,
+        name: &str,
+        mut in_sandbox: bool,
+    ) {
         let listed = fs::read_dir(folder).and_then(|entries| {
-            for entry in entries {
-                let entry = entry?;
-                let name = names::join(name, &entry.file_name().to_string_lossy());
+            let entries = entries
+                .map(|it| it.map(|it| (it.file_name(), it)))
+                .collect::<io::Result<Vec<_>>>()?;
+            if entries.iter().any(|(file, _)| file == names::SANDBOX_MARK) {
+                self.walk
+                    .note_sandbox(&names::join(name, names::SANDBOX_MARK));
+                in_sandbox = true;
+            }
+            for (file, entry) in entries {
+                let name = names::join(name, &file.to_string_lossy());
                 let result = entry.file_type().and_then(|kind| match () {
                     () if kind.is_file() && !self.walk.wants(&name) => Ok(()),
-                    () => self.entry(scope, entry.path(), &name, kind),
+                    () => self.entry(scope, entry.path(), &name, kind, in_sandbox),
                 });
                 self.walk.report(&name, result);
             }
@@ -128,25 +142,29 @@ impl<'a> Folder<'a> {
         path: PathBuf,
         name: &str,
         kind: FileType,
+        in_sandbox: bool,
     ) -> io::Result<()> {
         if kind.is_dir() {
             let name = name.to_owned();
-            scope.spawn(move |scope| self.list(scope, &path, &name));
+            scope.spawn(move |scope| self.list(scope, &path, &name, in_sandbox));
         } else if kind.is_file() {
-            self.file(path, name)?;
+            self.file(path, name, in_sandbox)?;
+        } else if in_sandbox && kind.is_symlink() {
+            let target = fs::read_link(path)?.to_string_lossy().into_owned();
+            self.walk.record.add(name, Item::Link(target));
         } else if kind.is_symlink() {
             self.link(scope, path, name)?;
-        } else if is_fifo(kind) || names::promises_code(name, false) {
+        } else if is_fifo(kind) && !in_sandbox || names::promises_code(name, false) {
             return Err(special(kind));
         }
         Ok(())
     }
 
-    fn file(&self, path: PathBuf, name: &str) -> io::Result<()> {
+    fn file(&self, path: PathBuf, name: &str, in_sandbox: bool) -> io::Result<()> {
         let file = open(&path)?;
         let mut start = [0; SNIFF_BYTES];
         let len = file.read_at(&mut start, 0)?;
-        if let Some(content) = self.walk.is_of_interest(name, false, &start[..len])? {
+        if let Some(content) = self.walk.is_of_interest(name, in_sandbox, &start[..len])? {
             let metadata = file.metadata()?;
             let identity = identity(&metadata).filter(|_| content != Content::Text);
             let found = Found {
@@ -203,7 +221,7 @@ impl<'a> Folder<'a> {
             false => self.walk.wants(name),
         };
         if is_wanted && (!is_system || names::promises_code(name, false)) {
-            self.entry(scope, path, name, kind)
+            self.entry(scope, path, name, kind, false)
         } else {
             Ok(())
         }

@@ -62,7 +62,7 @@ pub(crate) fn source(scanner: &Scanner, name: &str, data: Positional) -> Invento
 }
 
 fn finish(walk: Walk, path: &Path, is_folder: bool) -> Inventory {
-    let listing = walk.record.into_listing();
+    let mut listing = walk.record.into_listing();
     let is_wheel = listing
         .texts()
         .any(|(path, _)| path.ends_with("/METADATA") && path.matches('/').count() == 1);
@@ -72,30 +72,20 @@ fn finish(walk: Walk, path: &Path, is_folder: bool) -> Inventory {
         _ if is_wheel || path.extension().is_some_and(|it| it == "whl") => ArtifactKind::Wheel,
         _ => ArtifactKind::Archive,
     };
-    let mut inventory = Inventory {
-        path: path.to_owned(),
-        on_disk: None,
-        kind,
-        listing,
-        environment: Vec::new(),
+    let path = path.to_owned();
+    let (mut layers, environment) = match image::stack(&listing) {
+        Some(Ok(image)) => (image.listing, image.environment),
+        Some(Err(cause)) => (Listing::of_problem(cause), Vec::new()),
+        None if listing.0.contains_key(names::SANDBOX_MARK) => {
+            return Inventory::of_sandbox(path, listing);
+        }
+        None => return Inventory::new(path, kind, listing, Vec::new()),
     };
-    if let Some(image) = image::stack(&inventory.listing) {
-        let fault = inventory
-            .listing
-            .0
-            .remove("")
-            .filter(|item| matches!(item, Item::Problem(_)));
-        inventory.kind = ArtifactKind::Image;
-        (inventory.listing, inventory.environment) = match image {
-            Ok(image) => (image.listing, image.environment),
-            Err(cause) => (Listing::of_problem(cause), Vec::new()),
-        };
-        inventory
-            .listing
-            .0
-            .extend(fault.map(|fault| (String::new(), fault)));
-    }
-    inventory
+    let fault = listing.0.remove_entry("");
+    layers
+        .0
+        .extend(fault.filter(|(_, item)| matches!(item, Item::Problem(_))));
+    Inventory::new(path, ArtifactKind::Image, layers, environment)
 }
 
 /// The reading of one input.
@@ -163,6 +153,15 @@ impl<'a> Walk<'a> {
     fn report<T>(&self, path: &str, result: io::Result<T>) {
         if let Err(error) = result {
             self.record.add(path, Item::Problem(error.to_string()));
+        }
+    }
+
+    /// Notes the mark of a sandbox, if an archive's entry is that folder or lies in it.
+    fn note_sandbox(&self, path: &str) {
+        for folder in [path, names::parent(path)] {
+            if names::file_name(folder) == names::SANDBOX_MARK {
+                self.record.add(folder, Item::Name);
+            }
         }
     }
 

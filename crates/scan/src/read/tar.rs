@@ -127,6 +127,7 @@ fn each_file<R: Read>(
                 "a name in the tar is longer than 4096 bytes, which is the limit",
             ));
         }
+        walk.note_sandbox(&path);
         match entry.header().entry_type() {
             _ if path.trim_end_matches('/') == place.path => {}
             EntryType::Symlink => walk.record.add(

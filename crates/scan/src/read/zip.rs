@@ -57,6 +57,7 @@ pub(super) fn read(walk: &Walk, place: Place, data: Positional) -> io::Result<()
             .map(|&byte| if byte == b'\\' { b'/' } else { byte })
             .collect();
         let path = names::member_path(place.path, &name);
+        walk.note_sandbox(&path);
         if !entry.is_dir() && path != place.path && walk.wants(&path) {
             // In a nested zip each path repeats that of the zip.
             walk.record.hold(place.path.len())?;

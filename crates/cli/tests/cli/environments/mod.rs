@@ -1,6 +1,8 @@
 //! `rocmkit check` on what people really have: a machine, a venv, an application folder, an image.
 
 mod needs_archivers;
+mod needs_clang;
+mod pins;
 mod rocm_libraries;
 
 use insta::assert_snapshot;

@@ -62,14 +62,21 @@ fn an_installs_split_library_needs_its_archive() {
     scratch
         .machine(&[RX_7900_XTX], &[])
         .copy(&format!("{LIB}/librocrand.so.1"), "kpack-host.so")
-        .user_of("user.so", "librocrand.so.1");
+        .user_of("user.so", "librocrand.so.1")
+        .write("root/opt/rocm-7.2.0/.info/version", "7.14.0");
     for (archive, verdict) in [
-        ("torch_gfx942.kpack", "no no-code-in-rocm"),
-        ("torch_gfx1100.kpack", "yes"),
+        ("torch_gfx1100.kpack", "no no-code-in-rocm"),
+        ("torch_gfx942.kpack", "yes"),
     ] {
         scratch.copy(&format!("root/opt/rocm-7.2.0/.kpack/{archive}"), archive);
-        assert_eq!(scratch.verdict_on_machine("user.so"), verdict);
+        assert_eq!(scratch.verdict_on_machine("user.so --gpu gfx942"), verdict);
     }
+    // The archive for gfx1100 lacks one of its bundles.
+    assert_eq!(scratch.verdict_on_machine("user.so"), "unknown");
+    // A damaged archive counts only on its own GPU.
+    scratch.write("root/opt/rocm-7.2.0/.kpack/torch_gfx1100.kpack", "KPAK\0");
+    assert_eq!(scratch.verdict_on_machine("user.so --gpu gfx942"), "yes");
+    assert_eq!(scratch.run("check user.so --machine node.json").code, 2);
 }
 
 #[test]

@@ -1,59 +1,157 @@
-//! GPU packages that belong with the artifact, but whose files were not given.
+//! The GPU packages that a GPU package depends on must be there, in the versions that it asks for.
 
-use crate::check::case::Case;
-use crate::check::codes;
-use crate::check::world::PackageId;
+use pep440_rs::{Operator, Version, VersionSpecifiers};
+
+use crate::check::evaluation::Evaluation;
+use crate::check::graph::{LinkGraph, Owner, PackageId};
+use crate::check::outcome::Entry;
+use crate::check::{advise, codes};
 use crate::knowledge::Project;
-use crate::{ArtifactKind, Finding, words};
-
-fn is_project(name: &str) -> bool {
-    Project::of_package(name).is_some()
-}
+use crate::shell::shell_word;
+use crate::{ArtifactKind, Finding, fitness, words};
 
 /// Whether it may hold GPU code or ROCm. `numpy` is beside the point.
 fn is_gpu(name: &str) -> bool {
     let words = ["rocm", "amd", "triton", "hip-"];
-    is_project(name) || words.iter().any(|word| name.contains(word))
+    Project::of_package(name).is_some()
+        || is_of_torch(name)
+        || words.iter().any(|word| name.contains(word))
 }
 
-impl Case<'_> {
-    pub(super) fn dependencies(&mut self, package: PackageId) {
-        let world = self.world;
-        let packages = &world.artifact.packages;
-        let required = packages.iter().flat_map(|it| &it.requires);
-        let mut absent: Vec<_> = match world.artifact.kind {
-            ArtifactKind::Wheel => required.filter(|name| is_gpu(name)).collect(),
-            // An installer has had its say on the rest, but a venv may borrow the system's torch.
-            ArtifactKind::Folder => required.filter(|name| *name == "torch").collect(),
-            _ => Vec::new(),
-        };
-        absent.retain(|name| !world.packages.iter().any(|it| it.name() == *name));
-        if !absent.is_empty() {
-            let absent = words::list(absent);
-            let message = format!("it depends on {absent}, which was not checked");
-            self.remark(
-                package,
-                Finding::warning(codes::DEPENDENCY_NOT_GIVEN, message)
-                    .with_fix("name those wheels too, or the environment that holds them all"),
-            );
-        }
+/// Whether it is published with torch, for one version of it.
+fn is_of_torch(name: &str) -> bool {
+    Project::of_package(name) == Some(Project::Torch)
+        || ["torchvision", "torchaudio"].contains(&name)
+        || name.starts_with("amd-torchvision-device-")
+}
 
-        // An image's editable packages lie in the image.
-        if world.artifact.kind != ArtifactKind::Folder {
-            return;
+pub(super) fn judge(at: &Evaluation) -> Vec<Entry> {
+    let graph = at.graph;
+    let mut entries = Vec::new();
+    for (id, owner) in graph
+        .packages
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.is_own)
+    {
+        let is_held = owner.uses_amd || is_gpu(owner.name());
+        let mut absent = Vec::new();
+        for name in owner
+            .package
+            .requires
+            .iter()
+            .filter(|it| is_gpu(it) && !graph.roots.is_empty())
+        {
+            // An installer has had its say on the rest, but a venv may borrow the system's torch.
+            let is_named = match graph.artifact.kind {
+                ArtifactKind::Wheel => true,
+                ArtifactKind::Folder => name == "torch",
+                _ => false,
+            };
+            absent.extend((is_named && installed(graph, owner, name).is_none()).then_some(name));
         }
-        for it in packages {
-            if let (Some(name), Some(url)) = (&it.name, &it.editable_url)
-                && (is_gpu(name) || it.requires.iter().any(|name| is_gpu(name)))
-            {
-                let message = format!("{name} is an editable install, and was not checked");
-                self.remark(
-                    None,
-                    Finding::warning(codes::DEPENDENCY_NOT_GIVEN, message)
-                        .with_evidence(format!("its files are at {url}"))
-                        .with_fix("if it has compiled extensions, check that folder too"),
-                );
+        for (name, versions) in owner.package.pins.iter().filter(|_| is_held) {
+            if let Some(entry) = pin(at, id, name, versions) {
+                absent.retain(|it| *it != name);
+                entries.push(entry);
             }
         }
+        if !absent.is_empty() {
+            let message = format!(
+                "it depends on {}, which was not checked",
+                words::list(absent)
+            );
+            let finding = Finding::warning(codes::DEPENDENCY_NOT_GIVEN, message)
+                .with_fix("name those wheels too, or the environment that holds them all");
+            entries.push(Entry::remark(is_held.then_some(id), finding));
+        }
+        // An image's editable packages lie in the image.
+        if let Some(url) = &owner.package.editable_url
+            && graph.artifact.kind == ArtifactKind::Folder
+            && (is_gpu(owner.name()) || owner.package.requires.iter().any(|name| is_gpu(name)))
+        {
+            let message = format!(
+                "{} is an editable install, and was not checked",
+                owner.name()
+            );
+            let finding = Finding::warning(codes::DEPENDENCY_NOT_GIVEN, message)
+                .with_evidence(format!("its files are at {url}"))
+                .with_fix("if it has compiled extensions, check that folder too");
+            entries.push(Entry::remark(None, finding));
+        }
     }
+    entries
+}
+
+/// The package of this name that `owner` would import. In an image, a venv may borrow the system's.
+fn installed<'a>(graph: &'a LinkGraph, owner: &Owner, name: &str) -> Option<&'a Owner<'a>> {
+    let mut named = graph.packages.iter().filter(|it| it.name() == name);
+    let beside = named
+        .clone()
+        .find(|it| it.package.environment == owner.package.environment);
+    beside.or_else(|| {
+        named
+            .next()
+            .filter(|_| graph.artifact.kind == ArtifactKind::Image)
+    })
+}
+
+/// A broken pin shows that nobody has tried this set, but not that it fails.
+fn pin(at: &Evaluation, id: PackageId, name: &str, versions: &str) -> Option<Entry> {
+    let graph = at.graph;
+    let (owner, other) = (
+        &graph.packages[id],
+        installed(graph, &graph.packages[id], name),
+    );
+    if !is_gpu(name) && !other.is_some_and(|it| it.uses_amd) {
+        return None;
+    }
+    let asked: VersionSpecifiers = versions.parse().ok()?;
+    let state = match other {
+        Some(other) => {
+            let version = other.package.version.as_deref()?;
+            if asked.contains(&version.parse::<Version>().ok()?) {
+                return None;
+            }
+            format!("and {name} {version} is there")
+        }
+        None => {
+            // An exact pin marks the other half of one build. torch imports without its Triton.
+            let is_exact = asked
+                .iter()
+                .any(|it| matches!(it.operator(), Operator::Equal | Operator::ExactEqual));
+            let is_required =
+                owner.package.requires.iter().any(|it| it == name) && !name.contains("triton");
+            (is_exact && is_required && owner.package.is_installed)
+                .then(|| "which is not installed".to_owned())?
+        }
+    };
+    let wanted = format!("{name}{}", versions.replace(' ', ""));
+    let finding = Finding::warning(
+        codes::VERSION_MISMATCH,
+        format!("it needs {wanted}, {state}"),
+    );
+    let finding = if is_of_torch(name) && is_of_torch(owner.name()) {
+        // These are published as a set.
+        let (os, installed) = (
+            fitness::platform(at.machine).os(),
+            graph.installed_with(owner),
+        );
+        advise::with_build(
+            finding.with_fix(advise::REPLACE_TORCH),
+            Project::Torch,
+            at.target,
+            os,
+            installed.as_deref(),
+        )
+    } else if is_of_torch(name) {
+        // pip would take PyPI's, which is for CUDA.
+        finding.with_fix(format!(
+            "install a build of {} for this torch, or a ROCm build of {wanted}",
+            owner.name()
+        ))
+    } else {
+        finding.with_fix(format!("pip install {}", shell_word(&wanted)))
+    };
+    Some(Entry::unknown(id, finding))
 }

@@ -4,202 +4,227 @@ use std::collections::BTreeSet;
 
 use gfx_arch::Processor;
 
-use crate::check::case::Evidence;
-use crate::check::case::{Case, Group, effect};
-use crate::check::world::{Node, PackageId};
-use crate::check::{Verdict, codes, runtime};
-use crate::knowledge::{Component, Library};
+use crate::check::evaluation::{Group, Process};
+use crate::check::graph::{Edge, Node, PackageId};
+use crate::check::outcome::{Entry, Evidence};
+use crate::check::{codes, runtime};
+use crate::knowledge::{Component, Fact, KernelFiles, Library};
 use crate::paths::{installed, parent};
-use crate::words;
-use crate::{ArtifactKind, Finding, Os, Rocm};
+use crate::{ArtifactKind, Finding, Os, Rocm, Verdict, fitness, words};
 
-impl<'a> Case<'a> {
-    pub(in crate::check) fn kernel_files(&mut self, group: &Group<'a>) {
-        let rocblas = (
-            Component::Rocblas,
-            "rocblas",
-            Library::reaches_rocblas as fn(Library) -> bool,
-        );
-        for (component, name, reaches) in [
-            rocblas,
-            (
-                Component::Hipblaslt,
-                "hipblaslt",
-                Library::reaches_hipblaslt,
-            ),
-        ] {
-            for node in group
-                .nodes
-                .iter()
-                .filter(|node| node.library.is_some_and(|library| library.name() == name))
-            {
-                self.beside(group.package, component, node);
-            }
-            let leaves_it_to_rocm = |node: &&&Node| {
-                node.edges
-                    .iter()
-                    .any(|edge| edge.provider.is_none() && edge.library.is_some_and(reaches))
-            };
-            if let Some(node) = group.nodes.iter().find(leaves_it_to_rocm) {
-                self.in_rocm(group.package, component, node);
-            }
-        }
-    }
+/// Each library with kernel files, its name, and whether another library leads to it.
+type WithKernels = (Component, &'static str, fn(Library) -> bool);
+const LIBRARIES: [WithKernels; 2] = [
+    (Component::Rocblas, "rocblas", Library::reaches_rocblas),
+    (
+        Component::Hipblaslt,
+        "hipblaslt",
+        Library::reaches_hipblaslt,
+    ),
+];
 
-    /// A library that the software brings looks where its variable says, or else beside itself and one folder up.
-    fn beside(&mut self, package: PackageId, component: Component, node: &Node) {
-        let folder = parent(installed(&node.member.path));
-        let on_machine = match self.world.artifact.kind {
-            ArtifactKind::Image => &[],
-            _ => self.machine.kernel_folders(),
-        };
-        let of_component = || {
-            let all = self.world.kernel_folders.iter().copied().chain(on_machine);
-            all.filter(|it| it.library == component)
-        };
-        let mut folders: Vec<_> = of_component().filter(|it| it.base.is_none()).collect();
-        if folders.is_empty() {
-            folders.extend(of_component().filter(|it| {
-                it.base
-                    .as_deref()
-                    .is_some_and(|base| [folder, parent(folder)].contains(&installed(base)))
-            }));
-        }
-        let served: BTreeSet<_> = folders
+pub(super) fn judge(process: &Process, group: &Group) -> Vec<Entry> {
+    let at = &process.at;
+    let mut entries = Vec::new();
+    for (component, name, reaches) in LIBRARIES {
+        let is_it = |library: Option<Library>| library.is_some_and(|it| it.name() == name);
+        for node in group
+            .nodes
             .iter()
-            .flat_map(|it| &it.processors)
-            .copied()
-            .collect();
-        if served.contains(&self.target.processor()) {
-            return;
+            .filter(|it| is_it(it.library) && !it.is_installed)
+        {
+            entries.extend(beside(process, group.package, component, node));
         }
-        // pip's ROCm leaves the kernels to device wheels, and one file says nothing of its neighbours.
-        let is_partial = match self.world.artifact.kind {
+        // Some of ROCm's libraries open it by name.
+        let is_opened_by_name = |provider: &Node| {
+            let has_it = matches!(at.rocm, Rocm::Installed(it) if it.libraries.iter().any(|it| is_it(Library::of(it))));
+            has_it && !process.edges().any(|it| is_it(it.library)) && !is_it(provider.library)
+        };
+        let leads_to_rocms = |edge: &Edge| match edge.provider.map(|id| &at.graph.nodes[id]) {
+            _ if !edge.library.is_some_and(reaches) => false,
+            Some(provider) => {
+                provider.is_installed && (is_it(provider.library) || is_opened_by_name(provider))
+            }
+            // An install that lacks the library lacks its kernels for the same reason.
+            None => {
+                at.is_left_to_rocm(edge)
+                    && (matches!(at.rocm, Rocm::Release(_)) || at.rocm_has(edge).0 == Verdict::Yes)
+            }
+        };
+        if group
+            .nodes
+            .iter()
+            .flat_map(|it| &it.edges)
+            .any(leads_to_rocms)
+        {
+            let reaches =
+                |node: &&&Node| node.edges.iter().any(|it| it.library.is_some_and(reaches));
+            let user = group.nodes.iter().find(reaches).unwrap_or(&group.nodes[0]);
+            entries.extend(in_rocm(process, group.package, component, user));
+        }
+    }
+    entries
+}
+
+/// A library looks where its variable says, or else beside itself and one folder up.
+fn beside(
+    process: &Process,
+    package: PackageId,
+    component: Component,
+    node: &Node,
+) -> Option<Entry> {
+    let (at, graph) = (&process.at, process.at.graph);
+    let folder = parent(installed(&node.member.path));
+    let on_machine = match graph.artifact.kind {
+        ArtifactKind::Image => &[],
+        _ => at.machine.kernel_folders(),
+    };
+    let all = graph
+        .kernel_folders
+        .iter()
+        .copied()
+        .chain(on_machine)
+        .filter(|it| it.library == component);
+    let mut folders: Vec<_> = all.clone().filter(|it| it.base.is_none()).collect();
+    let variable = component.folder_variable().filter(|_| !folders.is_empty());
+    if folders.is_empty() {
+        folders.extend(all.filter(|it| {
+            it.base
+                .as_deref()
+                .is_some_and(|base| [folder, parent(folder)].contains(&installed(base)))
+        }));
+    }
+    let served: BTreeSet<_> = folders
+        .iter()
+        .flat_map(|it| &it.processors)
+        .copied()
+        .collect();
+    // pip's ROCm leaves the kernels to device wheels, and one file says nothing of its neighbours.
+    let is_partial = !node.member.is_outside
+        && match graph.artifact.kind {
             ArtifactKind::Wheel => node.member.rocm_install.is_some(),
-            kind => {
-                kind == ArtifactKind::Archive
-                    && self.world.packages[node.package].name().contains("blas")
-            }
+            ArtifactKind::Archive => graph.packages[node.package].name().contains("blas"),
+            _ => false,
         };
-        let verdict = if folders.is_empty() && is_partial {
-            Verdict::Unknown
-        } else {
-            Verdict::No
-        };
-        let finding = self
-            .gap_in(component, &node.member.path, verdict)
-            .with_path(&node.member.path);
-        let finding = match folders.first() {
-            Some(first) => finding.with_evidence(format!(
-                "{} has kernels for: {}",
-                first.path,
-                words::list(served)
-            )),
-            None => finding.with_evidence("no folder of its kernels lies beside it"),
-        };
-        let processor = self.target.processor();
-        let is_sent = folders.first().is_some_and(|it| it.base.is_none());
-        let fix = match component.folder_variable().filter(|_| is_sent) {
-            Some(variable) => {
-                format!("unset {variable}, or set it to a folder of kernels for {processor}")
-            }
-            None if node.member.path.contains("_rocm_sdk_") => {
-                format!("install rocm-sdk-device-{processor}, from the index that ROCm came from")
-            }
-            None => format!("install a build whose {component} has kernels for {processor}"),
-        };
-        self.report_gap(package, component, verdict, finding.with_fix(fix));
-    }
-
-    fn in_rocm(&mut self, package: PackageId, component: Component, node: &Node) {
-        let (processor, label) = (self.target.processor(), runtime::label(self.rocm));
-        let (verdict, finding) = match self.rocm {
-            Rocm::Release(version) if version.known_line().is_some() => {
-                let fact = component.covers_device(self.target, *version, self.os());
-                if let Some(caveat) = fact
-                    .caveat()
-                    .filter(|_| fact.is_yes() && component == Component::Rocblas)
-                {
-                    let message =
-                        format!("the rocBLAS of {label} is taken to have kernels for {processor}");
-                    self.remark(
-                        None,
-                        Finding::note(codes::WEAK_SOURCE, message).with_evidence(caveat),
-                    );
-                }
-                let mut finding = self
-                    .gap_in(component, &label, effect(&fact))
-                    .with_evidence(format!("reached from {}", node.member.path));
-                if fact.is_no() && self.os() == Os::Linux {
-                    finding = finding.with_evidence(format!(
-                        "it has kernels for: {}",
-                        words::list(component.processors(*version).filter_map(Processor::new))
-                    ));
-                }
-                (effect(&fact), finding.with_fact(&fact))
-            }
-            Rocm::Installed(install) => {
-                let served = if component == Component::Rocblas {
-                    &install.rocblas
-                } else {
-                    &install.hipblaslt
-                };
-                let (verdict, evidence) = match served {
-                    Some(served) if served.contains(&processor) => return,
-                    Some(served) => (
-                        Verdict::No,
-                        format!("it has kernels for: {}", words::list(served)),
-                    ),
-                    None => (
-                        Verdict::Unknown,
-                        "no folder of its kernels was found".to_owned(),
-                    ),
-                };
-                (
-                    verdict,
-                    self.gap_in(component, &label, verdict)
-                        .with_evidence(format!("reached from {}", node.member.path))
-                        .with_evidence(evidence),
-                )
-            }
-            _ => return,
-        };
-        if verdict != Verdict::Yes {
-            self.report_gap(package, component, verdict, finding);
-        }
-    }
-
-    fn gap_in(&self, component: Component, place: &str, verdict: Verdict) -> Finding {
-        let code = if component == Component::Rocblas {
-            codes::ROCBLAS_NO_KERNELS
-        } else {
-            codes::HIPBLASLT_NO_KERNELS
-        };
-        let how = if verdict == Verdict::No {
-            "has no"
-        } else {
-            "is not known to have"
-        };
-        Finding::warning(
-            code,
-            format!(
-                "the {component} of {place} {how} kernels for {}",
-                self.target.processor()
+    let (files, evidence) = match folders.first() {
+        Some(first) => (
+            KernelFiles::Listed(
+                &served,
+                node.member
+                    .rocm_install
+                    .flatten()
+                    .or(process.runtime.releases.single()),
             ),
-        )
-    }
-
-    fn report_gap(
-        &mut self,
-        package: PackageId,
-        component: Component,
-        verdict: Verdict,
-        finding: Finding,
-    ) {
-        if component == Component::Rocblas {
-            self.add(verdict, package, finding);
-        } else {
-            self.remark(package, finding.with_fix("if it fails there, have it use rocBLAS; for PyTorch: export TORCH_BLAS_PREFER_HIPBLASLT=0"));
+            format!("{} has kernels for: {}", first.path, words::list(&served)),
+        ),
+        None => (
+            if is_partial {
+                KernelFiles::NotSeen
+            } else {
+                KernelFiles::NoFolder
+            },
+            "no folder of its kernels lies beside it".to_owned(),
+        ),
+    };
+    let fact = Some(component.has_kernels(at.target, files)).filter(|it| !it.is_yes())?;
+    let processor = at.target.processor();
+    let fix = match variable {
+        Some(variable) => {
+            format!("unset {variable}, or set it to a folder of kernels for {processor}")
         }
+        None if node.member.path.contains("_rocm_sdk_") => {
+            format!("install rocm-sdk-device-{processor}, from the index that ROCm came from")
+        }
+        None => format!("install a build whose {component} has kernels for {processor}"),
+    };
+    let finding = gap(component, &node.member.path, processor, &fact)
+        .with_path(&node.member.path)
+        .with_evidence(evidence);
+    let doubt = Some(&fact).filter(|it| !it.is_no() && !folders.is_empty());
+    Some(graded(
+        package,
+        component,
+        &fact,
+        finding.with_fact(doubt).with_fix(fix),
+    ))
+}
+
+fn in_rocm(
+    process: &Process,
+    package: PackageId,
+    component: Component,
+    user: &Node,
+) -> Option<Entry> {
+    let at = &process.at;
+    let (processor, label) = (at.target.processor(), runtime::label(at.rocm));
+    let files = fitness::kernel_files(at.rocm, component, process.os())?;
+    let fact = component.has_kernels(at.target, files);
+    if fact.is_yes() {
+        let weakness = fact
+            .basis()
+            .weakness()
+            .filter(|_| component == Component::Rocblas)?;
+        let message = format!("the rocBLAS of {label} is taken to have kernels for {processor}");
+        let finding =
+            Finding::note(codes::WEAK_SOURCE, message).with_citation(Some(weakness), fact.source());
+        return Some(Entry::remark(None, finding));
+    }
+    let has = |list: String| format!("it has kernels for: {list}");
+    let (evidence, fix) = match files {
+        KernelFiles::Listed(served, _) => (Some(has(words::list(served))), None),
+        KernelFiles::Release(version, Os::Linux) if fact.is_no() => (
+            Some(has(words::list(
+                component.processors(version).filter_map(Processor::new),
+            ))),
+            None,
+        ),
+        KernelFiles::NoFolder => (
+            Some("no folder of its kernels was found".to_owned()),
+            Some(format!(
+                "install {component} again, with its kernel files for {processor}"
+            )),
+        ),
+        _ => (None, None),
+    };
+    let sent = at
+        .machine
+        .kernel_folders()
+        .iter()
+        .any(|it| it.library == component)
+        && matches!(at.rocm, Rocm::Installed(_));
+    let variable = component.folder_variable().filter(|_| sent);
+    let fix = variable
+        .map(|it| format!("unset {it}, or set it to a folder of kernels for {processor}"))
+        .or(fix);
+    let finding = gap(component, &label, processor, &fact)
+        .with_evidence(format!("reached from {}", user.member.path))
+        .with_lines(evidence)
+        .with_fact(Some(&fact).filter(|it| !it.is_no() || matches!(at.rocm, Rocm::Release(_))));
+    Some(graded(
+        package,
+        component,
+        &fact,
+        fix.into_iter().fold(finding, Finding::with_fix),
+    ))
+}
+
+fn gap(component: Component, place: &str, processor: Processor, fact: &Fact) -> Finding {
+    let code = match component {
+        Component::Rocblas => codes::ROCBLAS_NO_KERNELS,
+        _ => codes::HIPBLASLT_NO_KERNELS,
+    };
+    let how = Verdict::from(fact.answer()).word("has no", "is not known to have");
+    Finding::warning(
+        code,
+        format!("the {component} of {place} {how} kernels for {processor}"),
+    )
+}
+
+fn graded(package: PackageId, component: Component, fact: &Fact, finding: Finding) -> Entry {
+    const FALL_BACK: &str =
+        "if it fails there, have it use rocBLAS; for PyTorch: export TORCH_BLAS_PREFER_HIPBLASLT=0";
+    match component.grade(fact).into() {
+        Verdict::Yes => Entry::remark(package, finding.with_fix(FALL_BACK)),
+        verdict => Entry::new(verdict, package, finding),
     }
 }

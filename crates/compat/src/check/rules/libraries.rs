@@ -1,260 +1,332 @@
-//! Every ROCm library and `hip_X.Y` symbol version needed must be in the software or in the ROCm.
+//! Every library and `hip_X.Y` symbol version needed must be in the software, the ROCm or the system.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::check::case::Evidence;
-use crate::check::case::{Case, Group, effect};
-use crate::check::world::{Edge, Node, PackageId};
-use crate::check::{Verdict, codes, runtime};
-use crate::knowledge::{self, Library};
-use crate::shell::shell_word;
-use crate::words;
-use crate::{ArtifactKind, Finding, Found, Rocm};
+use super::guards::is_optional;
+use crate::check::evaluation::{Evaluation, Group, Process};
+use crate::check::graph::{Edge, Node, PackageId};
+use crate::check::outcome::{Entry, Evidence};
+use crate::check::{codes, runtime};
+use crate::knowledge::{self, Fact, Library};
+use crate::{ArtifactKind, Finding, Rocm, Verdict, words};
 
 /// One need, and the files that have it.
 type Wanted<'a> = (&'a Edge<'a>, Vec<&'a Node<'a>>);
 
-impl<'a> Case<'a> {
-    pub(in crate::check) fn libraries(&mut self, group: &Group<'a>) {
-        let mut names: BTreeMap<&str, Wanted> = BTreeMap::new();
-        let mut symbols: BTreeMap<_, Wanted> = BTreeMap::new();
-        let mut lost: BTreeMap<&str, Vec<&Node>> = BTreeMap::new();
-        for &node in &group.nodes {
-            for edge in &node.edges {
-                let name = edge.need.name.as_str();
-                if edge.library.is_some() && edge.provider.is_none() {
-                    names.entry(name).or_insert((edge, Vec::new())).1.push(node);
-                }
-                for version in &edge.need.hip_symbol_versions {
-                    symbols
-                        .entry((version, edge.provider, name))
-                        .or_insert((edge, Vec::new()))
-                        .1
-                        .push(node);
-                }
-                if edge.need.found == Found::Nowhere
-                    && edge.provider.is_none()
-                    && self.should_be_found(node, edge)
-                {
-                    lost.entry(name).or_default().push(node);
-                }
-            }
-        }
+/// A library that the ROCm lacks, or is not known to have.
+struct Lack<'a> {
+    wanted: Wanted<'a>,
+    fact: Option<Fact>,
+}
 
-        let needs_runtime = self.runtime.node.is_none()
-            && group
-                .nodes
-                .iter()
-                .any(|node| !node.member.code.is_empty() || node.member.kpack.is_some());
-        let lacks_runtime = match self.rocm {
-            Rocm::Installed(install) => !install
+pub(super) fn judge<'a>(process: &Process<'a>, group: &Group<'a>) -> Vec<Entry> {
+    let at = &process.at;
+    let mut names: BTreeMap<&str, Wanted> = BTreeMap::new();
+    for &node in &group.nodes {
+        for edge in node.edges.iter().filter(|it| at.is_left_to_rocm(it)) {
+            names
+                .entry(&edge.need.name)
+                .or_insert((edge, Vec::new()))
+                .1
+                .push(node);
+        }
+    }
+    let is_profiler = |edge: &Edge| edge.library.is_some_and(Library::is_profiler);
+    let lacks_runtime = match at.rocm {
+        Rocm::Installed(install) => !install
+            .libraries
+            .iter()
+            .any(|it| Library::of(it).is_some_and(Library::is_hip_runtime)),
+        rocm => *rocm == Rocm::Missing,
+    };
+    let wants_rocm = *at.rocm == Rocm::Missing && names.values().any(|it| !is_profiler(it.0));
+    if lacks_runtime
+        && process.runtime.node.is_none()
+        && !process.is_in_doubt
+        && (wants_rocm || group.nodes.iter().any(|it| it.has_code()))
+    {
+        return vec![no_rocm(at, group.package, names.keys().copied())];
+    }
+
+    // The finding that a release is not in the tables says it all.
+    let is_untabled = matches!(at.rocm, Rocm::Release(it) if it.known_line().is_none());
+    let mut absent = BTreeSet::new();
+    let mut lacks: BTreeMap<(bool, bool), Vec<Lack>> = BTreeMap::new();
+    for (name, wanted) in names {
+        let (verdict, fact) = at.rocm_has(wanted.0);
+        absent.extend((verdict != Verdict::Yes || is_untabled).then_some(name));
+        if verdict != Verdict::Yes && !is_untabled {
+            let kind = (is_profiler(wanted.0), verdict == Verdict::Unknown);
+            lacks.entry(kind).or_default().push(Lack { wanted, fact });
+        }
+    }
+    let mut entries = Vec::new();
+    for ((is_profiler, is_unknown), lacks) in lacks {
+        let verdict = if is_unknown {
+            Verdict::Unknown
+        } else {
+            Verdict::No
+        };
+        entries.push(missing(at, group.package, lacks, verdict, is_profiler));
+    }
+    entries.extend(symbol_versions(at, group, &absent));
+    entries.extend(others(at, group));
+    entries
+}
+
+fn no_rocm<'a>(
+    at: &Evaluation,
+    package: PackageId,
+    names: impl ExactSizeIterator<Item = &'a str>,
+) -> Entry {
+    let artifact = at.graph.artifact;
+    let message = match (artifact.kind, at.rocm) {
+        (ArtifactKind::Image, _) => {
+            let what = if artifact.is_sandbox {
+                "sandbox"
+            } else {
+                "image"
+            };
+            format!("the {what} holds no ROCm, and a container does not see the host's")
+        }
+        (_, Rocm::Installed(_)) => format!("{} has no HIP runtime", runtime::label(at.rocm)),
+        _ => "it needs ROCm, and none was found".to_owned(),
+    };
+    let needs = (names.len() > 0).then(|| format!("needs: {}", words::list(names)));
+    Entry::no(
+        package,
+        with_binding(
+            at,
+            Finding::error(codes::NO_ROCM, message).with_lines(needs),
+        ),
+    )
+}
+
+/// Says that the verdict on a sandbox is for a start without Apptainer's `--rocm`.
+fn with_binding(at: &Evaluation, finding: Finding) -> Finding {
+    if !at.graph.artifact.is_sandbox {
+        return finding;
+    }
+    finding
+        .with_evidence("Apptainer's --rocm option binds only the host libraries that its rocmliblist.conf names; it was not assumed")
+        .with_citation(None, "apptainer/apptainer etc/rocmliblist.conf@0407e72")
+}
+
+/// One finding for all the libraries that a ROCm lacks, as they have one cause and one fix.
+fn missing(
+    at: &Evaluation,
+    package: PackageId,
+    mut lacks: Vec<Lack>,
+    verdict: Verdict,
+    is_profiler: bool,
+) -> Entry {
+    lacks.sort_by_key(|it| !it.wanted.0.is_hip_runtime());
+    let label = runtime::label(at.rocm);
+    let name = |it: &Lack| it.wanted.0.need.name.clone();
+    let release = match at.rocm {
+        Rocm::Release(version) => Some(*version),
+        Rocm::Installed(install) => install.version,
+        _ => None,
+    };
+    let instead = |it: &Lack| match at.rocm {
+        Rocm::Release(version) => knowledge::soname_instead(&name(it), *version).map(str::to_owned),
+        Rocm::Installed(install) => {
+            let is_same = |other: &&String| {
+                Library::of(other) == it.wanted.0.library
+                    && !other.ends_with(".so")
+                    && !other.starts_with(&name(it))
+            };
+            install
                 .libraries
                 .iter()
-                .any(|name| Library::of(name).is_some_and(Library::is_hip_runtime)),
-            rocm => *rocm == Rocm::Missing,
-        };
-        let wants_rocm = names
-            .values()
-            .any(|(edge, _)| !edge.library.is_some_and(Library::is_profiler));
-        if *self.rocm == Rocm::Missing && self.runtime.node.is_none() && wants_rocm
-            || lacks_runtime && needs_runtime
+                .filter(is_same)
+                .min_by_key(|it| it.len())
+                .cloned()
+        }
+        _ => None,
+    };
+    let has_all = |rocm| {
+        lacks
+            .iter()
+            .all(|it| knowledge::has_soname(&name(it), rocm).is_yes())
+    };
+    let how = verdict.word("does not have", "is not known to have");
+    let mut files: Vec<&Node> = Vec::new();
+    for &node in lacks.iter().flat_map(|it| &it.wanted.1) {
+        files.extend((!files.iter().any(|it| std::ptr::eq(*it, node))).then_some(node));
+    }
+    let is_incomplete = files.iter().all(|it| it.is_installed);
+    let message = match &lacks[..] {
+        _ if is_incomplete => {
+            let names = words::some_of(lacks.iter().map(name));
+            format!(
+                "{label} lacks {names}, which its {} needs",
+                files[0].member.names[0]
+            )
+        }
+        [only] => format!("it needs {}, which {label} {how}", name(only)),
+        _ => match knowledge::lines_where(has_all)
+            .first()
+            .map(|it| it.version().major())
         {
-            return self.no_rocm(group.package, &names);
-        }
-        let mut absent = Vec::new();
-        for (name, (edge, nodes)) in &names {
-            if !self.library(group.package, edge, nodes) {
-                absent.push(*name);
-            }
-        }
-        for ((version, provider, name), (edge, nodes)) in symbols {
-            if provider.is_some() || !absent.contains(&name) {
-                self.symbol_version(group.package, version, edge, &nodes);
-            }
-        }
-        if let Some(nodes) = lost.values().next() {
-            self.not_found(
-                group.package,
-                &lost.keys().copied().collect::<Vec<_>>(),
-                nodes,
-            );
-        }
-    }
-
-    /// Whether it is worth saying that the loader does not find it.
-    fn should_be_found(&self, node: &Node, edge: &Edge) -> bool {
-        match (edge.library, self.rocm) {
-            (Some(_), Rocm::Installed(install)) => install.libraries.contains(&edge.need.name),
-            (Some(_), _) => false,
-            // The interpreter and torch are loaded before an extension. A tree with no C library is not a whole system.
-            (None, _) => {
-                !["libpython", "libtorch", "libc10"]
-                    .iter()
-                    .any(|start| edge.need.name.starts_with(start))
-                    && node
-                        .edges
-                        .iter()
-                        .any(|it| it.need.name == "libc.so.6" && it.need.found != Found::Nowhere)
-            }
-        }
-    }
-
-    fn not_found(&mut self, package: PackageId, names: &[&str], nodes: &[&Node]) {
-        let message = format!("the dynamic loader would not find {}", names.join(", "));
-        let fix = match self.rocm {
-            Rocm::Installed(install)
-                if names.iter().any(|name| install.libraries.contains(*name)) =>
+            Some(major)
+                if verdict == Verdict::No
+                    && release.is_some_and(|it| it.major() != major && !has_all(it)) =>
             {
-                format!(
-                    "export LD_LIBRARY_PATH={}:$LD_LIBRARY_PATH",
-                    shell_word(&format!("{}/lib", install.root))
-                )
+                format!("it is built for ROCm {major}, and needs libraries that {label} {how}")
             }
-            _ => "install what is missing, or add its folder to LD_LIBRARY_PATH".to_owned(),
+            _ => format!("it needs libraries that {label} {how}"),
+        },
+    };
+    let code = if is_profiler {
+        codes::MISSING_PROFILER_LIBRARY
+    } else {
+        codes::MISSING_LIBRARY
+    };
+    let mut finding = Finding::warning(code, message).with_files(&files);
+    for lack in &lacks {
+        let line = match (instead(lack), lacks.len()) {
+            (instead, 1) => instead.map(|it| format!("{label} has {it}")),
+            (Some(instead), _) => Some(format!("needs {}, and finds {instead}", name(lack))),
+            (None, _) => Some(format!("needs {}", name(lack))),
         };
-        self.remark(
-            package,
-            Finding::warning(codes::LIBRARY_NOT_FOUND, message)
-                .with_files(nodes)
-                .with_fix(fix),
-        );
+        finding = finding.with_lines(line).with_fact(lack.fact.as_ref());
     }
-
-    fn no_rocm(&mut self, package: PackageId, names: &BTreeMap<&str, Wanted>) {
-        let message = match (self.world.artifact.kind, self.rocm) {
-            (ArtifactKind::Image, _) => {
-                "the image holds no ROCm, and a container does not see the host's".to_owned()
-            }
-            (_, Rocm::Installed(_)) => format!("{} has no HIP runtime", runtime::label(self.rocm)),
-            _ => "it needs ROCm, and none was found".to_owned(),
-        };
-        let needs = (!names.is_empty()).then(|| format!("needs: {}", words::list(names.keys())));
-        self.no(
+    let belongs = matches!(at.rocm, Rocm::Installed(_))
+        && (is_incomplete
+            || release.is_some_and(has_all) && lacks.iter().all(|it| instead(it).is_none()));
+    let finding = with_binding(at, finding);
+    match () {
+        () if is_profiler => Entry::remark(
             package,
-            needs.into_iter().fold(
-                Finding::error(codes::NO_ROCM, message),
-                Finding::with_evidence,
-            ),
-        );
-    }
-
-    /// Reports a library that the ROCm lacks. Returns whether it has it.
-    fn library(&mut self, package: PackageId, edge: &Edge, nodes: &[&Node]) -> bool {
-        let (name, label) = (&edge.need.name, runtime::label(self.rocm));
-        let (verdict, fact, instead) = match self.rocm {
-            // The finding that the release is not in the tables says it all.
-            Rocm::Release(version) if version.known_line().is_none() => return false,
-            Rocm::Release(version) => {
-                let fact = knowledge::has_soname(name, *version);
-                (
-                    effect(&fact),
-                    Some(fact),
-                    knowledge::soname_instead(name, *version).map(str::to_owned),
-                )
-            }
-            Rocm::Installed(install)
-                if install
-                    .libraries
-                    .iter()
-                    .any(|it| it.eq_ignore_ascii_case(name)) =>
-            {
-                return true;
-            }
-            Rocm::Installed(install) => {
-                let same = install
-                    .libraries
-                    .iter()
-                    .filter(|it| Library::of(it) == edge.library && !it.ends_with(".so"));
-                (Verdict::No, None, same.min_by_key(|it| it.len()).cloned())
-            }
-            Rocm::Any | Rocm::Missing => (Verdict::No, None, None),
-        };
-        if verdict == Verdict::Yes {
-            return true;
-        }
-        let is_profiler = edge.library.is_some_and(Library::is_profiler);
-        let code = if is_profiler {
-            codes::MISSING_PROFILER_LIBRARY
-        } else {
-            codes::MISSING_LIBRARY
-        };
-        let how = if verdict == Verdict::No {
-            "does not have"
-        } else {
-            "is not known to have"
-        };
-        let finding = Finding::warning(code, format!("it needs {name}, which {label} {how}"))
-            .with_files(nodes);
-        let finding = instead.iter().fold(finding, |finding, instead| {
-            finding.with_evidence(format!("{label} has {instead}"))
-        });
-        let finding = fact.iter().fold(finding, Finding::with_fact);
-        let belongs = |install: &crate::InstalledRocm| {
-            install
-                .version
-                .is_some_and(|version| knowledge::has_soname(name, version).is_yes())
-        };
-        match self.rocm {
-            _ if is_profiler => self.remark(
+            finding.with_fix("install ROCm's tracing libraries, if it fails to load"),
+        ),
+        () if belongs => {
+            let names = Vec::from_iter(lacks.iter().map(name)).join(", ");
+            Entry::no(
                 package,
-                finding.with_fix("install ROCm's tracing libraries, if it fails to load"),
-            ),
-            Rocm::Installed(install) if belongs(install) && instead.is_none() => {
-                self.no(
-                    package,
-                    finding.with_fix(format!(
-                        "install the package of this ROCm that holds {name}"
-                    )),
-                );
-            }
-            _ => self.add(verdict, package, finding),
+                finding.with_fix(format!(
+                    "install the package of this ROCm that holds {names}"
+                )),
+            )
         }
-        false
+        () => Entry::new(verdict, package, finding),
     }
+}
 
-    fn symbol_version(
-        &mut self,
-        package: PackageId,
-        version: &String,
-        edge: &Edge,
-        nodes: &[&Node],
-    ) {
-        let has = |found: bool| if found { Verdict::Yes } else { Verdict::No };
-        let by_table = |rocm| {
-            let fact = knowledge::has_symbol_version(version, rocm);
-            (effect(&fact), Some(fact))
-        };
-        let provider = edge.provider.map(|id| self.world.nodes[id].member);
-        let (verdict, fact) = match (provider, self.rocm) {
-            (Some(member), _) => (has(member.hip_symbol_versions.contains(version)), None),
-            (None, Rocm::Release(rocm)) => by_table(*rocm),
-            (None, Rocm::Installed(install)) => {
-                match (&install.hip_symbol_versions, install.version) {
-                    (Some(defined), _) => (has(defined.contains(version)), None),
-                    (None, Some(rocm)) => by_table(rocm),
-                    (None, None) => (Verdict::Unknown, None),
+/// One finding for each HIP runtime that lacks some. `absent` names the libraries that are not there at all.
+fn symbol_versions(at: &Evaluation, group: &Group, absent: &BTreeSet<&str>) -> Vec<Entry> {
+    type Gap<'a> = (BTreeSet<&'a String>, Vec<&'a Node<'a>>, Option<Fact>);
+    let mut gaps: BTreeMap<_, Gap> = BTreeMap::new();
+    let has = |found: bool| (if found { Verdict::Yes } else { Verdict::No }, None);
+    for &node in &group.nodes {
+        for edge in node
+            .edges
+            .iter()
+            .filter(|it| !it.need.hip_symbol_versions.is_empty())
+        {
+            if edge.provider.is_none()
+                && (absent.contains(edge.need.name.as_str()) || at.doubt(edge).is_some())
+            {
+                continue;
+            }
+            for version in &edge.need.hip_symbol_versions {
+                let by_table = |rocm| {
+                    let fact = knowledge::has_symbol_version(version, rocm);
+                    (fact.answer().into(), Some(fact))
+                };
+                let (verdict, fact) = match (edge.provider, at.rocm) {
+                    (Some(id), _) => has(at.graph.nodes[id]
+                        .member
+                        .hip_symbol_versions
+                        .contains(version)),
+                    (None, Rocm::Release(rocm)) => by_table(*rocm),
+                    (None, Rocm::Installed(install)) => {
+                        match (&install.hip_symbol_versions, install.version) {
+                            (Some(defined), _) => has(defined.contains(version)),
+                            (None, Some(rocm)) => by_table(rocm),
+                            (None, None) => (Verdict::Unknown, None),
+                        }
+                    }
+                    (None, _) => continue,
+                };
+                if verdict != Verdict::Yes {
+                    let file = edge.provider.filter(|&id| !at.graph.nodes[id].is_installed);
+                    let gap = gaps.entry((file, verdict == Verdict::Unknown)).or_insert((
+                        BTreeSet::new(),
+                        Vec::new(),
+                        fact,
+                    ));
+                    gap.0.insert(version);
+                    gap.1.extend(
+                        (!gap.1.last().is_some_and(|it| std::ptr::eq(*it, node))).then_some(node),
+                    );
                 }
             }
-            (None, _) => return,
-        };
-        if verdict != Verdict::Yes {
-            let label =
-                provider.map_or_else(|| runtime::label(self.rocm), |member| member.path.clone());
-            let how = if verdict == Verdict::No {
-                "does not define"
-            } else {
-                "is not known to define"
-            };
-            let finding = Finding::warning(
-                codes::MISSING_SYMBOL_VERSION,
-                format!("it needs HIP symbol version {version}, which {label} {how}"),
-            );
-            self.add(
-                verdict,
-                package,
-                fact.iter()
-                    .fold(finding.with_files(nodes), Finding::with_fact),
-            );
         }
     }
+    let entry = |((file, is_unknown), (versions, nodes, fact)): ((Option<usize>, bool), Gap)| {
+        let verdict = if is_unknown {
+            Verdict::Unknown
+        } else {
+            Verdict::No
+        };
+        let label = file.map_or_else(
+            || runtime::label(at.rocm),
+            |id| at.graph.nodes[id].member.path.clone(),
+        );
+        let how = verdict.word("does not define", "is not known to define");
+        let message = format!(
+            "it needs HIP symbol version {}, which {label} {how}",
+            Vec::from_iter(versions.into_iter().cloned()).join(" and ")
+        );
+        let finding = Finding::warning(codes::MISSING_SYMBOL_VERSION, message).with_files(&nodes);
+        Entry::new(verdict, group.package, finding.with_fact(fact.as_ref()))
+    };
+    gaps.into_iter().map(entry).collect()
+}
+
+/// The libraries that are not ROCm's, and are nowhere on a machine whose files were searched.
+fn others(at: &Evaluation, group: &Group) -> Vec<Entry> {
+    // A wheel's dependencies may bring them.
+    let has_dependencies = at.graph.artifact.kind == ArtifactKind::Wheel
+        && !at.graph.packages[group.package].package.requires.is_empty();
+    let entry = |verdict: Verdict| {
+        let (mut names, mut nodes) = (BTreeSet::new(), Vec::new());
+        for &node in &group.nodes {
+            // Nothing opens the libraries of ROCm's own by hand, but a program may open another file's.
+            let effect = match node.library {
+                Some(library) if is_optional(library) => Verdict::Yes,
+                Some(_) => Verdict::No,
+                None if has_dependencies => Verdict::Yes,
+                None => Verdict::Unknown,
+            };
+            let edges = node
+                .edges
+                .iter()
+                .filter(|it| effect == verdict && it.library.is_none() && it.provider.is_none());
+            let absent: Vec<_> = edges
+                .filter(|it| node.member.cannot_do_without(it.need))
+                .collect();
+            nodes.extend(absent.first().map(|_| node));
+            names.extend(absent.iter().map(|it| it.need.name.as_str()));
+        }
+        nodes.first()?;
+        let message = format!(
+            "the dynamic loader would not find {}",
+            Vec::from_iter(names).join(", ")
+        );
+        let finding = Finding::warning(codes::LIBRARY_NOT_FOUND, message)
+            .with_files(&nodes)
+            .with_fix("install what is missing, or add its folder to LD_LIBRARY_PATH");
+        Some(Entry::new(
+            verdict,
+            group.package,
+            with_binding(at, finding),
+        ))
+    };
+    [Verdict::No, Verdict::Unknown, Verdict::Yes]
+        .into_iter()
+        .filter_map(entry)
+        .collect()
 }

@@ -1,10 +1,10 @@
 //! The rules of a verdict, a module each. `docs/check.md` states them.
 
 mod advisories;
+mod alternatives;
 mod bundles;
 mod dependencies;
 mod guards;
-mod installed_code;
 mod kernel_files;
 mod libraries;
 mod other_builds;
@@ -12,3 +12,86 @@ mod platform;
 mod pools;
 mod processes;
 mod selection;
+mod unsettled;
+
+use super::codes;
+use super::evaluation::Evaluation;
+use super::graph::LinkGraph;
+use super::outcome::{Entry, Outcome};
+use crate::{ArtifactKind, Device, Finding, Machine, Rocm, Verdict};
+
+/// Applies every rule to one artifact on one device with one ROCm.
+pub(super) fn judge(graph: &LinkGraph, device: &Device, rocm: &Rocm, machine: &Machine) -> Outcome {
+    let mut outcome = Outcome {
+        uses_machines_hip: true,
+        ..Outcome::default()
+    };
+    let Some(target) = device.target() else {
+        let finding = Finding::warning(
+            codes::NO_GPU,
+            format!("the target of {device} is not known"),
+        );
+        outcome
+            .entries
+            .push(Entry::unknown(None, finding.with_fix("name it with --gpu")));
+        return outcome;
+    };
+    let at = Evaluation {
+        graph,
+        machine,
+        device,
+        target: target.with_defaults(),
+        // A container sees none of the machine's files.
+        rocm: if graph.artifact.kind == ArtifactKind::Image {
+            &Rocm::Missing
+        } else {
+            rocm
+        },
+    };
+    let (roots, picks) = alternatives::choose(&at);
+    let roots = platform::without_spares(&at, roots);
+    outcome.entries.extend(picks);
+    outcome.entries.extend(platform::judge(&at, &roots));
+
+    let processes = at.processes(&roots);
+    let is_image = graph.artifact.kind == ArtifactKind::Image;
+    outcome.uses_machines_hip = !is_image
+        && (processes.is_empty()
+            || processes
+                .iter()
+                .any(|it| it.runtime.node.is_none() && !it.is_in_doubt));
+    for (number, process) in processes.iter().enumerate() {
+        let clashes = processes::judge(process);
+        let mut entries = Vec::new();
+        for group in &process.groups {
+            entries.extend(bundles::judge(process, group));
+            entries.extend(pools::judge(process, group));
+            // That it needs another ROCm than its torch has says it all.
+            let is_stranger = |it: &Entry| {
+                it.package == Some(group.package)
+                    && it.finding.code() == codes::BUILT_FOR_OTHER_ROCM
+            };
+            if !clashes.iter().any(is_stranger) {
+                entries.extend(libraries::judge(process, group));
+            }
+            entries.extend(unsettled::judge(&at, group));
+            entries.extend(kernel_files::judge(process, group));
+            outcome.packages.push((group.package, number));
+        }
+        entries.extend(clashes);
+        entries.extend(advisories::judge(process, &processes));
+        outcome.entries.extend(entries.into_iter().map(|it| Entry {
+            process: Some(number),
+            ..it
+        }));
+        outcome.unreadable.extend(unsettled::unreadable(process));
+    }
+    outcome.entries.extend(processes::amdsmi_packages(&at));
+    outcome.entries.extend(dependencies::judge(&at));
+    let is_decided = outcome.verdict() != Verdict::Yes;
+    outcome.entries.extend(other_builds::judge(&at, is_decided));
+    outcome
+        .entries
+        .extend(unsettled::unreadable_files(&at, &outcome.unreadable));
+    outcome
+}

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use super::bundles::no_code_in_rocm;
 use super::guards::is_optional;
-use super::selection::{Demands, Pick};
-use crate::check::case::Evidence;
-use crate::check::case::{Case, Group};
+use super::selection::{Pick, RuntimeRequirements};
 use crate::check::codes;
-use crate::check::world::{Node, PackageId};
+use crate::check::evaluation::{Evaluation, Group, Process};
+use crate::check::graph::{Node, PackageId};
+use crate::check::outcome::{Entry, Evidence};
 use crate::words;
 use crate::{CodeRole, Finding, GpuCode, MemberKind};
 
@@ -40,104 +41,111 @@ fn pool(node: &Node, code: &GpuCode) -> Option<Pool> {
     })
 }
 
-impl<'a> Case<'a> {
-    pub(in crate::check) fn pools(&mut self, group: &Group<'a>) {
-        let mut demands = Demands::default();
-        // The files of each pool that have code for the device, and those that have none.
-        let mut pools: BTreeMap<Pool, (usize, Vec<&Node>)> = BTreeMap::new();
-        let mut doubts: Vec<(Pool, &Node, String)> = Vec::new();
-        for &node in group
-            .nodes
+pub(super) fn judge<'a>(process: &Process<'a>, group: &Group<'a>) -> Vec<Entry> {
+    let at = &process.at;
+    let (mut entries, mut requirements) = (Vec::new(), RuntimeRequirements::default());
+    // The files of each pool that have code for the device, and those that have none.
+    let mut pools: BTreeMap<Pool, (usize, Vec<&Node>)> = BTreeMap::new();
+    let mut doubts: Vec<(Pool, &Node, String)> = Vec::new();
+    for &node in group
+        .nodes
+        .iter()
+        .filter(|node| !node.library.is_some_and(is_optional))
+    {
+        let mut covered: BTreeMap<Pool, bool> = BTreeMap::new();
+        for (pool, code) in node
+            .member
+            .code
             .iter()
-            .filter(|node| !node.library.is_some_and(is_optional))
+            .filter_map(|code| Some((pool(node, code)?, code)))
         {
-            let mut covered: BTreeMap<Pool, bool> = BTreeMap::new();
-            for (pool, code) in node
-                .member
-                .code
-                .iter()
-                .filter_map(|code| Some((pool(node, code)?, code)))
-            {
-                let is_covered = covered.entry(pool).or_default();
-                match demands.pick(node, code, self.target) {
-                    Pick::Code(_) => *is_covered = true,
-                    Pick::Undecided(reason) => doubts.push((pool, node, reason)),
-                    Pick::Nothing => {}
-                }
-            }
-            for (pool, is_covered) in covered {
-                let (with, without) = pools.entry(pool).or_default();
-                if is_covered {
-                    *with += 1
-                } else {
-                    without.push(node)
-                }
+            let is_covered = covered.entry(pool).or_default();
+            match requirements.pick(node, code, at.target) {
+                Pick::Code(_) => *is_covered = true,
+                Pick::Undecided(reason) => doubts.push((pool, node, reason)),
+                Pick::Nothing => {}
             }
         }
-        for (pool, (with, without)) in pools {
-            // Files of GPU code are there to pick from; a library needs its own.
-            if without.is_empty() || with > 0 && matches!(pool, Pool::Loose | Pool::Aotriton) {
-                continue;
-            }
-            let mut doubts = doubts.iter().filter(|doubt| doubt.0 == pool).peekable();
-            if doubts.peek().is_some() {
-                doubts.for_each(|(_, node, reason)| demands.doubt(node, reason.clone()));
+        for (pool, is_covered) in covered {
+            let (with, without) = pools.entry(pool).or_default();
+            if is_covered {
+                *with += 1
             } else {
-                self.gap(group.package, pool, with, &without);
+                without.push(node)
             }
         }
-        self.meet(group.package, demands);
     }
-
-    fn gap(&mut self, package: PackageId, kind: Pool, with: usize, without: &[&Node]) {
-        let code = without.iter().flat_map(|node| {
-            node.member
-                .code
-                .iter()
-                .filter(|code| pool(node, code) == Some(kind))
-        });
-        let built: Vec<_> = code.flat_map(GpuCode::targets).collect();
-        let wanted = self.wanted(&built);
-        let finding = |code, message: String| {
-            Finding::warning(code, message)
-                .with_files(without)
-                .with_evidence(format!("built for: {}", words::list(&built)))
-        };
-        let owner = &self.world.packages[package];
-        if kind == Pool::Aotriton && owner.name() == "torch" {
-            let finding = finding(
-                codes::GUARDED_CODE,
-                format!("its AOTriton has no attention kernels for {wanted}"),
-            );
-            let guard = "PyTorch tests the GPU first, and falls back to slower attention (pytorch/pytorch sdp_utils.cpp)";
-            self.remark(package, finding.with_evidence(guard));
-        } else if kind == Pool::BesideBundles || with > 0 {
-            let message = format!(
-                "{} raw code objects, but none for {wanted}",
-                words::count(without.len(), "library embeds", "libraries embed")
-            );
-            self.unknown(
-                package,
-                finding(codes::PARTIAL_COVERAGE, message)
-                    .with_fix("try it: it fails only if it loads one of those"),
-            );
-        } else if owner.package.has_kernel_sources && kind != Pool::EmbeddedInRocm {
-            let message = format!(
-                "nothing is prebuilt for {wanted}, but it ships kernel sources to compile at run time"
-            );
-            self.unknown(
-                package,
-                finding(codes::COMPILES_AT_RUN_TIME, message).with_fix(format!(
-                    "see whether it supports {wanted}, and install ROCm's compiler"
-                )),
-            );
-        } else {
-            let message = format!("none of its code objects is for {wanted}");
-            self.no(
-                package,
-                finding(codes::NO_CODE_FOR_TARGET, message)
-                    .with_fix(format!("install or build one for {wanted}")),
-            );
+    for (pool, (with, without)) in pools {
+        // Files of GPU code are there to pick from; a library needs its own.
+        if without.is_empty() || with > 0 && matches!(pool, Pool::Loose | Pool::Aotriton) {
+            continue;
         }
+        let mut doubts = doubts.iter().filter(|doubt| doubt.0 == pool).peekable();
+        if doubts.peek().is_some() {
+            doubts.for_each(|(_, node, reason)| requirements.doubt(node, reason.clone()));
+        } else {
+            entries.push(gap(at, group.package, pool, with, &without));
+        }
+    }
+    entries.extend(requirements.judge(process, group.package));
+    entries
+}
+
+fn gap(at: &Evaluation, package: PackageId, kind: Pool, with: usize, without: &[&Node]) -> Entry {
+    let code = without.iter().flat_map(|node| {
+        node.member
+            .code
+            .iter()
+            .filter(|code| pool(node, code) == Some(kind))
+    });
+    let built: Vec<_> = code.flat_map(GpuCode::targets).collect();
+    let wanted = at.wanted(&built);
+    let finding = |code, message: String| {
+        Finding::warning(code, message)
+            .with_files(without)
+            .with_evidence(format!("built for: {}", words::list(&built)))
+    };
+    let owner = &at.graph.packages[package];
+    if kind == Pool::Aotriton && owner.name() == "torch" {
+        let finding = finding(
+            codes::GUARDED_CODE,
+            format!("its AOTriton has no attention kernels for {wanted}"),
+        );
+        let guard = "PyTorch tests the GPU first, and falls back to slower attention";
+        Entry::remark(
+            package,
+            finding
+                .with_evidence(guard)
+                .with_citation(None, "pytorch/pytorch sdp_utils.cpp"),
+        )
+    } else if kind == Pool::BesideBundles || with > 0 {
+        let message = format!(
+            "{} raw code objects, but none for {wanted}",
+            words::count(without.len(), "library embeds", "libraries embed")
+        );
+        Entry::unknown(
+            package,
+            finding(codes::PARTIAL_COVERAGE, message)
+                .with_fix("try it: it fails only if it loads one of those"),
+        )
+    } else if without.iter().all(|it| it.is_installed) {
+        no_code_in_rocm(at, package, without, &built)
+    } else if owner.package.has_kernel_sources && kind != Pool::EmbeddedInRocm {
+        let message = format!(
+            "nothing is prebuilt for {wanted}, but it ships kernel sources to compile at run time"
+        );
+        Entry::unknown(
+            package,
+            finding(codes::COMPILES_AT_RUN_TIME, message).with_fix(format!(
+                "see whether it supports {wanted}, and install ROCm's compiler"
+            )),
+        )
+    } else {
+        let message = format!("none of its code objects is for {wanted}");
+        Entry::no(
+            package,
+            finding(codes::NO_CODE_FOR_TARGET, message)
+                .with_fix(format!("install or build one for {wanted}")),
+        )
     }
 }

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use gfx_arch::{Feature, Fit, Setting, TargetId};
 
-use crate::check::case::Evidence;
-use crate::check::case::{Case, effect};
-use crate::check::world::{Node, PackageId};
-use crate::check::{Verdict, codes};
+use crate::check::codes;
+use crate::check::evaluation::Process;
+use crate::check::graph::{Node, PackageId};
+use crate::check::outcome::{Entry, Evidence};
 use crate::knowledge::Format;
-use crate::{CodeObject, CodeObstacle, CodeRole, Finding, GpuCode, Rocm};
+use crate::{CodeObject, CodeObstacle, CodeRole, Finding, GpuCode, Rocm, Verdict};
 
 pub(super) enum Pick {
     Code(CodeObject),
@@ -20,7 +20,7 @@ pub(super) enum Pick {
 
 /// What the picks of one package ask of the runtime, and which files ask it.
 #[derive(Default)]
-pub(super) struct Demands<'a> {
+pub(super) struct RuntimeRequirements<'a> {
     formats: BTreeMap<String, (Format, Vec<&'a Node<'a>>)>,
     undecided: BTreeMap<String, Vec<&'a Node<'a>>>,
     /// Features that code for this processor states.
@@ -76,7 +76,7 @@ fn pick(code: &GpuCode, device: TargetId) -> Pick {
         .map_or(Pick::Nothing, Pick::Undecided)
 }
 
-impl<'a> Demands<'a> {
+impl<'a> RuntimeRequirements<'a> {
     /// Picks from `code`, which `node` holds or uses, and notes what the pick asks of the runtime.
     pub(super) fn pick(&mut self, node: &'a Node<'a>, code: &GpuCode, device: TargetId) -> Pick {
         for target in code
@@ -121,6 +121,10 @@ impl<'a> Demands<'a> {
             );
         }
         match object.target.map(TargetId::processor) {
+            Some(processor) if processor.is_spirv() && object.names_environment => ask(
+                "SPIR-V whose id spells out its environment".into(),
+                Format::SpirvWithEnvironment,
+            ),
             Some(processor) if processor.is_spirv() => ask("SPIR-V".into(), Format::Spirv),
             Some(processor) if !processor.is_generic() => {}
             _ if code.compression_version.is_some() => ask(
@@ -135,59 +139,62 @@ impl<'a> Demands<'a> {
     pub(super) fn doubt(&mut self, node: &'a Node<'a>, reason: String) {
         add(self.undecided.entry(reason).or_default(), node);
     }
-}
 
-impl<'a> Case<'a> {
-    /// Reports the demands that the runtime does not meet.
-    pub(super) fn meet(&mut self, package: PackageId, demands: Demands<'a>) {
-        for (reason, nodes) in demands.undecided {
+    /// The requirements that the runtime does not meet, or is not known to.
+    pub(super) fn judge(self, process: &Process, package: PackageId) -> Vec<Entry> {
+        let (at, runtime) = (&process.at, &process.runtime);
+        let mut entries = Vec::new();
+        for (reason, nodes) in self.undecided {
             let finding = Finding::warning(codes::CODE_UNDECIDED, format!("its code {reason}"));
-            self.unknown(package, finding.with_files(&nodes));
+            entries.push(Entry::unknown(package, finding.with_files(&nodes)));
         }
-        let own = self.runtime.node.map(|id| &self.world.nodes[id]);
-        // A ROCm that is absent or not in the tables has a finding of its own.
-        let is_unknown = own.is_none()
-            && matches!(self.rocm, Rocm::Release(version) if version.known_line().is_none());
-        let is_absent = own.is_none() && matches!(self.rocm, Rocm::Missing);
-        for (name, (format, nodes)) in demands
+        let own = runtime.node.map(|id| &at.graph.nodes[id]);
+        // A runtime that is absent, in doubt or not in the tables has a finding of its own.
+        let is_known = own.is_some()
+            || match at.rocm {
+                Rocm::Release(version) => version.known_line().is_some(),
+                rocm => *rocm != Rocm::Missing,
+            };
+        // A package that ships a runtime was built with it, and so were the libraries of an install.
+        let came_with_it = |node: &Node| match (own, at.rocm) {
+            (Some(own), _) => {
+                own.package == package && !own.member.is_outside
+                    || node.member.rocm_install.is_some()
+                        && node.member.rocm_install == own.member.rocm_install
+            }
+            (None, Rocm::Installed(install)) => {
+                node.is_installed || node.member.rocm_install == Some(install.version)
+            }
+            (None, _) => false,
+        };
+        for (name, (format, mut nodes)) in self
             .formats
             .into_iter()
-            .filter(|_| !is_unknown && !is_absent)
+            .filter(|_| is_known && !process.is_in_doubt)
         {
-            let fact = self.runtime.loads(format);
-            let verdict = match fact.as_ref().map_or(Verdict::Unknown, effect) {
-                // A package that ships a runtime was built with it, and so was pip's ROCm for its own files.
-                Verdict::Unknown
-                    if own.is_some_and(|own| own.package == package && !own.member.is_outside) =>
-                {
-                    Verdict::Yes
-                }
-                verdict => verdict,
-            };
-            if verdict != Verdict::Yes {
-                let how = if verdict == Verdict::No {
-                    "cannot"
-                } else {
-                    "is not known to"
-                };
-                let finding = Finding::warning(
-                    codes::UNSUPPORTED_FORMAT,
-                    format!("{} {how} load {name}", self.runtime.label),
-                )
-                .with_files(&nodes);
-                self.add(
+            let fact = runtime.releases.loads(format);
+            let verdict = fact.map_or(Verdict::Unknown, |it| it.answer().into());
+            nodes.retain(|it| {
+                verdict == Verdict::No || verdict == Verdict::Unknown && !came_with_it(it)
+            });
+            if !nodes.is_empty() {
+                let message = format!(
+                    "{} {} load {name}",
+                    runtime.label,
+                    verdict.word("cannot", "is not known to")
+                );
+                let finding =
+                    Finding::warning(codes::UNSUPPORTED_FORMAT, message).with_files(&nodes);
+                entries.push(Entry::new(
                     verdict,
                     package,
-                    fact.iter().fold(finding, Finding::with_fact),
-                );
+                    finding.with_fact(fact.as_ref()),
+                ));
             }
         }
-        let given = self.device.target().unwrap_or(self.target);
-        for &feature in Feature::ALL
-            .iter()
-            .filter(|feature| demands.features.contains(feature))
-        {
-            let assumed = self.target.setting(feature);
+        let given = at.device.target().unwrap_or(at.target);
+        for &feature in Feature::ALL.iter().filter(|it| self.features.contains(it)) {
+            let assumed = at.target.setting(feature);
             if given.setting(feature) != assumed {
                 let (sign, other) = if assumed == Setting::On {
                     ('+', Setting::Off)
@@ -196,26 +203,13 @@ impl<'a> Case<'a> {
                 };
                 let message =
                     format!("the GPU is taken to be {feature}{sign}, the hardware's default");
-                self.remark(
+                let fix = format!("if it is not, pass --gpu {}", given.with(feature, other));
+                entries.push(Entry::remark(
                     None,
-                    Finding::note(codes::FEATURE_ASSUMED, message).with_fix(format!(
-                        "if it is not, pass --gpu {}",
-                        given.with(feature, other)
-                    )),
-                );
+                    Finding::note(codes::FEATURE_ASSUMED, message).with_fix(fix),
+                ));
             }
         }
-    }
-
-    /// `gfx906:xnack+` where the files have that processor with other features, else `gfx906`.
-    pub(super) fn wanted(&self, built: &[TargetId]) -> String {
-        let has_processor = built
-            .iter()
-            .any(|target| target.processor() == self.target.processor());
-        if has_processor {
-            self.target.to_string()
-        } else {
-            self.target.processor().to_string()
-        }
+        entries
     }
 }

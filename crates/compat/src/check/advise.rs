@@ -7,7 +7,8 @@ use crate::knowledge::Project;
 use crate::{Code, Finding, Os};
 
 /// The findings that another build cures. For others, it comes second to a ROCm or a device package.
-const CURED: [Code; 4] = [
+const CURED: [Code; 5] = [
+    codes::VERSION_MISMATCH,
     codes::NO_CODE_FOR_TARGET,
     codes::CUDA_BUILD,
     codes::CPU_BUILD,
@@ -52,7 +53,7 @@ fn worded(
     is_fix: bool,
 ) -> Finding {
     let processor = target.processor();
-    let Some(build) = project.builds_for(processor.as_str(), os).next() else {
+    let Some(build) = project.builds_serving(target, os).next() else {
         return finding.with_evidence(format!(
             "no published build of {project} is known to cover {processor}"
         ));

@@ -22,7 +22,7 @@ const CUDA_LIBRARIES: [&str; 9] = [
     "cudart64",
 ];
 
-pub(super) fn of(path: String, binary: &Binary) -> Member {
+pub(crate) fn of(path: String, binary: &Binary) -> Member {
     let linkage = binary.linkage();
     let is_hip_version = |version: &&str| version.starts_with("hip_");
     let need = |name: &String| {
@@ -48,6 +48,7 @@ pub(super) fn of(path: String, binary: &Binary) -> Member {
         .map(str::to_owned)
         .collect();
     member.platform = platform(binary);
+    (member.rpath, member.runpath) = (linkage.rpath().to_vec(), linkage.runpath().to_vec());
     member.needs = linkage.needed().iter().map(need).collect();
     member.hip_symbol_versions = linkage
         .defined_versions()
@@ -133,6 +134,7 @@ fn code(container: &Container) -> GpuCode {
     for found in container.code_objects() {
         let mut object = CodeObject::default();
         (object.target, object.version) = (found.target().id(), found.version());
+        object.names_environment = found.names_environment();
         object.obstacle = match found.payload() {
             Payload::Machine | Payload::Spirv => {
                 found.may_be_overlooked().then_some(CodeObstacle::OddEntry)

@@ -1,0 +1,162 @@
+//! What the rules are given: one artifact on one device with one ROCm, and the processes in it.
+
+use std::collections::BTreeMap;
+
+use gfx_arch::TargetId;
+
+use super::graph::{Edge, LinkGraph, Node, NodeId, PackageId};
+use super::runtime::Runtime;
+use crate::knowledge::{self, Fact};
+use crate::{Device, Found, Machine, Os, Platform, Rocm, Verdict};
+
+#[derive(Clone, Copy)]
+pub(super) struct Evaluation<'a> {
+    pub(super) graph: &'a LinkGraph<'a>,
+    pub(super) machine: &'a Machine,
+    pub(super) device: &'a Device,
+    /// The device's target, with the hardware's defaults filled in.
+    pub(super) target: TargetId,
+    /// What provides the libraries that the software does not bring.
+    pub(super) rocm: &'a Rocm,
+}
+
+/// The files that would run together, on one HIP runtime.
+pub(super) struct Process<'a> {
+    pub(super) at: Evaluation<'a>,
+    pub(super) runtime: Runtime,
+    pub(super) torch: Option<PackageId>,
+    /// The files judged for their own sake.
+    pub(super) roots: Vec<NodeId>,
+    pub(super) groups: Vec<Group<'a>>,
+    /// Whether it cannot be told which HIP would be loaded, so that `runtime` says nothing.
+    pub(super) is_in_doubt: bool,
+}
+
+/// The files that would be loaded for one package.
+pub(super) struct Group<'a> {
+    pub(super) package: PackageId,
+    pub(super) nodes: Vec<&'a Node<'a>>,
+}
+
+/// Why a need that has no provider is neither met nor absent.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Doubt {
+    /// The loader finds this file, which cannot be read.
+    Unreadable(NodeId),
+    /// A folder on the way could not be looked into.
+    Unseen,
+    /// Only this file has its name, and nothing leads the loader there.
+    Nearby(NodeId),
+}
+
+impl<'a> Evaluation<'a> {
+    /// Whether the ROCm has a library that is left to it, and the row that says so.
+    pub(super) fn rocm_has(&self, edge: &Edge) -> (Verdict, Option<Fact>) {
+        let name = &edge.need.name;
+        match self.rocm {
+            Rocm::Release(version) => {
+                let fact = knowledge::has_soname(name, *version);
+                (fact.answer().into(), Some(fact))
+            }
+            Rocm::Installed(install)
+                if edge.found != Found::Nowhere
+                    && install
+                        .libraries
+                        .iter()
+                        .any(|it| it.eq_ignore_ascii_case(name)) =>
+            {
+                (Verdict::Yes, None)
+            }
+            _ => (Verdict::No, None),
+        }
+    }
+
+    pub(super) fn doubt(&self, edge: &Edge) -> Option<Doubt> {
+        let is_lacking = || edge.library.is_some() && self.rocm_has(edge).0 == Verdict::No;
+        match edge.found {
+            _ if edge.provider.is_some() => None,
+            Found::Unreadable(id) => Some(Doubt::Unreadable(id)),
+            _ if edge.library.is_some_and(|it| it.is_profiler()) => None,
+            Found::Unseen => Some(Doubt::Unseen),
+            _ if !edge.need.trail.unseen.is_empty() && is_lacking() => Some(Doubt::Unseen),
+            _ => edge.nearby.filter(|_| is_lacking()).map(Doubt::Nearby),
+        }
+    }
+
+    /// Whether the need is one of a ROCm library, which only the machine's ROCm can meet.
+    pub(super) fn is_left_to_rocm(&self, edge: &Edge) -> bool {
+        edge.library.is_some() && edge.provider.is_none() && self.doubt(edge).is_none()
+    }
+
+    /// Sorts `roots` into processes: one for each environment, torch and HIP runtime.
+    pub(super) fn processes(self, roots: &[NodeId]) -> Vec<Process<'a>> {
+        let mut sorted: BTreeMap<_, Vec<NodeId>> = BTreeMap::new();
+        for &id in roots {
+            let node = &self.graph.nodes[id];
+            let is_in_doubt = node.hip.is_none() && self.doubts_hip(id);
+            sorted
+                .entry((node.environment, node.torch, node.hip, is_in_doubt))
+                .or_default()
+                .push(id);
+        }
+        let process = |((_, torch, hip, is_in_doubt), roots): (_, Vec<NodeId>)| {
+            let mut groups: BTreeMap<PackageId, Vec<&Node>> = BTreeMap::new();
+            for (id, package) in self.graph.closure(&roots) {
+                groups
+                    .entry(package)
+                    .or_default()
+                    .push(&self.graph.nodes[id]);
+            }
+            Process {
+                at: self,
+                runtime: Runtime::new(self.graph, hip, self.rocm),
+                torch,
+                roots,
+                groups: Vec::from_iter(
+                    groups
+                        .into_iter()
+                        .map(|(package, nodes)| Group { package, nodes }),
+                ),
+                is_in_doubt,
+            }
+        };
+        sorted.into_iter().map(process).collect()
+    }
+
+    fn doubts_hip(&self, root: NodeId) -> bool {
+        let loaded = self.graph.closure(&[root]);
+        let mut edges = loaded
+            .iter()
+            .flat_map(|(id, _)| &self.graph.nodes[*id].edges);
+        edges.any(|edge| edge.is_hip_runtime() && self.doubt(edge).is_some())
+    }
+
+    /// `gfx906:xnack+` where the files have that processor with other features, else `gfx906`.
+    pub(super) fn wanted(&self, built: &[TargetId]) -> String {
+        match built
+            .iter()
+            .any(|it| it.processor() == self.target.processor())
+        {
+            true => self.target.to_string(),
+            false => self.target.processor().to_string(),
+        }
+    }
+}
+
+impl<'a> Process<'a> {
+    pub(super) fn nodes(&self) -> impl Iterator<Item = &'a Node<'a>> + Clone {
+        self.groups.iter().flat_map(|it| &it.nodes).copied()
+    }
+
+    pub(super) fn edges(&self) -> impl Iterator<Item = &'a Edge<'a>> + Clone {
+        self.nodes().flat_map(|it| &it.edges)
+    }
+
+    pub(super) fn os(&self) -> Os {
+        let mut platforms = self.nodes().filter_map(|it| it.member.platform.as_ref());
+        platforms
+            .next()
+            .or(self.at.machine.platform())
+            .map_or(Os::Linux, Platform::os)
+    }
+}

@@ -1,0 +1,197 @@
+//! What a process has loaded by hand before a file's needs are looked for.
+//!
+//! Python packages open their libraries by path, after which the loader takes a name for enough. That
+//! holds within one environment only, and across the wheels that are given together.
+
+use std::collections::HashMap;
+
+use super::{Edge, LinkGraph, Node, NodeId};
+use crate::{ArtifactKind, Found, MemberKind};
+
+fn is_torch_library(name: &str) -> bool {
+    let name = name.trim_start_matches("lib");
+    ["torch.", "torch_", "c10.", "c10_"]
+        .iter()
+        .any(|start| name.starts_with(start))
+}
+
+fn is_pips_rocm(node: &Node) -> bool {
+    node.member.path.contains("_rocm_sdk_")
+}
+
+impl<'a> LinkGraph<'a> {
+    /// Gives each need its provider. The nodes from `first_summary` on stand for the install's libraries.
+    pub(super) fn link(&mut self, first_summary: NodeId) {
+        self.join_torch();
+        let mut by_name: HashMap<String, Vec<NodeId>> = HashMap::new();
+        for (id, node) in self.nodes.iter().enumerate() {
+            if node.member.kind == MemberKind::Linked
+                && (!node.member.is_outside || id >= first_summary)
+            {
+                for name in &node.member.names {
+                    by_name
+                        .entry(name.to_ascii_lowercase())
+                        .or_default()
+                        .push(id);
+                }
+            }
+        }
+        let has_pips_rocm = self
+            .nodes
+            .iter()
+            .any(|it| is_pips_rocm(it) && !it.member.is_outside);
+        let mut copies = HashMap::new();
+        let mut id = 0;
+        while id < self.nodes.len() {
+            for index in 0..self.nodes[id].edges.len() {
+                let node = &self.nodes[id];
+                let mut edge = node.edges[index];
+                let candidates = by_name.get(&edge.need.name.to_ascii_lowercase());
+                (edge.provider, edge.nearby) =
+                    self.provider(node, &edge, candidates.map_or(&[], Vec::as_slice));
+                // An outside file gets what its loader's process holds, so each such process has a copy.
+                let (environment, torch) = (node.environment, node.torch);
+                if let Some(provider) = edge.provider
+                    && self.nodes[provider].member.is_outside
+                    && (torch.is_some() || has_pips_rocm && environment.is_some())
+                {
+                    edge.provider = Some(
+                        *copies
+                            .entry((provider, environment, torch))
+                            .or_insert_with(|| {
+                                self.nodes.push(Node {
+                                    environment,
+                                    torch,
+                                    ..self.nodes[provider].clone()
+                                });
+                                self.nodes.len() - 1
+                            }),
+                    );
+                }
+                self.nodes[id].edges[index] = edge;
+            }
+            id += 1;
+        }
+        self.mark_amd();
+    }
+
+    /// What is installed beside torch is taken to be imported with it, whatever its metadata says.
+    /// So is what links to torch, if it is in no environment, or in an image.
+    fn join_torch(&mut self) {
+        let all = self.packages.iter().enumerate();
+        let torches: Vec<_> = all.filter(|(_, it)| it.name() == "torch").collect();
+        for node in self.nodes.iter_mut().filter(|it| !it.member.is_outside) {
+            let owner = &self.packages[node.package];
+            let own = torches.iter().find(|it| it.0 == node.package);
+            let beside = torches
+                .iter()
+                .find(|it| it.1.package.environment == owner.package.environment);
+            let may_borrow =
+                self.artifact.kind == ArtifactKind::Image || owner.package.environment.is_empty();
+            let links =
+                || may_borrow && node.edges.iter().any(|it| is_torch_library(&it.need.name));
+            node.torch = own
+                .or(beside)
+                .or(torches.first().filter(|_| links()))
+                .map(|it| it.0);
+        }
+    }
+
+    /// The file that `node` gets for a need, and failing that, one that lies nearby.
+    fn provider(
+        &self,
+        node: &Node,
+        edge: &Edge,
+        candidates: &[NodeId],
+    ) -> (Option<NodeId>, Option<NodeId>) {
+        let cpu = |it: &Node<'a>| it.member.platform.as_ref().map(|it| it.cpu());
+        let own_cpu = node.member.platform.as_ref().map(|it| it.cpu());
+        let find = |test: &dyn Fn(&Node) -> bool| {
+            let fits = |it: &Node<'a>| !it.member.is_outside && cpu(it) == own_cpu && test(it);
+            // Among several builds, the nearest.
+            let shared = |it: &NodeId| {
+                let pairs = self.nodes[*it]
+                    .member
+                    .path
+                    .bytes()
+                    .zip(node.member.path.bytes());
+                pairs.take_while(|(a, b)| a == b).count()
+            };
+            candidates
+                .iter()
+                .copied()
+                .filter(|&it| fits(&self.nodes[it]))
+                .rev()
+                .max_by_key(shared)
+        };
+        let name = |it: &Node| self.packages[it.package].name();
+        let is_beside = |it: &Node| it.environment == node.environment;
+        let searched = match edge.found {
+            Found::Member(id) => Some(id),
+            _ => None,
+        };
+
+        // `import torch` comes first, and so does pip's ROCm, ahead of the machine's.
+        let is_inside = searched.is_some_and(|it| !self.nodes[it].member.is_outside);
+        let is_torchs_own = is_inside && Some(node.package) == node.torch;
+        let preloaded = find(&|it| Some(it.package) == node.torch && !is_torchs_own)
+            .or_else(|| find(&|it| is_pips_rocm(it) && is_beside(it) && !is_inside));
+        let is_settled = matches!(
+            edge.found,
+            Found::Member(_) | Found::Unreadable(_) | Found::Machine
+        ) && !edge.need.trail.is_off_path;
+        // A copy of a ROCm library inside another package is loaded only when that package is imported.
+        let is_shared = |it: &Node| {
+            is_beside(it) && (it.library.is_none() || name(it).starts_with("rocm"))
+                || it.member.rocm_install.is_some()
+                    && it.member.rocm_install == node.member.rocm_install
+        };
+        let is_package = !name(node).is_empty() || self.artifact.kind == ArtifactKind::Wheel;
+        let by_hand =
+            || find(&|it| it.package == node.package && is_package).or_else(|| find(&is_shared));
+        let in_summary = || {
+            let is_left = matches!(edge.found, Found::NotSearched | Found::Machine);
+            candidates
+                .iter()
+                .copied()
+                .find(|&it| is_left && self.nodes[it].member.is_outside)
+        };
+        let provider = preloaded
+            .or_else(|| {
+                (!is_settled && !node.member.is_outside)
+                    .then(by_hand)
+                    .flatten()
+            })
+            .or(searched)
+            .or_else(in_summary);
+        let is_nearby =
+            |it: &Node| name(it).is_empty() && (is_beside(it) || it.environment == Some(""));
+        (
+            provider,
+            provider.is_none().then(|| find(&is_nearby)).flatten(),
+        )
+    }
+
+    fn mark_amd(&mut self) {
+        let mut loaders = vec![Vec::new(); self.nodes.len()];
+        let mut waiting = Vec::new();
+        for (id, node) in self.nodes.iter().enumerate() {
+            node.edges
+                .iter()
+                .filter_map(|it| it.provider)
+                .for_each(|it| loaders[it].push(id));
+            if node.has_code()
+                || node.library.is_some()
+                || node.edges.iter().any(|it| it.library.is_some())
+            {
+                waiting.push(id);
+            }
+        }
+        while let Some(id) = waiting.pop() {
+            let node = &mut self.nodes[id];
+            node.uses_amd = true;
+            self.packages[node.package].uses_amd |= !node.member.is_outside;
+            waiting.append(&mut loaders[id]);
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! Which files are judged for their own sake, and with which HIP runtime.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{LinkGraph, Node, NodeId};
+use crate::variant::Variant;
+use crate::{ArtifactKind, MemberKind};
+
+/// Only the files of the first rank that there is are judged.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Software,
+    /// A ROCm install's files count through what loads them.
+    Rocm,
+    Unlinked,
+    KernelFile,
+    /// A device package is as good as the libraries that it serves.
+    Served,
+}
+
+impl LinkGraph<'_> {
+    pub(super) fn choose_roots(&mut self) {
+        let in_kernel_folder = |node: &Node| {
+            let mut folders = self.kernel_folders.iter();
+            folders.any(|it| {
+                node.member
+                    .path
+                    .strip_prefix(&it.path)
+                    .is_some_and(|rest| rest.starts_with('/'))
+            }) || node.member.path.contains("hipsparselt/library/")
+        };
+        let hosts_of = |archive: &Node| -> Vec<_> {
+            let names = |host: &Node| {
+                host.member
+                    .kpack
+                    .iter()
+                    .any(|it| it.target_in(&archive.member.path).is_some())
+            };
+            (0..self.nodes.len())
+                .filter(|&host| names(&self.nodes[host]))
+                .collect()
+        };
+        // A library that a package bundles may be opened by name, so it counts even if nothing links to it.
+        let users = self
+            .nodes
+            .iter()
+            .filter(|it| it.uses_amd && !it.is_part_of_rocm() && !it.member.is_outside);
+        let users: BTreeSet<_> = users.map(|node| node.package).collect();
+        let is_image = self.artifact.kind == ArtifactKind::Image;
+        let is_bundled = |node: &Node| {
+            node.member.rocm_install.is_none() && users.contains(&node.package) && !is_image
+        };
+
+        let mut ranked: BTreeMap<&str, BTreeMap<Rank, BTreeSet<NodeId>>> = BTreeMap::new();
+        for (id, node) in self
+            .nodes
+            .iter()
+            .enumerate()
+            .take(self.artifact.members.len())
+        {
+            let Some(environment) = node.environment.filter(|_| node.uses_amd) else {
+                continue;
+            };
+            let hosts = if self.archives.contains(&id) {
+                hosts_of(node)
+            } else {
+                Vec::new()
+            };
+            let rank = match node.member.kind {
+                _ if !hosts.is_empty() => Rank::Served,
+                MemberKind::GpuCode if in_kernel_folder(node) => Rank::KernelFile,
+                MemberKind::Unlinked => Rank::Unlinked,
+                _ if node.is_part_of_rocm() && !is_bundled(node) => Rank::Rocm,
+                _ => Rank::Software,
+            };
+            let of_rank = ranked
+                .entry(environment)
+                .or_default()
+                .entry(rank)
+                .or_default();
+            of_rank.extend(if hosts.is_empty() { vec![id] } else { hosts });
+        }
+
+        // An environment in a folder is judged as it would be alone. An install's own Python packages are not one.
+        let first = ranked
+            .values()
+            .filter_map(|it| it.keys().next().copied())
+            .min();
+        let mut chosen = BTreeSet::new();
+        for (environment, mut ranks) in ranked {
+            let (rank, ids) = ranks.pop_first().unwrap_or((Rank::Served, BTreeSet::new()));
+            let is_apart =
+                !is_image && !environment.is_empty() && !environment.contains("opt/rocm");
+            chosen.extend(ids.into_iter().filter(|_| is_apart || Some(rank) == first));
+        }
+        let mut pools = BTreeMap::new();
+        for id in chosen {
+            let node = &mut self.nodes[id];
+            node.variant = Variant::of(node.member);
+            let pool = (node.package, &node.member.code, node.variant.clone());
+            match (node.member.kind == MemberKind::GpuCode)
+                .then(|| *pools.entry(pool).or_insert(id))
+            {
+                Some(first) if first != id => self.nodes[first].files += 1,
+                _ => self.roots.push(id),
+            }
+        }
+    }
+
+    /// The HIP that these files load: `Some(None)` for the machine's, and `None` if they link to none.
+    fn hip_of(&self, files: &[NodeId]) -> Option<Option<NodeId>> {
+        let loaded = self.closure(files);
+        let mut nodes = loaded.iter().map(|&(id, _)| (id, &self.nodes[id]));
+        match nodes.clone().find(|(_, node)| node.is_hip_runtime()) {
+            Some((id, node)) => Some((!node.is_installed).then_some(id)),
+            None => nodes
+                .any(|(_, node)| node.edges.iter().any(|it| it.is_hip_runtime()))
+                .then_some(None),
+        }
+    }
+
+    /// A file runs on torch's HIP, else on the one that it loads, else on the one that its package loads.
+    pub(super) fn choose_runtimes(&mut self) {
+        let mut by_package: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for &id in &self.roots {
+            by_package
+                .entry(self.nodes[id].package)
+                .or_default()
+                .push((id, self.hip_of(&[id])));
+        }
+        let mut torches = BTreeMap::new();
+        for (package, roots) in by_package {
+            // A runtime that only lies among the files is not the one that they load.
+            let has_software = roots.iter().any(|it| !self.nodes[it.0].is_part_of_rocm());
+            let users = roots
+                .iter()
+                .filter(|it| !has_software || !self.nodes[it.0].is_part_of_rocm());
+            // A build for one release that brings its HIP does not speak for the package's other builds.
+            let mut plain = users
+                .clone()
+                .filter(|it| self.nodes[it.0].variant == Variant::default());
+            let all: BTreeSet<_> = users.map(|it| it.1.flatten()).collect();
+            let own = plain.find_map(|it| it.1.flatten()).or(all
+                .first()
+                .copied()
+                .flatten()
+                .filter(|_| all.len() == 1));
+            self.packages[package].hip = own;
+            for (id, loads) in roots {
+                let of_torch = self.nodes[id].torch.and_then(|torch| {
+                    *torches
+                        .entry(torch)
+                        .or_insert_with(|| self.hip_of(&self.torch_files(torch)).flatten())
+                });
+                self.packages[package].hip = of_torch.or(self.packages[package].hip);
+                self.nodes[id].hip = of_torch.or(loads.unwrap_or(own));
+            }
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Libraries on a disk, with the kpack archives and kernel folders that they would open.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rocm_version::{Entry, FileTree, Folder};
+use rocmkit_binary::{Binary, Reader};
+use rocmkit_compat::knowledge::Library;
+use rocmkit_compat::{KernelFolder, Member};
+
+use super::member;
+use super::tree::{Loadable, NO_LIBRARY, Place, Tree, real};
+use crate::{kernel_folder, names};
+
+/// A folder as the root of a file system. Each file is read once.
+#[derive(Debug)]
+pub(crate) struct Disk {
+    pub(super) files: Folder,
+    root: Option<PathBuf>,
+    reader: Reader,
+    read: Mutex<HashMap<PathBuf, Arc<Loadable>>>,
+}
+
+impl Default for Disk {
+    fn default() -> Self {
+        Self::new(Folder::host(), Reader::new())
+    }
+}
+
+impl Disk {
+    pub(crate) fn new(files: Folder, reader: Reader) -> Self {
+        let root = files.locate(Path::new("/"));
+        Self {
+            root: root.and_then(|root| root.canonicalize().ok()),
+            files,
+            reader,
+            read: Mutex::default(),
+        }
+    }
+
+    fn open(&self, path: &Path) -> Result<Loadable, String> {
+        let on_disk = self
+            .files
+            .locate(path)
+            .ok_or("it is a link that leads nowhere")?;
+        let open = |reader: Reader| match reader.open(&on_disk) {
+            Ok(binary) => binary.ok_or(NO_LIBRARY.to_owned()),
+            Err(error) => Err(error.to_string()),
+        };
+        let shown = path.to_string_lossy().into_owned();
+        let is_rocms = |name: &String| Library::of(name).is_some();
+        // Searching a system's libraries for GPU code would take seconds.
+        let is_plain =
+            !is_rocms(&shown) && ["/usr/lib", "/lib"].iter().any(|it| shown.starts_with(it));
+        let plain = is_plain
+            .then(|| open(Reader::new().linkage_only()))
+            .transpose()?;
+        let binary = match plain.filter(|it| !it.linkage().needed().iter().any(is_rocms)) {
+            Some(binary) => binary,
+            None => open(self.reader)?,
+        };
+
+        let mut member = member::of(shown, &binary);
+        if is_rocms(&member.path) {
+            let file = path.with_file_name("../.info/version");
+            let version = FileTree::read(&self.files, &file, 256).ok();
+            member.rocm_install =
+                Some(version.and_then(|it| rocm_version::decode(&it).parse().ok()));
+        }
+        let archives = self.archives(path, &member, &binary).into_iter();
+        Ok(Loadable {
+            archives: archives.map(|(shown, _)| shown).collect(),
+            kernel_folders: self.kernel_folders(path, &member),
+            member,
+        })
+    }
+
+    /// The kpack archives of the member that lies at `path`: each as the member names it, and its path.
+    pub(crate) fn archives(
+        &self,
+        path: &Path,
+        member: &Member,
+        binary: &Binary,
+    ) -> Vec<(String, PathBuf)> {
+        let shown = member.kpack.iter().flat_map(|lookup| &lookup.paths);
+        let written = binary
+            .kpack_ref()
+            .into_iter()
+            .flat_map(|it| it.search_paths());
+        let mut found = Vec::new();
+        for (shown, written) in shown.zip(written) {
+            let pattern = names::file_name(written);
+            let (before, after) = pattern.split_once("@GFXARCH@").unwrap_or((pattern, ""));
+            let folder = path.with_file_name(names::parent(written));
+            for name in self.files.list(&folder) {
+                let name = name.to_string_lossy();
+                if name.starts_with(before) && name.ends_with(after) {
+                    found.push((
+                        names::join(names::parent(shown), &name),
+                        folder.join(&*name),
+                    ));
+                }
+            }
+        }
+        found
+    }
+
+    /// The kernel folders of the member that lies at `path`, if it is rocBLAS or hipBLASLt.
+    pub(crate) fn kernel_folders(&self, path: &Path, member: &Member) -> Vec<KernelFolder> {
+        let Some((component, name)) = kernel_folder::owner(member) else {
+            return Vec::new();
+        };
+        let homes = [name, &format!("../{name}")].map(|it| path.with_file_name(it));
+        // Debian puts a version before `library`.
+        let versions =
+            |home: &PathBuf| Vec::from_iter(self.files.list(home).iter().map(|it| home.join(it)));
+        let folder = |home: PathBuf| {
+            let folder = real(&self.files, &home.join("library"), &Entry::Directory)?;
+            let base = names::parent(&member.path).to_owned();
+            let mut kernels =
+                KernelFolder::new(component, folder.to_string_lossy().into_owned(), Some(base));
+            kernels.processors = kernel_folder::served(&self.files, &folder);
+            Some(kernels)
+        };
+        let all = homes.iter().cloned().chain(homes.iter().flat_map(versions));
+        all.filter_map(folder).collect()
+    }
+}
+
+impl Tree for Disk {
+    fn folder(&self, path: &Path) -> Place {
+        real(&self.files, path, &Entry::Directory).map_or(Place::Absent, Place::At)
+    }
+
+    fn file(&self, folder: &Path, name: &str) -> Option<PathBuf> {
+        let path = folder.join(name);
+        // Most names are not there, which one call tells.
+        if !name.contains('/') {
+            self.files.entry(&path)?;
+        }
+        real(&self.files, &path, &Entry::File)
+    }
+
+    fn read(&self, file: &Path) -> Arc<Loadable> {
+        let mut read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
+        let open = |file: &PathBuf| match self.open(file) {
+            Ok(loadable) => Arc::new(loadable),
+            Err(cause) => Loadable::named(file, Some(cause)),
+        };
+        read.entry(file.to_owned()).or_insert_with_key(open).clone()
+    }
+
+    fn on_disk(&self) -> Option<&Path> {
+        self.root.as_deref()
+    }
+}

@@ -1,0 +1,495 @@
+//! Finds each needed library where glibc's dynamic loader would, without running anything.
+//!
+//! The order is that of ld.so(8): a library that is loaded already; the `DT_RPATH` of the file and
+//! of those that loaded it, unless it has a `DT_RUNPATH`; `LD_LIBRARY_PATH`; its own `DT_RUNPATH`;
+//! `ld.so.conf`; the built-in folders. Last come the folders of the ROCm in use, which are off that path.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use rocmkit_compat::knowledge::{self, Library};
+use rocmkit_compat::{
+    Artifact, ArtifactKind, Found, Machine, Member, MemberKind, Need, Os, Package, Rocm, Trail,
+};
+
+use super::disk::Disk;
+use super::search_path::{self, SearchPath};
+use super::system::{Files, System};
+use super::tree::{Place, Tree, Unrecorded};
+use crate::inventory::Inventory;
+use crate::listing::{Item, key};
+use crate::names;
+
+/// More members than a real artifact has. Past them, processes share the files that they load.
+const MOST_MEMBERS: usize = 1 << 16;
+
+/// One of the two file systems.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Side {
+    /// The artifact's: an archive's own tree, or the disk that a file or folder lies on.
+    Own,
+    Machine,
+}
+
+type Location = (Side, Rc<Path>);
+
+/// Why a folder is searched.
+#[derive(Clone, Copy, PartialEq)]
+enum Route {
+    RunPath,
+    /// The machine's variable or configuration names it.
+    Configured,
+    /// Only because the ROCm in use has it.
+    OffPath,
+}
+
+/// A folder to search.
+#[derive(Clone)]
+enum Stop {
+    Folder(Location, Route),
+    Unseen(Rc<Path>),
+}
+
+/// Sets how each need of `artifact` ends, and adds the files that it loads from outside.
+/// `disk` is this machine's, and `system` is `None` for a machine that is only named.
+pub(crate) fn link(
+    artifact: &mut Artifact,
+    inventory: &Inventory,
+    disk: &Disk,
+    machine: &Machine,
+    system: Option<&System>,
+) {
+    let is_image = inventory.kind == ArtifactKind::Image;
+    let system = system.filter(|_| !is_image);
+    let (live, named);
+    let machine_tree: &dyn Tree = match system.map(|it| &it.files) {
+        Some(Files::Live(files, reader)) => {
+            live = Disk::new(files.clone(), *reader);
+            &live
+        }
+        Some(Files::Recorded(record)) => &**record,
+        Some(Files::Unrecorded(unrecorded)) => unrecorded,
+        None if is_image => &inventory.listing,
+        None => {
+            named = Unrecorded::default();
+            &named
+        }
+    };
+    let own_tree: &dyn Tree = match inventory.on_disk {
+        Some(_) => disk,
+        None => &inventory.listing,
+    };
+    let image_path = is_image.then(|| SearchPath::of_image(inventory));
+    let mut loader = Loader {
+        own_members: HashMap::from_iter(
+            (artifact.members.iter().map(|it| it.path.clone())).zip(0..),
+        ),
+        artifact,
+        inventory,
+        trees: [own_tree, machine_tree],
+        rocm: machine.rocm(),
+        system,
+        folders: HashMap::new(),
+        files: HashMap::new(),
+        origins: HashMap::new(),
+        settled: HashSet::new(),
+        variable: Vec::new(),
+        last: Vec::new(),
+    };
+    if inventory.kind == ArtifactKind::Archive {
+        // A package installs into the system's folders.
+        let folders = search_path::system_folders(&inventory.listing);
+        loader.last = loader.stops(Side::Own, &folders, Route::RunPath);
+    }
+    if let Some(path) = image_path.as_ref().or(system.map(|it| &it.search_path))
+        && machine_tree.shows_libraries()
+    {
+        let side = if is_image { Side::Own } else { Side::Machine };
+        let variable = match inventory.variable("LD_LIBRARY_PATH") {
+            _ if !is_image => machine.library_path().iter().map(String::as_str).collect(),
+            value => Vec::from_iter(value.into_iter().flat_map(|it| it.split(':'))),
+        };
+        for folder in variable {
+            let stops = loader.absolute(&search_path::rooted(folder), Route::Configured);
+            loader.variable.extend(stops);
+        }
+        for (folders, route) in [
+            (&path.configured, Route::Configured),
+            (&path.rocm, Route::OffPath),
+        ] {
+            let stops = loader.stops(side, folders, route);
+            loader.last.extend(stops);
+        }
+    }
+    // A file of the install is one of its libraries, whether it is named or loaded.
+    if let (ArtifactKind::File, Some(system), Rocm::Installed(install)) =
+        (inventory.kind, system, machine.rocm())
+        && let (Side::Machine, path) = loader.locate("")
+        && system
+            .search_path
+            .rocm
+            .iter()
+            .any(|it| path.parent() == Some(it))
+        && let Some(member) = loader
+            .artifact
+            .members
+            .first_mut()
+            .filter(|it| Library::of(&it.path).is_some())
+    {
+        member.rocm_install = Some(install.version);
+    }
+    loader.load_all();
+}
+
+/// What a program that needs just these libraries would load on the machine. The first member is that program.
+pub(crate) fn probe(
+    names: impl IntoIterator<Item = String>,
+    machine: &Machine,
+    system: &System,
+) -> Artifact {
+    let (mut artifact, mut program) = (Artifact::default(), Member::default());
+    program.needs = names.into_iter().map(Need::new).collect();
+    artifact.members.push(program);
+    link(
+        &mut artifact,
+        &Inventory::of_nothing(),
+        &Disk::default(),
+        machine,
+        Some(system),
+    );
+    artifact
+}
+
+struct Loader<'a> {
+    artifact: &'a mut Artifact,
+    inventory: &'a Inventory,
+    /// By [`Side`].
+    trees: [&'a dyn Tree; 2],
+    rocm: &'a Rocm,
+    /// `None` for a machine that is only named, and for an image.
+    system: Option<&'a System>,
+    own_members: HashMap<String, usize>,
+    /// What each folder and file turned out to be, as far as it has been asked.
+    folders: HashMap<(Side, PathBuf), Option<Stop>>,
+    files: HashMap<(Side, PathBuf), usize>,
+    /// The folder that each outside member was loaded from.
+    origins: HashMap<usize, Location>,
+    /// The members whose needs are set.
+    settled: HashSet<usize>,
+    /// The folders of `LD_LIBRARY_PATH`.
+    variable: Vec<Stop>,
+    /// The folders that come after a file's own.
+    last: Vec<Stop>,
+}
+
+impl Loader<'_> {
+    fn stop(&mut self, side: Side, folder: &Path, route: Route) -> Option<Stop> {
+        let look = |(_, folder): &(Side, PathBuf)| match self.trees[side as usize].folder(folder) {
+            Place::Absent => None,
+            Place::Unseen => Some(Stop::Unseen(folder.as_path().into())),
+            Place::At(real) => Some(Stop::Folder((side, real.into()), route)),
+        };
+        match self
+            .folders
+            .entry((side, folder.to_owned()))
+            .or_insert_with_key(look)
+            .clone()?
+        {
+            Stop::Folder(location, _) => Some(Stop::Folder(location, route)),
+            unseen => Some(unseen),
+        }
+    }
+
+    fn stops(&mut self, side: Side, folders: &[PathBuf], route: Route) -> Vec<Stop> {
+        folders
+            .iter()
+            .filter_map(|it| self.stop(side, it, route))
+            .collect()
+    }
+
+    /// An absolute folder can be in a package that installs there, in the folder being checked, and on the machine.
+    fn absolute(&mut self, folder: &Path, route: Route) -> Vec<Stop> {
+        let is_own = match &self.inventory.on_disk {
+            Some(base) => folder.starts_with(base),
+            None => folder.has_root() && self.inventory.kind != ArtifactKind::Wheel,
+        };
+        let own = is_own
+            .then(|| self.stop(Side::Own, folder, route))
+            .flatten();
+        let on_machine = (folder.has_root() && self.inventory.kind != ArtifactKind::Image)
+            .then(|| self.stop(Side::Machine, folder, route))
+            .flatten()
+            .filter(|it| own.is_none() || matches!(it, Stop::Folder(..)));
+        own.into_iter().chain(on_machine).collect()
+    }
+
+    /// Where a path of the artifact lies. A file below the machine's root is one of the machine's.
+    fn locate(&self, path: &str) -> (Side, PathBuf) {
+        let Some(base) = &self.inventory.on_disk else {
+            return (Side::Own, Path::new("/").join(path));
+        };
+        let on_disk = match self.inventory.kind {
+            ArtifactKind::File => base.clone(),
+            _ => base.join(path),
+        };
+        let root = self.trees[Side::Machine as usize].on_disk();
+        match root.and_then(|root| on_disk.strip_prefix(root).ok()) {
+            Some(below) => (Side::Machine, Path::new("/").join(below)),
+            None => (Side::Own, on_disk),
+        }
+    }
+
+    /// The folders of a run path of the member `index`.
+    fn expand(&mut self, index: usize, folders: &[String]) -> Vec<Stop> {
+        let member = &self.artifact.members[index];
+        let (side, origin) = match self.origins.get(&index) {
+            Some((side, folder)) => (*side, folder.to_path_buf()),
+            None if folders.is_empty() => return Vec::new(),
+            None => {
+                let (side, file) = self.locate(&member.path);
+                (side, file.with_file_name(""))
+            }
+        };
+        // Wheels keep folders of the machine that they were built on.
+        let package = self.artifact.packages.get(member.package);
+        let is_packaged = package.is_some_and(|it| it.name.is_some());
+        let is_recorded = self.trees[Side::Machine as usize].shows_libraries();
+        let is_leftover = |stop: &Stop| matches!(stop, Stop::Unseen(path) if is_packaged && (!is_recorded || path.starts_with("/root") || path.starts_with("/tmp")));
+        let mut stops = Vec::new();
+        for folder in folders.iter().take(256) {
+            match search_path::expand(folder, &origin) {
+                (folder, true) => stops.extend(self.stop(side, &folder, Route::RunPath)),
+                (folder, false) => stops.extend(self.absolute(&folder, Route::RunPath)),
+            }
+        }
+        stops.retain(|stop| !is_leftover(stop));
+        stops
+    }
+
+    /// Loads each file that nothing else needs as the first of a process, and then what is left.
+    fn load_all(&mut self) {
+        let members = &self.artifact.members;
+        let needs = members.iter().flat_map(|it| &it.needs);
+        let needed: HashSet<_> = needs.map(|need| &need.name).collect();
+        let is_loaded =
+            |it: &usize| members[*it].kind == MemberKind::Linked && !members[*it].is_outside;
+        let mut order: Vec<_> = (0..members.len()).filter(is_loaded).collect();
+        order.sort_by_cached_key(|&it| members[it].names.iter().any(|name| needed.contains(name)));
+        let prefixes = self.inventory.conda_prefixes();
+        for root in order {
+            if self.settled.contains(&root) {
+                continue;
+            }
+            // conda's Python has a DT_RPATH, which every extension inherits.
+            let path = &self.artifact.members[root].path;
+            let prefix = prefixes.iter().rfind(|it| names::is_below(path, it));
+            let folder = prefix.map(|it| self.locate(&names::join(it, "lib")));
+            let inherited = folder.and_then(|(side, it)| self.stop(side, &it, Route::RunPath));
+            let process = self.load(root, inherited.into_iter().collect());
+            self.settle(process);
+        }
+    }
+
+    /// The files of one process, breadth first as the loader goes, with how each of their needs ends.
+    fn load(&mut self, root: usize, inherited: Vec<Stop>) -> Vec<(usize, Vec<Need>)> {
+        let mut loaded: HashMap<String, (Found, Trail)> = HashMap::new();
+        let mut queue = VecDeque::from([(root, inherited, false)]);
+        let (mut queued, mut process) = (HashSet::from([root]), Vec::new());
+        while let Some((index, inherited, is_machines)) = queue.pop_front() {
+            let member = &self.artifact.members[index];
+            let mut needs = member.needs.clone();
+            let (rpath, runpath) = match is_windows(member) {
+                true => (Vec::new(), vec!["$ORIGIN".to_owned()]),
+                false => (member.rpath.clone(), member.runpath.clone()),
+            };
+            let mut rpath = self.expand(index, if runpath.is_empty() { &rpath } else { &[] });
+            rpath.extend(inherited.into_iter().take(1024));
+            let own = self.expand(index, &runpath);
+            let first = if runpath.is_empty() { &rpath[..] } else { &[] };
+            let stops = [first, &self.variable, &own, &self.last].concat();
+            for need in &mut needs {
+                (need.found, need.trail) = match loaded.get(&need.name) {
+                    Some(outcome) => outcome.clone(),
+                    None => self.search(&need.name, index, &stops, is_machines),
+                };
+                if let Found::Member(provider) = need.found {
+                    for name in [&need.name, &self.artifact.members[provider].names[0]] {
+                        if !loaded.contains_key(name) {
+                            loaded.insert(name.clone(), (need.found, need.trail.clone()));
+                        }
+                    }
+                    if queued.insert(provider) {
+                        queue.push_back((provider, rpath.clone(), need.trail.is_machines_rocm));
+                    }
+                }
+            }
+            process.push((index, needs));
+        }
+        process
+    }
+
+    /// Writes a process into the artifact. If it binds a file to other ROCm libraries than an earlier
+    /// process did, it gets copies of the files that the two share.
+    fn settle(&mut self, process: Vec<(usize, Vec<Need>)>) {
+        let members = &mut self.artifact.members;
+        let differs = |(index, needs): &(usize, Vec<Need>)| {
+            let mut pairs = members[*index].needs.iter().zip(needs);
+            self.settled.contains(index)
+                && pairs
+                    .any(|(old, new)| old.found != new.found && Library::of(&new.name).is_some())
+        };
+        let mut copies = HashMap::new();
+        if process.iter().any(differs) && members.len() < MOST_MEMBERS {
+            for (index, _) in process.iter().filter(|it| self.settled.contains(&it.0)) {
+                let mut copy = members[*index].clone();
+                copy.is_outside = true;
+                copies.insert(*index, members.len());
+                members.push(copy);
+            }
+        }
+        for (index, mut needs) in process {
+            let index = *copies.get(&index).unwrap_or(&index);
+            if self.settled.insert(index) {
+                for need in &mut needs {
+                    if let Found::Member(provider) = &mut need.found {
+                        *provider = *copies.get(provider).unwrap_or(provider);
+                    }
+                }
+                members[index].needs = needs;
+            }
+        }
+    }
+
+    /// How the member `asking` fares with the library `name`.
+    fn search(
+        &mut self,
+        name: &str,
+        asking: usize,
+        stops: &[Stop],
+        asker_is_machines: bool,
+    ) -> (Found, Trail) {
+        let is_rocms = Library::of(name).is_some();
+        let is_gone =
+            || matches!(self.rocm, Rocm::Release(it) if knowledge::has_soname(name, *it).is_no());
+        let is_gone = is_rocms && is_gone();
+        let (mut trail, mut found) = (Trail::default(), None);
+        for stop in stops {
+            let (folder, route) = match stop {
+                Stop::Folder(folder, route) => (folder, *route),
+                Stop::Unseen(path) => {
+                    trail.unseen.push(path.to_string_lossy().into_owned());
+                    continue;
+                }
+            };
+            let Some(index) = self.look(folder, name) else {
+                continue;
+            };
+            let [member, asker] = [index, asking].map(|it| &self.artifact.members[it]);
+            let is_install = |it: &System| {
+                !it.search_path.rocm_stays && it.search_path.rocm.iter().any(|it| **it == *folder.1)
+            };
+            let is_machines = is_rocms
+                && member.is_outside
+                && folder.0 == Side::Machine
+                && *self.rocm != Rocm::Any
+                && (route != Route::RunPath
+                    || asker_is_machines
+                    || self.system.is_some_and(is_install));
+            // The loader passes over a file for another CPU, and a replaced ROCm takes its files with it.
+            let platforms = member.platform.as_ref().zip(asker.platform.as_ref());
+            if platforms.is_some_and(|(a, b)| a.cpu() != b.cpu()) || is_machines && is_gone {
+                continue;
+            }
+            (trail.is_machines_rocm, trail.is_off_path) = (is_machines, route == Route::OffPath);
+            found = Some(match member.damage {
+                Some(_) => Found::Unreadable(index),
+                None => Found::Member(index),
+            });
+            break;
+        }
+        // Windows has more places to look in than these.
+        let is_searched = self.trees[Side::Machine as usize].shows_libraries()
+            && !is_windows(&self.artifact.members[asking]);
+        // Which copy of another library is loaded does not matter, as long as there is one.
+        let matters = is_rocms || found.is_none() && is_searched;
+        let found = match found {
+            _ if self.system.is_some() && matters && !trail.unseen.is_empty() => {
+                (trail.is_machines_rocm, trail.is_off_path) = (false, false);
+                Found::Unseen
+            }
+            Some(found) => found,
+            None if is_searched => Found::Nowhere,
+            None => Found::NotSearched,
+        };
+        (found, trail)
+    }
+
+    /// The member that the file `name` in `folder` is. A file outside the artifact becomes one.
+    fn look(&mut self, folder: &Location, name: &str) -> Option<usize> {
+        let (side, tree) = (folder.0, self.trees[folder.0 as usize]);
+        let file = tree.file(&folder.1, name)?;
+        let inside = match (&self.inventory.on_disk, tree.on_disk()) {
+            (Some(base), Some(root)) => root.join(key(&file)).strip_prefix(base).ok().map(key),
+            (None, _) if side == Side::Own => Some(key(&file)),
+            _ => None,
+        };
+        let inside = inside.and_then(|path| self.inventory.listing.follow(&path));
+        if let Some(&index) = inside
+            .as_ref()
+            .and_then(|it| self.own_members.get(&self.inventory.shown(it)))
+        {
+            return Some(index);
+        }
+        let index = self.add(side, file);
+        self.origins.entry(index).or_insert_with(|| folder.clone());
+        let member = &mut self.artifact.members[index];
+        if !member.names.iter().any(|it| it == name) {
+            member.names.push(name.to_owned());
+        }
+        // So that it is named once among what cannot be read.
+        if let Some(path) = inside
+            && let Some(Item::Problem(cause)) = self.inventory.listing.0.get(&path)
+        {
+            (member.path, member.damage) = (self.inventory.given(&path), Some(cause.clone()));
+        }
+        Some(index)
+    }
+
+    /// Adds a file from outside the artifact, with its kpack archives and kernel folders.
+    fn add(&mut self, side: Side, file: PathBuf) -> usize {
+        let index = self.artifact.members.len();
+        let known = *self.files.entry((side, file.clone())).or_insert(index);
+        if known != index {
+            return known;
+        }
+        let loadable = self.trees[side as usize].read(&file);
+        add_outside(self.artifact, loadable.member.clone());
+        self.artifact
+            .kernel_folders
+            .extend_from_slice(&loadable.kernel_folders);
+        for archive in &loadable.archives {
+            self.add(side, archive.into());
+        }
+        index
+    }
+}
+
+fn is_windows(member: &Member) -> bool {
+    member
+        .platform
+        .as_ref()
+        .is_some_and(|it| it.os() == Os::Windows)
+}
+
+/// Adds a member that lies outside the artifact, and so in none of its packages.
+pub(crate) fn add_outside(artifact: &mut Artifact, mut member: Member) {
+    let packages = &mut artifact.packages;
+    let nameless = packages.iter().position(|it| *it == Package::default());
+    member.package = nameless.unwrap_or_else(|| {
+        packages.push(Package::default());
+        packages.len() - 1
+    });
+    member.is_outside = true;
+    artifact.members.push(member);
+}

@@ -1,0 +1,276 @@
+//! What a snapshot keeps of a machine's libraries, so that the loader can run over it later.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rocm_version::{Entry, FileTree};
+use rocmkit_compat::knowledge::Library;
+use serde::{Deserialize, Serialize};
+
+use super::disk::Disk;
+use super::search_path::{self, SearchPath};
+use super::stored::StoredFile;
+use super::tree::{Loadable, Place, Tree, real};
+use crate::names;
+
+/// The folders whose subfolders are all recorded, so that most run paths of other machines are known to lead nowhere.
+const OUTLINED: [&str; 5] = ["/", "/opt", "/opt/rocm", "/usr", "/usr/local"];
+/// More folders than a real machine's loader searches.
+const MOST_FOLDERS: usize = 4096;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub(crate) struct Record {
+    pub(crate) search_path: SearchPath,
+    /// What lies on the way to the folders.
+    paths: BTreeMap<String, Step>,
+    /// The folders whose subfolders are all among `paths`.
+    outlined: BTreeSet<String>,
+    /// The folders whose libraries are all known.
+    folders: BTreeMap<String, Libraries>,
+    /// The files that use ROCm or cannot be read, by path.
+    files: BTreeMap<String, StoredFile>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+enum Step {
+    Absent,
+    Folder,
+    Link(String),
+}
+
+/// The libraries of one folder.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(default)]
+struct Libraries {
+    /// The path in `files` that each name leads to.
+    recorded: BTreeMap<String, String>,
+    /// The names of the libraries that have nothing to do with ROCm.
+    others: BTreeSet<String>,
+}
+
+/// A tree of folders and links that answers by a function, and is never listed or read.
+struct Steps<F>(F);
+
+impl<F: Fn(&Path) -> Option<Entry>> FileTree for Steps<F> {
+    fn entry(&self, path: &Path) -> Option<Entry> {
+        self.0(path)
+    }
+
+    fn names(&self, _: &Path) -> io::Result<Vec<OsString>> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    fn bytes(&self, _: &Path, _: usize) -> io::Result<Vec<u8>> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+}
+
+fn text(path: &Path) -> String {
+    path.to_string_lossy().into_owned()
+}
+
+impl Record {
+    /// Reads the folders of `search_path` and of `LD_LIBRARY_PATH`, and those that their ROCm libraries lead to.
+    pub(crate) fn of(disk: &Disk, search_path: &SearchPath, variable: &[String]) -> Self {
+        let mut record = Self {
+            search_path: search_path.clone(),
+            ..Self::default()
+        };
+        for folder in OUTLINED {
+            let Some(folder) = record.walk(disk, Path::new(folder)) else {
+                continue;
+            };
+            for name in disk.files.list(&folder) {
+                let path = folder.join(name);
+                if disk.files.is_dir(&path) {
+                    record.walk(disk, &path);
+                }
+            }
+            record.outlined.insert(text(&folder));
+        }
+
+        let mut waiting: Vec<_> = variable.iter().map(PathBuf::from).collect();
+        waiting.extend(
+            search_path
+                .configured
+                .iter()
+                .chain(&search_path.rocm)
+                .cloned(),
+        );
+        // Each library that is not known to matter yet: its folder, its name and its file.
+        let mut others: Vec<(PathBuf, String, Arc<Loadable>)> = Vec::new();
+        let mut kept_names = HashSet::new();
+        loop {
+            for folder in waiting.drain(..).filter(|it| it.has_root()) {
+                if let Some(folder) = record.walk(disk, &folder)
+                    && record.folders.len() < MOST_FOLDERS
+                    && !record.folders.contains_key(&text(&folder))
+                {
+                    record.folders.insert(text(&folder), Libraries::default());
+                    let names = disk
+                        .files
+                        .list(&folder)
+                        .into_iter()
+                        .flat_map(OsString::into_string);
+                    for name in names.filter(|it| it.contains(".so") || names::is_library(it)) {
+                        let file = disk.file(&folder, &name);
+                        others.extend(file.map(|it| (folder.clone(), name, disk.read(&it))));
+                    }
+                }
+            }
+            let matters = |(_, name, file): &mut (PathBuf, String, Arc<Loadable>)| {
+                let (member, mut needs) = (&file.member, file.member.needs.iter());
+                Library::of(name).is_some()
+                    || member.damage.is_some()
+                    || member.kpack.is_some()
+                    || !member.code.is_empty()
+                    || needs
+                        .any(|it| kept_names.contains(&it.name) || Library::of(&it.name).is_some())
+            };
+            let kept: Vec<_> = others.extract_if(.., matters).collect();
+            if kept.is_empty() {
+                break;
+            }
+            for (folder, name, file) in kept {
+                let run_paths = file.member.rpath.iter().chain(&file.member.runpath);
+                waiting.extend(
+                    run_paths
+                        .take(256)
+                        .map(|it| search_path::expand(it, &folder).0),
+                );
+                let archives = file.archives.iter().map(|it| disk.read(Path::new(it)));
+                for file in archives.chain([file.clone()]) {
+                    let stored = record.files.entry(file.member.path.clone());
+                    stored.or_insert_with(|| StoredFile::of(&file));
+                }
+                let libraries = record.folders.entry(text(&folder)).or_default();
+                libraries
+                    .recorded
+                    .insert(name.clone(), file.member.path.clone());
+                kept_names.extend(file.member.damage.is_none().then_some(name));
+            }
+        }
+        for (folder, name, _) in others {
+            record
+                .folders
+                .entry(text(&folder))
+                .or_default()
+                .others
+                .insert(name);
+        }
+        record
+    }
+
+    /// Follows the way to a folder on the disk, and records each step.
+    fn walk(&mut self, disk: &Disk, folder: &Path) -> Option<PathBuf> {
+        let paths = RefCell::new(&mut self.paths);
+        let step = |path: &Path| {
+            let entry = disk.files.entry(path);
+            let step = match &entry {
+                Some(Entry::Directory) => Step::Folder,
+                Some(Entry::Link(target)) => Step::Link(text(target)),
+                _ => Step::Absent,
+            };
+            paths.borrow_mut().insert(text(path), step);
+            entry
+        };
+        real(&Steps(step), folder, &Entry::Directory)
+    }
+
+    /// Applies `rewrite` to every path, as any of them could hold a person's or a host's name.
+    pub(crate) fn rewrite_paths(&mut self, rewrite: &dyn Fn(&str) -> String) {
+        let rewrite = |path: &str| text(&search_path::rooted(&rewrite(path)));
+        let apply = |path: &mut String| *path = rewrite(path);
+        for folder in self
+            .search_path
+            .configured
+            .iter_mut()
+            .chain(&mut self.search_path.rocm)
+        {
+            *folder = rewrite(&text(folder)).into();
+        }
+        // A subfolder under another name would pass for absent.
+        for path in self.paths.keys().filter(|it| rewrite(it) != **it) {
+            self.outlined
+                .remove(&text(Path::new(path).parent().unwrap_or(Path::new(""))));
+        }
+        self.outlined = self.outlined.iter().map(|it| rewrite(it)).collect();
+        for step in self.paths.values_mut() {
+            if let Step::Link(target) = step {
+                apply(target);
+            }
+        }
+        for libraries in self.folders.values_mut() {
+            libraries.recorded.values_mut().for_each(apply);
+            libraries.others.retain(|name| rewrite(name) == *name);
+        }
+        self.files
+            .values_mut()
+            .flat_map(StoredFile::paths)
+            .for_each(apply);
+        fn rekey<T>(map: &mut BTreeMap<String, T>, rewrite: impl Fn(&str) -> String) {
+            let entries = std::mem::take(map).into_iter();
+            map.extend(entries.map(|(path, value)| (rewrite(&path), value)));
+        }
+        rekey(&mut self.paths, rewrite);
+        rekey(&mut self.folders, rewrite);
+        rekey(&mut self.files, rewrite);
+    }
+}
+
+impl Tree for Record {
+    fn folder(&self, path: &Path) -> Place {
+        let unseen = RefCell::new(None);
+        let step = |path: &Path| match self.paths.get(&text(path)) {
+            Some(Step::Folder) => Some(Entry::Directory),
+            Some(Step::Link(target)) => Some(Entry::Link(target.into())),
+            Some(Step::Absent) => None,
+            None => {
+                let parent = path
+                    .parent()
+                    .filter(|it| !self.outlined.contains(&text(it)));
+                unseen.replace(parent.map(Path::to_owned));
+                None
+            }
+        };
+        let reached = match real(&Steps(step), path, &Entry::Directory) {
+            Some(folder) if self.folders.contains_key(&text(&folder)) => return Place::At(folder),
+            Some(folder) => Some(folder),
+            None => unseen.take(),
+        };
+        // The other folders of a ROCm in `/opt` hold at most links to the libraries that are recorded.
+        let root = self.search_path.rocm.first().and_then(|it| it.parent());
+        let root = root.filter(|it| text(it).starts_with("/opt/rocm"));
+        match reached {
+            Some(folder) if !root.is_some_and(|root| folder.starts_with(root)) => Place::Unseen,
+            _ => Place::Absent,
+        }
+    }
+
+    fn file(&self, folder: &Path, name: &str) -> Option<PathBuf> {
+        // A needed name may be a path.
+        let path = folder.join(name);
+        let Place::At(folder) = self.folder(path.parent()?) else {
+            return None;
+        };
+        let (libraries, name) = (self.folders.get(&text(&folder))?, names::file_name(name));
+        let recorded = libraries.recorded.get(name).map(PathBuf::from);
+        recorded.or_else(|| libraries.others.contains(name).then(|| folder.join(name)))
+    }
+
+    fn read(&self, file: &Path) -> Arc<Loadable> {
+        match self.files.get(&text(file)) {
+            Some(stored) => Arc::new(stored.loadable(file)),
+            None => Loadable::named(file, None),
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! One file of a machine, as a snapshot holds it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use gfx_arch::Processor;
+use rocm_version::RocmVersion;
+use rocmkit_compat::knowledge::Library;
+use rocmkit_compat::{
+    CodeRole, GpuCode, KernelFolder, KpackLookup, MemberKind, Need, Os, Platform,
+};
+use serde::{Deserialize, Serialize};
+
+use super::tree::Loadable;
+use crate::{kernel_folder, names};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub(super) struct StoredFile {
+    /// Why it could not be read.
+    damage: Option<String>,
+    /// Its SONAME, if it has one, and its file name.
+    names: Vec<String>,
+    /// `null` for a file of GPU code alone.
+    cpu: Option<String>,
+    glibc: Option<(u16, u16)>,
+    #[cfg_attr(feature = "schemars", schemars(with = "Option<String>"))]
+    rocm: Option<RocmVersion>,
+    /// Each library that it needs, in order, with the `hip_X.Y` symbol versions needed of it.
+    needs: Vec<(String, Vec<String>)>,
+    rpath: Vec<String>,
+    runpath: Vec<String>,
+    hip_symbol_versions: Vec<String>,
+    /// Its GPU code. The entries of a kpack archive that are alike stand once, with their keys.
+    code: Vec<(GpuCode, Vec<String>)>,
+    /// The keys of its bundles in kpack archives, where it looks for those, and those that are there.
+    kpack_keys: Vec<String>,
+    kpack_paths: Vec<String>,
+    archives: Vec<String>,
+    /// The processors that each of its kernel folders serves.
+    kernel_folders: Vec<(String, BTreeSet<String>)>,
+}
+
+impl StoredFile {
+    pub(super) fn of(file: &Loadable) -> Self {
+        let member = file.member.clone();
+        let mut code: BTreeMap<GpuCode, Vec<String>> = BTreeMap::new();
+        for mut container in member.code {
+            let key = match &mut container.role {
+                CodeRole::Kpack(key) => Some(std::mem::take(key)),
+                _ => None,
+            };
+            code.entry(container).or_default().extend(key);
+        }
+        let (platform, kpack) = (member.platform.as_ref(), member.kpack.unwrap_or_default());
+        let folder = |it: &KernelFolder| {
+            (
+                it.path.clone(),
+                it.processors.iter().map(Processor::to_string).collect(),
+            )
+        };
+        Self {
+            damage: member.damage,
+            names: member.names,
+            cpu: platform.and_then(Platform::cpu).map(str::to_owned),
+            glibc: platform.and_then(Platform::glibc),
+            rocm: member.rocm_install.flatten(),
+            needs: member
+                .needs
+                .into_iter()
+                .map(|it| (it.name, it.hip_symbol_versions))
+                .collect(),
+            rpath: member.rpath,
+            runpath: member.runpath,
+            hip_symbol_versions: member.hip_symbol_versions,
+            code: code.into_iter().collect(),
+            kpack_keys: kpack.keys,
+            kpack_paths: kpack.paths,
+            archives: file.archives.clone(),
+            kernel_folders: file.kernel_folders.iter().map(folder).collect(),
+        }
+    }
+
+    pub(super) fn loadable(&self, path: &Path) -> Loadable {
+        let mut file = Loadable::clone(&Loadable::named(path, self.damage.clone()));
+        let member = &mut file.member;
+        if !self.names.is_empty() {
+            member.names.clone_from(&self.names);
+        }
+        member.platform = self.cpu.as_ref().map(|cpu| {
+            let is_dll = member.path.to_ascii_lowercase().ends_with(".dll");
+            let platform =
+                Platform::new(if is_dll { Os::Windows } else { Os::Linux }).with_cpu(cpu);
+            self.glibc
+                .iter()
+                .fold(platform, |it, glibc| it.with_glibc(glibc.0, glibc.1))
+        });
+        if self.cpu.is_none() && !self.code.is_empty() {
+            member.kind = MemberKind::GpuCode;
+        }
+        member.rocm_install = Library::of(&member.path).map(|_| self.rocm);
+        for (name, versions) in &self.needs {
+            let mut need = Need::new(name);
+            need.hip_symbol_versions.clone_from(versions);
+            member.needs.push(need);
+        }
+        (member.rpath, member.runpath) = (self.rpath.clone(), self.runpath.clone());
+        member
+            .hip_symbol_versions
+            .clone_from(&self.hip_symbol_versions);
+        for (code, keys) in &self.code {
+            member.code.extend(keys.is_empty().then(|| code.clone()));
+            for key in keys {
+                let mut entry = code.clone();
+                entry.role = CodeRole::Kpack(key.clone());
+                member.code.push(entry);
+            }
+        }
+        if !self.kpack_paths.is_empty() {
+            let lookup = member.kpack.insert(KpackLookup::default());
+            (lookup.keys, lookup.paths) = (self.kpack_keys.clone(), self.kpack_paths.clone());
+        }
+        if let Some((component, _)) = kernel_folder::owner(member) {
+            for (folder, processors) in &self.kernel_folders {
+                let base = names::parent(&member.path).to_owned();
+                let mut kernels = KernelFolder::new(component, folder.clone(), Some(base));
+                kernels.processors = processors
+                    .iter()
+                    .filter_map(|it| Processor::new(it))
+                    .collect();
+                file.kernel_folders.push(kernels);
+            }
+        }
+        file.archives.clone_from(&self.archives);
+        file
+    }
+
+    /// Every path in it.
+    pub(super) fn paths(&mut self) -> impl Iterator<Item = &mut String> {
+        let lists = [
+            &mut self.rpath,
+            &mut self.runpath,
+            &mut self.kpack_paths,
+            &mut self.archives,
+        ];
+        let folders = self.kernel_folders.iter_mut().map(|it| &mut it.0);
+        lists.into_iter().flatten().chain(folders)
+    }
+}
