@@ -184,7 +184,6 @@ impl Crate {
 const KNOWN: &[(&str, &str)] = &[
     ("cli", "commands::selftest::child commands::selftest::findings commands::selftest::options commands::selftest::report commands::selftest::worker"),
     ("cli", "crate commands commands::completions commands::man_pages"),
-    ("compat", "check::alternatives check::case check::report check::runtime check::world"),
     ("compat", "doctor doctor::access doctor::driver doctor::installs doctor::overrides doctor::pcie doctor::support doctor::visibility"),
     ("gfx-arch", "data data::architectures data::targets facts processor version"),
     ("gfx-arch", "data::overrides overrides"),
@@ -197,7 +196,6 @@ const KNOWN: &[(&str, &str)] = &[
     ("lint", "hip::file hip::includes"),
     ("rocm-version", "hip release releases"),
     ("rocm-version", "parse parse::fields parse::labelled parse::number"),
-    ("scan", "artifact artifact::loader inventory"),
     ("scan", "machine machine::privacy machine::snapshot machine::software"),
     ("scan", "read read::budget read::deb read::folder read::origin read::record read::sniff read::tar read::zip scanner"),
     ("sim", "code counters instructions instructions::control instructions::cross_lane instructions::global instructions::lds instructions::matrix instructions::scalar instructions::scalar_memory instructions::vector instructions::vector::packed instructions::vector::step loops memory"),

@@ -41,7 +41,7 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
             .any(|name| it.file.starts_with(name))
     })?;
     // Built together, the two share their dependencies' features.
-    cmd!(sh, "cargo build --quiet --release --package rocmkit --package rocmkit-scan --bins --example inflate").run()?;
+    cmd!(sh, "cargo build --quiet --release --package rocmkit --package rocmkit-scan --bins --example inflate --example fleet").run()?;
     let release = crate::target_dir(sh).join("release");
     let (rocmkit, inflate) = (release.join("rocmkit"), release.join("examples/inflate"));
     let scratch = testkit::cache().join("bench");
@@ -149,7 +149,58 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
         "gfx942",
         None,
         &mut [("zstd -d", decompress, 1.5)],
-    )
+    )?;
+    let inputs = [
+        ("jax-rocm7-pjrt", &jax),
+        ("cupy-rocm-7-0", &cupy),
+        ("100,000 files", &environment),
+    ];
+    fleet(sh, &release, &scratch, &inputs)
+}
+
+/// One reading judged on 1,000 machines, beside the same on one.
+///
+/// Each machine is a snapshot of this one, with its system's libraries, and the fixtures as its ROCm.
+fn fleet(sh: &Shell, release: &Path, scratch: &Path, inputs: &[(&str, &PathBuf)]) -> Result<()> {
+    let (rocm, snapshot) = (scratch.join("rocm"), scratch.join("node.json"));
+    sh.write_file(rocm.join(".info/version"), "7.2.0")?;
+    sh.write_file(
+        rocm.join("lib/rocblas/library/TensileLibrary_lazy_gfx942.dat"),
+        "",
+    )?;
+    for name in [
+        "libamdhip64.so.7",
+        "libhipblas.so.3",
+        "libhipblaslt.so.1",
+        "librocblas.so.5",
+    ] {
+        sh.copy_file(testkit::fixture(name), rocm.join("lib"))?;
+    }
+    let json = cmd!(sh, "{release}/rocmkit snapshot")
+        .env("ROCM_PATH", &rocm)
+        .quiet()
+        .read()?;
+    sh.write_file(&snapshot, json)?;
+    let program = &release.join("examples/fleet");
+    for (name, input) in inputs {
+        let mut commands = ["1000", "1"].map(|count| {
+            let mut command = Command::new(program);
+            command.args([input, &snapshot]).arg(count);
+            command
+        });
+        let times = in_turns(
+            &mut Vec::from_iter(commands.iter_mut().map(|it| (it, 0))),
+            3,
+        )?;
+        let (ratio, peak) = (times[0] / times[1], peak_mib(sh, &commands[0])?);
+        println!(
+            "| {name} | 1,000 machines | {:.1} ms | {peak:.0} MiB | one machine | {:.0} ms | {ratio:.2}× its time | 20.00× its time: {} |",
+            times[0] * 1e3,
+            times[1] * 1e3,
+            goal(ratio <= 20.0)
+        );
+    }
+    Ok(())
 }
 
 /// A venv with the torch fixture and 100,000 small files, of which a fifth are not source text

@@ -293,6 +293,7 @@ mod needs_jsonschema {
 
     /// Makes the schema refuse the fields that it does not describe.
     fn close(schema: &mut Value) {
+        schema.as_array_mut().into_iter().flatten().for_each(close);
         if let Some(object) = schema.as_object_mut() {
             object.values_mut().for_each(close);
             if object.contains_key("properties") {

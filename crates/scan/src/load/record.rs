@@ -198,8 +198,16 @@ impl Record {
         {
             *folder = rewrite(&text(folder)).into();
         }
-        // A subfolder under another name would pass for absent.
-        for path in self.paths.keys().filter(|it| rewrite(it) != **it) {
+        // A subfolder under another name would pass for absent. `/root` names nobody, and keeps its own too.
+        let root = self
+            .paths
+            .get_key_value("/root")
+            .map(|(path, step)| (path.clone(), step.clone()));
+        for path in self
+            .paths
+            .keys()
+            .filter(|it| rewrite(it) != **it && *it != "/root")
+        {
             self.outlined
                 .remove(&text(Path::new(path).parent().unwrap_or(Path::new(""))));
         }
@@ -222,6 +230,8 @@ impl Record {
             map.extend(entries.map(|(path, value)| (rewrite(&path), value)));
         }
         rekey(&mut self.paths, rewrite);
+        self.paths
+            .extend(root.filter(|(_, step)| *step == Step::Folder));
         rekey(&mut self.folders, rewrite);
         rekey(&mut self.files, rewrite);
     }

@@ -46,6 +46,22 @@ fn a_snapshot_of_schema_1_opens_whole() {
     }
 }
 
+/// The first has a summary of each library, and the second a record for the loader too.
+#[test]
+fn snapshots_with_libraries_open_whole() {
+    for name in ["snapshot-1-contents.json", "snapshot-1-loader.json"] {
+        let again = among_saved(&format!("snapshot --machine {name}")).json();
+        assert!(holds(&again, &serde_json::from_str(&saved(name)).unwrap()));
+        // Its hipBLAS is a copy of `plain.so`, which has no code for gfx1030.
+        for (gpu, verdict) in [("gfx1100", "yes"), ("gfx1030", "no no-code-in-rocm")] {
+            let run = among_saved(&format!(
+                "check --json ../built/rpath.so --machine {name} --gpu {gpu}"
+            ));
+            assert_eq!(run.verdict(), verdict, "{name}");
+        }
+    }
+}
+
 #[test]
 fn a_config_of_version_1_opens_whole() {
     for (list, expected) in [
