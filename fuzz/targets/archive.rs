@@ -8,8 +8,8 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use flate2::{Compression, write::GzEncoder};
-use rocmkit_compat::{ArtifactKind, Machine, Verdict, check};
-use rocmkit_scan::{Inventory, Scanner};
+use rocmkit_compat::{ArtifactKind, Machine, Verdict};
+use rocmkit_scan::{Checker, Inventory, Scanner};
 
 static FILE: LazyLock<PathBuf> = LazyLock::new(|| rocmkit_fuzz::scratch().join("input"));
 static MACHINE: LazyLock<Machine> = LazyLock::new(|| rocmkit_fuzz::machine("gfx942", "7.2"));
@@ -39,7 +39,9 @@ libfuzzer_sys::fuzz_target!(init: rocmkit_fuzz::use_one_thread(), |data: &[u8]| 
         return;
     }
     let is_whole = inventory.unreadable().is_empty();
-    let report = check(&[inventory.to_artifact(&MACHINE, None)], &MACHINE);
+    let report = Checker::new()
+        .with_inventories([inventory.clone()])
+        .judge(&MACHINE);
     assert!(is_whole || report.verdict() != Verdict::Yes);
 
     // A compressed tar is read by other code, in one pass.

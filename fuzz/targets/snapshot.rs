@@ -5,17 +5,18 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use rocmkit_compat::{Artifact, Machine, check, doctor};
-use rocmkit_scan::Scanner;
+use rocmkit_compat::doctor;
+use rocmkit_scan::Checker;
 use rocmkit_scan::machine::Snapshot;
 use rocmkit_smi::{BackendKind, Recording, Sensor, Smi};
 
-static WHEEL: LazyLock<[Artifact; 1]> = LazyLock::new(|| {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("../fixtures/built/sample-1.0-py3-none-linux_x86_64.whl");
-    let inventory = Scanner::new().scan(path);
-    assert!(inventory.unreadable().is_empty());
-    [inventory.to_artifact(&Machine::default(), None)]
+static SOFTWARE: LazyLock<Checker> = LazyLock::new(|| {
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/built");
+    // In memory, so that only the snapshot supplies its libraries.
+    let library = std::fs::read(fixtures.join("runpath.so")).unwrap();
+    Checker::new()
+        .with_paths([fixtures.join("sample-1.0-py3-none-linux_x86_64.whl")])
+        .with_source("runpath.so", &library, library.len() as u64)
 });
 
 /// Takes the readings that `doctor` has no use for.
@@ -51,10 +52,10 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let survey = snapshot.survey();
     let machine = survey.machine();
     rocmkit_fuzz::assert_printable(doctor::examine(&machine).findings(), 0);
-    let report = check(&*WHEEL, &machine);
+    let report = SOFTWARE.judge(&machine);
     rocmkit_fuzz::assert_printable(report.findings(), 0);
 
     // A snapshot of the replayed machine is of the same machine.
     let again = survey.snapshot().survey().machine();
-    assert_eq!(check(&*WHEEL, &again).verdict(), report.verdict());
+    assert_eq!(SOFTWARE.judge(&again).verdict(), report.verdict());
 });

@@ -192,6 +192,8 @@ pub struct Trail {
     pub is_machines_rocm: bool,
     /// Whether the ROCm in use has the file, but nothing leads the loader there.
     pub is_off_path: bool,
+    /// Whether a run path from `$ORIGIN` led to it, so that the two files were shipped together.
+    pub is_from_origin: bool,
 }
 
 impl Need {

@@ -3,22 +3,17 @@
 //! `cargo run --example check_wheel -- kernels-1.0-py3-none-linux_x86_64.whl`
 #![allow(clippy::print_stdout)]
 
-use rocmkit_scan::Scanner;
-use rocmkit_scan::rocmkit_compat::gfx_arch::Gpu;
+use rocmkit_scan::rocmkit_compat::Verdict;
 use rocmkit_scan::rocmkit_compat::knowledge::describe_lines;
-use rocmkit_scan::rocmkit_compat::{self as compat, Machine, Verdict};
+use rocmkit_scan::{Checker, MachineSpec};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let path = std::env::args_os().nth(1);
-    let inventory = Scanner::new().scan(path.ok_or("usage: check_wheel WHEEL")?);
-    if let Some(unreadable) = inventory.unreadable().first() {
-        return Err(unreadable.to_string().into());
-    }
+    let checker = Checker::new().with_paths([path.ok_or("usage: check_wheel WHEEL")?]);
 
     // The wheel is read once, and judged for each GPU.
     for gpu in ["MI300X", "RX 7900 XTX", "RX 9070 XT"] {
-        let machine = Machine::default().with_devices([gpu.parse::<Gpu>()?]);
-        let report = compat::check(&[inventory.to_artifact(&machine, None)], &machine);
+        let report = checker.judge(&MachineSpec::default().with_gpus([gpu.parse()?]).read()?);
         let detail = match (report.verdict(), report.findings().first()) {
             (Verdict::Yes, _) => format!("with ROCm {}", describe_lines(report.rocm_releases())),
             // A message quotes names from the wheel, which must not act on the terminal.

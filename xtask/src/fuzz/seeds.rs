@@ -107,7 +107,7 @@ pub(super) fn dictionary(target: Target) -> Result<String> {
         Target::GpuMetrics => &["smi/src/metrics.rs"],
         Target::Lint => &["lint/src"],
         Target::Log => &["explain/src"],
-        Target::Snapshot => &["smi/src", "scan/src/machine"],
+        Target::Snapshot => &["smi/src", "scan/src/machine", "scan/src/load"],
         Target::Targets => &["gfx-arch/src", "knowledge/src/targets"],
         Target::Version => &["rocm-version/src"],
     })?;
@@ -203,5 +203,10 @@ fn snapshots() -> Result<Vec<Vec<u8>>> {
         .map(snapshot)
         .into_iter()
         .collect::<Result<Vec<_>>>()?
-        .concat())
+        .concat()
+        .into_iter()
+        .chain(std::fs::read(
+            testkit::root().join("fixtures/released/snapshot-1-loader.json"),
+        ))
+        .collect())
 }

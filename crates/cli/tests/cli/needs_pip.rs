@@ -173,12 +173,12 @@ venv.create('venv', symlinks=True)
     }
 
     /// Runs the line that `command` prints, and returns what is installed then.
-    /// `check` must refuse the venv before, and both it and pip must accept the venv afterwards.
+    /// `check` must not accept the venv before, and both it and pip must accept the venv afterwards.
     #[track_caller]
     fn follow(&self, command: &str, gpu: &str) -> String {
         let machine = format!("--gpu {gpu} --rocm 10.2");
         let verdict = || self.0.verdict(&format!("venv {machine}"));
-        assert!(verdict().starts_with("no "), "{}", verdict());
+        assert_ne!(verdict(), "yes");
         let run = self.0.run(&format!("{command} {machine} --json"));
         let finding = &run.json()["findings"][0];
         let texts = finding["evidence"]
@@ -329,6 +329,48 @@ fn jax_and_its_plugin_are_replaced_together() {
         assert_eq!(
             site.follow(command, "gfx1030"),
             "jax-0.12.1 jax_rocm10_plugin-0.12.1.post1 rocm-10.2.0"
+        );
+    }
+}
+
+#[test]
+fn a_torchvision_for_another_torch_is_replaced_with_it() {
+    let site = Site::new();
+    site.bundled_torch("old", "2.8.0+rocm7.2", "0.23.0");
+    site.install("old", ALL);
+    site.pip(&format!(
+        "pip install --no-deps --upgrade torchvision --index-url {}",
+        site.url("pytorch")
+    ));
+    assert_eq!(site.follow("check venv", "gfx1100"), PYTORCHS);
+}
+
+#[test]
+fn the_other_half_of_a_plugin_is_installed_in_the_pinned_version() {
+    for others in ["jax-rocm7-pjrt==0.9.1", ""] {
+        let site = Site::new();
+        let code = |name| [(name, fixture("plain.so"))];
+        for version in ["0.9.1", "0.12.0", "0.12.1"] {
+            site.wheel(
+                "pypi",
+                "jax-rocm7-pjrt",
+                version,
+                &[],
+                &code("jax_plugins/p.so"),
+            );
+        }
+        let pin = ["jax-rocm7-pjrt==0.12.0".to_owned()];
+        site.wheel(
+            "pypi",
+            "jax-rocm7-plugin",
+            "0.12.0",
+            &pin,
+            &code("jax_rocm7_plugin/k.so"),
+        );
+        site.install("pypi", &format!("--no-deps jax-rocm7-plugin {others}"));
+        assert_eq!(
+            site.follow("check venv", "gfx1100"),
+            "jax_rocm7_pjrt-0.12.0 jax_rocm7_plugin-0.12.0"
         );
     }
 }

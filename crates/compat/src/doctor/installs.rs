@@ -92,7 +92,10 @@ fn damage(install: &InstalledRocm, report: &mut Report) {
     let Some(first) = install.unreadable.first() else {
         return;
     };
-    let message = format!("the HIP runtime in {} cannot be loaded", install.root);
+    let is_rocblas =
+        crate::knowledge::Library::of(&first.path).is_some_and(|it| it.reaches_rocblas());
+    let what = if is_rocblas { "rocBLAS" } else { "HIP runtime" };
+    let message = format!("the {what} in {} cannot be loaded", install.root);
     let finding = Finding::error(codes::UNREADABLE, message).with_path(&first.path);
     let causes = install.unreadable.iter().map(ToString::to_string);
     report.add(

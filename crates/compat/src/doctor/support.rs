@@ -166,7 +166,7 @@ fn rocblas_fix(machine: &Machine, device: &Device, target: TargetId) -> String {
         let in_use = machine.rocm_setup().and_then(|it| it.installs.first());
         return match in_use.is_some_and(|install| install.kind == "pip") {
             true => format!(
-                "from the index that ROCm came from: pip install rocm-sdk-device-{processor}"
+                "from the index that ROCm came from: pip install \"rocm[device-{processor}]\""
             ),
             false => format!(
                 "AMD's build of this release has them: reinstall rocBLAS with its files for {processor} {see}"

@@ -318,7 +318,7 @@ pub struct InstalledRocm {
     pub rocblas: Option<BTreeSet<Processor>>,
     /// The same for hipBLASLt.
     pub hipblaslt: Option<BTreeSet<Processor>>,
-    /// Why its HIP runtime cannot be loaded: it, or a library that it needs, is damaged or incomplete.
+    /// Why its HIP runtime or its rocBLAS cannot be loaded: it, or a library that it needs, is damaged or incomplete.
     #[doc(hidden)]
     pub unreadable: Vec<Unreadable>,
 }

@@ -37,6 +37,8 @@ type Location = (Side, Rc<Path>);
 /// Why a folder is searched.
 #[derive(Clone, Copy, PartialEq)]
 enum Route {
+    /// A run path names it from `$ORIGIN`.
+    Origin,
     RunPath,
     /// The machine's variable or configuration names it.
     Configured,
@@ -259,7 +261,7 @@ impl Loader<'_> {
         let mut stops = Vec::new();
         for folder in folders.iter().take(256) {
             match search_path::expand(folder, &origin) {
-                (folder, true) => stops.extend(self.stop(side, &folder, Route::RunPath)),
+                (folder, true) => stops.extend(self.stop(side, &folder, Route::Origin)),
                 (folder, false) => stops.extend(self.absolute(&folder, Route::RunPath)),
             }
         }
@@ -393,7 +395,7 @@ impl Loader<'_> {
                 && member.is_outside
                 && folder.0 == Side::Machine
                 && *self.rocm != Rocm::Any
-                && (route != Route::RunPath
+                && (matches!(route, Route::Configured | Route::OffPath)
                     || asker_is_machines
                     || self.system.is_some_and(is_install));
             // The loader passes over a file for another CPU, and a replaced ROCm takes its files with it.
@@ -402,6 +404,7 @@ impl Loader<'_> {
                 continue;
             }
             (trail.is_machines_rocm, trail.is_off_path) = (is_machines, route == Route::OffPath);
+            trail.is_from_origin = route == Route::Origin;
             found = Some(match member.damage {
                 Some(_) => Found::Unreadable(index),
                 None => Found::Member(index),

@@ -36,7 +36,7 @@ pub(super) struct InstallFacts {
     libraries: Option<BTreeSet<String>>,
     /// What ROCm's own libraries among them hold, by name. One that could not be read is absent.
     library_contents: BTreeMap<String, Contents>,
-    /// Why its HIP runtime cannot be loaded: each file, and what is wrong with it.
+    /// Why its HIP runtime or its rocBLAS cannot be loaded: each file, and what is wrong with it.
     runtime_faults: Vec<(String, String)>,
     /// The symbol versions that its HIP runtime defines.
     hip_symbol_versions: Option<BTreeSet<String>>,
@@ -149,8 +149,8 @@ impl InstallFacts {
         }
     }
 
-    /// Notes what went wrong when its HIP runtime was `loaded`.
-    pub(super) fn note_runtime(&mut self, loaded: &Artifact) {
+    /// Notes what went wrong when its libraries were `loaded`.
+    pub(super) fn note_faults(&mut self, loaded: &Artifact) {
         let is_rocms = |it: &&Member| !it.is_outside || Library::of(&it.path).is_some();
         for member in loaded.members.iter().filter(is_rocms) {
             for need in &member.needs {

@@ -115,17 +115,22 @@ impl Source {
             search_path: search_path.clone(),
         };
         let mut software = Software::read(&files, is_host, &smi, &installs, variables);
-        if let Some(runtime) = in_use.and_then(|it| it.runtime()) {
-            let name = runtime.to_string_lossy().into_owned();
-            let loaded = load::probe(
-                [name],
-                &software.machine(),
-                &system(Reader::new().linkage_only()),
-            );
-            software
-                .in_use()
+        let machine = software.machine();
+        if let Some(install) = software.in_use() {
+            // The libraries that `doctor` speaks of.
+            let runtime = in_use
+                .and_then(|it| it.runtime())
+                .map(|it| it.to_string_lossy().into_owned());
+            let rocblas = install
+                .library_names()
                 .into_iter()
-                .for_each(|it| it.note_runtime(&loaded));
+                .find(|it| it.starts_with("librocblas.so."));
+            let names = runtime.into_iter().chain(rocblas);
+            install.note_faults(&load::probe(
+                names,
+                &machine,
+                &system(Reader::new().linkage_only()),
+            ));
         }
         Ok(MachineFacts {
             smi: Some(smi),

@@ -137,6 +137,17 @@ fn a_damaged_hip_fails_check_and_doctor() {
 
 #[test]
 #[ignore = "needs clang"]
+fn a_damaged_rocblas_fails_doctor_and_only_what_loads_it() {
+    let lab = Lab::new();
+    lab.sh("lib app.so navi.o; lib blas.so navi.o $F/librocblas.so.5; cp $F/v6.hsaco .; truncate -s 300 $R/librocblas.so.5");
+    lab.is("blas.so", "host", "unknown")
+        .is("app.so", "host", "yes")
+        .is("v6.hsaco", "host", "yes");
+    assert_eq!(lab.0.run("doctor --root host").code, 1);
+}
+
+#[test]
+#[ignore = "needs clang"]
 fn a_system_library_with_gpu_code_counts() {
     Lab::new()
         .sh("lib host/usr/lib/libkernels.so cdna.o; lib app.so host/usr/lib/libkernels.so")

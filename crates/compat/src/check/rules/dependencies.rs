@@ -151,7 +151,13 @@ fn pin(at: &Evaluation, id: PackageId, name: &str, versions: &str) -> Option<Ent
             owner.name()
         ))
     } else {
-        finding.with_fix(format!("pip install {}", shell_word(&wanted)))
+        let hint = format!(
+            "add the --index-url that {} came from, if that is not PyPI",
+            owner.name()
+        );
+        finding
+            .with_evidence(hint)
+            .with_fix(format!("pip install {}", shell_word(&wanted)))
     };
     Some(Entry::unknown(id, finding))
 }

@@ -159,6 +159,11 @@ impl<'a> RuntimeRequirements<'a> {
         let came_with_it = |node: &Node| match (own, at.rocm) {
             (Some(own), _) => {
                 own.package == package && !own.member.is_outside
+                    || node.edges.iter().any(|it| {
+                        it.is_hip_runtime()
+                            && it.provider == runtime.node
+                            && it.need.trail.is_from_origin
+                    })
                     || node.member.rocm_install.is_some()
                         && node.member.rocm_install == own.member.rocm_install
             }

@@ -8,6 +8,7 @@ use crate::check::codes;
 use crate::check::evaluation::{Doubt, Evaluation, Group, Process};
 use crate::check::graph::Node;
 use crate::check::outcome::{Entry, Evidence};
+use crate::knowledge::Library;
 use crate::paths::parent;
 use crate::shell::shell_word;
 use crate::{ArtifactKind, Finding, Found, Os, Rocm, Unreadable, words};
@@ -149,7 +150,9 @@ pub(super) fn unreadable(process: &Process) -> Vec<Unreadable> {
         && process.nodes().any(Node::has_code)
         && !process.edges().any(|it| it.is_hip_runtime())
     {
-        files.extend_from_slice(&install.unreadable);
+        let is_hips =
+            |it: &&Unreadable| !Library::of(&it.path).is_some_and(Library::reaches_rocblas);
+        files.extend(install.unreadable.iter().filter(is_hips).cloned());
     }
     files
 }
