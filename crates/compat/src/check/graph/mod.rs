@@ -99,6 +99,10 @@ impl Node<'_> {
         self.library.is_some() || self.member.rocm_install.is_some()
     }
 
+    pub(super) fn is_pips_rocm(&self) -> bool {
+        self.member.path.contains("_rocm_sdk_")
+    }
+
     pub(super) fn has_code(&self) -> bool {
         !self.member.code.is_empty() || self.member.kpack.is_some()
     }

@@ -15,10 +15,6 @@ fn is_torch_library(name: &str) -> bool {
         .any(|start| name.starts_with(start))
 }
 
-fn is_pips_rocm(node: &Node) -> bool {
-    node.member.path.contains("_rocm_sdk_")
-}
-
 impl<'a> LinkGraph<'a> {
     /// Gives each need its provider. The nodes from `first_summary` on stand for the install's libraries.
     pub(super) fn link(&mut self, first_summary: NodeId) {
@@ -39,7 +35,7 @@ impl<'a> LinkGraph<'a> {
         let has_pips_rocm = self
             .nodes
             .iter()
-            .any(|it| is_pips_rocm(it) && !it.member.is_outside);
+            .any(|it| it.is_pips_rocm() && !it.member.is_outside);
         let mut copies = HashMap::new();
         let mut id = 0;
         while id < self.nodes.len() {
@@ -135,7 +131,7 @@ impl<'a> LinkGraph<'a> {
         let is_inside = searched.is_some_and(|it| !self.nodes[it].member.is_outside);
         let is_torchs_own = is_inside && Some(node.package) == node.torch;
         let preloaded = find(&|it| Some(it.package) == node.torch && !is_torchs_own)
-            .or_else(|| find(&|it| is_pips_rocm(it) && is_beside(it) && !is_inside));
+            .or_else(|| find(&|it| it.is_pips_rocm() && is_beside(it) && !is_inside));
         let is_settled = matches!(
             edge.found,
             Found::Member(_) | Found::Unreadable(_) | Found::Machine

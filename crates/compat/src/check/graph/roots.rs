@@ -89,9 +89,16 @@ impl LinkGraph<'_> {
         let mut chosen = BTreeSet::new();
         for (environment, mut ranks) in ranked {
             let (rank, ids) = ranks.pop_first().unwrap_or((Rank::Served, BTreeSet::new()));
-            let is_apart =
-                !is_image && !environment.is_empty() && !environment.contains("opt/rocm");
-            chosen.extend(ids.into_iter().filter(|_| is_apart || Some(rank) == first));
+            let is_apart = |id: &NodeId| {
+                let node = &self.nodes[*id];
+                !is_image
+                    && !environment.is_empty()
+                    && (node.member.rocm_install.is_none() || node.is_pips_rocm())
+            };
+            chosen.extend(
+                ids.into_iter()
+                    .filter(|id| is_apart(id) || Some(rank) == first),
+            );
         }
         let mut pools = BTreeMap::new();
         for id in chosen {

@@ -132,7 +132,7 @@ fn beside(
         Some(variable) => {
             format!("unset {variable}, or set it to a folder of kernels for {processor}")
         }
-        None if node.member.path.contains("_rocm_sdk_") => {
+        None if node.is_pips_rocm() => {
             format!("install rocm-sdk-device-{processor}, from the index that ROCm came from")
         }
         None => format!("install a build whose {component} has kernels for {processor}"),
