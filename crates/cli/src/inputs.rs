@@ -44,7 +44,9 @@ pub(crate) fn report<'a>(ui: &mut Ui, unreadable: impl IntoIterator<Item = &'a U
     let (names, all): (Vec<_>, Vec<_>) = unreadable
         .into_iter()
         .partition(|it| is_name_or_url(&it.path));
-    names.iter().for_each(|it| explain_name(ui, &it.path));
+    if !names.is_empty() {
+        explain_names(ui, &Vec::from_iter(names.iter().map(|it| it.path.as_str())));
+    }
     let shown = if ui.verbose() {
         all.len()
     } else {
@@ -73,14 +75,15 @@ fn is_name_or_url(path: &str) -> bool {
         && Path::new(path).symlink_metadata().is_err()
 }
 
-/// Says that `name` is no path, and gives this command line again with paths in its place.
-fn explain_name(ui: &mut Ui, name: &str) {
+/// Says that `names` are no paths, and gives this command line again with a path in their place.
+fn explain_names(ui: &mut Ui, names: &[&str]) {
     let with = |path: &str| {
         let words = env::args_os()
             .skip(1)
             .map(|it| it.to_string_lossy().into_owned());
+        let words = words.filter(|it| !names[1..].contains(&it.as_str()) || it == names[0]);
         let words = words.map(|it| {
-            if it == name {
+            if it == names[0] {
                 path.to_owned()
             } else {
                 shell_word(&it)
@@ -88,23 +91,25 @@ fn explain_name(ui: &mut Ui, name: &str) {
         });
         words.fold("rocmkit".to_owned(), |line, word| format!("{line} {word}"))
     };
-    if name.contains("://") {
-        ui.error(format_args!(
-            "{name} is a URL, and rocmkit reads only files"
-        ));
-    } else {
-        ui.error(format_args!(
-            "{name} looks like a package's name: there is no such file or folder"
-        ));
-        let active = ["VIRTUAL_ENV", "CONDA_PREFIX"]
-            .iter()
-            .find_map(|it| env::var(it).ok().filter(|it| !it.is_empty()));
+    for name in names {
+        match name.contains("://") {
+            true => ui.error(format_args!(
+                "{name} is a URL, and rocmkit reads only files"
+            )),
+            false => ui.error(format_args!(
+                "{name} looks like a package's name: there is no such file or folder"
+            )),
+        }
+    }
+    if !names.iter().all(|it| it.contains("://")) {
+        let variables = ["VIRTUAL_ENV", "CONDA_PREFIX"].iter();
+        let active = variables.flat_map(env::var).find(|it| !it.is_empty());
         let environment = active.map_or(SITE_PACKAGES.to_owned(), |it| shell_word(&it));
         ui.note(format_args!("if it is installed: {}", with(&environment)));
     }
+    let wanted = Vec::from_iter(names.iter().map(|it| shell_word(it))).join(" ");
     ui.note(format_args!(
-        "to fetch its wheel: pip download --no-deps -d wheels {} && {}",
-        shell_word(name),
+        "to fetch it: pip download --no-deps -d wheels {wanted} && {}",
         with("wheels")
     ));
 }

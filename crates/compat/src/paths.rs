@@ -11,6 +11,11 @@ pub(crate) fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(parent, _)| parent)
 }
 
+/// Whether `path` is `folder` or lies below it. The empty folder is the artifact's root.
+pub(crate) fn encloses(folder: &str, path: &str) -> bool {
+    std::path::Path::new(path).starts_with(folder)
+}
+
 impl KpackLookup {
     /// What stands for `@GFXARCH@`, if `path` is one of the archives that are looked for.
     pub(crate) fn target_in<'p>(&self, path: &'p str) -> Option<&'p str> {

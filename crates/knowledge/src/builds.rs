@@ -76,25 +76,26 @@ impl Build {
         parse_target(processor).is_some_and(|device| self.serves(device))
     }
 
-    fn serves(&self, device: TargetId) -> bool {
+    /// The same for a parsed target.
+    #[doc(hidden)]
+    pub fn serves(&self, device: TargetId) -> bool {
         let rocblas = || Component::Rocblas.covers_device(device, self.rocm, self.os);
         holds(self.processors, device.processor()) && (self.os == Os::Windows || rocblas().is_yes())
     }
 
     /// The command that installs it for `processor`, in the place of any other build.
     pub fn install_line(&self, processor: &str) -> String {
-        self.line(parse_target(processor).map(TargetId::processor), None)
+        self.replacing(
+            parse_target(processor).map(TargetId::processor).as_slice(),
+            None,
+        )
     }
 
-    /// The same in an environment that has the packages `installed`; `None` if they are not known.
+    /// The same for several GPUs, in an environment that has the packages `installed`; `None` if they are not known.
     #[doc(hidden)]
-    pub fn replacing(&self, target: TargetId, installed: Option<&[&str]>) -> String {
-        self.line(Some(target.processor()), installed)
-    }
-
-    fn line(&self, processor: Option<Processor>, installed: Option<&[&str]>) -> String {
+    pub fn replacing(&self, processors: &[Processor], installed: Option<&[&str]>) -> String {
         match &self.install {
-            Install::Pip(pip) => pip.line(processor, installed, |it| self.serves(it.into())),
+            Install::Pip(pip) => pip.line(processors, installed, |it| self.serves(it.into())),
             Install::Command(command) => (*command).to_owned(),
         }
     }

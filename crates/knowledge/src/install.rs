@@ -65,11 +65,11 @@ impl Pip {
         })
     }
 
-    /// The line for `processor`, and for the other GPUs that have a device package `installed`
+    /// The line for `processors`, and for the other GPUs that have a device package `installed`
     /// and that the build `covers`.
     pub(crate) fn line(
         &self,
-        processor: Option<Processor>,
+        processors: &[Processor],
         installed: Option<&[&str]>,
         covers: impl Fn(Processor) -> bool,
     ) -> String {
@@ -81,7 +81,7 @@ impl Pip {
         let wanted: Vec<_> = (self.packages.iter())
             .filter(|it| !it.is_optional || installed.is_none() || names.contains(&it.name.into()))
             .collect();
-        let mut devices = Vec::from_iter(processor);
+        let mut devices = processors.to_vec();
         let mut stale = Vec::new();
         for name in names.into_iter().filter(|name| self.is_displaced(name)) {
             // The extra replaces a device package, so the GPU that it serves keeps working.

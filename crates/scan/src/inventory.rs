@@ -178,6 +178,18 @@ impl Inventory {
             .collect()
     }
 
+    /// The conda environment in whose `lib/python3.x/site-packages` it lies.
+    pub(crate) fn conda_around(&self) -> Option<&Path> {
+        let site = self
+            .on_disk
+            .as_ref()?
+            .ancestors()
+            .find(|it| it.ends_with("site-packages"))?;
+        site.ancestors()
+            .nth(3)
+            .filter(|it| it.join("conda-meta").is_dir())
+    }
+
     /// A path of the listing, starting with the one given.
     pub(crate) fn given(&self, path: &str) -> String {
         let given = self.path.to_string_lossy();

@@ -44,12 +44,20 @@ pub fn processors<'a>(file_names: impl IntoIterator<Item = &'a str>) -> BTreeSet
 
 /// The processors that a folder of a tree serves. It is flat, or has a subfolder for each target.
 pub(crate) fn served(tree: &dyn FileTree, folder: &Path) -> BTreeSet<Processor> {
-    let mut names = tree.list(folder);
+    // An index that is a link may lead nowhere.
+    let list = |folder: &Path| {
+        let mut names = tree.list(folder);
+        names.retain(|it| {
+            it.to_str().and_then(index_processor).is_none() || tree.is_file(&folder.join(it))
+        });
+        names
+    };
+    let mut names = list(folder);
     let subfolders = names
         .iter()
         .filter(|it| it.as_encoded_bytes().starts_with(b"gfx"));
     names.extend(Vec::from_iter(
-        subfolders.flat_map(|it| tree.list(&folder.join(it))),
+        subfolders.flat_map(|it| list(&folder.join(it))),
     ));
     processors(names.iter().filter_map(|it| it.to_str()))
 }

@@ -78,6 +78,7 @@ pub(crate) fn treatment(path: &str) -> Treatment {
     let (name, folder) = (file_name(path), file_name(parent(path)));
     let is_metadata = match name {
         "METADATA" | "RECORD" | "direct_url.json" => folder.ends_with(".dist-info"),
+        "PKG-INFO" => folder.ends_with(".egg-info"),
         "version.py" => folder == "torch",
         "version" => matches!(folder, ".info" | "hip"),
         "hip_version.h"

@@ -11,15 +11,17 @@ const EVIDENCE_LINES: usize = 6;
 impl Ui {
     /// Prints findings with a blank line between them.
     pub(crate) fn findings<'a>(&mut self, findings: impl IntoIterator<Item = &'a Finding>) {
+        let mut last_fix = None;
         for (index, finding) in findings.into_iter().enumerate() {
             if index > 0 {
                 self.line("");
             }
-            self.finding(finding);
+            self.finding(finding, finding.fix() == last_fix);
+            last_fix = finding.fix();
         }
     }
 
-    fn finding(&mut self, finding: &Finding) {
+    fn finding(&mut self, finding: &Finding, repeats_fix: bool) {
         let style = match finding.severity() {
             Severity::Error => RED,
             Severity::Warning => YELLOW,
@@ -59,6 +61,12 @@ impl Ui {
             self.line(paint(DIM, format_args!("  source: {source}")));
         }
         if let Some(fix) = finding.fix() {
+            // A line to paste is printed once.
+            let fix = if repeats_fix && fix.starts_with("pip ") {
+                "the same as above"
+            } else {
+                fix
+            };
             self.line(format_args!("  {} {}", paint(GREEN, "fix:"), escape(fix)));
         }
         if let Some(stopgap) = finding.stopgap() {

@@ -374,3 +374,14 @@ fn the_other_half_of_a_plugin_is_installed_in_the_pinned_version() {
         );
     }
 }
+
+#[test]
+fn one_line_serves_every_card() {
+    let site = Site::new();
+    site.install("pytorch", "torch");
+    let installed = site.follow("check venv", "gfx1100,gfx1032");
+    assert!(
+        installed.contains("device_gfx1032") && installed.contains("device_gfx1100"),
+        "{installed}"
+    );
+}

@@ -208,17 +208,24 @@ pub(super) fn complete(
             .filter(|it| !it.is_empty())
             .or(file)
             .unwrap_or_default();
-        let is_first = entry.effect == Verdict::No && !advised.contains(&package);
-        if let Some(project) = Project::of_package(name).filter(|_| is_first) {
-            advised.push(package);
+        if let Some(project) = Project::of_package(name).filter(|_| entry.effect == Verdict::No) {
             let installed = owner.and_then(|it| graph.installed_with(it));
-            finding = advise::with_build(
-                finding,
+            let advised_too = advise::for_machine(
+                finding.clone(),
                 project,
                 target,
-                fitness::platform(machine).os(),
+                machine,
                 installed.as_deref(),
             );
+            // One build cures them all, and is described once.
+            finding = match advised.contains(&package) {
+                true => advised_too
+                    .fix()
+                    .into_iter()
+                    .fold(finding, Finding::with_fix),
+                false => advised_too,
+            };
+            advised.push(package);
         }
         entry.finding = finding;
     }

@@ -1,10 +1,12 @@
 //! What should be installed: a published build that covers the GPU, and the line that installs it.
 
+use std::collections::BTreeSet;
+
 use gfx_arch::TargetId;
 
 use crate::check::codes;
-use crate::knowledge::Project;
-use crate::{Code, Finding, Os};
+use crate::knowledge::{Build, Project};
+use crate::{Code, Device, Finding, Machine, Os, fitness, words};
 
 /// The findings that another build cures. For others, it comes second to a ROCm or a device package.
 const CURED: [Code; 5] = [
@@ -30,8 +32,45 @@ pub fn with_build(
     os: Os,
     installed: Option<&[&str]>,
 ) -> Finding {
-    let is_fix = CURED.iter().any(|it| it.name() == finding.code().name());
-    worded(finding, project, target, os, installed, is_fix)
+    let is_fix = is_cured(&finding);
+    worded(finding, project, &[target], os, installed, is_fix)
+}
+
+/// The same for a GPU of `machine`, with a build that serves its other cards too if there is one.
+pub(super) fn for_machine(
+    finding: Finding,
+    project: Project,
+    target: TargetId,
+    machine: &Machine,
+    installed: Option<&[&str]>,
+) -> Finding {
+    let os = fitness::platform(machine).os();
+    let cards = machine
+        .devices()
+        .iter()
+        .filter(|it| it.integrated() != Some(true));
+    let all = BTreeSet::from_iter(
+        cards
+            .filter_map(Device::target)
+            .map(TargetId::with_defaults)
+            .chain([target.with_defaults()]),
+    );
+    let mut targets = Vec::from_iter(all);
+    if serving(project, &targets, os).is_none() {
+        targets = vec![target];
+    }
+    let is_fix = is_cured(&finding);
+    worded(finding, project, &targets, os, installed, is_fix)
+}
+
+fn is_cured(finding: &Finding) -> bool {
+    CURED.iter().any(|it| it.name() == finding.code().name())
+}
+
+fn serving(project: Project, targets: &[TargetId], os: Os) -> Option<&'static Build> {
+    project
+        .builds_serving(*targets.first()?, os)
+        .find(|build| targets.iter().all(|&it| build.serves(it)))
 }
 
 /// The same for a finding that keeps its own fix, where the installed packages are not known.
@@ -41,19 +80,21 @@ pub fn with_build_as_evidence(
     target: TargetId,
     os: Os,
 ) -> Finding {
-    worded(finding, project, target, os, None, false)
+    worded(finding, project, &[target], os, None, false)
 }
 
 fn worded(
     finding: Finding,
     project: Project,
-    target: TargetId,
+    targets: &[TargetId],
     os: Os,
     installed: Option<&[&str]>,
     is_fix: bool,
 ) -> Finding {
-    let processor = target.processor();
-    let Some(build) = project.builds_serving(target, os).next() else {
+    let mut processors: Vec<_> = targets.iter().map(|it| it.processor()).collect();
+    processors.dedup();
+    let processor = words::some_of(&processors);
+    let Some(build) = serving(project, targets, os) else {
         return finding.with_evidence(format!(
             "no published build of {project} is known to cover {processor}"
         ));
@@ -62,7 +103,7 @@ fn worded(
     let finding = finding
         .with_evidence(format!("{name} covers {processor}, with ROCm {rocm}"))
         .with_citation(build.basis().weakness(), build.source());
-    let line = build.replacing(target, installed);
+    let line = build.replacing(&processors, installed);
     match is_fix {
         true => finding.with_fix(line),
         false => finding.with_evidence(format!("to install it: {line}")),

@@ -52,7 +52,7 @@ pub(super) enum Doubt {
 impl<'a> Evaluation<'a> {
     /// Whether the ROCm has a library that is left to it, and the row that says so.
     pub(super) fn rocm_has(&self, edge: &Edge) -> (Verdict, Option<Fact>) {
-        let name = &edge.need.name;
+        let name = edge.need.name.rsplit('/').next().unwrap_or_default();
         match self.rocm {
             Rocm::Release(version) => {
                 let fact = knowledge::has_soname(name, *version);

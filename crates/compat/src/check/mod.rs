@@ -21,7 +21,7 @@ pub use report::{ArtifactVerdict, DeviceVerdict, PackageVerdict, Report};
 
 use self::graph::LinkGraph;
 pub use crate::verdict::Verdict;
-use crate::{Artifact, Device, Finding, Machine, Rocm, Severity};
+use crate::{Artifact, Device, Finding, Machine, Rocm, Severity, doctor};
 
 /// Judges each artifact on each of the machine's devices.
 ///
@@ -54,10 +54,22 @@ pub fn check(artifacts: &[Artifact], machine: &Machine) -> Report {
     let mut report = Report::new(artifacts);
     if machine.devices().is_empty() {
         no_gpu::advise(&named, machine, &mut report);
-        let reasons = machine.device_findings().into_iter();
-        report
-            .findings
-            .splice(..0, reasons.map(|it| it.with_severity(Severity::Warning)));
+        for reason in machine.device_findings().into_iter().rev() {
+            // The runtime refuses to start with such a value, whichever GPU there is.
+            let is_fatal = reason.code() == doctor::codes::OVERRIDE_MALFORMED;
+            if is_fatal {
+                report
+                    .artifacts
+                    .iter_mut()
+                    .for_each(|it| it.verdict = Verdict::No);
+            }
+            let severity = if is_fatal {
+                Severity::Error
+            } else {
+                Severity::Warning
+            };
+            report.findings.insert(0, reason.with_severity(severity));
+        }
         return report.finish();
     }
 

@@ -136,12 +136,10 @@ impl Report {
         };
         match self.causes.iter_mut().find(is_same) {
             Some((old, subjects)) => {
-                let message = new.message().to_owned();
-                let lines = Some(&message)
-                    .filter(|it| *it != old.message())
-                    .into_iter()
-                    .chain(new.evidence());
-                let lines = lines.filter(|it| !old.evidence().contains(it));
+                let lines = new
+                    .evidence()
+                    .iter()
+                    .filter(|it| !old.evidence().contains(it));
                 *old = old.clone().with_lines(lines.cloned());
                 subjects.extend(subject.filter(|it| !subjects.contains(it)));
             }

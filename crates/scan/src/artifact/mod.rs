@@ -7,8 +7,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use rocmkit_binary::Format;
-use rocmkit_compat::knowledge::Component;
-use rocmkit_compat::{Artifact, ArtifactKind, KernelFolder};
+use rocmkit_compat::knowledge::{Component, Library};
+use rocmkit_compat::{Artifact, ArtifactKind, KernelFolder, Member};
 
 pub(crate) use self::packages::condense;
 use crate::inventory::Inventory;
@@ -72,6 +72,20 @@ pub(crate) fn build(inventory: &Inventory, disk: &Disk) -> Artifact {
         }
     }
     artifact.packages = owners.packages;
+    // The libraries of an image's install count only if its software loads them, as a machine's do.
+    let uses_rocm = |it: &Member| {
+        it.rocm_install.is_none() && it.needs.iter().any(|it| Library::of(&it.name).is_some())
+    };
+    if inventory.kind == ArtifactKind::Image && artifact.members.iter().any(uses_rocm) {
+        let folders: Vec<_> = roots
+            .iter()
+            .map(|(root, _)| inventory.given(root))
+            .collect();
+        let is_installs = |path: &str| {
+            names::is_library(path) && folders.iter().any(|it| names::is_below(path, it))
+        };
+        artifact.unreadable.retain(|it| !is_installs(&it.path));
+    }
     let named = Component::ALL
         .iter()
         .filter_map(|&it| named_kernel_folder(inventory, it));

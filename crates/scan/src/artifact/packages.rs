@@ -46,10 +46,20 @@ pub(crate) fn condense(path: &str, text: String) -> String {
             paths
         }
         // The headers end where the description starts.
-        "METADATA" => text
+        "METADATA" | "PKG-INFO" => text
             .lines()
             .take_while(|line| !line.is_empty())
-            .flat_map(|line| [line, "\n"])
+            // A header goes on in the lines that are indented.
+            .flat_map(|line| {
+                [
+                    if line.starts_with([' ', '\t']) && !line.contains(": ") {
+                        ""
+                    } else {
+                        "\n"
+                    },
+                    line,
+                ]
+            })
             .collect(),
         _ if names::parent(path).ends_with("conda-meta") => {
             match serde_json::from_str::<CondaRecord>(&text) {
@@ -64,15 +74,14 @@ pub(crate) fn condense(path: &str, text: String) -> String {
     }
 }
 
-/// The folder that a package at `site` is imported from. Wheels in one folder are installed together,
-/// and what a package vendors is imported with it.
-fn environment(site: &str) -> String {
+/// The folder that a package at `site` is imported from. Wheels in one folder are installed together.
+/// What a package vendors is imported with it, but `import torch` does not find a vendored torch.
+fn environment(site: &str, name: Option<&str>) -> String {
     let site = site
         .find(".whl")
         .map_or(site, |end| names::parent(&site[..end]));
-    let site = site
-        .find("-packages/")
-        .map_or(site, |at| &site[..at + "-packages".len()]);
+    let vendored = site.find("-packages/").filter(|_| name != Some("torch"));
+    let site = vendored.map_or(site, |at| &site[..at + "-packages".len()]);
     // One interpreter reads both of Debian's folders, and both of Fedora's.
     match site
         .split_once("usr/")
@@ -112,10 +121,9 @@ impl Owners {
             nameless: HashMap::new(),
         };
         let mut sites: HashMap<&str, Vec<usize>> = HashMap::new();
-        for (path, text) in listing
-            .texts()
-            .filter(|(path, _)| path.ends_with(".dist-info/METADATA"))
-        {
+        for (path, text) in listing.texts().filter(|(path, _)| {
+            path.ends_with(".dist-info/METADATA") || path.ends_with(".egg-info/PKG-INFO")
+        }) {
             let (folder, index) = (names::parent(path), owners.packages.len());
             let site = names::parent(folder);
             let record = listing
@@ -133,8 +141,12 @@ impl Owners {
                 &requirements::interpreters(&whole, os),
             );
             package.is_installed = whole.trim_end_matches('/').ends_with("-packages");
+            // A source tree has an `.egg-info` too.
+            if folder.ends_with(".egg-info") && !package.is_installed {
+                continue;
+            }
             if inventory.kind != ArtifactKind::Wheel {
-                package.environment = environment(site);
+                package.environment = environment(site, package.name.as_deref());
                 owners.sites.insert(site.to_owned());
             }
             let origin = listing.text(&format!("{folder}/direct_url.json"));
@@ -163,6 +175,9 @@ impl Owners {
             .texts()
             .filter(|(path, _)| names::parent(path).ends_with("conda-meta"))
         {
+            owners
+                .sites
+                .insert(names::parent(names::parent(path)).to_owned());
             let Ok(record) = serde_json::from_str::<CondaRecord>(text) else {
                 continue;
             };
@@ -210,7 +225,7 @@ impl Owners {
         let index = self.find(folder).filter(is_torch).unwrap_or_else(|| {
             self.by_path.insert(folder.to_owned(), self.packages.len());
             self.sites.insert(names::parent(folder).to_owned());
-            self.add(environment(names::parent(folder)))
+            self.add(environment(names::parent(folder), Some("torch")))
         });
         let package = &mut self.packages[index];
         package.name = Some("torch".to_owned());
@@ -241,7 +256,7 @@ impl Owners {
         let mut folders =
             std::iter::successors(Some(path), |it| (!it.is_empty()).then(|| names::parent(it)));
         let site = folders.find(|it| it.ends_with("-packages") || self.sites.contains(*it));
-        let environment = environment(site.unwrap_or_default());
+        let environment = environment(site.unwrap_or_default(), None);
         if let Some(&index) = self.nameless.get(&environment) {
             return index;
         }

@@ -58,7 +58,7 @@ pub(super) fn interpreters(site: &str, os: Os) -> Vec<MarkerEnvironment> {
     }
 }
 
-/// Each name with the versions asked of it, where the marker holds for all `interpreters`.
+/// Each name with the versions asked of it, if any, where the marker holds for all `interpreters`.
 ///
 /// Of the extras only device packages count: one is installed for no other reason than its extra.
 pub(super) fn pins<'a>(
@@ -75,10 +75,11 @@ pub(super) fn pins<'a>(
             || interpreters
                 .iter()
                 .all(|it| requirement.evaluate_markers(it, &[]));
-        match requirement.version_or_url.filter(|_| applies)? {
-            VersionOrUrl::VersionSpecifier(versions) => Some((name, versions.to_string())),
-            VersionOrUrl::Url(_) => None,
-        }
+        let versions = match requirement.version_or_url {
+            Some(VersionOrUrl::VersionSpecifier(versions)) => versions.to_string(),
+            _ => String::new(),
+        };
+        applies.then_some((name, versions))
     };
     lines.filter_map(pin).collect()
 }

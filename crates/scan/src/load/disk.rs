@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rocm_version::{Entry, FileTree, Folder};
 use rocmkit_binary::{Binary, Reader};
 use rocmkit_compat::knowledge::Library;
-use rocmkit_compat::{KernelFolder, Member};
+use rocmkit_compat::{KernelFolder, Member, MemberKind};
 
 use super::member;
 use super::tree::{Loadable, NO_LIBRARY, Place, Tree, real};
@@ -62,6 +62,9 @@ impl Disk {
         };
 
         let mut member = member::of(shown, &binary);
+        if member.kind != MemberKind::Linked && names::is_library(&member.path) {
+            return Err(NO_LIBRARY.to_owned());
+        }
         if is_rocms(&member.path) {
             let file = path.with_file_name("../.info/version");
             let version = FileTree::read(&self.files, &file, 256).ok();
@@ -136,9 +139,7 @@ impl Tree for Disk {
     fn file(&self, folder: &Path, name: &str) -> Option<PathBuf> {
         let path = folder.join(name);
         // Most names are not there, which one call tells.
-        if !name.contains('/') {
-            self.files.entry(&path)?;
-        }
+        self.files.entry(&path)?;
         real(&self.files, &path, &Entry::File)
     }
 

@@ -40,6 +40,8 @@ enum Route {
     /// A run path names it from `$ORIGIN`.
     Origin,
     RunPath,
+    /// A package's run path names it, and it is probably left over from the machine that built the package.
+    Leftover,
     /// The machine's variable or configuration names it.
     Configured,
     /// Only because the ROCm in use has it.
@@ -50,7 +52,7 @@ enum Route {
 #[derive(Clone)]
 enum Stop {
     Folder(Location, Route),
-    Unseen(Rc<Path>),
+    Unseen(Rc<Path>, Route),
 }
 
 /// Sets how each need of `artifact` ends, and adds the files that it loads from outside.
@@ -110,7 +112,7 @@ pub(crate) fn link(
         let side = if is_image { Side::Own } else { Side::Machine };
         let variable = match inventory.variable("LD_LIBRARY_PATH") {
             _ if !is_image => machine.library_path().iter().map(String::as_str).collect(),
-            value => Vec::from_iter(value.into_iter().flat_map(|it| it.split(':'))),
+            value => Vec::from_iter(value.into_iter().flat_map(|it| it.split([':', ';']))),
         };
         for folder in variable {
             let stops = loader.absolute(&search_path::rooted(folder), Route::Configured);
@@ -124,22 +126,24 @@ pub(crate) fn link(
             loader.last.extend(stops);
         }
     }
-    // A file of the install is one of its libraries, whether it is named or loaded.
-    if let (ArtifactKind::File, Some(system), Rocm::Installed(install)) =
-        (inventory.kind, system, machine.rocm())
+    // A file of an install is one of its libraries, whether it is named or loaded.
+    if let (ArtifactKind::File, Some(system)) = (inventory.kind, system)
         && let (Side::Machine, path) = loader.locate("")
-        && system
-            .search_path
-            .rocm
-            .iter()
-            .any(|it| path.parent() == Some(it))
         && let Some(member) = loader
             .artifact
             .members
             .first_mut()
             .filter(|it| Library::of(&it.path).is_some())
     {
-        member.rocm_install = Some(install.version);
+        let is_in_use = system
+            .search_path
+            .rocm
+            .iter()
+            .any(|it| path.parent() == Some(it));
+        member.rocm_install = Some(match machine.rocm() {
+            Rocm::Installed(install) if is_in_use => install.version,
+            _ => None,
+        });
     }
     loader.load_all();
 }
@@ -189,7 +193,7 @@ impl Loader<'_> {
     fn stop(&mut self, side: Side, folder: &Path, route: Route) -> Option<Stop> {
         let look = |(_, folder): &(Side, PathBuf)| match self.trees[side as usize].folder(folder) {
             Place::Absent => None,
-            Place::Unseen => Some(Stop::Unseen(folder.as_path().into())),
+            Place::Unseen => Some(Stop::Unseen(folder.as_path().into(), route)),
             Place::At(real) => Some(Stop::Folder((side, real.into()), route)),
         };
         match self
@@ -199,7 +203,7 @@ impl Loader<'_> {
             .clone()?
         {
             Stop::Folder(location, _) => Some(Stop::Folder(location, route)),
-            unseen => Some(unseen),
+            Stop::Unseen(path, _) => Some(Stop::Unseen(path, route)),
         }
     }
 
@@ -235,6 +239,10 @@ impl Loader<'_> {
             ArtifactKind::File => base.clone(),
             _ => base.join(path),
         };
+        self.locate_on_disk(on_disk)
+    }
+
+    fn locate_on_disk(&self, on_disk: PathBuf) -> (Side, PathBuf) {
         let root = self.trees[Side::Machine as usize].on_disk();
         match root.and_then(|root| on_disk.strip_prefix(root).ok()) {
             Some(below) => (Side::Machine, Path::new("/").join(below)),
@@ -257,15 +265,20 @@ impl Loader<'_> {
         let package = self.artifact.packages.get(member.package);
         let is_packaged = package.is_some_and(|it| it.name.is_some());
         let is_recorded = self.trees[Side::Machine as usize].shows_libraries();
-        let is_leftover = |stop: &Stop| matches!(stop, Stop::Unseen(path) if is_packaged && (!is_recorded || path.starts_with("/root") || path.starts_with("/tmp")));
+        let is_wheel = self.inventory.kind == ArtifactKind::Wheel;
         let mut stops = Vec::new();
         for folder in folders.iter().take(256) {
-            match search_path::expand(folder, &origin) {
-                (folder, true) => stops.extend(self.stop(side, &folder, Route::Origin)),
-                (folder, false) => stops.extend(self.absolute(&folder, Route::RunPath)),
+            let (folder, is_from_origin) = search_path::expand(folder, &origin);
+            let is_scratch = folder.starts_with("/root") || folder.starts_with("/tmp");
+            match is_packaged && (!is_recorded || is_scratch) {
+                _ if is_from_origin => stops.extend(self.stop(side, &folder, Route::Origin)),
+                true => stops.extend(self.absolute(&folder, Route::Leftover)),
+                false => stops.extend(self.absolute(&folder, Route::RunPath)),
             }
         }
-        stops.retain(|stop| !is_leftover(stop));
+        if self.system.is_none() || is_wheel && !is_recorded {
+            stops.retain(|it| !matches!(it, Stop::Unseen(_, Route::Leftover)));
+        }
         stops
     }
 
@@ -278,7 +291,10 @@ impl Loader<'_> {
             |it: &usize| members[*it].kind == MemberKind::Linked && !members[*it].is_outside;
         let mut order: Vec<_> = (0..members.len()).filter(is_loaded).collect();
         order.sort_by_cached_key(|&it| members[it].names.iter().any(|name| needed.contains(name)));
-        let prefixes = self.inventory.conda_prefixes();
+        let (prefixes, outer) = (
+            self.inventory.conda_prefixes(),
+            self.inventory.conda_around(),
+        );
         for root in order {
             if self.settled.contains(&root) {
                 continue;
@@ -287,6 +303,7 @@ impl Loader<'_> {
             let path = &self.artifact.members[root].path;
             let prefix = prefixes.iter().rfind(|it| names::is_below(path, it));
             let folder = prefix.map(|it| self.locate(&names::join(it, "lib")));
+            let folder = folder.or_else(|| outer.map(|it| self.locate_on_disk(it.join("lib"))));
             let inherited = folder.and_then(|(side, it)| self.stop(side, &it, Route::RunPath));
             let process = self.load(root, inherited.into_iter().collect());
             self.settle(process);
@@ -313,7 +330,14 @@ impl Loader<'_> {
             for need in &mut needs {
                 (need.found, need.trail) = match loaded.get(&need.name) {
                     Some(outcome) => outcome.clone(),
-                    None => self.search(&need.name, index, &stops, is_machines),
+                    // A name with a folder in it is not searched for.
+                    None => match need.name.rsplit_once('/') {
+                        Some((folder, name)) => {
+                            let stops = self.expand(index, &[format!("{folder}/")]);
+                            self.search(name, index, &stops, is_machines)
+                        }
+                        None => self.search(&need.name, index, &stops, is_machines),
+                    },
                 };
                 if let Found::Member(provider) = need.found {
                     for name in [&need.name, &self.artifact.members[provider].names[0]] {
@@ -375,11 +399,12 @@ impl Loader<'_> {
         let is_gone =
             || matches!(self.rocm, Rocm::Release(it) if knowledge::has_soname(name, *it).is_no());
         let is_gone = is_rocms && is_gone();
-        let (mut trail, mut found) = (Trail::default(), None);
+        let (mut trail, mut found, mut is_in_doubt) = (Trail::default(), None, false);
         for stop in stops {
             let (folder, route) = match stop {
                 Stop::Folder(folder, route) => (folder, *route),
-                Stop::Unseen(path) => {
+                Stop::Unseen(path, route) => {
+                    is_in_doubt |= *route != Route::Leftover && self.system.is_some();
                     trail.unseen.push(path.to_string_lossy().into_owned());
                     continue;
                 }
@@ -417,7 +442,7 @@ impl Loader<'_> {
         // Which copy of another library is loaded does not matter, as long as there is one.
         let matters = is_rocms || found.is_none() && is_searched;
         let found = match found {
-            _ if self.system.is_some() && matters && !trail.unseen.is_empty() => {
+            _ if is_in_doubt && matters => {
                 (trail.is_machines_rocm, trail.is_off_path) = (false, false);
                 Found::Unseen
             }

@@ -1,6 +1,6 @@
 //! What a snapshot keeps of a machine's libraries, so that the loader can run over it later.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ffi::OsString;
 use std::io;
@@ -33,7 +33,7 @@ pub(crate) struct Record {
     outlined: BTreeSet<String>,
     /// The folders whose libraries are all known.
     folders: BTreeMap<String, Libraries>,
-    /// The files that use ROCm or cannot be read, by path.
+    /// The files that use ROCm or cannot be loaded, by path.
     files: BTreeMap<String, StoredFile>,
 }
 
@@ -85,20 +85,27 @@ impl Record {
             search_path: search_path.clone(),
             ..Self::default()
         };
-        for folder in OUTLINED {
-            let Some(folder) = record.walk(disk, Path::new(folder)) else {
+        let mut waiting: Vec<_> = variable.iter().map(PathBuf::from).collect();
+        let install = search_path
+            .rocm
+            .first()
+            .and_then(|it| it.parent())
+            .filter(|it| text(it).starts_with("/opt/rocm"));
+        for folder in OUTLINED.iter().map(Path::new).chain(install) {
+            let Some(folder) = record.walk(disk, folder) else {
                 continue;
             };
             for name in disk.files.list(&folder) {
                 let path = folder.join(name);
                 if disk.files.is_dir(&path) {
                     record.walk(disk, &path);
+                    // Older builds have run paths such as `/opt/rocm/hip/lib`.
+                    waiting.extend((install == Some(&folder)).then(|| path.join("lib")));
                 }
             }
             record.outlined.insert(text(&folder));
         }
 
-        let mut waiting: Vec<_> = variable.iter().map(PathBuf::from).collect();
         waiting.extend(
             search_path
                 .configured
@@ -127,14 +134,22 @@ impl Record {
                     }
                 }
             }
+            let known: HashSet<_> = others
+                .iter()
+                .map(|it| it.1.clone())
+                .chain(kept_names.clone())
+                .collect();
             let matters = |(_, name, file): &mut (PathBuf, String, Arc<Loadable>)| {
                 let (member, mut needs) = (&file.member, file.member.needs.iter());
                 Library::of(name).is_some()
                     || member.damage.is_some()
                     || member.kpack.is_some()
                     || !member.code.is_empty()
-                    || needs
-                        .any(|it| kept_names.contains(&it.name) || Library::of(&it.name).is_some())
+                    || needs.any(|it| {
+                        kept_names.contains(&it.name)
+                            || !known.contains(&it.name)
+                            || Library::of(&it.name).is_some()
+                    })
             };
             let kept: Vec<_> = others.extract_if(.., matters).collect();
             if kept.is_empty() {
@@ -156,7 +171,7 @@ impl Record {
                 libraries
                     .recorded
                     .insert(name.clone(), file.member.path.clone());
-                kept_names.extend(file.member.damage.is_none().then_some(name));
+                kept_names.insert(name);
             }
         }
         for (folder, name, _) in others {
@@ -239,40 +254,28 @@ impl Record {
 
 impl Tree for Record {
     fn folder(&self, path: &Path) -> Place {
-        let unseen = RefCell::new(None);
+        let is_unseen = Cell::new(false);
         let step = |path: &Path| match self.paths.get(&text(path)) {
             Some(Step::Folder) => Some(Entry::Directory),
             Some(Step::Link(target)) => Some(Entry::Link(target.into())),
             Some(Step::Absent) => None,
             None => {
-                let parent = path
-                    .parent()
-                    .filter(|it| !self.outlined.contains(&text(it)));
-                unseen.replace(parent.map(Path::to_owned));
+                is_unseen.set(
+                    path.parent()
+                        .is_some_and(|it| !self.outlined.contains(&text(it))),
+                );
                 None
             }
         };
-        let reached = match real(&Steps(step), path, &Entry::Directory) {
-            Some(folder) if self.folders.contains_key(&text(&folder)) => return Place::At(folder),
-            Some(folder) => Some(folder),
-            None => unseen.take(),
-        };
-        // The other folders of a ROCm in `/opt` hold at most links to the libraries that are recorded.
-        let root = self.search_path.rocm.first().and_then(|it| it.parent());
-        let root = root.filter(|it| text(it).starts_with("/opt/rocm"));
-        match reached {
-            Some(folder) if !root.is_some_and(|root| folder.starts_with(root)) => Place::Unseen,
-            _ => Place::Absent,
+        match real(&Steps(step), path, &Entry::Directory) {
+            Some(folder) if self.folders.contains_key(&text(&folder)) => Place::At(folder),
+            None if !is_unseen.get() => Place::Absent,
+            _ => Place::Unseen,
         }
     }
 
     fn file(&self, folder: &Path, name: &str) -> Option<PathBuf> {
-        // A needed name may be a path.
-        let path = folder.join(name);
-        let Place::At(folder) = self.folder(path.parent()?) else {
-            return None;
-        };
-        let (libraries, name) = (self.folders.get(&text(&folder))?, names::file_name(name));
+        let libraries = self.folders.get(&text(folder))?;
         let recorded = libraries.recorded.get(name).map(PathBuf::from);
         recorded.or_else(|| libraries.others.contains(name).then(|| folder.join(name)))
     }

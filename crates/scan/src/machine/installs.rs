@@ -151,8 +151,7 @@ impl InstallFacts {
 
     /// Notes what went wrong when its libraries were `loaded`.
     pub(super) fn note_faults(&mut self, loaded: &Artifact) {
-        let is_rocms = |it: &&Member| !it.is_outside || Library::of(&it.path).is_some();
-        for member in loaded.members.iter().filter(is_rocms) {
+        for member in &loaded.members {
             for need in &member.needs {
                 let fault = match need.found {
                     Found::Unreadable(index) => {

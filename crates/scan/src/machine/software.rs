@@ -1,7 +1,6 @@
 //! Everything about a machine but its kernel: the platform, the ROCm installs and their variables.
 
 use std::collections::BTreeMap;
-use std::env;
 use std::path::{Path, PathBuf};
 
 use gfx_arch::Processor;
@@ -102,8 +101,9 @@ impl Software {
         let library_path = variable(variables, "LD_LIBRARY_PATH")
             .cloned()
             .unwrap_or_default();
-        let library_path =
-            env::split_paths(&library_path).map(|folder| folder.to_string_lossy().into_owned());
+        // ld.so takes either separator.
+        let library_path = library_path.to_string_lossy();
+        let library_path = library_path.split([':', ';']).map(str::to_owned);
         let mut software = Self {
             platform: PlatformFacts::read(files, is_host),
             groups: groups(files, smi),

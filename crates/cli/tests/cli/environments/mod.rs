@@ -8,7 +8,7 @@ mod rocm_libraries;
 use insta::assert_snapshot;
 use testkit::sysfs::{self, MI210, RADEON_780M, RX_7900_XTX};
 
-use crate::support::Scratch;
+use crate::support::{Run, Scratch, command};
 
 const SITE: &str = "venv/lib/python3.12/site-packages";
 
@@ -170,6 +170,20 @@ fn a_gpu_that_cannot_be_reached_or_is_integrated() {
     );
     std::fs::remove_file(scratch.path("root/dev/kfd")).unwrap();
     assert!(scratch.verdict("lib.so --root root").starts_with("no kfd"));
+}
+
+/// libhsakmt's `topology.c` refuses a value that is not three numbers.
+#[test]
+fn a_malformed_override_is_a_no() {
+    let scratch = Scratch::new();
+    scratch
+        .machine(&[RX_7900_XTX], &[])
+        .copy("lib.so", "plain.so");
+    let mut check = command("check --json lib.so --root root".split(' '));
+    check
+        .env("HSA_OVERRIDE_GFX_VERSION", "11.0")
+        .current_dir(scratch.path(""));
+    assert_eq!(Run::of(&mut check).verdict(), "no override-malformed");
 }
 
 #[test]

@@ -117,6 +117,8 @@ fn an_installs_library_is_judged_as_if_it_were_named() {
              if grep -q 'not found' listed || grep -q 'libdrm.* => /' listed; then ok=false; fi; [ $ok = {loads} ]"
         ));
     }
+    lab.sh("cp navi.o $R/librocrand.so.1")
+        .is("app.so", "host", "unknown");
     // Another release takes the damaged file's place.
     lab.sh(": >$R/librocrand.so.1");
     assert_eq!(lab.verdict("app.so --root host --rocm 7.2"), "yes");
@@ -201,6 +203,52 @@ fn a_private_hip_serves_only_what_would_load_it() {
 
 #[test]
 #[ignore = "needs clang"]
+fn torch_serves_no_program_and_no_other_venv() {
+    let lab = Lab::new();
+    let torch = "python3 -m zipfile -e $F/torch-2.11*.whl";
+    lab.sh(&format!("{torch} v/$P; package v/$P tool; lib v/$P/tool/k.so navi.o"))
+        .is("v", "bare", "yes")
+        .sh("lib v/$P/tool/server navi.o")
+        .is("v", "bare", "no no-rocm")
+        .sh(&format!("{torch} w/$P/app/_vendor; package w/$P ext; lib w/$P/ext/k.so navi.o"))
+        .is("w", "bare", "no no-rocm")
+        .sh(&format!("mkdir -p box/.singularity.d; {torch} box/a/$P; package box/b/$P ext; lib box/b/$P/ext/k.so navi.o $F/libtorch_hip.so"))
+        .is("box", "bare", "no no-rocm")
+        .sh("mv box/a box/usr")
+        .is("box", "bare", "yes");
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn no_neighbour_supplies_a_library_that_nothing_leads_to() {
+    Lab::new()
+        .sh("lib apps/one/libk.so navi.o; lib apps/two/two.so navi.o apps/one/libk.so")
+        .is("apps", "host", "unknown")
+        .sh(r#"for e in a b; do mkdir -p c/$e/conda-meta; echo '{"name": "python", "version": "3.12"}' >c/$e/conda-meta/python.json
+               package c/$e/$P ext; lib c/$e/$P/ext/e.so navi.o; done; cp $F/libamdhip64.so.7 c/a/lib"#)
+        .is("c/a", "bare", "yes")
+        .is("c/a/lib/python3.12/site-packages", "bare", "yes")
+        .is("c", "bare", "no no-rocm")
+        .sh("cp $F/libamdhip64.so.7 c/b/lib; lib c/b/lib/librocfft.so.0 cdna.o")
+        .is("c", "bare", "yes");
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn what_a_system_library_needs_is_followed_too() {
+    Lab::new()
+        .sh("plain() { clang-22 -shared -nostdlib -fuse-ld=lld -Wl,-soname,${1##*/} -o \"$@\" -x c /dev/null; }
+             mkdir -p host/usr/lib; plain libdrm.so.2; plain host/usr/lib/libdrm_amdgpu.so.1 libdrm.so.2
+             lib $R/librocrand.so.1 navi.o host/usr/lib/libdrm_amdgpu.so.1; lib app.so navi.o $R/librocrand.so.1")
+        .is("app.so", "host", "no library-not-found")
+        .sh("head -c 300 libdrm.so.2 >host/usr/lib/libdrm.so.2")
+        .is("app.so", "host", "unknown")
+        .sh("cp libdrm.so.2 host/usr/lib")
+        .is("app.so", "host", "yes");
+}
+
+#[test]
+#[ignore = "needs clang"]
 fn a_shared_library_is_bound_anew_in_each_process() {
     Lab::new()
         .sh(
@@ -241,6 +289,10 @@ fn a_sandbox_is_judged_by_its_own_rocm() {
     lab.sh(r#"cd all/box; kernels mine gfx1100; mkdir .singularity.d/env
             echo 'export LD_LIBRARY_PATH="${LD_LIBRARY_PATH:-"/mine"}"' >.singularity.d/env/10-docker2singularity.sh"#);
     everywhere("yes");
+    lab.sh("head -c 300 $F/plain.so >all/box/opt/rocm-7.2.0/lib/librocrand.so.1");
+    everywhere("yes");
+    lab.sh("cd all/box/opt/rocm-7.2.0/lib; cp librocrand.so.1 libamdhip64.so.7");
+    everywhere("unknown");
 }
 
 #[test]
@@ -277,6 +329,16 @@ fn a_folder_that_cannot_be_seen_is_not_an_empty_one() {
             "{args}"
         );
     }
+    // Spack can also write the whole path into DT_NEEDED, and in a container it lies in root's home.
+    lab.sh("lib stub.so -Wl,-soname,/spack/rocblas/lib/librocblas.so.5; lib bound.so navi.o stub.so -Wl,-rpath,/spack/hip-7.2/lib
+            mkdir -p bare/root/spack/x/lib; cp $F/libamdhip64.so.7 bare/root/spack/x/lib
+            package e/$P sp; lib e/$P/sp/a.so navi.o -Wl,-rpath,/root/spack/x/lib
+            kernels host/opt/rocm/extra/lib gfx942; lib extra.so navi.o $F/librocblas.so.5 -Wl,-rpath,/opt/rocm/extra/lib")
+        .is("extra.so", "host", "no rocblas-no-kernels");
+    assert_eq!(
+        ["bound.so", "e"].map(|it| lab.verdicts(it, "bare")),
+        [["yes", "unknown"]; 2]
+    );
     // Spack's stays even if it is the ROCm in use.
     let rocmkit = env!("CARGO_BIN_EXE_rocmkit");
     lab.sh(&format!(

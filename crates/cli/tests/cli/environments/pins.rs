@@ -37,7 +37,10 @@ fn a_gpu_package_is_held_to_its_pins() {
         ("runtime==1; sys_platform == 'win32'", "yes"),
         ("runtime==1; python_version < '3.12'", "yes"),
         ("runtime==1; extra == 'test'", "yes"),
+        ("runtime\r\n  ==2.10.0", "unknown"),
         ("numpy<2", "yes"),
+        ("tritonclient==2.0", "yes"),
+        ("jax-rocm7-pjrt~=0.12.0", "unknown"),
         ("jax-rocm7-pjrt==0.12.0", "unknown"),
         ("jax-rocm7-pjrt==0.12.0; os_name == 'nt'", "yes"),
         (
@@ -91,4 +94,27 @@ fn a_recorded_path_may_hold_quotes_and_commas() {
         );
     let json = scratch.run("check --json venv --gpu gfx1100").json();
     assert_eq!(json["artifacts"][0]["packages"][0]["name"], "odd");
+}
+
+#[test]
+fn a_cuda_torchvision_meets_the_pin_and_still_fails() {
+    let scratch = Scratch::new();
+    scratch
+        .torch()
+        .package("torchvision", "0.26.0", &[("torchvision/_C.so", "cuda.so")]);
+    assert_eq!(scratch.verdict("venv --gpu gfx1100"), "no cuda-build");
+}
+
+#[test]
+fn a_package_with_an_egg_info_is_installed() {
+    for (version, verdict) in [("0.9.1", "yes"), ("0.9.0", "unknown")] {
+        let scratch = Scratch::new();
+        scratch
+            .requiring("plugin", "1.0", &["jax-rocm7-pjrt==0.9.1"])
+            .write(
+                &format!("{SITE}/jax_rocm7_pjrt-{version}-py3.12.egg-info/PKG-INFO"),
+                format!("Name: jax-rocm7-pjrt\nVersion: {version}\n"),
+            );
+        assert_eq!(scratch.verdict("venv --gpu gfx1100 --rocm 7.2"), verdict);
+    }
 }

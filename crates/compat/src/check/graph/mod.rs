@@ -63,6 +63,8 @@ pub(super) struct Node<'a> {
     pub(super) edges: Vec<Edge<'a>>,
     /// Whether it, or anything that it loads, holds AMD code or needs a ROCm library.
     pub(super) uses_amd: bool,
+    /// Whether it, or anything that it loads, needs a library that is absent or cannot be read.
+    pub(super) is_broken: bool,
     /// Whether it is a file of the machine's install in use.
     pub(super) is_installed: bool,
     /// How many files it stands for: loose code objects of one kind in one package are one node.
@@ -101,6 +103,14 @@ impl Node<'_> {
 
     pub(super) fn is_pips_rocm(&self) -> bool {
         self.member.path.contains("_rocm_sdk_")
+    }
+
+    /// A program starts a process of its own, into which Python has loaded nothing.
+    fn is_program(&self) -> bool {
+        let name = self.member.file_name().to_ascii_lowercase();
+        self.member.kind == MemberKind::Linked
+            && self.member.platform.is_some()
+            && ![".so", ".dll", ".pyd"].iter().any(|it| name.contains(it))
     }
 
     pub(super) fn has_code(&self) -> bool {
@@ -217,6 +227,7 @@ impl<'a> LinkGraph<'a> {
                 library: library.filter(|_| member.kind == MemberKind::Linked),
                 edges: member.needs.iter().map(edge).collect(),
                 uses_amd: false,
+                is_broken: false,
                 is_installed: member.is_outside
                     && matches!(rocm, Rocm::Installed(install) if is_below(&install.root))
                     && of_machine.contains(&Found::Member(index)),
@@ -236,6 +247,14 @@ impl<'a> LinkGraph<'a> {
         all.filter(move |(_, it)| it.package.environment == environment)
     }
 
+    /// Whether `owner` may import `other` from another folder: in an image, a venv may borrow the
+    /// system's packages, and a user's own folder adds to any.
+    pub(super) fn may_borrow(&self, owner: &Owner, other: &Owner) -> bool {
+        self.artifact.kind == ArtifactKind::Image
+            && (other.package.environment.starts_with("usr/")
+                || owner.package.environment.contains("/.local/"))
+    }
+
     /// The names of all that is installed beside a package; `None` if it is not installed.
     pub(super) fn installed_with(&self, owner: &Owner) -> Option<Vec<&str>> {
         let names = self
@@ -244,7 +263,7 @@ impl<'a> LinkGraph<'a> {
         owner.package.is_installed.then(|| names.collect())
     }
 
-    /// The given files and all that they load, each with the package that it is loaded for.
+    /// The given files and all that they load and that matters, each with the package that it is loaded for.
     pub(super) fn closure(&self, roots: &[NodeId]) -> Vec<(NodeId, PackageId)> {
         let mut seen: BTreeSet<_> = roots.iter().copied().collect();
         let mut all: Vec<_> = roots
@@ -254,7 +273,9 @@ impl<'a> LinkGraph<'a> {
         let mut next = 0;
         while let Some(&(id, package)) = all.get(next) {
             let loaded = self.nodes[id].edges.iter().filter_map(|edge| edge.provider);
-            let new = loaded.filter(|&it| self.nodes[it].uses_amd && seen.insert(it));
+            let new = loaded.filter(|&it| {
+                (self.nodes[it].uses_amd || self.nodes[it].is_broken) && seen.insert(it)
+            });
             all.extend(new.map(|it| (it, package)));
             next += 1;
         }

@@ -5,7 +5,8 @@
 
 use std::collections::HashMap;
 
-use super::{Edge, LinkGraph, Node, NodeId};
+use super::{Edge, LinkGraph, Node, NodeId, Owner};
+use crate::paths::encloses;
 use crate::{ArtifactKind, Found, MemberKind};
 
 fn is_torch_library(name: &str) -> bool {
@@ -68,29 +69,36 @@ impl<'a> LinkGraph<'a> {
             }
             id += 1;
         }
-        self.mark_amd();
+        self.mark();
     }
 
     /// What is installed beside torch is taken to be imported with it, whatever its metadata says.
-    /// So is what links to torch, if it is in no environment, or in an image.
+    /// So is a file that links to torch, if it is in no environment or may borrow one.
     fn join_torch(&mut self) {
         let all = self.packages.iter().enumerate();
         let torches: Vec<_> = all.filter(|(_, it)| it.name() == "torch").collect();
-        for node in self.nodes.iter_mut().filter(|it| !it.member.is_outside) {
+        let torch_of = |node: &Node| {
             let owner = &self.packages[node.package];
-            let own = torches.iter().find(|it| it.0 == node.package);
-            let beside = torches
-                .iter()
-                .find(|it| it.1.package.environment == owner.package.environment);
-            let may_borrow =
-                self.artifact.kind == ArtifactKind::Image || owner.package.environment.is_empty();
-            let links =
-                || may_borrow && node.edges.iter().any(|it| is_torch_library(&it.need.name));
-            node.torch = own
-                .or(beside)
-                .or(torches.first().filter(|_| links()))
-                .map(|it| it.0);
-        }
+            let links = || node.edges.iter().any(|it| is_torch_library(&it.need.name));
+            let find =
+                |test: &dyn Fn(&Owner) -> bool| torches.iter().find(|it| test(it.1)).map(|it| it.0);
+            match node.environment? {
+                _ if owner.name() == "torch" => Some(node.package),
+                _ if node.is_program() => None,
+                environment => find(&|it| it.package.environment == environment).or_else(|| {
+                    find(&|it| {
+                        links()
+                            && (encloses(environment, &it.package.environment)
+                                || self.may_borrow(owner, it))
+                    })
+                }),
+            }
+        };
+        let found: Vec<_> = self.nodes.iter().map(torch_of).collect();
+        self.nodes
+            .iter_mut()
+            .zip(found)
+            .for_each(|(node, torch)| node.torch = torch);
     }
 
     /// The file that `node` gets for a need, and failing that, one that lies nearby.
@@ -130,19 +138,30 @@ impl<'a> LinkGraph<'a> {
         // `import torch` comes first, and so does pip's ROCm, ahead of the machine's.
         let is_inside = searched.is_some_and(|it| !self.nodes[it].member.is_outside);
         let is_torchs_own = is_inside && Some(node.package) == node.torch;
-        let preloaded = find(&|it| Some(it.package) == node.torch && !is_torchs_own)
-            .or_else(|| find(&|it| it.is_pips_rocm() && is_beside(it) && !is_inside));
+        let preloaded =
+            find(&|it| Some(it.package) == node.torch && !is_torchs_own).or_else(|| {
+                find(&|it| it.is_pips_rocm() && is_beside(it) && !is_inside && !node.is_program())
+            });
         let is_settled = matches!(
             edge.found,
             Found::Member(_) | Found::Unreadable(_) | Found::Machine
         ) && !edge.need.trail.is_off_path;
-        // A copy of a ROCm library inside another package is loaded only when that package is imported.
+        // A package may load another's libraries, but not the copies that the other has bundled for itself.
+        let are_packages = |it: &Node| {
+            self.artifact.kind == ArtifactKind::Wheel
+                || !name(it).is_empty() && !name(node).is_empty()
+        };
+        let is_public = |it: &Node| {
+            it.library.is_none() && !it.member.path.contains(".libs/")
+                || name(it).starts_with("rocm-sdk-")
+        };
         let is_shared = |it: &Node| {
-            is_beside(it) && (it.library.is_none() || name(it).starts_with("rocm"))
+            is_beside(it) && are_packages(it) && is_public(it) && !node.is_program()
                 || it.member.rocm_install.is_some()
                     && it.member.rocm_install == node.member.rocm_install
         };
-        let is_package = !name(node).is_empty() || self.artifact.kind == ArtifactKind::Wheel;
+        let is_package = (!name(node).is_empty() || self.artifact.kind == ArtifactKind::Wheel)
+            && (!node.is_program() || Some(node.package) == node.torch);
         let by_hand =
             || find(&|it| it.package == node.package && is_package).or_else(|| find(&is_shared));
         let in_summary = || {
@@ -160,34 +179,54 @@ impl<'a> LinkGraph<'a> {
             })
             .or(searched)
             .or_else(in_summary);
-        let is_nearby =
-            |it: &Node| name(it).is_empty() && (is_beside(it) || it.environment == Some(""));
+        let is_nearby = |it: &Node| {
+            it.package == node.package
+                || it.is_pips_rocm() && is_beside(it)
+                || name(it).is_empty()
+                    && it
+                        .environment
+                        .zip(node.environment)
+                        .is_some_and(|(outer, inner)| encloses(outer, inner))
+        };
         (
             provider,
             provider.is_none().then(|| find(&is_nearby)).flatten(),
         )
     }
 
-    fn mark_amd(&mut self) {
+    /// Sets `uses_amd` and `is_broken`, which pass from each file to those that load it.
+    fn mark(&mut self) {
         let mut loaders = vec![Vec::new(); self.nodes.len()];
-        let mut waiting = Vec::new();
         for (id, node) in self.nodes.iter().enumerate() {
             node.edges
                 .iter()
                 .filter_map(|it| it.provider)
                 .for_each(|it| loaders[it].push(id));
-            if node.has_code()
-                || node.library.is_some()
-                || node.edges.iter().any(|it| it.library.is_some())
-            {
-                waiting.push(id);
-            }
         }
-        while let Some(id) = waiting.pop() {
-            let node = &mut self.nodes[id];
-            node.uses_amd = true;
-            self.packages[node.package].uses_amd |= !node.member.is_outside;
-            waiting.append(&mut loaders[id]);
+        let spread = |test: &dyn Fn(&Node) -> bool| {
+            let mut marked: Vec<_> = self.nodes.iter().map(test).collect();
+            let mut waiting: Vec<_> = (0..marked.len()).filter(|&id| marked[id]).collect();
+            while let Some(id) = waiting.pop() {
+                waiting.extend(
+                    loaders[id]
+                        .iter()
+                        .filter(|&&it| !std::mem::replace(&mut marked[it], true)),
+                );
+            }
+            marked
+        };
+        let uses_amd = spread(&|it| {
+            it.has_code() || it.library.is_some() || it.edges.iter().any(|it| it.library.is_some())
+        });
+        let is_broken = spread(&|node| {
+            let mut unmet = node.edges.iter().filter(|it| it.provider.is_none());
+            unmet.any(|it| {
+                matches!(it.found, Found::Unreadable(_)) || node.member.cannot_do_without(it.need)
+            })
+        });
+        for (id, node) in self.nodes.iter_mut().enumerate() {
+            (node.uses_amd, node.is_broken) = (uses_amd[id], is_broken[id]);
+            self.packages[node.package].uses_amd |= node.uses_amd && !node.member.is_outside;
         }
     }
 }

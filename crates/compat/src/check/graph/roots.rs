@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{LinkGraph, Node, NodeId};
+use crate::paths::encloses;
 use crate::variant::Variant;
 use crate::{ArtifactKind, MemberKind};
 
@@ -82,23 +83,25 @@ impl LinkGraph<'_> {
         }
 
         // An environment in a folder is judged as it would be alone. An install's own Python packages are not one.
-        let first = ranked
-            .values()
-            .filter_map(|it| it.keys().next().copied())
-            .min();
-        let mut chosen = BTreeSet::new();
-        for (environment, mut ranks) in ranked {
-            let (rank, ids) = ranks.pop_first().unwrap_or((Rank::Served, BTreeSet::new()));
-            let is_apart = |id: &NodeId| {
-                let node = &self.nodes[*id];
+        let first_in = |folder: &str| {
+            let inside = ranked.iter().filter(|it| encloses(folder, it.0));
+            inside.filter_map(|it| it.1.keys().next()).min()
+        };
+        let mut chosen: BTreeSet<NodeId> = BTreeSet::new();
+        let first = first_in("");
+        for (environment, ranks) in &ranked {
+            let is_apart = |id: NodeId| {
                 !is_image
-                    && !environment.is_empty()
-                    && (node.member.rocm_install.is_none() || node.is_pips_rocm())
+                    && (self.nodes[id].member.rocm_install.is_none()
+                        || self.nodes[id].is_pips_rocm())
             };
-            chosen.extend(
-                ids.into_iter()
-                    .filter(|id| is_apart(id) || Some(rank) == first),
-            );
+            if let Some((rank, ids)) = first_in(environment).and_then(|it| ranks.get_key_value(it))
+            {
+                chosen.extend(
+                    ids.iter()
+                        .filter(|&&id| is_apart(id) || Some(rank) == first),
+                );
+            }
         }
         let mut pools = BTreeMap::new();
         for id in chosen {

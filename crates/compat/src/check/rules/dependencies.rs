@@ -8,18 +8,17 @@ use crate::check::outcome::Entry;
 use crate::check::{advise, codes};
 use crate::knowledge::Project;
 use crate::shell::shell_word;
-use crate::{ArtifactKind, Finding, fitness, words};
+use crate::{ArtifactKind, Finding, words};
 
 /// Whether it may hold GPU code or ROCm. `numpy` is beside the point.
 fn is_gpu(name: &str) -> bool {
-    let words = ["rocm", "amd", "triton", "hip-"];
-    Project::of_package(name).is_some()
-        || is_of_torch(name)
-        || words.iter().any(|word| name.contains(word))
+    let is_word =
+        |word: &str| ["amd", "amdsmi", "hip", "triton"].contains(&word) || word.starts_with("rocm");
+    Project::of_package(name).is_some() || is_of_torch(name) || name.split('-').any(is_word)
 }
 
 /// Whether it is published with torch, for one version of it.
-fn is_of_torch(name: &str) -> bool {
+pub(super) fn is_of_torch(name: &str) -> bool {
     Project::of_package(name) == Some(Project::Torch)
         || ["torchvision", "torchaudio"].contains(&name)
         || name.starts_with("amd-torchvision-device-")
@@ -42,10 +41,12 @@ pub(super) fn judge(at: &Evaluation) -> Vec<Entry> {
             .iter()
             .filter(|it| is_gpu(it) && !graph.roots.is_empty())
         {
-            // An installer has had its say on the rest, but a venv may borrow the system's torch.
+            // A venv may borrow the system's torch. Of the rest, a marker may rule one out.
             let is_named = match graph.artifact.kind {
                 ArtifactKind::Wheel => true,
-                ArtifactKind::Folder => name == "torch",
+                ArtifactKind::Folder => {
+                    name == "torch" || is_held && owner.package.pins.iter().any(|it| it.0 == *name)
+                }
                 _ => false,
             };
             absent.extend((is_named && installed(graph, owner, name).is_none()).then_some(name));
@@ -83,17 +84,13 @@ pub(super) fn judge(at: &Evaluation) -> Vec<Entry> {
     entries
 }
 
-/// The package of this name that `owner` would import. In an image, a venv may borrow the system's.
+/// The package of this name that `owner` would import.
 fn installed<'a>(graph: &'a LinkGraph, owner: &Owner, name: &str) -> Option<&'a Owner<'a>> {
     let mut named = graph.packages.iter().filter(|it| it.name() == name);
     let beside = named
         .clone()
         .find(|it| it.package.environment == owner.package.environment);
-    beside.or_else(|| {
-        named
-            .next()
-            .filter(|_| graph.artifact.kind == ArtifactKind::Image)
-    })
+    beside.or_else(|| named.find(|it| graph.may_borrow(owner, it)))
 }
 
 /// A broken pin shows that nobody has tried this set, but not that it fails.
@@ -116,10 +113,16 @@ fn pin(at: &Evaluation, id: PackageId, name: &str, versions: &str) -> Option<Ent
             format!("and {name} {version} is there")
         }
         None => {
-            // An exact pin marks the other half of one build. torch imports without its Triton.
-            let is_exact = asked
-                .iter()
-                .any(|it| matches!(it.operator(), Operator::Equal | Operator::ExactEqual));
+            // A pin to one version or series marks the other half of one build. torch imports without its Triton.
+            let is_exact = asked.iter().any(|it| {
+                matches!(
+                    it.operator(),
+                    Operator::Equal
+                        | Operator::EqualStar
+                        | Operator::ExactEqual
+                        | Operator::TildeEqual
+                )
+            });
             let is_required =
                 owner.package.requires.iter().any(|it| it == name) && !name.contains("triton");
             (is_exact && is_required && owner.package.is_installed)
@@ -132,18 +135,7 @@ fn pin(at: &Evaluation, id: PackageId, name: &str, versions: &str) -> Option<Ent
         format!("it needs {wanted}, {state}"),
     );
     let finding = if is_of_torch(name) && is_of_torch(owner.name()) {
-        // These are published as a set.
-        let (os, installed) = (
-            fitness::platform(at.machine).os(),
-            graph.installed_with(owner),
-        );
-        advise::with_build(
-            finding.with_fix(advise::REPLACE_TORCH),
-            Project::Torch,
-            at.target,
-            os,
-            installed.as_deref(),
-        )
+        with_torch_set(at, owner, finding)
     } else if is_of_torch(name) {
         // pip would take PyPI's, which is for CUDA.
         finding.with_fix(format!(
@@ -160,4 +152,19 @@ fn pin(at: &Evaluation, id: PackageId, name: &str, versions: &str) -> Option<Ent
             .with_fix(format!("pip install {}", shell_word(&wanted)))
     };
     Some(Entry::unknown(id, finding))
+}
+
+/// Gives the line that installs torch, torchvision and torchaudio, which are published as a set.
+pub(super) fn with_torch_set(at: &Evaluation, owner: &Owner, finding: Finding) -> Finding {
+    let (finding, installed) = (
+        finding.with_fix(advise::REPLACE_TORCH),
+        at.graph.installed_with(owner),
+    );
+    advise::for_machine(
+        finding,
+        Project::Torch,
+        at.target,
+        at.machine,
+        installed.as_deref(),
+    )
 }

@@ -185,10 +185,10 @@ fn missing(
     };
     let mut finding = Finding::warning(code, message).with_files(&files);
     for lack in &lacks {
-        let line = match (instead(lack), lacks.len()) {
-            (instead, 1) => instead.map(|it| format!("{label} has {it}")),
-            (Some(instead), _) => Some(format!("needs {}, and finds {instead}", name(lack))),
-            (None, _) => Some(format!("needs {}", name(lack))),
+        let line = match instead(lack) {
+            Some(instead) => Some(format!("needs {}, and finds {instead}", name(lack))),
+            None => (!is_incomplete && !is_profiler || lacks.len() > 1)
+                .then(|| format!("needs {}", name(lack))),
         };
         finding = finding.with_lines(line).with_fact(lack.fact.as_ref());
     }
@@ -294,10 +294,11 @@ fn others(at: &Evaluation, group: &Group) -> Vec<Entry> {
     let entry = |verdict: Verdict| {
         let (mut names, mut nodes) = (BTreeSet::new(), Vec::new());
         for &node in &group.nodes {
-            // Nothing opens the libraries of ROCm's own by hand, but a program may open another file's.
+            // Nothing opens by hand what ROCm or the system needs, but a program may open another file's.
             let effect = match node.library {
                 Some(library) if is_optional(library) => Verdict::Yes,
                 Some(_) => Verdict::No,
+                None if node.member.is_outside && !node.uses_amd => Verdict::No,
                 None if has_dependencies => Verdict::Yes,
                 None => Verdict::Unknown,
             };

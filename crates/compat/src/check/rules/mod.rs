@@ -15,7 +15,7 @@ mod selection;
 mod unsettled;
 
 use super::codes;
-use super::evaluation::Evaluation;
+use super::evaluation::{Evaluation, Process};
 use super::graph::LinkGraph;
 use super::outcome::{Entry, Outcome};
 use crate::{ArtifactKind, Device, Finding, Machine, Rocm, Verdict};
@@ -55,11 +55,13 @@ pub(super) fn judge(graph: &LinkGraph, device: &Device, rocm: &Rocm, machine: &M
 
     let processes = at.processes(&roots);
     let is_image = graph.artifact.kind == ArtifactKind::Image;
+    let is_on_machines = |it: &Process| it.runtime.node.is_none() && !it.is_in_doubt;
+    let needs_hip = |it: &Process| it.edges().any(|it| it.is_hip_runtime());
     outcome.uses_machines_hip = !is_image
-        && (processes.is_empty()
+        && (processes.iter().all(is_on_machines)
             || processes
                 .iter()
-                .any(|it| it.runtime.node.is_none() && !it.is_in_doubt));
+                .any(|it| is_on_machines(it) && needs_hip(it)));
     for (number, process) in processes.iter().enumerate() {
         let clashes = processes::judge(process);
         let mut entries = Vec::new();

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use super::dependencies::{is_of_torch, with_torch_set};
 use crate::check::evaluation::Evaluation;
 use crate::check::graph::{LinkGraph, Node, PackageId};
 use crate::check::outcome::{Entry, Evidence};
 use crate::check::{advise, codes};
+use crate::paths::encloses;
 use crate::{ArtifactKind, Finding};
 
 /// `is_decided` says whether the other rules have found a cause already.
@@ -44,18 +46,19 @@ pub(super) fn judge(at: &Evaluation, is_decided: bool) -> Vec<Entry> {
             let mut needs = cuda[id].iter().flat_map(|node| &node.member.needs);
             let needs_cuda_torch =
                 needs.any(|it| it.name.contains("torch_cuda") || it.name.contains("c10_cuda"));
-            if needs_cuda_torch
+            let finding = Finding::error(
+                codes::CUDA_BUILD,
+                "it is built for CUDA, and holds no AMD GPU code",
+            )
+            .with_files(&cuda[id]);
+            if is_of_torch(owner.name()) {
+                entries.push(Entry::no(id, with_torch_set(at, owner, finding)));
+            } else if needs_cuda_torch
                 || graph.roots.is_empty() && !has_torch && artifact.packages.len() <= 2
             {
-                let finding = Finding::error(
-                    codes::CUDA_BUILD,
-                    "it is built for CUDA, and holds no AMD GPU code",
-                );
                 entries.push(Entry::no(
                     id,
-                    finding
-                        .with_files(&cuda[id])
-                        .with_fix("install or build its ROCm version"),
+                    finding.with_fix("install or build its ROCm version"),
                 ));
             } else {
                 strays
@@ -73,7 +76,12 @@ pub(super) fn judge(at: &Evaluation, is_decided: bool) -> Vec<Entry> {
         let is_apart = artifact.kind != ArtifactKind::Image && !environment.is_empty();
         let mut roots = graph.roots.iter().map(|&id| &graph.nodes[id]);
         entries.push(
-            if roots.any(|it| !is_apart || it.environment == Some(environment)) {
+            if roots.any(|it| {
+                !is_apart
+                    || it.environment.is_some_and(|it| {
+                        encloses(it, environment) && !it.is_empty() || encloses(environment, it)
+                    })
+            }) {
                 let message = "it also holds packages for CUDA alone, which will not use this GPU";
                 Entry::remark(
                     None,
