@@ -24,7 +24,7 @@ crate::codes! {
     DEVICE_LIBRARIES_MISSING = "device-libraries-missing": "The install lacks the device libraries (ocml.bc and others), without which HIP source does not compile. Programs that are already built do not need them.";
     UNREADABLE = "unreadable": "The HIP runtime of the install, or a library that it needs, is damaged or missing, so no program can load it. Reinstall that ROCm.";
     PCIE_LINK_NARROW = "pcie-link-narrow": "The card's PCIe link has fewer lanes than the card, and not because it is saving power. The slot, a riser or lanes shared with another slot limit it, which slows copies to and from the GPU.";
-    NO_ROCM = "no-rocm": "No ROCm install is in use. Software that brings its own ROCm, as most PyTorch wheels do, needs none.";
+    NO_ROCM = "no-rocm": "No ROCm install is in use, or the one in use has no HIP runtime. Software that brings its own ROCm, as most PyTorch wheels do, needs none.";
     UNSUPPORTED_GPU = "unsupported-gpu": "AMD does not support this GPU in this ROCm. Software that has code for it may still work.";
     GPU_NEWER_THAN_ROCM = "gpu-newer-than-rocm": "The GPU is newer than this ROCm's compiler or than the tables, so its runtime may not know it.";
     KNOWN_ISSUE = "known-issue": "This ROCm release has a known fault on this GPU. The finding gives its source, and the fix if one is known.";

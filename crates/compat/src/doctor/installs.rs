@@ -1,7 +1,10 @@
 //! The ROCm installs, and the variables that choose among them.
 
 use super::{Report, codes, shell_word};
-use crate::{Finding, InstallSetup, InstalledRocm, Machine, Rocm, RocmSetup, Severity};
+use crate::{Finding, InstallSetup, InstalledRocm, Machine, Rocm, RocmSetup, Severity, fitness};
+
+const NEEDS_NONE: &str =
+    "software that brings its own, such as PyTorch's wheels or ollama, needs none";
 
 fn describe(install: &InstallSetup) -> String {
     match install.version {
@@ -54,9 +57,8 @@ pub(super) fn examine(machine: &Machine, report: &mut Report) {
         );
     }
     let Some(in_use) = in_use else {
-        let finding = Finding::note(codes::NO_ROCM, "no ROCm install is in use").with_evidence(
-            "software that brings its own, such as PyTorch's wheels or ollama, needs none",
-        );
+        let finding =
+            Finding::note(codes::NO_ROCM, "no ROCm install is in use").with_evidence(NEEDS_NONE);
         return report.add(match setup.installs.first() {
             Some(unused) => finding
                 .with_evidence(format!("nothing selects {}", describe(unused)))
@@ -64,7 +66,16 @@ pub(super) fn examine(machine: &Machine, report: &mut Report) {
             None => finding.with_fix("see which release suits the GPU: rocmkit matrix"),
         });
     };
-    report.pass(format!("{} is in use", describe(in_use)));
+    if fitness::lacks_hip(machine.rocm()) {
+        let message = format!("{} has no HIP runtime", describe(in_use));
+        report.add(
+            Finding::note(codes::NO_ROCM, message)
+                .with_evidence(NEEDS_NONE)
+                .with_fix("install the package of this ROCm that holds libamdhip64"),
+        );
+    } else {
+        report.pass(format!("{} is in use", describe(in_use)));
+    }
     if in_use.version.is_none() || !setup.unreadable.is_empty() {
         let (severity, message) = match in_use.version {
             None => (
@@ -82,7 +93,10 @@ pub(super) fn examine(machine: &Machine, report: &mut Report) {
                 .with_fix("rocmkit rocm --verbose"),
         );
     }
-    shadowing(setup, in_use, report);
+    // Putting an install first does not help while it has no HIP.
+    if !fitness::lacks_hip(machine.rocm()) {
+        shadowing(setup, in_use, report);
+    }
     if in_use.device_libraries == Some(false) {
         device_libraries(in_use, report);
     }

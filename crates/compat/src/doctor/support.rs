@@ -21,7 +21,9 @@ const CODES: Codes = Codes {
 fn rocblas_files(machine: &Machine) -> Option<KernelFiles<'_>> {
     if let Rocm::Installed(install) = machine.rocm() {
         let is_rocblas = |name: &String| name.starts_with("librocblas.so") || name == "rocblas.dll";
-        if install.rocblas.is_none() && !install.libraries.iter().any(is_rocblas) {
+        // A snapshot can give the kernels without a list of libraries.
+        let may_have = install.libraries.is_empty() && install.rocblas.is_some();
+        if !may_have && !install.libraries.iter().any(is_rocblas) {
             return None;
         }
     }
@@ -104,6 +106,11 @@ fn rocblas(machine: &Machine, device: &Device, report: &mut Report) {
     };
     let fact = Component::Rocblas.has_kernels(target, files);
     let how = match fact.answer() {
+        // Kernels are of no use to a rocBLAS that cannot be loaded.
+        Answer::Yes if matches!(machine.rocm(), Rocm::Installed(it) if !it.unreadable.is_empty()) =>
+        {
+            return;
+        }
         Answer::Yes => {
             return report.pass(format!("rocBLAS has kernels for {}", target.processor()));
         }
@@ -143,7 +150,8 @@ fn rocblas(machine: &Machine, device: &Device, report: &mut Report) {
 
 fn rocblas_fix(machine: &Machine, device: &Device, target: TargetId) -> String {
     let processor = target.processor();
-    if device.real_processor() != Some(processor) {
+    let has_folder = !matches!(rocblas_files(machine), Some(KernelFiles::NoFolder));
+    if device.real_processor() != Some(processor) && has_folder {
         return "unset HSA_OVERRIDE_GFX_VERSION, or choose one of those targets".to_owned();
     }
     if has_kernels(machine, processor) == Answer::Yes {

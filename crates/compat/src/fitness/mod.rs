@@ -8,7 +8,8 @@ use rocm_version::{RocmVersion, Status};
 
 pub(crate) use self::releases::Releases;
 use crate::knowledge::{
-    Answer, Component, KernelFiles, KnownIssue, OverrideGrade, Phase, Situation, Subject, Support,
+    Answer, Component, KernelFiles, KnownIssue, Library, OverrideGrade, Phase, Situation, Subject,
+    Support,
 };
 use crate::{Code, Device, Finding, Machine, Os, Platform, Rocm, Severity, Verdict};
 
@@ -79,6 +80,15 @@ pub fn platform(machine: &Machine) -> Platform {
     match machine.kernel().is_some_and(|kernel| kernel.wsl) {
         true => platform.with_wsl(),
         false => platform,
+    }
+}
+
+/// Whether a machine is seen to have no HIP runtime of its own.
+pub(crate) fn lacks_hip(rocm: &Rocm) -> bool {
+    let is_hip = |name: &String| Library::of(name).is_some_and(Library::is_hip_runtime);
+    match rocm {
+        Rocm::Installed(install) => !install.libraries.iter().any(is_hip),
+        rocm => *rocm == Rocm::Missing,
     }
 }
 

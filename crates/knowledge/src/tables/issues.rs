@@ -99,7 +99,7 @@ pub(crate) const ISSUES: &[KnownIssue] = &[
         .says("left out of the default build", "stay on ROCm 5.7, or rebuild rocBLAS with the target added")
         .from(Primary, "ROCm/rocBLAS CMakeLists.txt@rocm-6.0.2"),
     issue("gfx1036-rocblas", "rocBLAS", Run, Component(Rocblas), &[span("6.0")], "gfx1036").in_table()
-        .says("aborts, as it has no Tensile files for it", "use TheRock's builds, or HSA_OVERRIDE_GFX_VERSION=10.3.0 (one user still crashed)")
+        .says("aborts, as it has no Tensile files for it", "use TheRock's builds")
         .from(Secondary, "ROCm/legacy-rocm-build#3015; ROCm/Tensile#1907"),
     issue("gfx1103-rocblas", "rocBLAS", Run, Component(Rocblas), &[span("6.1")], "gfx1103").in_table()
         .says("has no Tensile files for it", "build rocBLAS 7.1 or later, whose default list has it")

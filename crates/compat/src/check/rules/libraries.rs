@@ -8,7 +8,7 @@ use crate::check::graph::{Edge, Node, PackageId};
 use crate::check::outcome::{Entry, Evidence};
 use crate::check::{codes, runtime};
 use crate::knowledge::{self, Fact, Library};
-use crate::{ArtifactKind, Finding, Rocm, Verdict, words};
+use crate::{ArtifactKind, Finding, Rocm, Verdict, fitness, words};
 
 /// One need, and the files that have it.
 type Wanted<'a> = (&'a Edge<'a>, Vec<&'a Node<'a>>);
@@ -32,15 +32,8 @@ pub(super) fn judge<'a>(process: &Process<'a>, group: &Group<'a>) -> Vec<Entry> 
         }
     }
     let is_profiler = |edge: &Edge| edge.library.is_some_and(Library::is_profiler);
-    let lacks_runtime = match at.rocm {
-        Rocm::Installed(install) => !install
-            .libraries
-            .iter()
-            .any(|it| Library::of(it).is_some_and(Library::is_hip_runtime)),
-        rocm => *rocm == Rocm::Missing,
-    };
     let wants_rocm = *at.rocm == Rocm::Missing && names.values().any(|it| !is_profiler(it.0));
-    if lacks_runtime
+    if fitness::lacks_hip(at.rocm)
         && process.runtime.node.is_none()
         && !process.is_in_doubt
         && (wants_rocm || group.nodes.iter().any(|it| it.has_code()))
