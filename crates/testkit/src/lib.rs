@@ -8,6 +8,7 @@
 //! ```
 
 pub mod corpus;
+pub mod elf;
 pub mod released;
 pub mod sysfs;
 
