@@ -1,7 +1,10 @@
 //! The ROCm installs, and the variables that choose among them.
 
 use super::{Report, codes, shell_word};
-use crate::{Finding, InstallSetup, InstalledRocm, Machine, Rocm, RocmSetup, Severity, fitness};
+use crate::knowledge::Library;
+use crate::{
+    Finding, InstallSetup, InstalledRocm, Machine, Rocm, RocmSetup, Severity, Unreadable, fitness,
+};
 
 const NEEDS_NONE: &str =
     "software that brings its own, such as PyTorch's wheels or ollama, needs none";
@@ -106,9 +109,12 @@ fn damage(install: &InstalledRocm, report: &mut Report) {
     let Some(first) = install.unreadable.first() else {
         return;
     };
-    let is_rocblas =
-        crate::knowledge::Library::of(&first.path).is_some_and(|it| it.reaches_rocblas());
-    let what = if is_rocblas { "rocBLAS" } else { "HIP runtime" };
+    let is_rocblas = |it: &Unreadable| Library::of(&it.path).is_some_and(Library::reaches_rocblas);
+    let what = if install.unreadable.iter().all(is_rocblas) {
+        "rocBLAS"
+    } else {
+        "HIP runtime"
+    };
     let message = format!("the {what} in {} cannot be loaded", install.root);
     let finding = Finding::error(codes::UNREADABLE, message).with_path(&first.path);
     let causes = install.unreadable.iter().map(ToString::to_string);
@@ -211,7 +217,7 @@ fn device_libraries(install: &InstallSetup, report: &mut Report) {
 fn a_damaged_runtime_is_an_error() {
     let library = "/opt/rocm/lib/libamdhip64.so.7";
     let install = InstalledRocm {
-        unreadable: vec![crate::Unreadable::new(library, "it is cut short")],
+        unreadable: vec![Unreadable::new(library, "it is cut short")],
         ..Default::default()
     };
     let report = super::examine(&Machine::default().with_rocm(install));
