@@ -33,6 +33,9 @@ pub struct Artifact {
     /// Whether it is an image in the form of an Apptainer sandbox.
     #[doc(hidden)]
     pub is_sandbox: bool,
+    /// Whether it is one library of the machine's ROCm in use.
+    #[doc(hidden)]
+    pub is_of_machines_rocm: bool,
 }
 
 /// What an [`Artifact`] is.

@@ -85,7 +85,7 @@ fn stem(name: &str) -> Option<&str> {
 
 impl Soname {
     fn is(&self, name: &str) -> bool {
-        self.soname == name || (dll_stem(name).is_some() && self.soname.eq_ignore_ascii_case(name))
+        self.soname.eq_ignore_ascii_case(name) && (self.soname == name || dll_stem(name).is_some())
     }
 
     fn fact(&self, rocm: RocmVersion) -> Fact {
@@ -120,7 +120,14 @@ fn exception(name: &str, rocm: RocmVersion) -> Option<Fact> {
 fn siblings(name: &str) -> impl Iterator<Item = &'static Soname> {
     let wanted = stem(name);
     let is_dll = dll_stem(name).is_some();
-    SONAMES.iter().filter(move |row| {
+    // Most rows differ in their first letters, which is quicker to see than their stem.
+    let starts_alike = move |row: &&Soname| {
+        let start = wanted.and_then(|it| row.soname.trim_start_matches("lib").get(..it.len()));
+        start
+            .zip(wanted)
+            .is_some_and(|(start, wanted)| start.eq_ignore_ascii_case(wanted))
+    };
+    SONAMES.iter().filter(starts_alike).filter(move |row| {
         dll_stem(row.soname).is_some() == is_dll
             && stem(row.soname)
                 .zip(wanted)

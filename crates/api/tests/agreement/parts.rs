@@ -87,13 +87,12 @@ fn a_library_is_the_same_named_or_loaded() {
         let mut workshop = Workshop::beside(&mut host);
         // Each file, and the run path that leads to it.
         let mut files = vec![(workshop.library("own/libown.so").path, "$ORIGIN/own")];
-        // Those of the install in use. Any variable selects the last.
-        let in_use = if host.variables.is_empty() {
-            host.folders.first()
-        } else {
-            host.folders.last()
-        };
-        if let Some(folder) = in_use {
+        // Those of the install that the loader meets first.
+        if let Some(folder) = host
+            .variables
+            .get("LD_LIBRARY_PATH")
+            .or(host.folders.first())
+        {
             let names = [ROCRAND, ROCBLAS, HIPBLAS, HIP].map(|it| soname(it, host.rocm).unwrap());
             files.extend(names.map(|it| (host.tree.at(folder).join(it), folder.as_str())));
         }

@@ -144,6 +144,7 @@ pub(crate) fn link(
             Rocm::Installed(install) if is_in_use => install.version,
             _ => None,
         });
+        loader.artifact.is_of_machines_rocm = is_in_use;
     }
     loader.load_all();
 }

@@ -163,6 +163,14 @@ impl<'a> LinkGraph<'a> {
             graph.link(first_summary);
             graph.choose_roots();
             graph.choose_runtimes();
+            // The install's own HIP is the machine's, also when it is named.
+            if artifact.is_of_machines_rocm && matches!(rocm, Rocm::Installed(_)) {
+                graph
+                    .nodes
+                    .iter_mut()
+                    .filter(|it| it.hip == Some(0))
+                    .for_each(|it| it.hip = None);
+            }
             graph
         };
         artifacts.iter().map(build).collect()
