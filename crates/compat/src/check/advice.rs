@@ -30,9 +30,6 @@ const ABOUT_THE_ROCM: [Code; 7] = [
     codes::GPU_NEWER_THAN_ROCM,
 ];
 
-const ASK_THE_FILES: &str = "run the check on a machine that has this ROCm";
-const TRY_IT: &str = "try it";
-
 fn with_release(
     graph: &LinkGraph,
     device: &Device,
@@ -117,7 +114,6 @@ pub(super) fn complete(
     };
     let mut stopgap = stopgap(graph, device, rocm, machine);
     let mut advised = Vec::new();
-    let is_real = matches!(rocm, Rocm::Installed(_)) || graph.artifact.kind == ArtifactKind::Image;
 
     for entry in outcome
         .entries
@@ -137,53 +133,15 @@ pub(super) fn complete(
             } else {
                 working.clone()
             };
-            // Then the install differs from AMD's build of its release.
-            let is_among_them = matches!(rocm, Rocm::Installed(it) if it.version.is_some_and(|it| curing.contains(&it.line())));
-            finding = finding.with_fix(
-                match curing.is_empty() || graph.artifact.kind == ArtifactKind::Image {
-                    // The files have been asked.
-                    true if entry.effect == Verdict::Unknown && is_real => TRY_IT.to_owned(),
-                    false if entry.effect == Verdict::Unknown && is_real => {
-                        format!("{TRY_IT}, or use ROCm {}", describe_lines(&curing))
-                    }
-                    true if entry.effect == Verdict::Unknown => ASK_THE_FILES.to_owned(),
-                    false if entry.effect == Verdict::Unknown => {
-                        format!("{ASK_THE_FILES}, or use ROCm {}", describe_lines(&curing))
-                    }
-                    false if is_among_them && code != codes::NO_ROCM => format!(
-                        "install AMD's build of ROCm {} whole, with its packages for {}",
-                        describe_lines(&curing),
-                        target.processor()
-                    ),
-                    true if code == codes::ROCBLAS_NO_KERNELS => {
-                        format!("build rocBLAS for {}", target.processor())
-                    }
-                    false if code == codes::ROCBLAS_NO_KERNELS => format!(
-                        "use ROCm {}, with its rocBLAS kernels for {}",
-                        describe_lines(&curing),
-                        target.processor()
-                    ),
-                    true if code == codes::NO_ROCM
-                        && graph.artifact.kind == ArtifactKind::Image =>
-                    {
-                        "build it again with the ROCm that its software was built for".to_owned()
-                    }
-                    true if code == codes::NO_ROCM => {
-                        "install the ROCm that it was built for".to_owned()
-                    }
-                    true => format!(
-                        "use a build made for this ROCm and {}; no other release is known to help",
-                        target.processor()
-                    ),
-                    false if code == codes::NO_ROCM => {
-                        format!("install ROCm {}, or set ROCM_PATH", describe_lines(&curing))
-                    }
-                    false => format!(
-                        "use ROCm {}, or a build made for this ROCm",
-                        describe_lines(&curing)
-                    ),
-                },
-            );
+            let is_image = graph.artifact.kind == ArtifactKind::Image;
+            let curing = if is_image { &[] } else { &curing[..] };
+            finding = finding.with_fix(other_rocm(
+                entry,
+                curing,
+                rocm,
+                is_image,
+                target.processor(),
+            ));
         } else if let (Some(fix), false, true) = (
             finding.fix(),
             working.is_empty(),
@@ -228,6 +186,46 @@ pub(super) fn complete(
             advised.push(package);
         }
         entry.finding = finding;
+    }
+}
+
+/// The fix for a cause that the releases `curing` do not have.
+fn other_rocm(
+    entry: &Entry,
+    curing: &[ReleaseLine],
+    rocm: &Rocm,
+    is_image: bool,
+    gpu: Processor,
+) -> String {
+    let lines = (!curing.is_empty()).then(|| describe_lines(curing));
+    if entry.effect == Verdict::Unknown {
+        let first = match is_image || matches!(rocm, Rocm::Installed(_)) {
+            true => "try it",
+            false => "run the check on a machine that has this ROCm",
+        };
+        return lines.map_or(first.to_owned(), |lines| {
+            format!("{first}, or use ROCm {lines}")
+        });
+    }
+    // Then the install differs from AMD's build of its release.
+    let is_among_them = matches!(rocm, Rocm::Installed(it) if it.version.is_some_and(|it| curing.contains(&it.line())));
+    match (entry.finding.code(), lines) {
+        (codes::NO_ROCM, Some(lines)) => format!("install ROCm {lines}, or set ROCM_PATH"),
+        (codes::NO_ROCM, None) if is_image => {
+            "build it again with the ROCm that its software was built for".to_owned()
+        }
+        (codes::NO_ROCM, None) => "install the ROCm that it was built for".to_owned(),
+        (_, Some(lines)) if is_among_them => {
+            format!("install AMD's build of ROCm {lines} whole, with its packages for {gpu}")
+        }
+        (codes::ROCBLAS_NO_KERNELS, Some(lines)) => {
+            format!("use ROCm {lines}, with its rocBLAS kernels for {gpu}")
+        }
+        (codes::ROCBLAS_NO_KERNELS, None) => format!("build rocBLAS for {gpu}"),
+        (_, Some(lines)) => format!("use ROCm {lines}, or a build made for this ROCm"),
+        (_, None) => {
+            format!("use a build made for this ROCm and {gpu}; no other release is known to help")
+        }
     }
 }
 

@@ -78,6 +78,10 @@ impl Machine {
     pub fn with_rocm(mut self, rocm: impl Into<Rocm>) -> Self {
         self.rocm = rocm.into();
         self.rocm_setup = None;
+        // Only a named release is laid over the machine's files. Any other ROCm is described in full.
+        if !matches!(self.rocm, Rocm::Release(_)) {
+            self.files = Files::default();
+        }
         self
     }
 

@@ -5,8 +5,7 @@
 //! `ld.so.conf`; the built-in folders. Last come the folders of the ROCm in use, which are off that path.
 
 use std::collections::{HashMap, HashSet, VecDeque};
-use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::path::PathBuf;
 
 use rocmkit_compat::knowledge::{self, Library};
 use rocmkit_compat::{
@@ -14,46 +13,16 @@ use rocmkit_compat::{
 };
 
 use super::disk::Disk;
+use super::folders::{Folders, Location, Route, Side, Stop};
 use super::search_path::{self, SearchPath};
 use super::system::{Files, System};
-use super::tree::{Place, Tree, Unrecorded};
+use super::tree::{Tree, Unrecorded};
 use crate::inventory::Inventory;
 use crate::listing::{Item, key};
 use crate::names;
 
 /// More members than a real artifact has. Past them, processes share the files that they load.
 const MOST_MEMBERS: usize = 1 << 16;
-
-/// One of the two file systems.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Side {
-    /// The artifact's: an archive's own tree, or the disk that a file or folder lies on.
-    Own,
-    Machine,
-}
-
-type Location = (Side, Rc<Path>);
-
-/// Why a folder is searched.
-#[derive(Clone, Copy, PartialEq)]
-enum Route {
-    /// A run path names it from `$ORIGIN`.
-    Origin,
-    RunPath,
-    /// A package's run path names it, and it is probably left over from the machine that built the package.
-    Leftover,
-    /// The machine's variable or configuration names it.
-    Configured,
-    /// Only because the ROCm in use has it.
-    OffPath,
-}
-
-/// A folder to search.
-#[derive(Clone)]
-enum Stop {
-    Folder(Location, Route),
-    Unseen(Rc<Path>, Route),
-}
 
 /// Sets how each need of `artifact` ends, and adds the files that it loads from outside.
 /// `disk` is this machine's, and `system` is `None` for a machine that is only named.
@@ -91,10 +60,9 @@ pub(crate) fn link(
         ),
         artifact,
         inventory,
-        trees: [own_tree, machine_tree],
         rocm: machine.rocm(),
         system,
-        folders: HashMap::new(),
+        folders: Folders::new(inventory, own_tree, machine_tree),
         files: HashMap::new(),
         origins: HashMap::new(),
         settled: HashSet::new(),
@@ -104,7 +72,7 @@ pub(crate) fn link(
     if inventory.kind == ArtifactKind::Archive {
         // A package installs into the system's folders.
         let folders = search_path::system_folders(&inventory.listing);
-        loader.last = loader.stops(Side::Own, &folders, Route::RunPath);
+        loader.last = loader.folders.stops(Side::Own, &folders, Route::RunPath);
     }
     if let Some(path) = image_path.as_ref().or(system.map(|it| &it.search_path))
         && machine_tree.shows_libraries()
@@ -115,20 +83,22 @@ pub(crate) fn link(
             value => Vec::from_iter(value.into_iter().flat_map(|it| it.split([':', ';']))),
         };
         for folder in variable {
-            let stops = loader.absolute(&search_path::rooted(folder), Route::Configured);
+            let stops = loader
+                .folders
+                .absolute(&search_path::rooted(folder), Route::Configured);
             loader.variable.extend(stops);
         }
         for (folders, route) in [
             (&path.configured, Route::Configured),
             (&path.rocm, Route::OffPath),
         ] {
-            let stops = loader.stops(side, folders, route);
+            let stops = loader.folders.stops(side, folders, route);
             loader.last.extend(stops);
         }
     }
     // A file of an install is one of its libraries, whether it is named or loaded.
     if let (ArtifactKind::File, Some(system)) = (inventory.kind, system)
-        && let (Side::Machine, path) = loader.locate("")
+        && let (Side::Machine, path) = loader.folders.locate("")
         && let Some(member) = loader
             .artifact
             .members
@@ -171,14 +141,12 @@ pub(crate) fn probe(
 struct Loader<'a> {
     artifact: &'a mut Artifact,
     inventory: &'a Inventory,
-    /// By [`Side`].
-    trees: [&'a dyn Tree; 2],
+    folders: Folders<'a>,
     rocm: &'a Rocm,
     /// `None` for a machine that is only named, and for an image.
     system: Option<&'a System>,
     own_members: HashMap<String, usize>,
-    /// What each folder and file turned out to be, as far as it has been asked.
-    folders: HashMap<(Side, PathBuf), Option<Stop>>,
+    /// The member that each outside file has become.
     files: HashMap<(Side, PathBuf), usize>,
     /// The folder that each outside member was loaded from.
     origins: HashMap<usize, Location>,
@@ -191,66 +159,6 @@ struct Loader<'a> {
 }
 
 impl Loader<'_> {
-    fn stop(&mut self, side: Side, folder: &Path, route: Route) -> Option<Stop> {
-        let look = |(_, folder): &(Side, PathBuf)| match self.trees[side as usize].folder(folder) {
-            Place::Absent => None,
-            Place::Unseen => Some(Stop::Unseen(folder.as_path().into(), route)),
-            Place::At(real) => Some(Stop::Folder((side, real.into()), route)),
-        };
-        match self
-            .folders
-            .entry((side, folder.to_owned()))
-            .or_insert_with_key(look)
-            .clone()?
-        {
-            Stop::Folder(location, _) => Some(Stop::Folder(location, route)),
-            Stop::Unseen(path, _) => Some(Stop::Unseen(path, route)),
-        }
-    }
-
-    fn stops(&mut self, side: Side, folders: &[PathBuf], route: Route) -> Vec<Stop> {
-        folders
-            .iter()
-            .filter_map(|it| self.stop(side, it, route))
-            .collect()
-    }
-
-    /// An absolute folder can be in a package that installs there, in the folder being checked, and on the machine.
-    fn absolute(&mut self, folder: &Path, route: Route) -> Vec<Stop> {
-        let is_own = match &self.inventory.on_disk {
-            Some(base) => folder.starts_with(base),
-            None => folder.has_root() && self.inventory.kind != ArtifactKind::Wheel,
-        };
-        let own = is_own
-            .then(|| self.stop(Side::Own, folder, route))
-            .flatten();
-        let on_machine = (folder.has_root() && self.inventory.kind != ArtifactKind::Image)
-            .then(|| self.stop(Side::Machine, folder, route))
-            .flatten()
-            .filter(|it| own.is_none() || matches!(it, Stop::Folder(..)));
-        own.into_iter().chain(on_machine).collect()
-    }
-
-    /// Where a path of the artifact lies. A file below the machine's root is one of the machine's.
-    fn locate(&self, path: &str) -> (Side, PathBuf) {
-        let Some(base) = &self.inventory.on_disk else {
-            return (Side::Own, Path::new("/").join(path));
-        };
-        let on_disk = match self.inventory.kind {
-            ArtifactKind::File => base.clone(),
-            _ => base.join(path),
-        };
-        self.locate_on_disk(on_disk)
-    }
-
-    fn locate_on_disk(&self, on_disk: PathBuf) -> (Side, PathBuf) {
-        let root = self.trees[Side::Machine as usize].on_disk();
-        match root.and_then(|root| on_disk.strip_prefix(root).ok()) {
-            Some(below) => (Side::Machine, Path::new("/").join(below)),
-            None => (Side::Own, on_disk),
-        }
-    }
-
     /// The folders of a run path of the member `index`.
     fn expand(&mut self, index: usize, folders: &[String]) -> Vec<Stop> {
         let member = &self.artifact.members[index];
@@ -258,23 +166,25 @@ impl Loader<'_> {
             Some((side, folder)) => (*side, folder.to_path_buf()),
             None if folders.is_empty() => return Vec::new(),
             None => {
-                let (side, file) = self.locate(&member.path);
+                let (side, file) = self.folders.locate(&member.path);
                 (side, file.with_file_name(""))
             }
         };
         // Wheels keep folders of the machine that they were built on.
         let package = self.artifact.packages.get(member.package);
         let is_packaged = package.is_some_and(|it| it.name.is_some());
-        let is_recorded = self.trees[Side::Machine as usize].shows_libraries();
+        let is_recorded = self.folders.tree(Side::Machine).shows_libraries();
         let is_wheel = self.inventory.kind == ArtifactKind::Wheel;
         let mut stops = Vec::new();
         for folder in folders.iter().take(256) {
             let (folder, is_from_origin) = search_path::expand(folder, &origin);
             let is_scratch = folder.starts_with("/root") || folder.starts_with("/tmp");
             match is_packaged && (!is_recorded || is_scratch) {
-                _ if is_from_origin => stops.extend(self.stop(side, &folder, Route::Origin)),
-                true => stops.extend(self.absolute(&folder, Route::Leftover)),
-                false => stops.extend(self.absolute(&folder, Route::RunPath)),
+                _ if is_from_origin => {
+                    stops.extend(self.folders.stop(side, &folder, Route::Origin))
+                }
+                true => stops.extend(self.folders.absolute(&folder, Route::Leftover)),
+                false => stops.extend(self.folders.absolute(&folder, Route::RunPath)),
             }
         }
         if self.system.is_none() || is_wheel && !is_recorded {
@@ -303,9 +213,11 @@ impl Loader<'_> {
             // conda's Python has a DT_RPATH, which every extension inherits.
             let path = &self.artifact.members[root].path;
             let prefix = prefixes.iter().rfind(|it| names::is_below(path, it));
-            let folder = prefix.map(|it| self.locate(&names::join(it, "lib")));
-            let folder = folder.or_else(|| outer.map(|it| self.locate_on_disk(it.join("lib"))));
-            let inherited = folder.and_then(|(side, it)| self.stop(side, &it, Route::RunPath));
+            let folder = prefix.map(|it| self.folders.locate(&names::join(it, "lib")));
+            let folder =
+                folder.or_else(|| outer.map(|it| self.folders.locate_on_disk(it.join("lib"))));
+            let inherited =
+                folder.and_then(|(side, it)| self.folders.stop(side, &it, Route::RunPath));
             let process = self.load(root, inherited.into_iter().collect());
             self.settle(process);
         }
@@ -438,7 +350,7 @@ impl Loader<'_> {
             break;
         }
         // Windows has more places to look in than these.
-        let is_searched = self.trees[Side::Machine as usize].shows_libraries()
+        let is_searched = self.folders.tree(Side::Machine).shows_libraries()
             && !is_windows(&self.artifact.members[asking]);
         // Which copy of another library is loaded does not matter, as long as there is one.
         let matters = is_rocms || found.is_none() && is_searched;
@@ -456,7 +368,7 @@ impl Loader<'_> {
 
     /// The member that the file `name` in `folder` is. A file outside the artifact becomes one.
     fn look(&mut self, folder: &Location, name: &str) -> Option<usize> {
-        let (side, tree) = (folder.0, self.trees[folder.0 as usize]);
+        let (side, tree) = (folder.0, self.folders.tree(folder.0));
         let file = tree.file(&folder.1, name)?;
         let inside = match (&self.inventory.on_disk, tree.on_disk()) {
             (Some(base), Some(root)) => root.join(key(&file)).strip_prefix(base).ok().map(key),
@@ -492,7 +404,7 @@ impl Loader<'_> {
         if known != index {
             return known;
         }
-        let loadable = self.trees[side as usize].read(&file);
+        let loadable = self.folders.tree(side).read(&file);
         add_outside(self.artifact, loadable.member.clone());
         self.artifact
             .kernel_folders

@@ -1,6 +1,7 @@
 //! Which file would be loaded? One loader answers for every file, over any tree of files.
 
 mod disk;
+mod folders;
 mod loader;
 pub(crate) mod member;
 mod record;

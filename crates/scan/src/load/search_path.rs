@@ -124,7 +124,7 @@ fn read_configuration(
     };
     seen.push(real);
     let text = tree.read(path, 1 << 16).unwrap_or_default();
-    for line in rocm_version::decode(&text)
+    for line in String::from_utf8_lossy(&text)
         .lines()
         .filter_map(|line| line.split('#').next())
         .map(str::trim)

@@ -145,6 +145,11 @@ impl StoredFile {
             &mut self.archives,
         ];
         let folders = self.kernel_folders.iter_mut().map(|it| &mut it.0);
-        lists.into_iter().flatten().chain(folders)
+        let needs = self
+            .needs
+            .iter_mut()
+            .map(|it| &mut it.0)
+            .filter(|it| it.contains('/'));
+        lists.into_iter().flatten().chain(folders).chain(needs)
     }
 }
