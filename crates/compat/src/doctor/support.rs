@@ -1,5 +1,7 @@
 //! Whether this ROCm serves these GPUs: rocBLAS's kernels, and what `check` also says of the pair.
 
+use std::collections::BTreeSet;
+
 use gfx_arch::{Processor, TargetId};
 use rocm_version::RocmVersion;
 
@@ -8,6 +10,7 @@ use crate::fitness::{self, Codes, Fitness, Releases, severity_of};
 use crate::knowledge::{
     Answer, Component, Fact, KernelFiles, Support, describe_lines, knows_gpu, lines_where,
 };
+use crate::paths::parent;
 use crate::{Device, Finding, Machine, Rocm, Severity, words};
 
 const CODES: Codes = Codes {
@@ -17,8 +20,23 @@ const CODES: Codes = Codes {
     wsl: codes::WSL,
 };
 
+/// The rocBLAS that a program gets in place of the install's, unless a variable sends both to one folder.
+fn other_rocblas(machine: &Machine) -> Option<&(String, BTreeSet<Processor>)> {
+    let is_sent = machine
+        .kernel_folders()
+        .iter()
+        .any(|it| it.library == Component::Rocblas);
+    match machine.rocm() {
+        Rocm::Installed(install) if !is_sent => install.other_rocblas.as_ref(),
+        _ => None,
+    }
+}
+
 /// The kernel files of the machine's rocBLAS, if it has one.
 fn rocblas_files(machine: &Machine) -> Option<KernelFiles<'_>> {
+    if let Some((_, served)) = other_rocblas(machine) {
+        return Some(KernelFiles::Listed(served, release(machine)));
+    }
     if let Rocm::Installed(install) = machine.rocm() {
         let is_rocblas = |name: &String| name.starts_with("librocblas.so") || name == "rocblas.dll";
         // A snapshot can give the kernels without a list of libraries.
@@ -120,7 +138,7 @@ fn rocblas(machine: &Machine, device: &Device, report: &mut Report) {
     let listing = match (files, machine.rocm()) {
         (KernelFiles::Listed(served, _), Rocm::Installed(install)) => Some(format!(
             "the one in {} has: {}",
-            install.root,
+            other_rocblas(machine).map_or(&*install.root, |it| parent(&it.0)),
             words::list(served)
         )),
         (_, Rocm::Installed(install)) => Some(format!("it is the one in {}", install.root)),
@@ -168,6 +186,12 @@ fn rocblas_fix(machine: &Machine, device: &Device, target: TargetId) -> String {
         && matches!(machine.rocm(), Rocm::Installed(_))
     {
         return format!("unset {variable}, or set it to a folder of kernels for {processor}");
+    }
+    if let Some((path, _)) = other_rocblas(machine) {
+        return format!(
+            "take {} out of LD_LIBRARY_PATH or ld.so.conf, so that this ROCm's own rocBLAS is loaded",
+            parent(path)
+        );
     }
     let see = format!("(see: rocmkit gpu {processor})");
     if in_release(machine, processor.into()).is_some_and(|fact| fact.is_yes()) {

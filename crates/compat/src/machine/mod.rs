@@ -325,6 +325,9 @@ pub struct InstalledRocm {
     /// Why its HIP runtime or its rocBLAS cannot be loaded: it, or a library that it needs, is damaged or incomplete.
     #[doc(hidden)]
     pub unreadable: Vec<Unreadable>,
+    /// A rocBLAS elsewhere that the loader finds before its own, and the processors that it has kernels for.
+    #[doc(hidden)]
+    pub other_rocblas: Option<(String, BTreeSet<Processor>)>,
 }
 
 impl InstalledRocm {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use gfx_arch::Processor;
 use rocm_version::{FileTree, Folder, HipVersion, Install, InstallKind, Reason, RocmVersion};
 use rocmkit_binary::Reader;
-use rocmkit_compat::knowledge::Library;
+use rocmkit_compat::knowledge::{Component, Library};
 use rocmkit_compat::{
     Artifact, CodeRole, Found, GpuCode, InstallSetup, InstalledLibrary, InstalledRocm, Member,
     Unreadable,
@@ -38,6 +38,8 @@ pub(super) struct InstallFacts {
     library_contents: BTreeMap<String, Contents>,
     /// Why its HIP runtime or its rocBLAS cannot be loaded: each file, and what is wrong with it.
     runtime_faults: Vec<(String, String)>,
+    /// A rocBLAS elsewhere that the loader finds before its own, with the targets of that one's kernel files.
+    other_rocblas: Option<(String, Vec<String>)>,
     /// The symbol versions that its HIP runtime defines.
     hip_symbol_versions: Option<BTreeSet<String>>,
     /// The targets of rocBLAS's kernel files.
@@ -170,9 +172,34 @@ impl InstallFacts {
         }
     }
 
+    /// Notes the rocBLAS that was `loaded`, if it lies in none of its `folders`.
+    pub(super) fn note_other_rocblas(&mut self, loaded: &Artifact, folders: &[PathBuf]) {
+        let is_other = |it: &&Member| {
+            kernel_folder::owner(it).is_some_and(|it| it.0 == Component::Rocblas)
+                && !folders
+                    .iter()
+                    .chain([&PathBuf::from(&self.root)])
+                    .any(|folder| Path::new(&it.path).starts_with(folder))
+        };
+        let kernels = loaded
+            .kernel_folders
+            .iter()
+            .filter(|it| it.library == Component::Rocblas);
+        let targets = kernels
+            .flat_map(|it| &it.processors)
+            .map(Processor::to_string);
+        self.other_rocblas = loaded
+            .members
+            .iter()
+            .find(is_other)
+            .map(|it| (it.path.clone(), targets.collect()));
+    }
+
     pub(super) fn paths(&mut self) -> impl Iterator<Item = &mut String> {
         let faulty = self.runtime_faults.iter_mut().map(|it| &mut it.0);
-        faulty.chain([&mut self.root])
+        faulty
+            .chain(self.other_rocblas.as_mut().map(|it| &mut it.0))
+            .chain([&mut self.root])
     }
 
     /// `None` if its libraries were not read, so that they are not taken to be missing.
@@ -202,6 +229,9 @@ impl InstallFacts {
                 .iter()
                 .map(|it| Unreadable::new(&it.0, &it.1)),
         );
+        let other = self.other_rocblas.clone();
+        install.other_rocblas =
+            other.and_then(|(path, targets)| Some((path, processors(&Some(targets))?)));
         install.rocblas = processors(&self.rocblas_targets);
         install.hipblaslt = processors(&self.hipblaslt_targets);
         Some(install)

@@ -126,11 +126,9 @@ impl Source {
                 .into_iter()
                 .find(|it| it.starts_with("librocblas.so."));
             let names = runtime.into_iter().chain(rocblas);
-            install.note_faults(&load::probe(
-                names,
-                &machine,
-                &system(Reader::new().linkage_only()),
-            ));
+            let loaded = load::probe(names, &machine, &system(Reader::new().linkage_only()));
+            install.note_faults(&loaded);
+            install.note_other_rocblas(&loaded, &search_path.rocm);
         }
         Ok(MachineFacts {
             smi: Some(smi),

@@ -150,6 +150,23 @@ fn a_damaged_rocblas_fails_doctor_and_only_what_loads_it() {
 
 #[test]
 #[ignore = "needs clang"]
+fn doctor_speaks_of_the_rocblas_that_would_be_loaded() {
+    let lab = Lab::new();
+    lab.sh("lib blas.so navi.o $F/librocblas.so.5; echo /opt/rocm/lib >>conf; echo /x | cat - conf >host/etc/ld.so.conf");
+    for (target, verdict, code) in [
+        ("gfx942", "no rocblas-no-kernels", 1),
+        ("gfx1100", "yes", 0),
+    ] {
+        lab.sh(&format!("kernels host/x {target}"))
+            .is("blas.so", "host", verdict);
+        for machine in ["--root host", "--machine node.json"] {
+            assert_eq!(lab.0.run(&format!("doctor {machine}")).code, code);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs clang"]
 fn a_system_library_with_gpu_code_counts() {
     Lab::new()
         .sh("lib host/usr/lib/libkernels.so cdna.o; lib app.so host/usr/lib/libkernels.so")
