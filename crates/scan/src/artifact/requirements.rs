@@ -1,8 +1,6 @@
 //! The `Requires-Dist` lines of a Python package (PEP 508).
 
-use pep508_rs::{
-    MarkerEnvironment, MarkerEnvironmentBuilder, Requirement, VerbatimUrl, VersionOrUrl,
-};
+use pep508_rs::{MarkerEnvironment, Requirement, StringVersion, VersionOrUrl};
 use rocmkit_compat::Os;
 
 /// A name as PEP 503 spells it.
@@ -36,21 +34,20 @@ pub(super) fn interpreters(site: &str, os: Os) -> Vec<MarkerEnvironment> {
     };
     let describe = |version: &str| {
         // A free-threaded Python ends in `t`.
-        let version = version.trim_end_matches('t');
-        let builder = MarkerEnvironmentBuilder {
-            implementation_name: "cpython",
-            implementation_version: version,
-            os_name,
-            platform_machine,
-            platform_python_implementation: "CPython",
-            platform_release: "",
-            platform_system,
-            platform_version: "",
-            python_full_version: version,
+        let version: StringVersion = version.trim_end_matches('t').parse().ok()?;
+        Some(MarkerEnvironment {
+            implementation_name: "cpython".into(),
+            implementation_version: version.clone(),
+            os_name: os_name.into(),
+            platform_machine: platform_machine.into(),
+            platform_python_implementation: "CPython".into(),
+            platform_release: String::new(),
+            platform_system: platform_system.into(),
+            platform_version: String::new(),
+            python_full_version: version.clone(),
             python_version: version,
-            sys_platform,
-        };
-        builder.try_into().ok()
+            sys_platform: sys_platform.into(),
+        })
     };
     match named.and_then(describe) {
         Some(interpreter) => vec![interpreter],
@@ -70,7 +67,7 @@ pub(super) fn pins<'a>(
         if is_extra && !name.contains("-device-") {
             return None;
         }
-        let requirement: Requirement<VerbatimUrl> = line.parse().ok()?;
+        let requirement: Requirement = line.parse().ok()?;
         let applies = is_extra
             || interpreters
                 .iter()
