@@ -1,6 +1,6 @@
 //! The software that a verdict is about, as plain data. `rocmkit-scan` reads it from files.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use gfx_arch::{Processor, TargetId};
 use rocm_version::{HipVersion, RocmVersion};
@@ -108,6 +108,9 @@ pub struct Member {
     pub needs: Vec<Need>,
     /// The `hip_X.Y` symbol versions that it defines.
     pub hip_symbol_versions: Vec<String>,
+    /// The other symbol versions that it defines.
+    #[doc(hidden)]
+    pub symbol_versions: BTreeSet<String>,
     /// Its AMD GPU code.
     pub code: Vec<GpuCode>,
     /// Where its GPU code is looked for, if that was moved into kpack archives.
@@ -177,6 +180,9 @@ pub struct Need {
     pub name: String,
     /// The `hip_X.Y` symbol versions needed of it.
     pub hip_symbol_versions: Vec<String>,
+    /// The other symbol versions needed of it.
+    #[doc(hidden)]
+    pub symbol_versions: Vec<String>,
     /// Where the dynamic loader would find it.
     pub found: Found,
     /// How the search came to that.
@@ -197,6 +203,10 @@ pub struct Trail {
     pub is_off_path: bool,
     /// Whether a run path from `$ORIGIN` led to it, so that the two files were shipped together.
     pub is_from_origin: bool,
+    /// Whether a folder that could not be looked into may hold another copy, which would come first.
+    pub may_be_shadowed: bool,
+    /// The folder of the link by which rocBLAS or hipBLASLt was found, if the file lies in another.
+    pub link_folder: Option<String>,
 }
 
 impl Need {
@@ -339,6 +349,15 @@ pub struct KernelFolder {
     pub base: Option<String>,
     /// The processors that it serves.
     pub processors: BTreeSet<Processor>,
+    /// Whether it serves each xnack mode of those, as far as its code shows; `None` for in part.
+    #[doc(hidden)]
+    pub xnack: BTreeMap<TargetId, Option<bool>>,
+    /// Whether it holds no code at all, so that `processors` goes by its indexes alone.
+    #[doc(hidden)]
+    pub lacks_code: bool,
+    /// The folder of a library that is known to choose it.
+    #[doc(hidden)]
+    pub chosen_from: Option<String>,
 }
 
 impl KernelFolder {
@@ -349,6 +368,9 @@ impl KernelFolder {
             path,
             base,
             processors: BTreeSet::new(),
+            xnack: BTreeMap::new(),
+            lacks_code: false,
+            chosen_from: None,
         }
     }
 }
