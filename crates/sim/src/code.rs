@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use crate::instructions::{self, Instruction};
+use crate::instructions::{self, Instruction, Site};
 use crate::isa::Isa;
 
 pub(crate) struct Code {
@@ -70,7 +70,15 @@ impl Code {
     pub(crate) fn instruction(&self, index: usize) -> Option<&Instruction> {
         let decoded = &self.entries[index].decoded;
         decoded
-            .get_or_init(|| instructions::decode(self, index))
+            .get_or_init(|| {
+                let site = Site {
+                    isa: self.isa,
+                    lanes: self.lanes,
+                    address: self.address(index),
+                    is_strict: true,
+                };
+                instructions::decode(self.text(index), &site)
+            })
             .as_ref()
     }
 

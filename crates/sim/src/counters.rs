@@ -6,64 +6,8 @@ use std::sync::Arc;
 
 use crate::code::Code;
 use crate::loops::{self, Loop};
-
-/// A kind of instruction.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Class {
-    /// MFMA and WMMA.
-    Matrix,
-    /// Vector arithmetic and moves between lanes. A dual-issue pair is one instruction.
-    Valu,
-    /// Scalar arithmetic.
-    Salu,
-    /// Scalar loads.
-    Smem,
-    /// LDS accesses, and the permutations that use its crossbar.
-    Lds,
-    /// Global, flat and buffer accesses.
-    Global,
-    /// Accesses to a lane's private memory, as for spills.
-    Scratch,
-    /// Branches and calls.
-    Branch,
-    /// Wait counts, delays and `s_nop`.
-    Wait,
-    /// Barriers, hints and cache control.
-    Other,
-}
-
-/// Bytes moved in global memory, summed over the active lanes.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Traffic {
-    pub(crate) read: u64,
-    pub(crate) written: u64,
-}
-
-impl Traffic {
-    /// Bytes read.
-    pub fn read(&self) -> u64 {
-        self.read
-    }
-
-    /// Bytes written.
-    pub fn written(&self) -> u64 {
-        self.written
-    }
-}
-
-/// The running totals of one instruction.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Tally {
-    pub(crate) count: u64,
-    /// How often it jumped, and the index that it last jumped to.
-    pub(crate) jumps: u64,
-    pub(crate) target: usize,
-    pub(crate) lds_cycles: u64,
-    pub(crate) lds_conflicts: u64,
-    /// Whether a buffer or flat instruction turned out to address scratch.
-    pub(crate) scratch: bool,
-}
+use crate::world::Tally;
+use crate::{Class, Traffic};
 
 /// An instruction that was executed, with its totals over all waves.
 #[derive(Clone)]

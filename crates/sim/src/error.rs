@@ -58,6 +58,9 @@ pub enum Error {
         /// What does not fit.
         reason: String,
     },
+    /// A dispatch packet asks for what no GPU can do.
+    #[error("the dispatch packet asks for {0}")]
+    Packet(String),
     /// The host named device memory that is not allocated.
     #[error("{0}")]
     Address(String),

@@ -11,6 +11,7 @@ use rmpv::Value;
 use crate::Error;
 use crate::code::Code;
 use crate::module::{Image, bad};
+use crate::start::Descriptor;
 
 /// A kernel of a [`Module`](crate::Module). Cloning it is cheap.
 #[derive(Clone)]
@@ -25,8 +26,6 @@ pub(crate) struct Parts {
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) kernarg_bytes: usize,
     pub(crate) descriptor: Descriptor,
-    /// The index of the first instruction in `code`.
-    pub(crate) entry: usize,
     pub(crate) image: Arc<Image>,
     pub(crate) code: Arc<Code>,
 }
@@ -36,44 +35,6 @@ pub(crate) struct Parameter {
     pub(crate) bytes: Range<usize>,
     /// For an argument that the runtime supplies, its kind without the `hidden_`.
     pub(crate) hidden: Option<String>,
-}
-
-/// The fields of the 64-byte descriptor that decide how a wave starts.
-pub(crate) struct Descriptor {
-    lds_bytes: u32,
-    scratch_bytes: u32,
-    entry: u64,
-    rsrc1: u32,
-    pub(crate) rsrc2: u32,
-    pub(crate) properties: u32,
-}
-
-impl Descriptor {
-    pub(crate) fn read(image: &[u8], address: u64) -> Option<Self> {
-        let bytes: &[u8; 64] = image.get(address as usize..)?.first_chunk()?;
-        let word = |offset: usize| u32::from_le_bytes(bytes.as_chunks().0[offset / 4]);
-        Some(Self {
-            lds_bytes: word(0),
-            scratch_bytes: word(4),
-            entry: address.wrapping_add(u64::from(word(16)) | u64::from(word(20)) << 32),
-            rsrc1: word(48),
-            rsrc2: word(52),
-            properties: word(56),
-        })
-    }
-
-    pub(crate) fn lanes(&self) -> usize {
-        if self.properties >> 10 & 1 == 1 {
-            32
-        } else {
-            64
-        }
-    }
-
-    /// Whether floats round to nearest even and keep their denormals, as by default.
-    pub(crate) fn has_ieee_floats(&self) -> bool {
-        self.rsrc1 >> 12 & 0xff == 0xf0
-    }
 }
 
 impl Kernel {
@@ -104,13 +65,14 @@ impl Kernel {
             let hidden = kind.strip_prefix("hidden_").map(str::to_owned);
             parameters.push(Parameter { bytes, hidden });
         }
-        let entry = code.index_of(descriptor.entry);
+        if code.index_of(descriptor.entry).is_none() {
+            return Err(bad(format!("`{name}` has no code")));
+        }
         Ok(Self(Arc::new(Parts {
             vgprs: number(metadata, ".vgpr_count")?,
             sgprs: number(metadata, ".sgpr_count")?,
             max_block_size: number(metadata, ".max_flat_workgroup_size")?,
             dynamic_stack: metadata[".uses_dynamic_stack"].as_bool() == Some(true),
-            entry: entry.ok_or_else(|| bad(format!("`{name}` has no code")))?,
             name,
             parameters,
             kernarg_bytes,

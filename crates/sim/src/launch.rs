@@ -78,8 +78,6 @@ impl Launch {
                 "it needs {lds} bytes of LDS, and the device has {}",
                 isa.lds_bytes()
             ))
-        } else if !kernel.0.descriptor.has_ieee_floats() {
-            Err("flushed denormals and directed rounding are not implemented".to_owned())
         } else {
             Ok(())
         }

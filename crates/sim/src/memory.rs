@@ -3,9 +3,28 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use crate::Fault;
 use crate::cells::{Cells, Clock};
 use crate::error::{Checked, Violation};
-use crate::{Fault, Traffic};
+
+/// Bytes moved in global memory, summed over the active lanes.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Traffic {
+    pub(crate) read: u64,
+    pub(crate) written: u64,
+}
+
+impl Traffic {
+    /// Bytes read.
+    pub fn read(&self) -> u64 {
+        self.read
+    }
+
+    /// Bytes written.
+    pub fn written(&self) -> u64 {
+        self.written
+    }
+}
 
 /// A device's buffers, in the order of their addresses.
 #[derive(Default)]

@@ -12,7 +12,8 @@ use rmpv::Value;
 
 use crate::code::Code;
 use crate::isa::Isa;
-use crate::kernel::{Descriptor, Kernel};
+use crate::kernel::Kernel;
+use crate::start::Descriptor;
 use crate::{Error, tools};
 
 type Elf<'a> = ElfFile64<'a, LittleEndian>;
@@ -24,7 +25,7 @@ const MAX_IMAGE_BYTES: usize = 1 << 30;
 /// A loaded code object.
 #[derive(Clone)]
 pub struct Module {
-    image: Arc<Image>,
+    pub(crate) image: Arc<Image>,
     kernels: Vec<Kernel>,
 }
 
@@ -78,7 +79,10 @@ impl Module {
             let symbol = entry[".symbol"].as_str().unwrap_or_default();
             let descriptor = (elf.dynamic_symbols())
                 .find(|candidate| candidate.name() == Ok(symbol))
-                .and_then(|found| Descriptor::read(&image.bytes, found.address()))
+                .and_then(|found| {
+                    let bytes = image.bytes.get(found.address() as usize..)?.first_chunk()?;
+                    Some(Descriptor::new(bytes, found.address()))
+                })
                 .ok_or_else(|| bad(format!("no kernel descriptor `{symbol}`")))?;
             let lanes = descriptor.lanes();
             let code = match texts.iter().find(|code| code.lanes == lanes) {

@@ -55,7 +55,8 @@ pub(crate) struct Transfer {
 }
 
 pub(crate) struct Waits {
-    /// For each half register, how many loads of each counter are to write it.
+    /// For each half register, how many loads of each counter are to write it. Empty before the
+    /// first load.
     busy: Vec<u32>,
     queues: [VecDeque<(Halves, Vec<Transfer>)>; 3],
     /// Transfers that have been waited for, and are due in LDS.
@@ -68,7 +69,7 @@ impl Waits {
 
     pub(crate) fn new() -> Self {
         Self {
-            busy: vec![0; 2 * (ROWS + SCALARS)],
+            busy: Vec::new(),
             queues: Default::default(),
             arrived: Vec::new(),
         }
@@ -82,6 +83,7 @@ impl Waits {
     }
 
     pub(crate) fn issue(&mut self, counter: Counter, result: Halves) {
+        self.busy.resize(2 * (ROWS + SCALARS), 0);
         for half in result.clone() {
             self.busy[usize::from(half)] += counter.one();
         }
@@ -112,7 +114,7 @@ impl Waits {
     /// The counter among those in `mask` that some of these registers wait for.
     #[inline]
     pub(crate) fn blocker(&self, halves: &Halves, mask: u32) -> Option<Counter> {
-        let busy = &self.busy[halves.start.into()..halves.end.into()];
+        let busy = self.busy.get(halves.start.into()..halves.end.into())?;
         match busy.iter().fold(0, |all, one| all | one) & mask {
             0 => None,
             busy => Counter::ALL

@@ -24,18 +24,66 @@ pub(crate) const SCC: usize = 130;
 pub(crate) const SCALARS: usize = 132;
 
 /// Where LDS appears to flat instructions.
-pub(crate) const SHARED_BASE: u64 = 0xfffe << 32;
-/// Where scratch appears to flat and buffer instructions.
-pub(crate) const PRIVATE_BASE: u64 = 0xffff << 32;
+pub const SHARED_BASE: u64 = 1 << 48;
+/// Where a work-item's scratch appears to flat instructions.
+pub const PRIVATE_BASE: u64 = 2 << 48;
+/// The base in the descriptor through which buffer instructions reach scratch.
+pub(crate) const SCRATCH_BUFFER: u64 = 0xffff << 32;
 
 /// What a register holds before its first write: a NaN in every float format, and a wild index.
 pub(crate) const POISON: u32 = 0x7ff9_7ff9;
 
+/// The MODE register: rounding in bits 0 to 3, and denormals in bits 4 to 7.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Mode(pub(crate) u32);
+
+impl Mode {
+    const IEEE: Self = Self(0xf0);
+
+    pub(crate) fn from_rsrc1(rsrc1: u32) -> Self {
+        Self(rsrc1 >> 12 & 0xff | (rsrc1 >> 21 & 1) << 8 | (rsrc1 >> 23 & 1) << 9)
+    }
+
+    /// Whether floats round to nearest even and keep their denormals.
+    #[inline]
+    pub(crate) fn is_ieee(self) -> bool {
+        self.0 & 0xff == Self::IEEE.0
+    }
+
+    /// The two bits of a field that are for floats of so many bits.
+    fn bits(self, field: u32, width: u32) -> u32 {
+        self.0 >> field >> if width == 32 { 0 } else { 2 } & 3
+    }
+
+    /// 0 to nearest even, 1 upwards, 2 downwards, 3 towards zero.
+    pub(crate) fn rounding(self, width: u32) -> u32 {
+        self.bits(0, width)
+    }
+
+    pub(crate) fn flushes_inputs(self, width: u32) -> bool {
+        self.bits(4, width) & 1 == 0
+    }
+
+    pub(crate) fn flushes_results(self, width: u32) -> bool {
+        self.bits(4, width) & 2 == 0
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum State {
+    Running,
+    AtBarrier,
+    Ended,
+}
+
 pub(crate) struct Wave {
     pub(crate) lanes: usize,
-    /// The index of the next instruction.
-    pub(crate) next: usize,
-    pub(crate) ended: bool,
+    /// The address at which it goes on after a jump or a pause.
+    pub(crate) pc: u64,
+    pub(crate) state: State,
+    pub(crate) mode: Mode,
+    /// While it is at the grid's barrier, the count of arrivals that it waits for.
+    pub(crate) awaited: Option<u64>,
     /// Whether it has signalled a split barrier and not yet waited on it.
     pub(crate) signalled: bool,
     pub(crate) scalars: [u32; SCALARS],
@@ -45,16 +93,32 @@ pub(crate) struct Wave {
 }
 
 impl Wave {
-    pub(crate) fn new(lanes: usize, scratch_bytes: usize) -> Self {
+    pub(crate) fn new(lanes: usize, rows: usize, scratch_bytes: usize) -> Self {
         Self {
             lanes,
-            next: 0,
-            ended: false,
+            pc: 0,
+            state: State::Ended,
+            mode: Mode::IEEE,
+            awaited: None,
             signalled: false,
             scalars: [POISON; SCALARS],
-            vectors: vec![[POISON; 64]; ROWS],
+            vectors: vec![[POISON; 64]; rows],
             waits: Waits::new(),
             scratch: vec![0xff; lanes * scratch_bytes],
+        }
+    }
+
+    pub(crate) fn restart(&mut self, pc: u64, mode: Mode) {
+        (self.pc, self.mode, self.state) = (pc, mode, State::Running);
+        (self.signalled, self.awaited) = (false, None);
+        self.waits.clear();
+    }
+
+    /// Makes sure that it has so many vector registers.
+    #[inline]
+    pub(crate) fn grow(&mut self, rows: usize) {
+        if self.vectors.len() < rows {
+            self.vectors.resize(rows, [POISON; 64]);
         }
     }
 

@@ -4,7 +4,7 @@ use crate::Fault;
 use crate::error::Checked;
 use crate::isa::Isa;
 use crate::syntax::{Operand, Place, Syntax};
-use crate::wave::{PRIVATE_BASE, SHARED_BASE, Wave};
+use crate::wave::{PRIVATE_BASE, SCRATCH_BUFFER, SHARED_BASE, Wave};
 
 pub(super) enum Location {
     Global(u64),
@@ -95,7 +95,7 @@ fn through_buffer(
         wave.scalars[first + 1] >> 16,
     );
     let (records, flags) = (wave.scalars[first + 2], wave.scalars[first + 3]);
-    if base == PRIVATE_BASE {
+    if base == SCRATCH_BUFFER {
         // Scratch is interleaved by lane, so the scalar offset counts for the whole wave.
         return Ok(Location::Scratch(
             offset.wrapping_add(scalar / wave.lanes as u32),

@@ -1,25 +1,26 @@
 //! Branches, calls, barriers, wait counts and hints.
 
+use super::Site;
 use super::{Flow, Instruction};
-use crate::code::Code;
 use crate::syntax::Syntax;
 use crate::waits::Counter;
-use crate::wave::{VCC, Wave};
+use crate::wave::{M0, VCC, Wave};
 use crate::{Class, Fault};
 
-pub(super) fn decode(syntax: &Syntax, code: &Code, index: usize) -> Option<Instruction> {
+pub(super) fn decode(syntax: &Syntax, site: &Site) -> Option<Instruction> {
     let operand = |index: usize| syntax.operands.get(index).copied();
     // All that need it are four bytes long.
-    let next = code.address(index) + 4;
+    let next = site.address + 4;
     let hint = |class| {
         syntax.ignore_modifiers();
-        Instruction::plain(class, |_| {})
+        Instruction::hint(class)
     };
     Some(match syntax.name {
         "s_endpgm" => Instruction::steering(Class::Other, |_, _| Ok(Flow::End)),
-        "s_trap" | "s_sethalt" | "s_code_end" => Instruction::checked(Class::Other, |_, _| {
-            Err(Fault::Trap.because("the kernel trapped"))
-        }),
+        "s_trap" | "s_sethalt" | "s_code_end" => {
+            let what = "the kernel trapped, as it does for a failed assertion or `abort`";
+            Instruction::failing(Fault::Trap, what.to_owned())
+        }
         "s_barrier" => Instruction::steering(Class::Other, |_, _| Ok(Flow::Barrier)),
         "s_barrier_signal" if operand(0)?.integer()? == -1 => {
             Instruction::plain(Class::Other, |wave| wave.signalled = true)
@@ -44,20 +45,23 @@ pub(super) fn decode(syntax: &Syntax, code: &Code, index: usize) -> Option<Instr
         "s_setpc_b64" => {
             let target = operand(0)?;
             Instruction::steering(Class::Branch, move |wave, _| {
-                Ok(Flow::JumpTo(wave.get(&target, 0)))
+                wave.pc = wave.get(&target, 0);
+                Ok(Flow::Jump)
             })
         }
         "s_swappc_b64" => {
             let (link, target) = (operand(0)?, operand(1)?);
             Instruction::steering(Class::Branch, move |wave, context| {
-                let target = wave.get(&target, 0);
+                wave.pc = wave.get(&target, 0);
                 wave.set(&link, context.image + next);
-                Ok(Flow::JumpTo(target))
+                Ok(Flow::Jump)
             })
         }
-        "s_nop" | "s_delay_alu" | "s_wait_alu" | "s_waitcnt_depctr" | "s_sleep" => {
-            hint(Class::Wait)
-        }
+        "s_nop" | "s_delay_alu" | "s_wait_alu" | "s_waitcnt_depctr" => hint(Class::Wait),
+        "s_sleep" | "s_sleep_var" => Instruction::checked(Class::Wait, |_, context| {
+            context.world.poll();
+            Ok(())
+        }),
         // Nothing can be read too early after a store, an export or an image instruction.
         "s_waitcnt_vscnt" | "s_wait_storecnt" | "s_wait_expcnt" | "s_wait_samplecnt"
         | "s_wait_bvhcnt" => hint(Class::Wait),
@@ -68,20 +72,26 @@ pub(super) fn decode(syntax: &Syntax, code: &Code, index: usize) -> Option<Instr
         | "s_dcache_inv"
         | "s_icache_inv" => hint(Class::Other),
         "s_sendmsg" if syntax.value("sendmsg")? == "MSG_DEALLOC_VGPRS" => hint(Class::Other),
-        "s_setreg_b32" if syntax.value("hwreg")?.starts_with("HW_REG_FLAT_SCR") => {
-            hint(Class::Other)
+        "s_sendmsg" if syntax.value("sendmsg")? == "MSG_INTERRUPT" => {
+            Instruction::checked(Class::Other, |wave, context| {
+                if let Some(live) = context.world.live() {
+                    live.memory.host().interrupt(wave.scalars[M0]);
+                }
+                Ok(())
+            })
         }
+        name if name.starts_with("s_wait") && !site.is_strict => hint(Class::Wait),
         name if name.starts_with("s_wait") => wait(syntax)?,
         name => {
             let taken = condition(name)?;
             let words = operand(0)?.integer()? as i16;
-            let target = code.index_of(next.wrapping_add_signed(4 * i64::from(words)))?;
-            Instruction::steering(Class::Branch, move |wave, _| {
-                Ok(if taken(wave) {
-                    Flow::Jump(target)
-                } else {
-                    Flow::Next
-                })
+            let target = next.wrapping_add_signed(4 * i64::from(words));
+            Instruction::steering(Class::Branch, move |wave, context| {
+                if !taken(wave) {
+                    return Ok(Flow::Next);
+                }
+                wave.pc = context.image.wrapping_add(target);
+                Ok(Flow::Jump)
             })
         }
     })
@@ -127,12 +137,9 @@ fn wait(syntax: &Syntax) -> Option<Instruction> {
             }
         }
         wave.waits.arrived.drain(..).try_for_each(|transfer| {
-            context.lds.store(
-                context.clock,
-                transfer.address,
-                transfer.size,
-                transfer.value,
-            )
+            context
+                .world
+                .store_lds(transfer.address, transfer.size, transfer.value)
         })
     }))
 }

@@ -1,18 +1,18 @@
 //! Instructions that move values between lanes or registers without computing.
 
 use super::Instruction;
-use crate::code::Code;
+use super::Site;
 use crate::syntax::{Syntax, integer};
 use crate::waits::{Counter, halves};
-use crate::wave::{M0, Row, Wave, lanes_of};
+use crate::wave::{M0, ROWS, Row, Wave, lanes_of};
 use crate::{Class, Fault};
 
-pub(super) fn decode(syntax: &Syntax, code: &Code) -> Option<Instruction> {
+pub(super) fn decode(syntax: &Syntax, site: &Site) -> Option<Instruction> {
     let operand = |index: usize| syntax.operands.get(index).copied();
     let row = |index: usize| operand(index)?.vector();
-    let last = code.lanes - 1;
+    let last = site.lanes - 1;
     Some(match syntax.name {
-        "v_nop" => Instruction::plain(Class::Wait, |_| {}),
+        "v_nop" => Instruction::hint(Class::Wait),
         "v_readfirstlane_b32" => {
             let (result, source) = (operand(0)?, operand(1)?);
             Instruction::plain(Class::Valu, move |wave| {
@@ -71,6 +71,7 @@ pub(super) fn decode(syntax: &Syntax, code: &Code) -> Option<Instruction> {
             };
             Instruction::checked(Class::Valu, move |wave, _| {
                 let indexed = read.unwrap_or(result) + wave.scalars[M0] as usize;
+                wave.grow(ROWS.min(indexed + 1));
                 let outside = || Fault::OutOfBounds.because("out of bounds: a register index");
                 let values = *wave.vectors.get(indexed).ok_or_else(outside)?;
                 match read {
@@ -83,7 +84,7 @@ pub(super) fn decode(syntax: &Syntax, code: &Code) -> Option<Instruction> {
             })
         }
         "ds_swizzle_b32" | "ds_bpermute_b32" | "ds_permute_b32" => {
-            through_crossbar(syntax, code)?.counted(&[Counter::Lds], Some(halves(&operand(0)?)))
+            through_crossbar(syntax, site)?.counted(&[Counter::Lds], Some(halves(&operand(0)?)))
         }
         _ => return None,
     })
@@ -130,7 +131,7 @@ fn permute_rows(syntax: &Syntax) -> Option<Instruction> {
 }
 
 /// The permutations that use LDS's crossbar but not its memory. Inactive lanes read as zero.
-fn through_crossbar(syntax: &Syntax, code: &Code) -> Option<Instruction> {
+fn through_crossbar(syntax: &Syntax, site: &Site) -> Option<Instruction> {
     let (result, first) = (syntax.rows(0)?.start, syntax.rows(1)?.start);
     if syntax.name == "ds_swizzle_b32" {
         let pattern = swizzle(syntax.value("offset").unwrap_or("0"))?;
@@ -144,10 +145,10 @@ fn through_crossbar(syntax: &Syntax, code: &Code) -> Option<Instruction> {
     let data = syntax.rows(2)?.start;
     let offset = syntax.number("offset").unwrap_or(0) as u32;
     // On gfx10 and gfx11 a wave of 64 is permuted as two waves of 32.
-    let span = if matches!(code.isa.major, 10 | 11) {
+    let span = if matches!(site.isa.major, 10 | 11) {
         32
     } else {
-        code.lanes
+        site.lanes
     };
     let gathers = syntax.name == "ds_bpermute_b32";
     Some(Instruction::plain(Class::Lds, move |wave| {

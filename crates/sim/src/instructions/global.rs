@@ -1,32 +1,36 @@
 //! Global, flat, scratch and buffer loads, stores and atomics.
 
+use std::sync::atomic::{self, Ordering};
+
+use super::Site;
 use super::access::{self, Format};
 use super::addressing::{Addressing, Location};
 use super::{Context, Instruction};
-use crate::code::Code;
 use crate::error::Checked;
 use crate::syntax::Syntax;
 use crate::waits::{Counter, Transfer, halves};
 use crate::wave::{M0, Wave, lanes_of};
+use crate::world::Strict;
 use crate::{Class, Fault};
 
-pub(super) fn decode(syntax: &mut Syntax, code: &Code) -> Option<Instruction> {
+pub(super) fn decode(syntax: &mut Syntax, site: &Site) -> Option<Instruction> {
     let (space, rest) = syntax.name.split_once('_')?;
     let returns = syntax.flag("glc")
         | syntax.flag("sc0")
         | syntax
             .value("th")
             .is_some_and(|policy| policy.contains("RETURN"));
+    // A load that bypasses a cache is looking for another wave's write.
+    let is_coherent = returns | syntax.flag("sc1") | syntax.value("scope").is_some();
     syntax.ignore_cache_policy();
+    let fence = || Instruction::plain(Class::Other, |_| atomic::fence(Ordering::SeqCst));
     match syntax.name {
         "buffer_gl0_inv" | "buffer_gl1_inv" | "global_wb" | "global_wbinv" => {
-            return Some(Instruction::plain(Class::Other, |_| {}));
+            return Some(fence());
         }
         "buffer_inv" | "buffer_invl2" | "buffer_wbl2" | "buffer_wbinvl1" | "buffer_wbinvl1_vol"
         | "global_inv" => {
-            return Some(
-                Instruction::plain(Class::Other, |_| {}).counted(&[Counter::Vector], None),
-            );
+            return Some(fence().counted(&[Counter::Vector], None));
         }
         _ => {}
     }
@@ -34,7 +38,7 @@ pub(super) fn decode(syntax: &mut Syntax, code: &Code) -> Option<Instruction> {
     let (verb, suffix) = rest.split_once('_')?;
     if verb == "load" && (syntax.flag("lds") || suffix.starts_with("lds_")) {
         let format = Format::parse(suffix.trim_start_matches("lds_"))?;
-        let addressing = Addressing::new(space, &syntax.operands, syntax, code.isa)?;
+        let addressing = Addressing::new(space, &syntax.operands, syntax, site.isa)?;
         return Some(load_to_lds(addressing, format.size));
     }
 
@@ -49,7 +53,7 @@ pub(super) fn decode(syntax: &mut Syntax, code: &Code) -> Option<Instruction> {
     let data = syntax.rows(position)?;
     let mut operands = syntax.operands.clone();
     operands.remove(position);
-    let addressing = Addressing::new(space, &operands[skipped..], syntax, code.isa)?;
+    let addressing = Addressing::new(space, &operands[skipped..], syntax, site.isa)?;
     let class = if space == "scratch" {
         Class::Scratch
     } else {
@@ -71,8 +75,11 @@ pub(super) fn decode(syntax: &mut Syntax, code: &Code) -> Option<Instruction> {
                 Ok(())
             })?;
             if returns {
-                // This is how a workgroup learns that others have finished.
-                context.clock.launch = context.clock.group;
+                context.world.poll();
+                if let Some(Strict { clock, .. }) = context.world.strict() {
+                    // This is how a workgroup learns that others have finished.
+                    clock.launch = clock.group;
+                }
             }
             Ok(())
         })
@@ -81,6 +88,9 @@ pub(super) fn decode(syntax: &mut Syntax, code: &Code) -> Option<Instruction> {
         format.narrow(&mut syntax.operands[position], verb == "store");
         match verb {
             "load" => Instruction::checked(class, move |wave, context| {
+                if is_coherent {
+                    context.world.poll();
+                }
                 each_lane(wave, |wave, lane| {
                     let location = addressing.locate(wave, lane, format.size)?;
                     let value = load(wave, context, lane, location, format.size)?;
@@ -100,7 +110,7 @@ pub(super) fn decode(syntax: &mut Syntax, code: &Code) -> Option<Instruction> {
     };
 
     // RDNA counts what returns nothing in a counter of its own. Flat accesses may go to LDS.
-    let counters: &[Counter] = match (has_result || !code.isa.is_rdna(), space == "flat") {
+    let counters: &[Counter] = match (has_result || !site.isa.is_rdna(), space == "flat") {
         (true, true) => &[Counter::Vector, Counter::Lds],
         (true, false) => &[Counter::Vector],
         (false, true) => &[Counter::Lds],
@@ -143,16 +153,15 @@ fn load(
         Location::Global(address) => (address, size),
         Location::Clipped(_, 0) => return Ok(0),
         Location::Clipped(address, inside) => (address, inside),
-        Location::Lds(address) => return context.lds.load(context.clock, address, size),
+        Location::Lds(address) => return context.world.load_lds(address, size),
         Location::Scratch(offset) => {
-            context.tally().scratch = true;
+            context.world.count_scratch();
             let mut value = [0; 16];
             value[..size].copy_from_slice(wave.scratch(lane, offset, size)?);
             return Ok(u128::from_le_bytes(value));
         }
     };
-    context.by_width[size] += inside as u64;
-    context.memory.load(context.clock, address, inside)
+    context.world.load(address, inside, size)
 }
 
 #[inline]
@@ -168,27 +177,26 @@ fn store(
         Location::Global(address) => (address, size),
         Location::Clipped(_, 0) => return Ok(()),
         Location::Clipped(address, inside) => (address, inside),
-        Location::Lds(address) => return context.lds.store(context.clock, address, size, value),
+        Location::Lds(address) => return context.world.store_lds(address, size, value),
         Location::Scratch(offset) => {
-            context.tally().scratch = true;
+            context.world.count_scratch();
             wave.scratch(lane, offset, size)?
                 .copy_from_slice(&value.to_le_bytes()[..size]);
             return Ok(());
         }
     };
-    context.by_width[size] += inside as u64;
-    context.memory.store(context.clock, address, inside, value)
+    context.world.store(address, inside, size, value)
 }
 
 fn update(
     context: &mut Context,
     location: Location,
     size: usize,
-    change: impl FnOnce(u64) -> u64,
+    change: impl Fn(u64) -> u64,
 ) -> Checked<u64> {
     match location {
-        Location::Global(address) => context.memory.update(context.clock, address, size, change),
-        Location::Lds(address) => context.lds.update(context.clock, address, size, change),
+        Location::Global(address) => context.world.update(address, size, change),
+        Location::Lds(address) => context.world.update_lds(address, size, change),
         Location::Clipped(..) => Ok(0),
         Location::Scratch(_) => Err(Fault::BadOperand.because("an atomic on scratch memory")),
     }
@@ -204,14 +212,19 @@ fn load_to_lds(addressing: Addressing, size: usize) -> Instruction {
             let location = addressing.locate(wave, lane, size)?;
             let value = load(wave, context, lane, location, size)?;
             let address = base.wrapping_add((lane * stride) as u32);
+            let Some(strict) = context.world.strict() else {
+                return context.world.store_lds(address, written, value);
+            };
             transfers.push(Transfer {
                 address,
                 size: written,
                 value,
             });
-            context.lds.reserve(context.clock, address, written, value)
+            strict.lds.reserve(strict.clock, address, written, value)
         })?;
-        wave.waits.issue_transfers(transfers);
+        if context.world.strict().is_some() {
+            wave.waits.issue_transfers(transfers);
+        }
         Ok(())
     })
 }

@@ -2,24 +2,24 @@
 
 use std::array;
 
+use super::Site;
 use super::access::{self, Format};
 use super::{Context, Instruction};
 use crate::Class;
 use crate::banks::Banks;
-use crate::code::Code;
 use crate::syntax::Syntax;
 use crate::waits::{Counter, halves};
 use crate::wave::{Row, Wave, lanes_of};
 
-pub(super) fn decode(syntax: &mut Syntax, code: &Code) -> Option<Instruction> {
+pub(super) fn decode(syntax: &mut Syntax, site: &Site) -> Option<Instruction> {
     let name = syntax.name.strip_prefix("ds_")?;
     let after = |old, new| name.strip_prefix(old).or_else(|| name.strip_prefix(new));
     let (instruction, has_result) = if name == "read_b64_tr_b16" {
-        (transposed_read(syntax, code)?, true)
+        (transposed_read(syntax, site)?, true)
     } else if let Some(rest) = after("read", "load") {
-        (read(syntax, code, rest)?, true)
+        (read(syntax, site, rest)?, true)
     } else if let Some(rest) = after("write", "store").filter(|rest| !rest.starts_with("xchg")) {
-        (write(syntax, code, rest)?, false)
+        (write(syntax, site, rest)?, false)
     } else {
         (atomic(syntax, name)?, name.contains("_rtn"))
     };
@@ -60,26 +60,26 @@ fn addresses(base: &Row, offset: u32, wave: &Wave, banks: &Banks, context: &mut 
     addresses
         .iter_mut()
         .for_each(|address| *address = address.wrapping_add(offset));
-    let (cycles, conflicts) = banks.cycles(&addresses, wave.exec());
-    context.tally().lds_cycles += cycles;
-    context.tally().lds_conflicts += conflicts;
+    if let Some(strict) = context.world.strict() {
+        let (cycles, conflicts) = banks.cycles(&addresses, wave.exec());
+        strict.tally().lds_cycles += cycles;
+        strict.tally().lds_conflicts += conflicts;
+    }
     addresses
 }
 
-fn read(syntax: &mut Syntax, code: &Code, rest: &str) -> Option<Instruction> {
+fn read(syntax: &mut Syntax, site: &Site, rest: &str) -> Option<Instruction> {
     let (format, offsets) = shape(syntax, rest)?;
     let (result, base) = (syntax.rows(0)?, syntax.rows(1)?.start);
     format.narrow(&mut syntax.operands[0], false);
-    let banks = Banks::new(code.isa, code.lanes, format.size, true);
+    let banks = Banks::new(site.isa, site.lanes, format.size, true);
     let count = format.size.div_ceil(4);
     Some(Instruction::checked(Class::Lds, move |wave, context| {
         let base = wave.vectors[base];
         for (&offset, first) in offsets.iter().zip(result.clone().step_by(count)) {
             let addresses = addresses(&base, offset, wave, &banks, context);
             for lane in lanes_of(wave.exec()) {
-                let value = context
-                    .lds
-                    .load(context.clock, addresses[lane], format.size);
+                let value = context.world.load_lds(addresses[lane], format.size);
                 format.put(
                     wave,
                     first..first + count,
@@ -92,22 +92,20 @@ fn read(syntax: &mut Syntax, code: &Code, rest: &str) -> Option<Instruction> {
     }))
 }
 
-fn write(syntax: &mut Syntax, code: &Code, rest: &str) -> Option<Instruction> {
+fn write(syntax: &mut Syntax, site: &Site, rest: &str) -> Option<Instruction> {
     let (format, offsets) = shape(syntax, rest)?;
     let base = syntax.rows(0)?.start;
     let data: Vec<_> = (1..=offsets.len())
         .map(|index| syntax.rows(index))
         .collect::<Option<_>>()?;
     format.narrow(&mut syntax.operands[1], true);
-    let banks = Banks::new(code.isa, code.lanes, format.size, false);
+    let banks = Banks::new(site.isa, site.lanes, format.size, false);
     Some(Instruction::checked(Class::Lds, move |wave, context| {
         for (&offset, rows) in offsets.iter().zip(&data) {
             let addresses = addresses(&wave.vectors[base], offset, wave, &banks, context);
             for lane in lanes_of(wave.exec()) {
                 let value = format.take(wave, rows.clone(), lane);
-                let stored = context
-                    .lds
-                    .store(context.clock, addresses[lane], format.size, value);
+                let stored = context.world.store_lds(addresses[lane], format.size, value);
                 stored.map_err(|v| v.in_lane(lane))?;
             }
         }
@@ -116,15 +114,15 @@ fn write(syntax: &mut Syntax, code: &Code, rest: &str) -> Option<Instruction> {
 }
 
 /// Each row of 16 lanes reads a 4 by 16 tile of 16-bit values, and each lane gets a column.
-fn transposed_read(syntax: &Syntax, code: &Code) -> Option<Instruction> {
+fn transposed_read(syntax: &Syntax, site: &Site) -> Option<Instruction> {
     let (result, base) = (syntax.rows(0)?, syntax.rows(1)?.start);
     let offset = syntax.number("offset").unwrap_or(0) as u32;
-    let banks = Banks::new(code.isa, code.lanes, 8, true);
+    let banks = Banks::new(site.isa, site.lanes, 8, true);
     Some(Instruction::checked(Class::Lds, move |wave, context| {
         let addresses = addresses(&wave.vectors[base], offset, wave, &banks, context);
         let mut loaded = [0; 64];
         for lane in lanes_of(wave.exec()) {
-            let value = context.lds.load(context.clock, addresses[lane], 8);
+            let value = context.world.load_lds(addresses[lane], 8);
             loaded[lane] = value.map_err(|v| v.in_lane(lane))?;
         }
         for lane in lanes_of(wave.exec()) {
@@ -161,7 +159,7 @@ fn atomic(syntax: &Syntax, name: &str) -> Option<Instruction> {
         for lane in lanes_of(wave.exec()) {
             let address = (wave.get(&base, lane) as u32).wrapping_add(offset);
             let change = |old| operation(old, wave.get(&data, lane), wave.get(&test, lane));
-            let old = context.lds.update(context.clock, address, size, change);
+            let old = context.world.update_lds(address, size, change);
             wave.scatter(
                 result.clone(),
                 lane,

@@ -7,8 +7,8 @@
 use std::ops::Range;
 
 use super::Instruction;
+use super::Site;
 use super::vector::from_half;
-use crate::code::Code;
 use crate::error::Checked;
 use crate::syntax::{Operand, Syntax};
 use crate::wave::{Row, Wave};
@@ -34,7 +34,7 @@ struct Layout {
     runs: Vec<(usize, usize)>,
 }
 
-pub(super) fn decode(syntax: &Syntax, code: &Code) -> Option<Instruction> {
+pub(super) fn decode(syntax: &Syntax, site: &Site) -> Option<Instruction> {
     let (is_mfma, shape) = match syntax.name.strip_prefix("v_mfma_f32_") {
         Some(shape) => (true, shape),
         None => (false, syntax.name.strip_prefix("v_wmma_f32_")?),
@@ -50,13 +50,24 @@ pub(super) fn decode(syntax: &Syntax, code: &Code) -> Option<Instruction> {
         _ => return None,
     };
     let (result, a, b) = (syntax.rows(0)?, syntax.rows(1)?, syntax.rows(2)?);
+    // The text of a WMMA may have the registers of the other wave size.
+    let sized = |rows: Range<usize>, values: usize| match is_mfma {
+        true => rows,
+        false => rows.start..rows.start + values / site.lanes,
+    };
+    let words = if site.isa.major == 11 {
+        8 * site.lanes
+    } else {
+        128
+    };
+    let (result, a, b) = (sized(result, 256), sized(a, words), sized(b, words));
     let addend = *syntax.operands.get(3)?;
-    let blocks = result.len() * code.lanes / (side * side);
+    let blocks = result.len() * site.lanes / (side * side);
     let layout = match is_mfma {
         true => mfma(syntax, side, depth, blocks, result.len()),
-        false => wmma(code, result.len()),
+        false => wmma(site, result.len()),
     };
-    let replicated = !is_mfma && code.isa.major == 11;
+    let replicated = !is_mfma && site.isa.major == 11;
 
     let mut instruction = Instruction::checked(Class::Matrix, move |wave, _| {
         if replicated {
@@ -103,8 +114,8 @@ fn mfma(syntax: &Syntax, side: usize, depth: usize, blocks: usize, registers: us
     }
 }
 
-fn wmma(code: &Code, registers: usize) -> Layout {
-    let (is_gfx11, runs) = (code.isa.major == 11, code.lanes / 16);
+fn wmma(site: &Site, registers: usize) -> Layout {
+    let (is_gfx11, runs) = (site.isa.major == 11, site.lanes / 16);
     let step = |k: usize| match (is_gfx11, runs) {
         (true, _) => (k, 0),
         (false, 2) => (k / 8 * 4 + k % 4, 16 * (k / 4 % 2)),

@@ -8,158 +8,48 @@ mod addressing;
 mod control;
 mod cross_lane;
 mod global;
+mod hardware;
+mod instruction;
 mod lds;
 mod matrix;
 mod scalar;
 mod scalar_memory;
 mod vector;
 
-use crate::cells::Clock;
-use crate::code::Code;
-use crate::counters::Tally;
-use crate::error::{Checked, Violation};
-use crate::memory::{Lds, Memory};
+pub use self::instruction::Class;
+pub(crate) use self::instruction::{Context, Flow, Instruction, Run, Site};
+
 use crate::syntax::Syntax;
-use crate::waits::{Counter, Halves, halves};
-use crate::wave::Wave;
-use crate::{Class, Fault};
-
-/// Everything outside its wave that an instruction can touch.
-pub(crate) struct Context<'a> {
-    pub(crate) memory: &'a mut Memory,
-    pub(crate) lds: Lds,
-    pub(crate) clock: Clock,
-    /// The address at which the module is loaded.
-    pub(crate) image: u64,
-    pub(crate) tallies: Vec<Tally>,
-    /// The index of the running instruction.
-    pub(crate) current: usize,
-    /// Global bytes moved, by the bytes a lane of the access.
-    pub(crate) by_width: [u64; 17],
-    pub(crate) latches: [vector::Latches; 2],
-}
-
-impl Context<'_> {
-    pub(crate) fn tally(&mut self) -> &mut Tally {
-        &mut self.tallies[self.current]
-    }
-}
-
-/// Where a wave goes after an instruction.
-pub(crate) enum Flow {
-    Next,
-    /// To the instruction of this index.
-    Jump(usize),
-    /// To the instruction at this device address.
-    JumpTo(u64),
-    Barrier,
-    End,
-}
-
-type Run = Box<dyn Fn(&mut Wave, &mut Context) -> Checked<Flow> + Send + Sync>;
-
-pub(crate) struct Instruction {
-    pub(crate) class: Class,
-    /// Matrix FLOPs of one execution.
-    pub(crate) flops: u64,
-    /// The registers that it names, and for each the counters that must not be pending on it.
-    uses: Vec<(Halves, u32)>,
-    /// The counters that watch it, and the registers that it loads.
-    counters: &'static [Counter],
-    result: Halves,
-    run: Run,
-}
-
-impl Instruction {
-    fn steering(
-        class: Class,
-        run: impl Fn(&mut Wave, &mut Context) -> Checked<Flow> + Send + Sync + 'static,
-    ) -> Self {
-        let run = Box::new(run);
-        Self {
-            class,
-            flops: 0,
-            uses: Vec::new(),
-            counters: &[],
-            result: 0..0,
-            run,
-        }
-    }
-
-    /// An instruction that may fault.
-    fn checked(
-        class: Class,
-        run: impl Fn(&mut Wave, &mut Context) -> Checked<()> + Send + Sync + 'static,
-    ) -> Self {
-        Self::steering(class, move |wave, context| {
-            run(wave, context).map(|()| Flow::Next)
-        })
-    }
-
-    /// An instruction that only changes registers.
-    fn plain(class: Class, run: impl Fn(&mut Wave) + Send + Sync + 'static) -> Self {
-        Self::steering(class, move |wave, _| {
-            run(wave);
-            Ok(Flow::Next)
-        })
-    }
-
-    /// Makes it count towards wait counters. `result` is its first operand, if it loads that.
-    fn counted(self, counters: &'static [Counter], result: Option<Halves>) -> Self {
-        Self {
-            counters,
-            result: result.unwrap_or(0..0),
-            ..self
-        }
-    }
-
-    #[inline]
-    pub(crate) fn execute(&self, wave: &mut Wave, context: &mut Context) -> Checked<Flow> {
-        for (halves, mask) in &self.uses {
-            if let Some(counter) = wave.waits.blocker(halves, *mask) {
-                return Err(missing_wait(counter));
-            }
-        }
-        let flow = (self.run)(wave, context)?;
-        for &counter in self.counters {
-            wave.waits.issue(counter, self.result.clone());
-        }
-        Ok(flow)
-    }
-}
-
-#[cold]
-fn missing_wait(counter: Counter) -> Box<Violation> {
-    let load = match counter {
-        Counter::Vector => "a vector load",
-        Counter::Lds => "an LDS read",
-        Counter::Scalar => "a scalar load",
-    };
-    Fault::MissingWait.because(format!(
-        "the result of {load} is used before its wait count"
-    ))
-}
+use crate::waits::{Counter, halves};
 
 /// Decodes an instruction, unless some part of it is unknown.
-pub(crate) fn decode(code: &Code, index: usize) -> Option<Instruction> {
-    let mut parts: Vec<_> = code.text(index).split(" :: ").map(Syntax::parse).collect();
+pub(crate) fn decode(text: &str, site: &Site) -> Option<Instruction> {
+    let mut parts: Vec<_> = text.split(" :: ").map(Syntax::parse).collect();
     let mut instruction = match &mut parts[..] {
-        [first, second] => vector::decode_dual(first, second, code),
+        [first, second] => vector::decode_dual(first, second, site),
         [syntax] => match syntax.name.split_once('_')?.0 {
-            "s" => control::decode(syntax, code, index)
+            "s" => control::decode(syntax, site)
+                .or_else(|| hardware::decode(syntax, site))
                 .or_else(|| scalar_memory::decode(syntax))
                 .or_else(|| scalar::decode(syntax))
                 .or_else(|| vector::decode_scalar_float(syntax)),
-            "v" => matrix::decode(syntax, code)
-                .or_else(|| cross_lane::decode(syntax, code))
-                .or_else(|| vector::decode(syntax, code)),
-            "ds" => cross_lane::decode(syntax, code).or_else(|| lds::decode(syntax, code)),
-            _ => global::decode(syntax, code),
+            "v" => matrix::decode(syntax, site)
+                .or_else(|| cross_lane::decode(syntax, site))
+                .or_else(|| vector::decode(syntax, site)),
+            "ds" => cross_lane::decode(syntax, site)
+                .or_else(|| hardware::decode(syntax, site))
+                .or_else(|| lds::decode(syntax, site)),
+            _ => global::decode(syntax, site),
         },
         _ => None,
     }?;
 
     let operands = parts.iter().flat_map(|syntax| &syntax.operands);
+    let ends = operands
+        .clone()
+        .filter_map(|it| Some(it.vector()? + it.count));
+    // A 64-bit source is read as a pair, whatever the text says.
+    instruction.rows = ends.max().map_or(0, |end| end + 1);
     instruction.uses = operands
         .map(|operand| (halves(operand), u32::MAX))
         .collect();

@@ -10,6 +10,7 @@ mod needs_clang {
     mod instructions;
     mod launches;
     mod matrix;
+    mod process;
     mod stand_in;
 }
 

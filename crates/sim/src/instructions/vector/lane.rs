@@ -31,6 +31,32 @@ impl Kind {
             _ => 32,
         }
     }
+
+    /// Turns the denormals of a float type into zeros of their sign.
+    #[inline]
+    pub(super) fn flush(self, values: &mut Wide) {
+        let flushed = |bits: u32, exponent: u32, sign: u32| match bits & exponent {
+            0 => bits & sign,
+            _ => bits,
+        };
+        match self {
+            Self::Float16 => values
+                .low
+                .iter_mut()
+                .for_each(|it| *it = flushed(*it, 0x7c00, 1 << 15)),
+            Self::Float32 => values
+                .low
+                .iter_mut()
+                .for_each(|it| *it = flushed(*it, 0xff << 23, 1 << 31)),
+            Self::Float64 => {
+                for (low, high) in values.low.iter_mut().zip(&mut values.high) {
+                    *low = if *high & 0x7ff << 20 == 0 { 0 } else { *low };
+                    *high = flushed(*high, 0x7ff << 20, 1 << 31);
+                }
+            }
+            _ => {}
+        }
+    }
 }
 
 /// A value of up to 64 bits in every lane.
@@ -194,6 +220,8 @@ pub(super) struct Operation {
     pub(super) sources: Vec<Kind>,
     pub(super) result: Option<Kind>,
     pub(super) has_flag: bool,
+    /// Whether the wave's mode decides what becomes of its denormals.
+    pub(super) obeys_mode: bool,
     /// Computes so many lanes.
     pub(super) compute: Compute,
 }
@@ -212,6 +240,8 @@ pub(super) fn lift<D: Output>(
         sources: sources.to_vec(),
         result: D::KIND,
         has_flag: D::HAS_FLAG,
+        obeys_mode: (sources.iter().chain(&D::KIND))
+            .any(|kind| matches!(kind, Kind::Float16 | Kind::Float32 | Kind::Float64)),
         compute,
     }
 }

@@ -18,18 +18,20 @@ use self::operand::{Destination, Field, Rest, Source};
 use self::step::Step;
 use super::Instruction;
 use crate::Class;
-use crate::code::Code;
+use crate::instructions::Site;
 use crate::syntax::{Operand, Place, Syntax};
 use crate::wave::{EXEC, VCC};
 
 fn lookup(name: &str, syntax: &Syntax) -> Option<Operation> {
-    compare::operation(name)
+    let mut operation = compare::operation(name)
         .or_else(|| convert::operation(name))
         .or_else(|| float::operation(name))
-        .or_else(|| integer::operation(name, syntax))
+        .or_else(|| integer::operation(name, syntax))?;
+    operation.obeys_mode &= !name.contains("_class_");
+    Some(operation)
 }
 
-pub(super) fn decode(syntax: &Syntax, code: &Code) -> Option<Instruction> {
+pub(super) fn decode(syntax: &Syntax, site: &Site) -> Option<Instruction> {
     let name = syntax.name.strip_prefix("v_")?;
     if let Some(name) = name.strip_prefix("pk_") {
         return packed::decode(name, syntax);
@@ -38,19 +40,19 @@ pub(super) fn decode(syntax: &Syntax, code: &Code) -> Option<Instruction> {
         return on_scalars(name, syntax, Class::Valu);
     }
     if let (Some(size), &[a, b]) = (name.strip_prefix("swap_"), &syntax.operands[..]) {
-        let copy = |to, from| wire(&format!("mov_{size}"), &[to, from], syntax, code);
+        let copy = |to, from| wire(&format!("mov_{size}"), &[to, from], syntax, site);
         return Some(copy(a, b)?.with(copy(b, a)?));
     }
     let mut step = match name.strip_prefix("fma_mix") {
         Some(form) => packed::decode_mixed(form, syntax),
-        None => wire(name, &syntax.operands, syntax, code),
+        None => wire(name, &syntax.operands, syntax, site),
     }?;
     step.dpp = Dpp::parse(syntax);
     Some(step.alone())
 }
 
-pub(super) fn decode_dual(first: &Syntax, second: &Syntax, code: &Code) -> Option<Instruction> {
-    let step = |it: &Syntax| wire(it.name.strip_prefix("v_dual_")?, &it.operands, it, code);
+pub(super) fn decode_dual(first: &Syntax, second: &Syntax, site: &Site) -> Option<Instruction> {
+    let step = |it: &Syntax| wire(it.name.strip_prefix("v_dual_")?, &it.operands, it, site);
     Some(step(first)?.with(step(second)?))
 }
 
@@ -102,7 +104,7 @@ fn sources(
 }
 
 /// Connects an operation to its operands: the result, then a lane mask, then the sources.
-fn wire(name: &str, mut operands: &[Operand], syntax: &Syntax, code: &Code) -> Option<Step> {
+fn wire(name: &str, mut operands: &[Operand], syntax: &Syntax, site: &Site) -> Option<Step> {
     let operation = lookup(name, syntax)?;
     let mut result = match operation.result {
         Some(_) => Some(*operands.split_off_first()?),
@@ -110,7 +112,7 @@ fn wire(name: &str, mut operands: &[Operand], syntax: &Syntax, code: &Code) -> O
     };
     let sets_exec = name.starts_with("cmpx_");
     let mut masks = Vec::from_iter(sets_exec.then_some(EXEC));
-    if operation.has_flag && !(sets_exec && code.isa.is_rdna()) {
+    if operation.has_flag && !(sets_exec && site.isa.is_rdna()) {
         masks.extend(operands.split_off_first()?.scalar());
     }
 
@@ -138,7 +140,7 @@ fn wire(name: &str, mut operands: &[Operand], syntax: &Syntax, code: &Code) -> O
     }
 
     let destination = match result {
-        Some(result) => Some(destination(name, &operation, result, syntax, code)?),
+        Some(result) => Some(destination(name, &operation, result, syntax, site)?),
         None => None,
     };
     let mut step = Step::new(operation, sources, destination, syntax);
@@ -151,7 +153,7 @@ fn destination(
     operation: &Operation,
     operand: Operand,
     syntax: &Syntax,
-    code: &Code,
+    site: &Site,
 ) -> Option<Destination> {
     if let Some(field) = syntax.value("dst_sel") {
         let rest = match syntax.value("dst_unused")? {
@@ -169,7 +171,7 @@ fn destination(
     // inherited from gfx8 clear it.
     let is_inherited = name.contains("legacy")
         || operation.sources.len() < 3 && !matches!(name, "add_i16" | "sub_i16");
-    let keeps_other_half = code.isa.is_rdna() || !is_inherited;
+    let keeps_other_half = site.isa.is_rdna() || !is_inherited;
     match operation.result?.bits() {
         16 if keeps_other_half => Some(Destination::half(operand, operand.high == Some(true))),
         _ => (operand.high != Some(true)).then_some(Destination::whole(operand)),

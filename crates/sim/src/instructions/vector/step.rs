@@ -4,7 +4,7 @@ use super::dpp::Dpp;
 use super::lane::{Kind, Latches, Operation, from_half, to_half};
 use super::operand::{Destination, Source, change};
 use crate::Class;
-use crate::instructions::{Flow, Instruction};
+use crate::instructions::Instruction;
 use crate::syntax::Syntax;
 use crate::wave::Wave;
 
@@ -52,7 +52,21 @@ impl Step {
             Some(dpp) => dpp.apply(&mut latches.sources[0], wave.exec()),
             None => wave.exec(),
         };
+        let is_unusual = !wave.mode.is_ieee() && self.operation.obeys_mode;
+        if is_unusual {
+            for (source, latch) in self.operation.sources.iter().zip(&mut latches.sources) {
+                if wave.mode.flushes_inputs(source.bits()) {
+                    source.flush(latch);
+                }
+            }
+        }
         (self.operation.compute)(latches, lanes);
+        if is_unusual
+            && let Some(result) = self.operation.result
+            && wave.mode.flushes_results(result.bits())
+        {
+            result.flush(&mut latches.result);
+        }
         if self.clamp || self.scale != 1.0 {
             let modify = |value: f32| match value * self.scale {
                 value if self.clamp && value.is_nan() => 0.0,
@@ -84,23 +98,23 @@ impl Step {
     }
 
     pub(super) fn alone(self) -> Instruction {
-        Instruction::steering(Class::Valu, move |wave, context| {
+        Instruction::checked(Class::Valu, move |wave, context| {
             let [latches, _] = &mut context.latches;
             self.compute(wave, latches, wave.lanes);
             self.commit(wave, latches);
-            Ok(Flow::Next)
+            Ok(())
         })
     }
 
     /// Two steps in one instruction: both read before either writes.
     pub(super) fn with(self, other: Self) -> Instruction {
-        Instruction::steering(Class::Valu, move |wave, context| {
+        Instruction::checked(Class::Valu, move |wave, context| {
             let [first, second] = &mut context.latches;
             self.compute(wave, first, wave.lanes);
             other.compute(wave, second, wave.lanes);
             self.commit(wave, first);
             other.commit(wave, second);
-            Ok(Flow::Next)
+            Ok(())
         })
     }
 }

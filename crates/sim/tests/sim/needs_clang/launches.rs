@@ -151,19 +151,6 @@ fn launches_that_do_not_fit_are_refused() {
         bench.module.kernel("absent"),
         Err(Error::NoKernel(_))
     ));
-
-    let mut flushing = Bench::new(
-        "launches.hip",
-        ("gfx90a", 64),
-        &["-fgpu-flush-denormals-to-zero"],
-    );
-    assert!(
-        flushing
-            .run("state", [1, 1], &args)
-            .unwrap_err()
-            .to_string()
-            .contains("denormals")
-    );
 }
 
 #[test]
