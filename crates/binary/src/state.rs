@@ -1,6 +1,9 @@
 //! What the parsers of one file share.
 
+use std::collections::BTreeMap;
+
 use crate::error::{Result, at_most};
+use crate::gpu::mention::Mention;
 use crate::{Foreign, Target, limits};
 
 /// The options and running totals of reading one file.
@@ -14,6 +17,10 @@ pub(crate) struct ReadState {
     pub(crate) foreign: Vec<Foreign>,
     /// The targets of the last bundle that was read.
     pub(crate) last_targets: Vec<Target>,
+    /// The strings that a search for containers also looks for.
+    pub(crate) sought: &'static [&'static [u8]],
+    /// What those have led to, by offset.
+    pub(crate) mentions: BTreeMap<u64, Mention>,
 }
 
 impl ReadState {

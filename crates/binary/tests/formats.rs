@@ -454,3 +454,19 @@ mod needs_clang {
         }
     }
 }
+
+/// AMD's split leaves the part of `.hip_fatbin` that shares a page with other data.
+#[test]
+fn what_a_kpack_split_leaves_of_a_bundle_is_not_read() {
+    let mut file = bytes("kpack-host.so");
+    let find = |file: &[u8], text: &[u8]| file.windows(text.len()).position(|it| it == text);
+    // The build id becomes a `.hip_fatbin` that holds no bundle.
+    let name = find(&file, b".note.gnu.build-id").unwrap();
+    file[name..][..12].copy_from_slice(b".hip_fatbin\0");
+    let binary = Reader::new().parse(&file).unwrap().unwrap();
+    assert_eq!(binary.kpack_ref(), read("kpack-host.so").kpack_ref());
+
+    let wrapper = find(&file, b"HIPK\x01\0\0\0").unwrap();
+    file[wrapper..][..4].copy_from_slice(b"FPIH");
+    assert!(Reader::new().parse(&file).is_err());
+}

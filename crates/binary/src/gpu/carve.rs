@@ -8,7 +8,7 @@ use std::thread;
 use memchr::memmem::Finder;
 
 use super::fat_binary::{self, Carved, Found};
-use super::{bundle, ccob, code_object};
+use super::{bundle, ccob, code_object, mention};
 use crate::error::{Result, at_most};
 use crate::source::{Buffered, View};
 use crate::state::ReadState;
@@ -66,7 +66,11 @@ pub(crate) fn search(
 
 /// The offsets of the magics in a large part of a file, found by several threads.
 /// `None` where one thread going forwards is as good.
-fn search_in_parallel(view: &View, range: &Range<u64>) -> Option<Result<Vec<u64>>> {
+fn search_in_parallel(
+    view: &View,
+    range: &Range<u64>,
+    patterns: &[&[u8]],
+) -> Option<Result<Vec<u64>>> {
     const PART: u64 = 8 << 20;
     let data = view
         .shared()
@@ -87,8 +91,8 @@ fn search_in_parallel(view: &View, range: &Range<u64>) -> Option<Result<Vec<u64>
                 return Ok(hits);
             }
             // A magic may straddle two parts.
-            let end = range.end.min(start + PART + bundle::MAGIC.len() as u64);
-            search(&mut view, start..end, MAGICS, |_, hit| {
+            let end = range.end.min(start + PART + 64);
+            search(&mut view, start..end, patterns, |_, hit| {
                 hits.push(hit);
                 at_most(
                     hits.len() as u64,
@@ -113,7 +117,7 @@ fn search_in_parallel(view: &View, range: &Range<u64>) -> Option<Result<Vec<u64>
     }))
 }
 
-/// Adds the containers in `range` to `carved`.
+/// Adds the containers in `range` to `carved`, and the strings that are sought to `state`.
 ///
 /// A magic that leads nowhere is passed over, as HIP and LLVM hold these strings themselves.
 /// The first one that lay where a linker would put a bundle is returned with its fault.
@@ -125,9 +129,18 @@ pub(crate) fn carve(
 ) -> Result<Option<Error>> {
     let end = range.end;
     let mut suspect = None;
+    let patterns = [MAGICS, state.sought].concat();
     let mut visit = |view: &mut View, start| {
+        let first = view.peek(start, 1)?[0];
+        if state.sought.iter().any(|it| it[0] == first) {
+            if (state.mentions.len() as u64) < limits::LINK_ENTRIES {
+                let found = mention::read(view, start)?;
+                state.mentions.extend(found.map(|it| (start, it)));
+            }
+            return Ok(0);
+        }
         let mut rest = view.slice(start, end - start, "a section")?;
-        let is_elf = rest.peek(0, 1)? == b"\x7f";
+        let is_elf = first == 0x7f;
         let read = if is_elf {
             code_object::read_embedded(state, &mut rest)
         } else {
@@ -154,7 +167,7 @@ pub(crate) fn carve(
             Err(error) => Err(error),
         }
     };
-    match search_in_parallel(view, &range).transpose()? {
+    match search_in_parallel(view, &range, &patterns).transpose()? {
         Some(hits) => {
             let mut position = range.start;
             for hit in hits {
@@ -163,7 +176,7 @@ pub(crate) fn carve(
                 }
             }
         }
-        None => search(view, range, MAGICS, visit)?,
+        None => search(view, range, &patterns, visit)?,
     }
     Ok(suspect)
 }

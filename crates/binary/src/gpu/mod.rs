@@ -8,6 +8,7 @@ pub(crate) mod code_object;
 pub(crate) mod entry_id;
 pub(crate) mod fat_binary;
 pub(crate) mod kpack;
+pub(crate) mod mention;
 pub(crate) mod offload_binary;
 
 use crate::error::{Error, Result};

@@ -1,8 +1,8 @@
 //! What an ELF file asks of the dynamic loader, read from the segments as the loader reads it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use object::read::elf::FileHeader;
+use object::read::elf::{FileHeader, Sym};
 use object::{Endianness, elf};
 
 use super::layout::Layout;
@@ -10,11 +10,12 @@ use crate::error::{Error, Result, at_most, ensure};
 use crate::source::View;
 use crate::{Linkage, VersionNeed, limits};
 
+/// Also returns the functions of HIP that it imports.
 pub(super) fn read<Elf: FileHeader<Endian = Endianness>>(
     view: &mut View,
     layout: &Layout<Elf>,
-) -> Result<Linkage> {
-    let entries = layout.dynamic_entries(view)?;
+    entries: &[(elf::DynamicTag, u64)],
+) -> Result<(Linkage, BTreeSet<String>)> {
     let all = |tag| {
         entries
             .iter()
@@ -27,9 +28,13 @@ pub(super) fn read<Elf: FileHeader<Endian = Endianness>>(
             first(elf::DT_NEEDED).is_none(),
             "the dynamic section has no string table"
         );
-        return Ok(Linkage::default());
+        return Ok(Default::default());
     };
 
+    let mut imports = match first(elf::DT_SYMTAB).and_then(|it| layout.offset_of(it)) {
+        Some(table) => imports(view, layout, table)?,
+        None => Vec::new(),
+    };
     let defined = match first(elf::DT_VERDEF) {
         Some(address) => definitions(
             view,
@@ -65,12 +70,22 @@ pub(super) fn read<Elf: FileHeader<Endian = Endianness>>(
         .unwrap_or(u64::MAX)
         .min(place.end - place.start);
     let mut table = view.slice(place.start, size, "the dynamic strings")?;
-    let mut total = 0;
+    let (mut total, mut of_hip) = (0, BTreeSet::new());
+    imports.sort_unstable();
+    let mut imports = imports.into_iter().peekable();
+    let mut read_imports = |table: &mut View, end: u64| {
+        while let Some(offset) = imports.next_if(|&it| it < end) {
+            of_hip.extend(hip_function(table.peek(offset, 64)?));
+        }
+        Ok::<_, Error>(())
+    };
     for (&offset, text) in &mut texts {
+        read_imports(&mut table, offset)?;
         *text = table.string(offset, "a dynamic string")?;
         total += text.len() as u64;
         at_most(total, 1 << 20, "bytes of library and version names")?;
     }
+    read_imports(&mut table, size)?;
 
     let text = |offset: u64| texts[&offset].clone();
     // One long string could be named by every entry.
@@ -91,14 +106,48 @@ pub(super) fn read<Elf: FileHeader<Endian = Endianness>>(
             version: name(version)?,
         })
     };
-    Ok(Linkage {
+    let linkage = Linkage {
         soname: first(elf::DT_SONAME).map(text),
         needed: all(elf::DT_NEEDED).map(name).collect::<Result<_>>()?,
         rpath: folders(elf::DT_RPATH),
         runpath: folders(elf::DT_RUNPATH),
         needed_versions: wanted.into_iter().map(need).collect::<Result<_>>()?,
         defined_versions: defined.into_iter().map(name).collect::<Result<_>>()?,
-    })
+    };
+    Ok((linkage, of_hip))
+}
+
+/// The string offsets of the symbols that it cannot do without. The table's length is not stated,
+/// but a GNU hash table has these before all that the file defines.
+fn imports<Elf: FileHeader<Endian = Endianness>>(
+    view: &mut View,
+    layout: &Layout<Elf>,
+    table: u64,
+) -> Result<Vec<u64>> {
+    const AT_ONCE: u64 = 64;
+    let (size, mut names) = (size_of::<Elf::Sym>() as u64, Vec::new());
+    for first in (1..limits::LINK_ENTRIES).step_by(AT_ONCE as usize) {
+        let start = view.len().min(table.saturating_add(first * size));
+        let count = AT_ONCE.min((view.len() - start) / size);
+        for symbol in view.table::<Elf::Sym>(start, count, "the dynamic symbols")? {
+            match (symbol.is_undefined(layout.endian), symbol.st_bind()) {
+                (true, elf::STB_GLOBAL) => names.push(symbol.st_name(layout.endian).into()),
+                (true, elf::STB_WEAK) | (false, elf::STB_LOCAL) => {}
+                _ => return Ok(names),
+            }
+        }
+    }
+    Ok(names)
+}
+
+/// The name that `bytes` start with, if it is like `hipMalloc`, `hiprtcGetCode` or `__hipRegisterVar`.
+fn hip_function(bytes: &[u8]) -> Option<String> {
+    let rest = bytes
+        .strip_prefix(b"hip")
+        .or(bytes.strip_prefix(b"__hip"))?;
+    let rest = rest.strip_prefix(b"rtc").unwrap_or(rest);
+    let name = bytes.split(|&byte| byte == 0).next()?;
+    (rest.first()?.is_ascii_uppercase()).then(|| String::from_utf8_lossy(name).into_owned())
 }
 
 /// The string offsets of the versions defined, less the one that only names the file.

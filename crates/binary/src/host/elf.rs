@@ -6,18 +6,15 @@ use std::ops::Range;
 use object::read::elf::FileHeader;
 use object::{Endianness, elf};
 
-use super::dynamic;
 use super::layout::{Layout, Segment};
 use super::sections::{self, FirstPass, Section};
+use super::{dynamic, xla};
 use crate::error::{Result, ensure};
 use crate::gpu::fat_binary::Carved;
-use crate::gpu::{carve, kpack};
+use crate::gpu::{carve, kpack, mention};
 use crate::source::View;
 use crate::state::ReadState;
-use crate::{Binary, ContainerKind, Foreign, Format, Placement};
-
-/// The start of a wrapper in `.hipFatBinSegment`, by which a file registers a bundle with HIP.
-const WRAPPER_MAGIC: &[u8] = b"FPIH\x01\0\0\0";
+use crate::{Binary, ContainerKind, Foreign, Format, Linkage, Placement};
 
 /// Whether a file that starts with these bytes is a little-endian relocatable object.
 pub(crate) fn is_object(start: &[u8]) -> bool {
@@ -60,7 +57,18 @@ fn read_as<Elf: FileHeader<Endian = Endianness>>(
     if view.is_sequential() {
         keep_tables(view, &layout);
     }
+    // XLA's strings count only in a file that links to HIP, which a stream shows too late.
+    let mut early = None;
+    if !view.is_sequential() {
+        early = link_tables(view, &layout).ok();
+    }
+    state.sought = match &early {
+        Some((_, linkage, _)) if !links_hip(linkage) => &[mention::SO],
+        _ => &[mention::SO, mention::XLA_REFUSAL],
+    };
+    state.mentions.clear();
 
+    let mut xla_strings = None;
     match table {
         Some(table) => {
             let pass = if view.is_sequential() {
@@ -96,7 +104,7 @@ fn read_as<Elf: FileHeader<Endian = Endianness>>(
             }
             check_segments(view, &layout.loads)?;
             if !state.linkage_only {
-                sections::read(state, view, sections, pass, &mut binary)?;
+                xla_strings = sections::read(state, view, sections, pass, &mut binary)?;
             }
         }
         None => {
@@ -110,8 +118,31 @@ fn read_as<Elf: FileHeader<Endian = Endianness>>(
             }
         }
     }
-    binary.linkage = dynamic::read(view, &layout)?;
+    let (entries, linkage, imports) = early.map_or_else(|| link_tables(view, &layout), Ok)?;
+    if !links_hip(&linkage) {
+        binary.clues.unlinked_symbols = imports;
+    } else if let Some(strings) = xla_strings {
+        binary.clues.xla = Some(xla::accepted_gpus(view, &layout, &entries, strings)?);
+    }
+    binary.linkage = linkage;
     Ok(binary)
+}
+
+/// The dynamic section, what it says, and the functions of HIP that the file imports.
+type LinkTables = (Vec<(elf::DynamicTag, u64)>, Linkage, BTreeSet<String>);
+
+fn link_tables<Elf: FileHeader<Endian = Endianness>>(
+    view: &mut View,
+    layout: &Layout<Elf>,
+) -> Result<LinkTables> {
+    let entries = layout.dynamic_entries(view)?;
+    let (linkage, imports) = dynamic::read(view, layout, &entries)?;
+    Ok((entries, linkage, imports))
+}
+
+fn links_hip(linkage: &Linkage) -> bool {
+    let mut names = linkage.needed.iter();
+    names.any(|it| it.contains("amdhip64") || it.contains("hip_hcc"))
 }
 
 fn check_segments(view: &View, loads: &[Segment]) -> Result<()> {
@@ -222,7 +253,7 @@ fn read_segments(
         carve::search(
             view,
             range.clone(),
-            &[WRAPPER_MAGIC, kpack::WRAPPER_MAGIC],
+            &[sections::WRAPPER_MAGIC, kpack::WRAPPER_MAGIC],
             |view, hit| {
                 registers = true;
                 packed.extend(kpack::wrapper_bundle(view, hit)?);

@@ -91,8 +91,18 @@ impl<Elf: FileHeader<Endian = Endianness>> Layout<Elf> {
         Some(span(self.header.e_shoff(self.endian), size)).filter(|table| table.start != 0)
     }
 
+    /// The file offset of a loaded address.
+    pub(super) fn offset_of(&self, address: u64) -> Option<u64> {
+        self.rest_of_segment(address).map(|it| it.start)
+    }
+
     /// The file offsets from a loaded address to the end of its segment.
     pub(super) fn locate(&self, address: u64, what: &str) -> Result<Range<u64>> {
+        self.rest_of_segment(address)
+            .ok_or_else(|| Error::damaged(format_args!("{what} lies outside every segment")))
+    }
+
+    fn rest_of_segment(&self, address: u64) -> Option<Range<u64>> {
         let inside = |load: &Segment| {
             let start = load
                 .range
@@ -100,10 +110,7 @@ impl<Elf: FileHeader<Endian = Endianness>> Layout<Elf> {
                 .checked_add(address.checked_sub(load.address)?)?;
             (start < load.range.end).then_some(start..load.range.end)
         };
-        self.loads
-            .iter()
-            .find_map(inside)
-            .ok_or_else(|| Error::damaged(format_args!("{what} lies outside every segment")))
+        self.loads.iter().find_map(inside)
     }
 
     pub(super) fn sections(&self, view: &mut View, table: u64) -> Result<Vec<RawSection>> {

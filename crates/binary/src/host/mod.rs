@@ -6,3 +6,4 @@ pub(crate) mod elf;
 mod layout;
 pub(crate) mod pe;
 mod sections;
+mod xla;

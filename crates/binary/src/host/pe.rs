@@ -7,6 +7,7 @@ use object::pe::{self, ImageFileHeader, ImageSectionHeader};
 
 use super::sections::{self, FirstPass, Section};
 use crate::error::{Error, Result, at_most};
+use crate::gpu::mention;
 use crate::source::View;
 use crate::state::ReadState;
 use crate::{Binary, Format, limits};
@@ -96,6 +97,7 @@ pub(crate) fn read(state: &mut ReadState, view: &mut View) -> Result<Option<Bina
         view.keep(small.range.clone());
     }
     if !state.linkage_only {
+        state.sought = &[mention::DLL];
         sections::read(state, view, sections, FirstPass::default(), &mut binary)?;
     }
 

@@ -5,10 +5,17 @@ use std::ops::Range;
 use crate::error::{Error, Result, ensure};
 use crate::gpu::entry_id::EntryId;
 use crate::gpu::fat_binary::{self, Carved};
+use crate::gpu::mention::Mention;
 use crate::gpu::{bundle, carve, kpack, offload_binary};
 use crate::source::View;
 use crate::state::ReadState;
 use crate::{Binary, CodeObject, Container, ContainerKind, Foreign, Format, Payload, Placement};
+
+/// The start of a wrapper in `.hipFatBinSegment`, by which a file registers a bundle with HIP.
+pub(super) const WRAPPER_MAGIC: &[u8] = b"FPIH\x01\0\0\0";
+
+const WRAPPERS: [&str; 2] = [".hipFatBinSegment", ".hipFatB"];
+const KPACK_REF: [&str; 2] = [".rocm_kpack_ref", ".kpackrf"];
 
 /// A section that has bytes in the file.
 pub(super) struct Section {
@@ -39,15 +46,21 @@ impl FirstPass {
 }
 
 /// Adds what the sections hold to `binary`. PE cuts their names to eight characters.
+/// Returns the section that holds XLA's strings, if one does.
 pub(super) fn read(
     state: &mut ReadState,
     view: &mut View,
     mut sections: Vec<Section>,
     mut pass: FirstPass,
     binary: &mut Binary,
-) -> Result<()> {
+) -> Result<Option<Range<u64>>> {
     sections.sort_by_key(|section| section.range.start);
-    let (mut wrappers, mut kpack_ref) = (None, None);
+    let named = |names: [&str; 2]| {
+        let section = sections.iter().find(|it| names.contains(&&*it.name));
+        section.map(|it| it.range.clone())
+    };
+    let (wrappers, kpack_ref) = (named(WRAPPERS), named(KPACK_REF));
+    let (mut leftover, mut xla_strings) = (None, None);
     let mut relocatable = Vec::new();
     let mut end_of_last = 0;
     for Section {
@@ -65,17 +78,11 @@ pub(super) fn read(
         let len = range.end - range.start;
         let place = |error: Error| error.within(format_args!("section {name}"));
         match name.as_str() {
+            ".hip_fatbin" | ".hip_fat" if kpack_ref.is_some() => leftover = Some(range),
             ".hip_fatbin" | ".hip_fat" => {
-                let bundles =
-                    fat_binary::walk(state, view, range, &mut pass.carved).map_err(place)?;
-                binary.containers.extend(
-                    bundles
-                        .into_iter()
-                        .map(|bundle| bundle.placed(Placement::FatBinary)),
-                );
+                read_bundles(state, view, range, &mut pass.carved, binary).map_err(place)?
             }
-            ".hipFatBinSegment" | ".hipFatB" => wrappers = Some(range),
-            ".rocm_kpack_ref" | ".kpackrf" => kpack_ref = Some(range),
+            name if WRAPPERS.contains(&name) || KPACK_REF.contains(&name) => {}
             ".llvm.offloading" | ".llvm.of" => {
                 let container =
                     offload_binary::read(state, &mut view.slice(range.start, len, &name)?)
@@ -107,11 +114,17 @@ pub(super) fn read(
                     carve::carve(state, view, range.clone(), &mut afresh).map_err(place)?;
                     &afresh
                 };
-                let inside = carved.range(range).map(|(_, found)| found);
+                let inside = carved.range(range.clone()).map(|(_, found)| found);
                 let found = inside.filter(|found| !found.container.code_objects.is_empty());
                 binary
                     .containers
                     .extend(found.map(|found| found.container.clone().placed(Placement::Embedded)));
+                for (_, mention) in state.mentions.range(range.clone()) {
+                    match mention {
+                        Mention::Library(name) => drop(binary.clues.libraries.insert(name.clone())),
+                        Mention::Xla => xla_strings = Some(range.clone()),
+                    }
+                }
             }
             _ => {}
         }
@@ -125,6 +138,13 @@ pub(super) fn read(
 
     if let Some(pointer) = kpack_ref {
         let wrappers = wrappers.unwrap_or_default();
+        // The split takes out whole pages only (ROCm/rocm-kpack `coff/zero_page.py`@e348328).
+        // What it leaves is no bundle, unless a wrapper still registers one.
+        let mut registers = false;
+        carve::search(view, wrappers.clone(), &[WRAPPER_MAGIC], |_, _| {
+            registers = true;
+            Ok(wrappers.end)
+        })?;
         let bundles = kpack::wrapped_bundles(&mut view.slice(
             wrappers.start,
             wrappers.end - wrappers.start,
@@ -138,6 +158,9 @@ pub(super) fn read(
             )?,
             bundles,
         )?);
+        if let Some(range) = leftover.filter(|_| registers) {
+            read_bundles(state, view, range, &mut pass.carved, binary)?;
+        }
     } else if wrappers.is_some() && binary.format != Format::ElfObject {
         let has_bundle = binary
             .containers
@@ -148,5 +171,19 @@ pub(super) fn read(
             "it registers GPU code with HIP, but holds no bundle"
         );
     }
+    Ok(xla_strings)
+}
+
+fn read_bundles(
+    state: &mut ReadState,
+    view: &mut View,
+    range: Range<u64>,
+    carved: &mut Carved,
+    binary: &mut Binary,
+) -> Result<()> {
+    let bundles = fat_binary::walk(state, view, range, carved)?.into_iter();
+    binary
+        .containers
+        .extend(bundles.map(|it| it.placed(Placement::FatBinary)));
     Ok(())
 }

@@ -1,11 +1,13 @@
 //! What reading a file yields.
 
+mod clues;
 mod container;
 mod kernel;
 mod linkage;
 
 use std::fmt;
 
+pub use clues::Clues;
 pub use container::{
     CodeObject, Compression, Container, ContainerKind, Payload, Placement, Target,
 };
@@ -22,6 +24,7 @@ pub struct Binary {
     pub(crate) containers: Vec<Container>,
     pub(crate) kpack_ref: Option<KpackRef>,
     pub(crate) foreign: Vec<Foreign>,
+    pub(crate) clues: Clues,
 }
 
 impl Binary {
@@ -33,6 +36,7 @@ impl Binary {
             containers: Vec::new(),
             kpack_ref: None,
             foreign: Vec::new(),
+            clues: Clues::default(),
         }
     }
 
@@ -75,6 +79,11 @@ impl Binary {
     /// The other vendors' GPU code that it holds.
     pub fn foreign(&self) -> &[Foreign] {
         &self.foreign
+    }
+
+    #[doc(hidden)]
+    pub fn clues(&self) -> &Clues {
+        &self.clues
     }
 }
 
