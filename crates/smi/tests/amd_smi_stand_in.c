@@ -39,7 +39,7 @@ static ptrdiff_t index_of(handle gpu) { return (char *)gpu - &slots[first_slot];
 
 // For the calls whose struct has changed between versions.
 #define ENTER_VERSIONED(gpu)                                                                       \
-  if (VERSION >= 27)                                                                               \
+  if (VERSION >= 28)                                                                               \
     abort();                                                                                       \
   ENTER(gpu)
 
@@ -110,7 +110,7 @@ status amdsmi_get_gpu_asic_info(handle gpu, amdsmi_asic_info_t *info) {
   *info = (amdsmi_asic_info_t){.market_name = "Stand-in",
                                .num_of_compute_units = 104,
                                .target_graphics_version = VERSION == 24 ? 9010 : 0x90a};
-  return VERSION == 26 ? AMDSMI_STATUS_FILE_ERROR : 0;
+  return VERSION >= 26 ? AMDSMI_STATUS_FILE_ERROR : 0;
 }
 
 status amdsmi_get_gpu_memory_total(handle gpu, amdsmi_memory_type_t type, uint64_t *bytes) {
@@ -153,7 +153,7 @@ status amdsmi_get_temp_metric(handle gpu, amdsmi_temperature_type_t sensor,
 status amdsmi_get_power_info(handle gpu, amdsmi_power_info_t *info) {
   ENTER_VERSIONED(gpu);
   // 26's struct is longer, and starts as 25's does.
-  memset(info, 0xff, VERSION == 26 ? 192 : sizeof *info);
+  memset(info, 0xff, VERSION >= 26 ? 192 : sizeof *info);
   info->average_socket_power = UINT16_MAX;
   if (index_of(gpu))
     info->current_socket_power = 310;

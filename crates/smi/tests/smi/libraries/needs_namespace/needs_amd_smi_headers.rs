@@ -70,7 +70,7 @@ fn open(folder: &Path) -> Smi {
 #[ignore = "needs amdsmi.h and a mount namespace"]
 fn each_layout_gives_the_same_units() {
     on_machine(&GPUS, |root| {
-        for (version, number) in [(24, "24.7"), (25, "25.3"), (26, "26.4")] {
+        for (version, number) in [(24, "24.7"), (25, "25.3"), (26, "26.4"), (27, "27.4")] {
             let smi = open(&build(root, version, "SOUND"));
             let (library, gpus) = (smi.backend(), smi.devices().collect::<Vec<_>>());
             assert_eq!(library.version().unwrap(), number);
@@ -141,7 +141,7 @@ fn each_layout_gives_the_same_units() {
 #[ignore = "needs amdsmi.h and a mount namespace"]
 fn unknown_layouts_are_not_read() {
     on_machine(&GPUS, |root| {
-        for version in [27, 28] {
+        for version in [28, 29] {
             // These builds abort in every call whose struct has ever changed.
             let smi = open(&build(root, version, "SOUND"));
             let gpu = smi.devices().next().unwrap();
