@@ -3,10 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::data::chips::CHIPS;
 use crate::short_name::ShortName;
 use crate::{ParseError, ParseErrorKind, Processor, Product, TargetId, closest};
 
-/// A GPU, parsed from a target id, a product name or a PCI id.
+/// A GPU, parsed from a target id, a product name, a chip's code name or a PCI id.
 ///
 /// A name that fits several products of one target, such as `MI300`, gives that target and no
 /// product. One that fits several targets is an error.
@@ -39,8 +40,9 @@ impl Gpu {
                 matches += 1;
             }
         }
+        let of_chip = || Some(CHIPS.iter().find(|it| it.pci.contains(&device))?.processor);
         Some(Self {
-            target: processor?.into(),
+            target: processor.or_else(of_chip)?.into(),
             product: product.filter(|_| matches == 1),
         })
     }
@@ -136,6 +138,15 @@ impl Gpu {
         }
     }
 
+    /// The target of the chip with this code name, such as `Strix Halo` or `navi31`.
+    fn of_chip(text: &str) -> Option<Self> {
+        let short = ShortName::new(text)?;
+        let is_it =
+            |name: &&str| ShortName::new(name).is_some_and(|it| it.as_str() == short.as_str());
+        let chip = CHIPS.iter().find(|it| it.names.iter().any(is_it))?;
+        Some(chip.processor.into())
+    }
+
     /// The error for text that names no GPU, with a suggestion.
     fn unknown(text: &str, model: Option<&'static Product>) -> ParseError {
         let short = ShortName::new(text);
@@ -197,7 +208,9 @@ impl FromStr for Gpu {
             return Self::among(text, &[product]);
         }
         let searched = || Self::search(text).map_err(|model| Self::unknown(text, model))?;
-        pci().map_or_else(searched, Ok)
+        pci()
+            .or_else(|| Self::of_chip(text))
+            .map_or_else(searched, Ok)
     }
 }
 

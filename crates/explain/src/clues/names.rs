@@ -43,7 +43,12 @@ pub(super) fn models(brands: &[&str]) -> Vec<&'static str> {
         let name = product.name();
         let later = name.match_indices(' ').map(|(at, _)| &name[at + 1..]);
         let whole = (!brands.contains(&first_word(product))).then_some(name);
-        models.extend(later.chain(whole).filter_map(shortest));
+        for rest in later.chain(whole) {
+            let start = shortest(rest);
+            // `7600M` is no whole word of `7600MXT`.
+            let is_cut = start.is_some_and(|it| it.ends_with(char::is_alphabetic));
+            models.extend(start.into_iter().chain(is_cut.then_some(rest)));
+        }
     }
     models.sort_unstable();
     models.dedup();

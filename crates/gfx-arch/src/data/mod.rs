@@ -1,6 +1,7 @@
 //! The tables. Every row names a public source; `repo path@ref` is a file at that commit or tag.
 
 mod architectures;
+pub(crate) mod chips;
 pub(crate) mod families;
 mod matrix;
 pub(crate) mod overrides;

@@ -59,7 +59,7 @@ pub(crate) static TARGETS: &[Facts] = &[
     Facts { name: p("gfx1200"), elf: Some(0x48), llvm: 18, ..RDNA4 },
     Facts { name: p("gfx1201"), elf: Some(0x4e), llvm: 18, ..RDNA4 },
     Facts { name: p("gfx1250"), elf: Some(0x49), llvm: 21, fp8: Some(Fp8::Ocp), ..CDNA5 },
-    Facts { name: p("gfx1250-strict"), elf: None, llvm: 24, generic: None, lds_kib: None, note: Some(STRICT), source: STRICT_SOURCE, ..CDNA5 },
+    Facts { name: p("gfx1250-strict"), elf: Some(0xeb), llvm: 24, generic: None, lds_kib: None, note: Some(STRICT), source: STRICT_SOURCE, ..CDNA5 },
     Facts { name: p("gfx1251"), elf: Some(0x5a), llvm: 22, matrix: WMMA3_F64, ..CDNA5 },
     Facts { name: p("gfx1310"), elf: Some(0x50), llvm: 23, ..RDNA5 },
     Facts { name: p("gfx9-generic"), elf: Some(0x51), llvm: 19, ..generic(GCN5) },
@@ -76,7 +76,7 @@ pub(crate) static TARGETS: &[Facts] = &[
 const STRICT: &str = "the first silicon of gfx1250, which lacks some of its scaled matrix instructions; \
     a processor of its own, reported when HSA_DISABLE_GFX12_STRICT=0; not in LLVM 23.1.3";
 const STRICT_SOURCE: &str = "ROCm/llvm-project llvm/docs/AMDGPUUsage.rst@023037adc29; \
-    PyPI rocm-bootstrap 0.3.0; instructions and registers derived from gfx1250";
+    llvm/llvm-project#218543; PyPI rocm-bootstrap 0.3.0; instructions and registers derived from gfx1250";
 
 const fn generic(architecture: Facts) -> Facts {
     Facts {

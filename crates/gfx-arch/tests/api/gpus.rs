@@ -37,13 +37,56 @@ fn names_as_people_and_tools_write_them() {
     }
 }
 
+/// By libdrm 2.4.134's `amdgpu.ids`, `pci.ids`, ROCr's `topology.c` and TheRock's list of targets.
+#[test]
+fn pci_ids_and_code_names_have_their_targets() {
+    for (target, names) in [
+        ("gfx950", "0x75b0, 0x75b3"),
+        (
+            "gfx942",
+            "0x74a2, 0x74b6, 0x74a8, 0x74a9, 0x74bd, 0x74b5, 0x74b9, MI308X",
+        ),
+        ("gfx90a", "0x7410, Aldebaran"),
+        ("gfx908", "0x7388, 0x738e, 0x7390, arcturus"),
+        ("gfx902", "0x15d8, 0x15dd, Raven"),
+        (
+            "gfx900",
+            "0x6862, 0x6863, 0x6864, 0x6868, 0x686c, RX Vega 64",
+        ),
+        ("gfx803", "RX 590, RX 480, RX 470, polaris10"),
+        ("gfx1010", "0x731e, RX 5600M"),
+        ("gfx1011", "Radeon Pro 5600M"),
+        ("gfx1012", "0x7347"),
+        ("gfx1013", "0x13fe"),
+        ("gfx1030", "0x73ae, SIENNA_CICHLID, Navi 21"),
+        ("gfx1031", "RX 6750 GRE 12GB, 73df:d5"),
+        ("gfx1032", "0x73e1, RX 6750 GRE 10GB, RX 6650M XT, RX 6600S"),
+        ("gfx1034", "0x7421, 0x7423, 0x7424, RX 6550M, RX 6500M"),
+        ("gfx1036", "Raphael"),
+        ("gfx1101", "0x7461, navi32"),
+        ("gfx1102", "0x7483, 0x7481, 0x7489, 0x7499, W7500"),
+        ("gfx1150", "Strix Point"),
+        ("gfx1151", "AMD Strix Halo iGPU"),
+        ("gfx1152", "Krackan 1"),
+    ] {
+        for name in names.split(", ") {
+            let found = name.parse::<Gpu>().map(|it| it.processor());
+            assert_eq!(found, Ok(p(target)), "{name}");
+        }
+    }
+    let error = "RX 6750 GRE".parse::<Gpu>().unwrap_err();
+    assert_eq!(error.kind(), ParseErrorKind::Ambiguous);
+    assert_eq!(Processor::from_elf_machine(0xeb), Some(p("gfx1250-strict")));
+}
+
 #[test]
 fn a_name_is_never_guessed() {
     let error = |name: &str| name.parse::<Gpu>().unwrap_err();
     assert_eq!(error("Radeon 840M").kind(), ParseErrorKind::Ambiguous);
     // Each is one slip from a product of another target, or belongs to another vendor.
     for name in [
-        "RX 5600M",
+        "RX 5650M",
+        "Vega 10",
         "RX 660",
         "Ryzen 5 7600",
         "Radeon HD 7700",
