@@ -10,17 +10,26 @@ use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use crate::Fault;
 use crate::error::{Checked, Violation};
 
+/// Memory that the GPU may touch.
+#[derive(Debug, Clone, Default)]
+pub struct Allocation {
+    /// Its addresses on the GPU.
+    pub range: Range<u64>,
+    /// The process's address of its first byte. Pinned host memory has two addresses.
+    pub host: u64,
+}
+
 /// What the driver gives the simulator.
 pub trait Host: Sync {
     /// The allocation that holds this address, if the GPU may touch it.
     ///
     /// It may be slow: each thread keeps the answer until the dispatch ends.
-    fn allocation(&self, address: u64) -> Option<Range<u64>>;
+    fn allocation(&self, address: u64) -> Option<Allocation>;
 
-    /// LLVM's text of the instruction at `address`, without a comment, and its size in bytes.
+    /// LLVM's text of the first instruction in `bytes`, without a comment, and its size.
     ///
-    /// Lane masks may be printed for either wave size.
-    fn disassemble(&self, address: u64) -> Option<(String, usize)>;
+    /// The bytes come from `address`, but may have been changed. Lane masks may be printed for either wave size.
+    fn disassemble(&self, address: u64, bytes: &[u8]) -> Option<(String, usize)>;
 
     /// A wave has sent an interrupt with `s_sendmsg`. `m0` is its register M0.
     fn interrupt(&self, m0: u32);
@@ -30,19 +39,19 @@ pub trait Host: Sync {
 pub(crate) struct Allocations<'a> {
     host: &'a dyn Host,
     /// Those seen so far, in the order of their addresses.
-    known: Vec<Range<u64>>,
+    known: Vec<Allocation>,
     /// That of the last access, where the next one most likely goes.
-    recent: Range<u64>,
+    recent: Allocation,
 }
 
 impl<'a> Allocations<'a> {
     /// # Safety
-    /// Every range that `host` gives stays readable and writable for as long as this lives.
+    /// The memory of every allocation that `host` gives stays readable and writable for as long as this lives.
     pub(crate) unsafe fn new(host: &'a dyn Host) -> Self {
         Self {
             host,
             known: Vec::new(),
-            recent: 0..0,
+            recent: Allocation::default(),
         }
     }
 
@@ -51,7 +60,7 @@ impl<'a> Allocations<'a> {
         Self {
             host: self.host,
             known: self.known.clone(),
-            recent: 0..0,
+            recent: Allocation::default(),
         }
     }
 
@@ -61,52 +70,76 @@ impl<'a> Allocations<'a> {
 
     /// The allocation that holds an address.
     #[inline]
-    fn around(&mut self, address: u64) -> Option<Range<u64>> {
-        if !self.recent.contains(&address) {
+    fn around(&mut self, address: u64) -> Option<&Allocation> {
+        if !self.recent.range.contains(&address) {
             self.recent = self.search(address)?;
         }
-        Some(self.recent.clone())
+        Some(&self.recent)
     }
 
-    fn search(&mut self, address: u64) -> Option<Range<u64>> {
-        let above = self.known.partition_point(|range| range.start <= address);
-        if let Some(range) = self.known[..above].last().filter(|it| address < it.end) {
-            return Some(range.clone());
+    fn search(&mut self, address: u64) -> Option<Allocation> {
+        let above = self.known.partition_point(|it| it.range.start <= address);
+        if let Some(known) = self.known[..above]
+            .last()
+            .filter(|it| address < it.range.end)
+        {
+            return Some(known.clone());
         }
-        let range = self.host.allocation(address)?;
-        let place = self.known.partition_point(|it| it.start <= range.start);
-        self.known.insert(place, range.clone());
-        range.contains(&address).then_some(range)
+        let found = self
+            .host
+            .allocation(address)
+            .filter(|it| it.range.contains(&address))?;
+        self.known.insert(above, found.clone());
+        self.known.sort_by_key(|it| it.range.start);
+        Some(found)
     }
 
-    /// Whether all these bytes are allocated. They may lie in allocations that touch.
+    /// Where these bytes are in the process, if all are allocated.
+    ///
+    /// They may lie in allocations that touch on both the GPU and the host.
     #[inline]
-    pub(crate) fn holds(&mut self, mut address: u64, size: usize) -> bool {
-        let Some(end) = address.checked_add(size as u64) else {
-            return false;
-        };
-        while let Some(range) = self.around(address) {
-            if end <= range.end {
-                return true;
-            }
-            address = range.end;
+    fn find(&mut self, address: u64, size: usize) -> Option<*mut u8> {
+        let end = address.checked_add(size as u64)?;
+        let shift = |it: &Allocation| (it.host.wrapping_sub(it.range.start), it.range.end);
+        let (first, mut reached) = shift(self.around(address)?);
+        while reached < end {
+            (_, reached) = Some(shift(self.around(reached)?)).filter(|(it, _)| *it == first)?;
         }
-        false
+        Some(std::ptr::with_exposed_provenance_mut(
+            address.wrapping_add(first) as usize,
+        ))
+    }
+
+    #[inline]
+    pub(crate) fn holds(&mut self, address: u64, size: usize) -> bool {
+        self.find(address, size).is_some()
     }
 
     #[inline]
     fn pointer(&mut self, address: u64, size: usize, verb: &str) -> Checked<*mut u8> {
-        match self.holds(address, size) {
-            true => Ok(std::ptr::with_exposed_provenance_mut(address as usize)),
-            false => Err(self.out_of_bounds(address, size, verb)),
-        }
+        self.find(address, size)
+            .ok_or_else(|| self.out_of_bounds(address, size, verb))
+    }
+
+    /// The bytes of the instruction at an address, and some after it. Empty where there is no code.
+    pub(crate) fn code(&mut self, address: u64) -> Vec<u8> {
+        let words = (0..5).map_while(|index| self.load(address.checked_add(4 * index)?, 4).ok());
+        let bytes = words.flat_map(|word| (word as u32).to_le_bytes());
+        bytes.filter(|_| address.is_multiple_of(4)).collect()
     }
 
     #[cold]
     fn out_of_bounds(&mut self, address: u64, size: usize, verb: &str) -> Box<Violation> {
-        // An overrun by less than a page, or else by less than the access, names what it left.
-        let near = [address, (address & !0xfff).wrapping_sub(1)];
-        let place = match near.into_iter().find_map(|it| self.around(it)) {
+        // An overrun within a page names the allocation that it left.
+        let near = [
+            address,
+            address & !0xfff,
+            (address & !0xfff).wrapping_sub(1),
+        ];
+        let place = match near
+            .into_iter()
+            .find_map(|it| Some(self.around(it)?.range.clone()))
+        {
             Some(Range { start, end }) => format!(
                 "at offset {} of the {}-byte allocation at {start:#x}",
                 address - start,
@@ -145,8 +178,8 @@ impl<'a> Allocations<'a> {
     ) -> Checked<u64> {
         const ORDER: Ordering = Ordering::SeqCst;
         let size = if size == 8 { 8 } else { 4 };
-        let place = self.pointer(address, size, "atomic update")?;
-        if !address.is_multiple_of(size as u64) {
+        let place = self.pointer(address, size, "read and write")?;
+        if !place.addr().is_multiple_of(size) {
             return Err(Fault::Misaligned.because(format!("misaligned atomic at {address:#x}")));
         }
         let (Ok(old) | Err(old)) = if size == 8 {

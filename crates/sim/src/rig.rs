@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU8, Ordering};
 
-use crate::process::{Host, Processor};
+use crate::process::{Allocation, Host, Processor};
 use crate::{Arg, Error, Kernel, Launch, Module};
 
 /// A module loaded in this process, with its buffers.
@@ -102,12 +102,16 @@ impl Rig {
 }
 
 impl Host for Rig {
-    fn allocation(&self, address: u64) -> Option<Range<u64>> {
+    fn allocation(&self, address: u64) -> Option<Allocation> {
         let mut ranges = self.buffers.iter().map(|(range, _)| range.clone());
-        ranges.find(|range| range.contains(&address))
+        let range = ranges.find(|range| range.contains(&address))?;
+        Some(Allocation {
+            host: range.start,
+            range,
+        })
     }
 
-    fn disassemble(&self, address: u64) -> Option<(String, usize)> {
+    fn disassemble(&self, address: u64, _: &[u8]) -> Option<(String, usize)> {
         let code = &self.module.kernels().first()?.0.code;
         let index = code.index_of(address.wrapping_sub(self.image))?;
         let next = (index + 1 < code.len()).then(|| code.address(index + 1));

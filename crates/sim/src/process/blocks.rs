@@ -54,11 +54,12 @@ impl Block {
 }
 
 fn fetch(site: &Site, memory: &mut Allocations) -> Result<(Instruction, usize), (Fault, String)> {
-    if !site.address.is_multiple_of(4) || !memory.holds(site.address, 4) {
+    let bytes = memory.code(site.address);
+    if bytes.is_empty() {
         let what = format!("a jump to {:#x}, where there is no code", site.address);
         return Err((Fault::OutOfBounds, what));
     }
-    let Some((text, size @ 1..)) = memory.host().disassemble(site.address) else {
+    let Some((text, size @ 1..)) = memory.host().disassemble(site.address, &bytes) else {
         let word = memory.load(site.address, 4).unwrap_or_default();
         let what = format!("unknown instruction: the runtime's LLVM cannot decode {word:#010x}");
         return Err((Fault::UnknownInstruction, what));

@@ -13,7 +13,7 @@ mod schedule;
 use std::num::NonZero;
 use std::thread;
 
-pub use crate::host::Host;
+pub use crate::host::{Allocation, Host};
 pub use crate::wave::{PRIVATE_BASE, SHARED_BASE};
 
 use self::blocks::Decoded;
@@ -47,7 +47,7 @@ impl Processor {
     /// `queue` is the address of the `amd_queue_t`.
     ///
     /// # Safety
-    /// `packet` is the address of 64 readable bytes. Every range that `host` gives stays readable
+    /// `packet` is the address of 64 readable bytes. Every allocation that `host` gives stays readable
     /// and writable until this returns, and the kernel may change any byte of it.
     pub unsafe fn dispatch(
         &self,

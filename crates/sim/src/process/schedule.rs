@@ -233,8 +233,8 @@ impl<'a> Worker<'a> {
     fn locate(&mut self, violation: Violation, pc: u64, group: [u32; 3], wave: usize) -> Error {
         let Violation { fault, what } = violation;
         let memory = &mut self.live().memory;
-        let is_code = fault != Fault::OutOfBounds || pc.is_multiple_of(4) && memory.holds(pc, 4);
-        let text = is_code.then(|| memory.host().disassemble(pc)).flatten();
+        let bytes = Some(memory.code(pc)).filter(|bytes| !bytes.is_empty());
+        let text = bytes.and_then(|bytes| memory.host().disassemble(pc, &bytes));
         let text = text.map_or_else(String::new, |(text, _)| format!("`{}` ", text.trim()));
         let Dispatch { target, start, .. } = self.dispatch;
         let offset = match pc.wrapping_sub(start.descriptor.entry) as i64 {
