@@ -63,11 +63,73 @@ pub(crate) fn apt_unpack(sh: &Shell, dir: &Path, specs: &[&str]) -> Result<()> {
         "apt-get -qq -o APT::Sandbox::User=root download {specs...}"
     )
     .run()?;
+    extract(sh, downloads.path(), dir).map(drop)
+}
+
+/// Unpacks packages of other suites into `dir`, with all that they depend on, and returns their files' names.
+/// apt gets lists of its own, from the mirror that this machine uses.
+pub(crate) fn apt_unpack_suites(
+    sh: &Shell,
+    dir: &Path,
+    suites: &[&str],
+    packages: &[&str],
+) -> Result<Vec<String>> {
+    apt_update(sh)?;
+    let mirrors = cmd!(
+        sh,
+        "apt-get indextargets --format '$(REPO_URI)' 'Label: Debian'"
+    )
+    .read()?;
+    let mirror = mirrors.lines().next().context("apt has no Debian mirror")?;
+    let state = sh.create_temp_dir()?;
+    let _cwd = sh.push_dir(state.path());
+    let keys = "/usr/share/keyrings/debian-archive-keyring.gpg";
+    let line = |suite| format!("deb [signed-by={keys}] {mirror} {suite} main\n");
+    sh.write_file("sources.list", suites.iter().map(line).collect::<String>())?;
+    sh.write_file("status", "")?;
+    sh.create_dir("lists/partial")?;
+    sh.create_dir("archives/partial")?;
+    let options = [
+        ("Etc::SourceList", "sources.list"),
+        ("Etc::SourceParts", "archives/partial"),
+        ("State::Lists", "lists"),
+        ("State::Status", "status"),
+        ("Cache", ""),
+    ]
+    .map(|(name, path)| format!("-oDir::{name}={}", state.path().join(path).display()));
+    let apt = || {
+        cmd!(
+            sh,
+            "apt-get -qq -oAPT::Sandbox::User=root -oDebug::NoLocking=1"
+        )
+        .args(&options)
+    };
+    apt().arg("update").run()?;
+    let download = [
+        "install",
+        "--yes",
+        "--download-only",
+        "--no-install-recommends",
+    ];
+    apt()
+        .args(download)
+        .args(["-t", suites[0]])
+        .args(packages)
+        .run()?;
+    extract(sh, &state.path().join("archives"), dir)
+}
+
+/// Unpacks the packages in a folder, and returns their files' names.
+fn extract(sh: &Shell, downloads: &Path, dir: &Path) -> Result<Vec<String>> {
     sh.create_dir(dir)?;
-    for deb in sh.read_dir(".")? {
-        cmd!(sh, "dpkg-deb --extract {deb} {dir}").quiet().run()?;
+    let mut names = Vec::new();
+    for deb in sh.read_dir(downloads)? {
+        if deb.extension().is_some_and(|it| it == "deb") {
+            cmd!(sh, "dpkg-deb --extract {deb} {dir}").quiet().run()?;
+            names.extend(deb.file_name().map(|it| it.to_string_lossy().into_owned()));
+        }
     }
-    Ok(())
+    Ok(names)
 }
 
 /// Creates the Python environment `cache/<name>` with these requirements, and returns its root.

@@ -17,6 +17,7 @@ mod manual;
 mod needs;
 mod packages;
 mod release;
+mod runtimes;
 mod ship;
 mod test;
 mod triton;
@@ -31,6 +32,8 @@ enum Task {
     Test(test::Args),
     /// Download the real packages that the readers are held to, and test against them
     Corpus(corpus::Args),
+    /// Unpack seven real HIP runtimes, and run programs on each with the virtual GPU
+    Runtimes(runtimes::Args),
     /// Rebuild the binary fixtures with clang
     Fixtures(fixtures::Args),
     /// Fuzz the parsers
@@ -77,6 +80,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Test(args) => test::run(&sh, &args),
         Task::Corpus(args) => corpus::run(&sh, &args),
+        Task::Runtimes(args) => runtimes::run(&sh, &args),
         Task::Fixtures(args) => fixtures::run(&sh, &args),
         Task::Fuzz(args) => fuzz::run(&sh, &args),
         Task::Bench(args) => bench::run(&sh, &args),

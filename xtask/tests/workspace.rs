@@ -37,10 +37,13 @@ const GRAPH: &[(&str, &str)] = &[
     ),
     (
         "rocmkit",
-        "rocm-version gfx-arch rocmkit-finding rocmkit-knowledge rocmkit-smi rocmkit-binary rocmkit-kernels rocmkit-compat rocmkit-scan rocmkit-explain rocmkit-lint rocmkit-api",
+        "rocm-version gfx-arch rocmkit-finding rocmkit-knowledge rocmkit-smi rocmkit-binary rocmkit-kernels rocmkit-compat rocmkit-scan rocmkit-explain rocmkit-lint rocmkit-api rocmkit-vgpu rocmkit-preload rocmkit-embed",
     ),
     ("rocmkit-sim", "gfx-arch rocmkit-binary"),
     ("rocmkit-sim-hip", "gfx-arch rocmkit-binary rocmkit-sim"),
+    ("rocmkit-vgpu", "gfx-arch rocmkit-sim"),
+    ("rocmkit-preload", "rocmkit-vgpu"),
+    ("rocmkit-embed", ""),
     ("testkit", ""),
 ];
 

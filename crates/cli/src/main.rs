@@ -35,5 +35,5 @@ fn main() -> ExitCode {
         ui.error(format_args!("{error:#}"));
         Outcome::BadInput
     });
-    ui.finish(exit).exit_code().into()
+    ui.finish(exit).into()
 }

@@ -10,6 +10,7 @@
 pub mod corpus;
 pub mod elf;
 pub mod released;
+pub mod runtimes;
 pub mod sysfs;
 
 use std::env;

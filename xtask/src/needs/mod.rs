@@ -4,6 +4,7 @@ mod arch;
 mod kernels;
 mod lint;
 mod matrix;
+mod run;
 mod smi;
 mod tools;
 mod version;
@@ -43,6 +44,7 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Need> {
         version::NEEDS,
         smi::NEEDS,
         kernels::NEEDS,
+        run::NEEDS,
         matrix::NEEDS,
         lint::NEEDS,
     ]

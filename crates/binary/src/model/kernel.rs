@@ -77,6 +77,23 @@ impl fmt::Write for Bounded {
     }
 }
 
+/// A symbol as the source spells it, or as it is if it does not demangle.
+#[doc(hidden)]
+pub fn demangle(name: &str) -> Cow<'_, str> {
+    let mut text = Bounded(String::new());
+    let demangled = name.starts_with("_Z")
+        && cpp_demangle::Symbol::new(name).is_ok_and(|symbol| {
+            symbol
+                .structured_demangle(&mut text, &Default::default())
+                .is_ok()
+        });
+    if demangled {
+        Cow::Owned(text.0)
+    } else {
+        Cow::Borrowed(name)
+    }
+}
+
 impl Kernel {
     /// The name by which it is launched, mangled if it is C++.
     pub fn name(&self) -> &str {
@@ -90,19 +107,7 @@ impl Kernel {
 
     /// The name as the source spells it, or [`name`](Self::name) if that does not demangle.
     pub fn demangled_name(&self) -> Cow<'_, str> {
-        let name = self.name();
-        let mut text = Bounded(String::new());
-        let demangled = name.starts_with("_Z")
-            && cpp_demangle::Symbol::new(name).is_ok_and(|symbol| {
-                symbol
-                    .structured_demangle(&mut text, &Default::default())
-                    .is_ok()
-            });
-        if demangled {
-            Cow::Owned(text.0)
-        } else {
-            Cow::Borrowed(name)
-        }
+        demangle(self.name())
     }
 
     /// Whether HIP launches it unasked, when it loads or unloads the code object.

@@ -11,8 +11,8 @@ pub use clues::Clues;
 pub use container::{
     CodeObject, Compression, Container, ContainerKind, Payload, Placement, Target,
 };
-pub use kernel::Kernel;
 pub(crate) use kernel::KernelMetadata;
+pub use kernel::{Kernel, demangle};
 pub use linkage::{KpackRef, Linkage, VersionNeed};
 
 /// The GPU code and the link-time needs of one file.

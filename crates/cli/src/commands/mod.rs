@@ -12,6 +12,8 @@ mod lint;
 mod man_pages;
 mod matrix;
 mod rocm;
+#[cfg(target_os = "linux")]
+mod run;
 mod selftest;
 mod snapshot;
 mod targets;
@@ -26,6 +28,9 @@ pub(crate) enum Command {
     Check(check::Args),
     /// List the GPU code that files hold and the ROCm libraries that they need
     Inspect(inspect::Args),
+    /// Run a program on a virtual AMD GPU, under the real HIP runtime
+    #[cfg(target_os = "linux")]
+    Run(run::Args),
     /// Find what is wrong with this machine's ROCm set-up
     Doctor(doctor::Args),
     /// Name the cause of the error in a log
@@ -59,6 +64,8 @@ impl Command {
         match self {
             Self::Check(args) => check::run(args, ui),
             Self::Inspect(args) => inspect::run(args, ui),
+            #[cfg(target_os = "linux")]
+            Self::Run(args) => run::run(args, ui),
             Self::Doctor(args) => doctor::run(args, ui),
             Self::Explain(args) => explain::run(args, ui),
             Self::Devices(args) => devices::run(args, ui),

@@ -40,6 +40,8 @@ pub(crate) struct Ui {
     color: ColorChoice,
     pending: Vec<u8>,
     failure: Option<io::Error>,
+    /// The exit code of another program, which this one passes on.
+    passed_on: Option<u8>,
 }
 
 impl Ui {
@@ -55,6 +57,7 @@ impl Ui {
             color,
             pending: Vec::new(),
             failure: None,
+            passed_on: None,
         }
     }
 
@@ -160,14 +163,21 @@ impl Ui {
         self.pending.clear();
     }
 
-    pub(crate) fn finish(mut self, exit: Outcome) -> Outcome {
+    /// Ends the command with another program's exit code.
+    pub(crate) fn exit_with(&mut self, code: u8) -> Outcome {
+        self.passed_on = Some(code);
+        Outcome::Yes
+    }
+
+    /// Returns the exit code.
+    pub(crate) fn finish(mut self, exit: Outcome) -> u8 {
         self.flush();
         match self.failure.take() {
             Some(error) if error.kind() != io::ErrorKind::BrokenPipe => {
                 self.error(format_args!("cannot write to standard output: {error}"));
-                Outcome::BadInput
+                Outcome::BadInput.exit_code()
             }
-            _ => exit,
+            _ => self.passed_on.unwrap_or(exit.exit_code()),
         }
     }
 }

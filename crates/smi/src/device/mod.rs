@@ -169,7 +169,8 @@ impl<'a> Device<'a> {
         self.smi.sysfs.integrated(self.gpu(), self.target())
     }
 
-    pub(crate) fn unique_id(self) -> Option<u64> {
+    #[doc(hidden)]
+    pub fn unique_id(self) -> Option<u64> {
         self.smi.sysfs.unique_id(self.gpu())
     }
 

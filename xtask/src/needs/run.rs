@@ -1,0 +1,30 @@
+//! What the tests of `rocmkit run` need.
+
+use testkit::runtimes::{ALL, Origin, Runtime};
+
+use super::{Need, cached, on_path};
+use crate::{install, runtimes};
+
+fn conda() -> impl Iterator<Item = &'static Runtime> {
+    ALL.iter().filter(|it| it.origin == Origin::Conda)
+}
+
+pub(super) const NEEDS: &[Need] = &[
+    Need {
+        name: "conda_runtimes",
+        probe: |_| conda().all(Runtime::is_there),
+        install: |sh| {
+            let mut absent = conda().filter(|it| !it.is_there());
+            absent.try_for_each(|it| runtimes::unpack(sh, it))
+        },
+    },
+    Need {
+        name: "hip_tools",
+        probe: |_| on_path(&["g++"]) && cached(&["device-libs", "rocminfo/usr/bin/rocminfo"]),
+        install: |sh| {
+            install::apt(sh, &["g++"])?;
+            install::conda(sh, "device-libs", &["--no-deps", "rocm-device-libs=6.4.3"])?;
+            install::apt_unpack(sh, &testkit::cache().join("rocminfo"), &["rocminfo"])
+        },
+    },
+];
