@@ -324,6 +324,12 @@ pub enum CodeObstacle {
     OtherRuntime,
     /// Its id has ROCm 4.0's form, or lies too far into its bundle's table.
     OddEntry,
+    /// The table of its plain bundle is longer than 4096 bytes.
+    #[doc(hidden)]
+    LongTable,
+    /// It is for a generic target, and its generic version is 0.
+    #[doc(hidden)]
+    NoGenericVersion,
 }
 
 /// Where a host file's GPU code is looked for.

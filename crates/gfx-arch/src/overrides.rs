@@ -76,6 +76,16 @@ impl Override {
     /// The environment variable. With `_<n>` after it, it applies to KFD node `n` alone and wins.
     pub const VARIABLE: &str = "HSA_OVERRIDE_GFX_VERSION";
 
+    /// Whether no GPU has the target `posing_as`, so that the runtime drops a `real` that passes for it.
+    /// An override leads to a better-known GPU, and so not from a known one to a relative beyond the tables.
+    #[doc(hidden)]
+    pub fn names_no_gpu(real: Processor, posing_as: Processor) -> bool {
+        let is_relative = |it: Processor| it.major() == posing_as.major();
+        !posing_as.is_known()
+            && (!posing_as.is_newer_than_known()
+                || real.is_known() && Processor::known().any(is_relative))
+    }
+
     /// How it goes when `real` passes for `posing_as`. A pair with no row is judged by comparing
     /// the two processors' facts, and is marked as derived.
     ///

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod behaviour;
 mod builds;
 mod coverage;
 mod fact;
@@ -36,7 +37,7 @@ pub use {
     coverage::KernelFiles,
     issues::Situation,
     overrides::{OverrideGrade, suggested_override},
-    recognition::{Recognition, knows_gpu},
-    rows::{GuardedLibrary, Launched, WslBridge},
+    recognition::{Recognition, compiles_for, is_numbered, knows_gpu},
+    rows::{Behaviour, GuardedLibrary, Launched, Packing, WslBridge},
     wsl::runs_under_wsl,
 };

@@ -27,7 +27,7 @@ impl OverrideGrade {
         if real == reported {
             return None;
         }
-        if !reported.is_known() && !reported.is_newer_than_known() {
+        if Override::names_no_gpu(real, reported) {
             return Some(Self::NoTarget);
         }
         let Some(pair) = Override::between(real, reported) else {

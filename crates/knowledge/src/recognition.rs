@@ -3,12 +3,15 @@
 use std::cmp::Ordering;
 
 use gfx_arch::{Facts, Processor};
-use rocm_version::{Release, RocmVersion, Stream};
+use rocm_version::{Release, RocmVersion, Status, Stream};
 
 use crate::coverage::KernelFiles;
 use crate::fact::Answer;
+use crate::names::holds;
 use crate::platform::{Os, Platform};
-use crate::rows::{Component, Support, Tier};
+use crate::rows::{Component, RuntimeGpus, Support, Tier};
+use crate::span::{Span, describe_lines, lines_where};
+use crate::tables::runtimes::{GPUS, GPUS_SOURCE, READ};
 
 /// The target table does not tell versions up to this one apart.
 const OLDEST_LLVM: u32 = 8;
@@ -16,7 +19,7 @@ const OLDEST_LLVM: u32 = 8;
 /// Every release of the tables supports gfx90a, which came with this LLVM.
 const OLDEST_TABLED_LLVM: u32 = 13;
 
-/// Whether a release's compiler and runtime know a GPU.
+/// Whether a release's compiler, or its runtime, knows a GPU.
 #[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Recognition {
@@ -25,6 +28,8 @@ pub struct Recognition {
     pub is_retired: bool,
     /// Why the answer is not yes.
     pub reason: String,
+    /// The public source, where a list of the runtime gives the answer.
+    pub source: Option<&'static str>,
 }
 
 impl Recognition {
@@ -35,18 +40,23 @@ impl Recognition {
             answer,
             is_retired: false,
             reason,
+            source: None,
         }
     }
 }
 
-/// Whether a ROCm that is one of `releases` knows `processor`. Where they differ, that is unknown.
+/// Whether the runtime of a ROCm that is one of `releases` takes `processor`. Where they differ, that is unknown.
 ///
-/// A release knows the GPUs that it is built for. For the others this goes by the LLVM version that
-/// first had the target. AMD's compiler can be a version ahead of upstream, so a target that is
-/// one version too new is unknown. With no release named, only a GPU beyond the tables is in doubt.
+/// ROCr and HIP each have a list of GPUs. Where the tables lack those lists, as on Windows, the
+/// compiler's answer stands in. With no release named, only a GPU beyond the tables is in doubt.
 #[doc(hidden)]
-pub fn knows_gpu(releases: &[RocmVersion], processor: Processor) -> Recognition {
-    let mut each = releases.iter().map(|&rocm| in_release(rocm, processor));
+pub fn knows_gpu(releases: &[RocmVersion], processor: Processor, os: Os) -> Recognition {
+    let mut each = releases.iter().map(|&rocm| {
+        let listed = (os == Os::Linux).then(|| by_lists(rocm, processor));
+        listed
+            .flatten()
+            .unwrap_or_else(|| compiles_for(rocm, processor))
+    });
     match each.next() {
         Some(first) => each.fold(first, |so_far, next| match so_far.answer {
             answer if answer == next.answer => so_far,
@@ -64,11 +74,74 @@ pub fn knows_gpu(releases: &[RocmVersion], processor: Processor) -> Recognition 
     }
 }
 
-fn in_release(rocm: RocmVersion, processor: Processor) -> Recognition {
+/// Whether ROCr shows HIP the GPU, so that it has a number in `HIP_VISIBLE_DEVICES`.
+#[doc(hidden)]
+pub fn is_numbered(rocm: RocmVersion, processor: Processor) -> bool {
+    match row(processor).filter(|_| has_lists(rocm)) {
+        Some(row) => lists(row.rocr, rocm),
+        None => knows_gpu(&[rocm], processor, Os::Linux).answer != Answer::No,
+    }
+}
+
+fn row(processor: Processor) -> Option<&'static RuntimeGpus> {
+    GPUS.iter().find(|row| holds(row.processors, processor))
+}
+
+fn has_lists(rocm: RocmVersion) -> bool {
+    !matches!(rocm.status(), Status::OlderThanKnown | Status::NeverExisted)
+}
+
+fn lists(span: Option<Span>, rocm: RocmVersion) -> bool {
+    span.is_some_and(|it| it.touches(rocm))
+}
+
+impl RuntimeGpus {
+    fn are_taken_by(&self, rocm: RocmVersion) -> bool {
+        has_lists(rocm) && lists(self.rocr, rocm) && lists(self.hip, rocm)
+    }
+}
+
+fn by_lists(rocm: RocmVersion, processor: Processor) -> Option<Recognition> {
+    let is_gpu = processor.is_known() && !processor.is_generic() && !processor.is_spirv();
+    let (is_retired, reason) = match row(processor) {
+        _ if !has_lists(rocm) => return None,
+        Some(row) if row.are_taken_by(rocm) => return Some(Recognition::YES),
+        Some(row) => match lines_where(|it| row.are_taken_by(it)).as_slice() {
+            [] => (true, "no release's runtime takes it".to_owned()),
+            lines => (
+                lines[0] < rocm.line(),
+                format!(
+                    "the runtime takes it in ROCm {}, and not in {rocm}",
+                    describe_lines(lines)
+                ),
+            ),
+        },
+        None if is_gpu && READ.touches(rocm) => (
+            false,
+            format!("it is not in the runtime's list of GPUs in ROCm {rocm}"),
+        ),
+        None => return None,
+    };
+    Some(Recognition {
+        answer: Answer::No,
+        is_retired,
+        reason,
+        source: Some(GPUS_SOURCE),
+    })
+}
+
+/// Whether the compiler of `rocm` knows `processor`.
+///
+/// It knows the GPUs that the release is built for or runs on. For the others this goes by the LLVM
+/// version that first had the target. AMD's compiler can be a version ahead of upstream, so a target
+/// that is one version too new is unknown.
+#[doc(hidden)]
+pub fn compiles_for(rocm: RocmVersion, processor: Processor) -> Recognition {
     let rocblas =
         || Component::Rocblas.has_kernels(processor.into(), KernelFiles::Release(rocm, Os::Linux));
     let tier = || Support::on(processor, rocm, &Platform::new(Os::Linux)).tier();
     if processor.is_spirv()
+        || row(processor).is_some_and(|it| it.are_taken_by(rocm))
         || rocblas().is_yes()
         || matches!(
             tier(),
@@ -116,9 +189,8 @@ fn by_llvm(rocm: RocmVersion, processor: Processor) -> Recognition {
         };
         let reason = format!("LLVM {} removed it, and ROCm {rocm}{how}", last + 1);
         return Recognition {
-            answer,
             is_retired: true,
-            reason,
+            ..Recognition::new(answer, reason)
         };
     }
 

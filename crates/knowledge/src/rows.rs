@@ -1,5 +1,6 @@
 //! The types of the tables' rows. The look-ups on them are in the module of each subject.
 
+use gfx_arch::Processor;
 use rocm_version::RocmVersion;
 use serde::Serialize;
 
@@ -113,6 +114,68 @@ pub(crate) struct FormatRow {
     pub(crate) format: Format,
     pub(crate) span: Span,
     pub(crate) fact: Fact,
+}
+
+/// Something that the HIP runtimes of some releases do. Each is worded so that yes is the good case.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Behaviour {
+    Loads(Format),
+    /// The process goes on when a bundle has no code for one of the visible GPUs.
+    SurvivesGap,
+    /// The GPUs before that one in HIP's order still get the bundle.
+    ServesEarlierGpus,
+    /// So do those after it.
+    ServesLaterGpus(Packing),
+    /// It starts in a machine that has a GPU older than Vega.
+    StartsBesidePreVega,
+    /// Each kind of GPU gets its own code object from the kpack archives.
+    FetchesKpackPerGpu,
+    /// A bundle that the most specific kpack archive lacks is looked for in the next.
+    TriesNextKpack,
+    FindsSpirvInKpack,
+    /// If it loads SPIR-V at all, it does so from such a bundle.
+    FindsSpirvIn(Packing),
+    /// If it loads generic code at all, it picks that for this GPU.
+    FindsGenericCodeFor(Processor),
+    /// It uses machine code although `HIP_FORCE_SPIRV_CODEOBJECT` is set.
+    IgnoresForcedSpirv(Packing),
+    /// It reads a plain bundle whose table of entries is longer than 4096 bytes.
+    ReadsLongTable,
+    /// It loads code for a generic target whose generic version is 0.
+    LoadsUnversionedGeneric,
+    /// `HSA_OVERRIDE_GFX_VERSION_<node>`.
+    ReadsNodeOverride,
+    /// `HIP_VISIBLE_DEVICES=GPU-…`.
+    ReadsUuidInHipList,
+}
+
+/// The kinds of bundle that some releases read with different code.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Packing {
+    Plain,
+    PlainWithGeneric,
+    Compressed,
+}
+
+pub(crate) struct BehaviourRow {
+    pub(crate) behaviours: &'static [Behaviour],
+    pub(crate) span: Span,
+    pub(crate) fact: Fact,
+}
+
+pub(crate) struct GenericGap {
+    pub(crate) processors: &'static str,
+    pub(crate) span: Span,
+    pub(crate) fact: Fact,
+}
+
+/// The releases whose ROCr, and whose HIP, list these GPUs.
+pub(crate) struct RuntimeGpus {
+    pub(crate) processors: &'static str,
+    pub(crate) rocr: Option<Span>,
+    pub(crate) hip: Option<Span>,
 }
 
 /// What a library means for a verdict.

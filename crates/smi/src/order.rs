@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use gfx_arch::Override;
+
 use crate::sysfs::Sysfs;
-use crate::{AppliedOverride, Selection, Variables};
+use crate::{AppliedOverride, Identity, Selection, Variables};
 
 /// Why HIP does not see a device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +19,8 @@ pub enum Hidden {
     Variable(&'static str),
     /// A malformed `HSA_OVERRIDE_GFX_VERSION` stops the runtime from starting.
     MalformedOverride,
+    /// `HSA_OVERRIDE_GFX_VERSION` makes it pass for a target that no GPU has.
+    OverrideNamesNoGpu,
 }
 
 impl fmt::Display for Hidden {
@@ -26,6 +30,7 @@ impl fmt::Display for Hidden {
             Self::RenderNode => f.write_str("its render node cannot be opened"),
             Self::Variable(name) => write!(f, "{name} leaves it out"),
             Self::MalformedOverride => f.write_str("HSA_OVERRIDE_GFX_VERSION is malformed"),
+            Self::OverrideNamesNoGpu => f.write_str("HSA_OVERRIDE_GFX_VERSION names no GPU"),
         }
     }
 }
@@ -47,7 +52,7 @@ pub(crate) struct Order {
 }
 
 impl Order {
-    pub(crate) fn new(sysfs: &Sysfs, variables: &Variables) -> Self {
+    pub(crate) fn new(sysfs: &Sysfs, identities: &[Identity], variables: &Variables) -> Self {
         // Where no render node is open, as in a copy of sysfs alone, the order is the one that
         // HIP would have if all were. `Smi::access` reports that obstacle.
         let open: Vec<_> = sysfs
@@ -104,6 +109,18 @@ impl Order {
                 .collect()
         };
         order.apply(variables.rocr_selection(&ids(&visible)), &mut visible);
+        visible.retain(|&at| {
+            let place = &mut order.places[at];
+            let version = place.applied_override.as_ref().and_then(|it| it.version);
+            let is_dropped = version.is_some_and(|version| {
+                let (real, named) = (identities[at].target, version.processor());
+                named.is_none_or(|it| Override::names_no_gpu(real.unwrap_or(it), it))
+            });
+            if is_dropped {
+                place.hip_index = Err(Hidden::OverrideNamesNoGpu);
+            }
+            !is_dropped
+        });
         for (&at, index) in visible.iter().zip(0..) {
             order.places[at].rocr_index = Some(index);
         }

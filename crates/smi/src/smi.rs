@@ -61,8 +61,8 @@ impl Smi {
                 hive: kernel.hive.or(told.hive),
             }
         };
-        let identities = sysfs.gpus.iter().map(identity).collect();
-        let order = Order::new(&sysfs, &variables);
+        let identities: Vec<_> = sysfs.gpus.iter().map(identity).collect();
+        let order = Order::new(&sysfs, &identities, &variables);
         let mut listed: Vec<_> = (0..sysfs.gpus.len()).collect();
         listed.sort_by_key(|&at| order.places[at].hip_index.unwrap_or(u32::MAX));
         Self {
@@ -116,6 +116,13 @@ impl Smi {
     /// What each visibility variable in force did, in the order in which they apply.
     pub fn selections(&self) -> &[Selection] {
         &self.order.selections
+    }
+
+    /// The same machine for a runtime that does not read `HSA_OVERRIDE_GFX_VERSION_<n>`; `None` if none is set.
+    #[doc(hidden)]
+    pub fn without_node_overrides(&self) -> Option<Self> {
+        let variables = self.variables.without_node_overrides()?;
+        Some(Self::new(self.sysfs.clone(), None, Vec::new(), variables))
     }
 
     /// The driver, the device files and the PCI bus.

@@ -12,6 +12,7 @@ const ROCR: &str = "ROCR_VISIBLE_DEVICES";
 const HIP: &str = "HIP_VISIBLE_DEVICES";
 const CUDA: &str = "CUDA_VISIBLE_DEVICES";
 const XNACK: &str = "HSA_XNACK";
+const SPIRV: &str = "HIP_FORCE_SPIRV_CODEOBJECT";
 const DXG: &str = "HSA_ENABLE_DXG_DETECTION";
 
 /// The variables that decide which GPUs HIP sees, and as what. Others are dropped.
@@ -32,7 +33,8 @@ pub struct Variables(BTreeMap<String, String>);
 impl<N: AsRef<str>, V: Into<String>> FromIterator<(N, V)> for Variables {
     fn from_iter<I: IntoIterator<Item = (N, V)>>(pairs: I) -> Self {
         let matters = |name: &str| {
-            [ROCR, HIP, CUDA, XNACK, DXG].contains(&name) || name.starts_with(Override::VARIABLE)
+            [ROCR, HIP, CUDA, XNACK, SPIRV, DXG].contains(&name)
+                || name.starts_with(Override::VARIABLE)
         };
         let pairs = pairs.into_iter().filter(|(name, _)| matters(name.as_ref()));
         Self(
@@ -103,6 +105,12 @@ fn rocr_item(item: &str, ids: &[Option<u64>]) -> Option<usize> {
     fitting.next().filter(|_| fitting.next().is_none())
 }
 
+/// HIP takes off a pair of double quotes, such as a Docker env file leaves on.
+fn unquoted(value: &str) -> &str {
+    let quoted = value.trim_matches(' ').strip_prefix('"');
+    quoted.and_then(|it| it.strip_suffix('"')).unwrap_or(value)
+}
+
 fn hip_item(item: &str, ids: &[Option<u64>]) -> Option<usize> {
     if item.starts_with("GPU-") {
         return ids
@@ -142,8 +150,16 @@ impl Variables {
     fn select(&self, variable: &'static str, ids: &[Option<u64>]) -> Option<Selection> {
         let value = self.0.get(variable)?;
         let is_rocr = variable == ROCR;
+        let list = if is_rocr { value } else { unquoted(value) };
+        if list.is_empty() && !value.is_empty() {
+            return None;
+        }
         let (mut chosen, mut stopped_at) = (Vec::new(), None);
-        for item in value.split_terminator(',') {
+        for item in list.split_terminator(',') {
+            // ROCr reads at most an item for each device. A blank one among them keeps it from starting.
+            if is_rocr && item.trim().is_empty() && chosen.len() < ids.len() {
+                chosen.clear();
+            }
             match if is_rocr {
                 rocr_item(item, ids)
             } else {
@@ -185,6 +201,28 @@ impl Variables {
             variable: variable.clone(),
             value: value.clone(),
             version,
+        })
+    }
+
+    /// Less every `HSA_OVERRIDE_GFX_VERSION_<n>`; `None` if there is none.
+    pub(crate) fn without_node_overrides(&self) -> Option<Self> {
+        let is_of_node =
+            |name: &str| name.starts_with(Override::VARIABLE) && name != Override::VARIABLE;
+        let others = self.iter().filter(|(name, _)| !is_of_node(name));
+        self.0
+            .keys()
+            .any(|it| is_of_node(it))
+            .then(|| others.collect())
+    }
+
+    /// Whether HIP is told to use SPIR-V in place of machine code. It reads `true`, or a number as C's `atoi` does.
+    #[doc(hidden)]
+    pub fn forces_spirv(&self) -> bool {
+        self.0.get(SPIRV).is_some_and(|value| {
+            let number = value.trim_start();
+            let digits = number.strip_prefix(['+', '-']).unwrap_or(number);
+            let first = digits.trim_start_matches('0').chars().next();
+            value == "true" || first.is_some_and(|it| it.is_ascii_digit())
         })
     }
 

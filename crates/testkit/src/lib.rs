@@ -12,6 +12,7 @@ pub mod elf;
 pub mod released;
 pub mod runtimes;
 pub mod sysfs;
+pub mod verdicts;
 
 use std::env;
 use std::fs;

@@ -90,6 +90,9 @@ pub(crate) fn read(
         entries.push((offset, object));
     }
     state.count_code_objects(count)?;
+    for (_, object) in &mut entries {
+        object.is_in_long_table = !is_compressed && table_end > TABLE_WINDOW;
+    }
 
     entries.sort_by_key(|(offset, _)| *offset);
     let (mut previous_end, mut inflated) = (table_end, 0);

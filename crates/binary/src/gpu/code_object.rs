@@ -82,6 +82,11 @@ impl Header {
         self.elf.e_flags.get(LE).0 as u8
     }
 
+    fn lacks_generic_version(&self) -> bool {
+        let processor = Processor::from_elf_machine(self.machine());
+        processor.is_some_and(|it| it.is_generic()) && self.elf.e_flags.get(LE).0 >> 24 == 0
+    }
+
     fn payload(&self) -> Payload {
         match self.elf.e_type.get(LE) {
             _ if self.os_abi != OS_ABI_HSA => Payload::OtherRuntime,
@@ -194,6 +199,7 @@ pub(crate) fn describe(state: &ReadState, view: &mut View, object: &mut CodeObje
             );
         }
         (object.payload, object.version) = (header.payload(), Some(header.version));
+        object.lacks_generic_version = header.lacks_generic_version();
         if state.kernels {
             object.kernels = header.metadata(view)?.map(Metadata::into_kernels);
         }
@@ -219,6 +225,7 @@ pub(crate) fn read(state: &ReadState, view: &mut View) -> Result<CodeObject> {
     let target = id.map(Target::Id).or_else(named).unwrap_or_else(unnamed);
     Ok(CodeObject {
         payload: header.payload(),
+        lacks_generic_version: header.lacks_generic_version(),
         version: (header.os_abi == OS_ABI_HSA).then_some(header.version),
         kernels: metadata
             .filter(|_| state.kernels)

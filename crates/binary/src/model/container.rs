@@ -140,6 +140,8 @@ pub struct CodeObject {
     pub(crate) version: Option<u8>,
     pub(crate) size: u64,
     pub(crate) is_overlooked: bool,
+    pub(crate) is_in_long_table: bool,
+    pub(crate) lacks_generic_version: bool,
     pub(crate) names_environment: bool,
     pub(crate) kernels: Option<Vec<Kernel>>,
 }
@@ -159,6 +161,8 @@ impl CodeObject {
             version: None,
             size,
             is_overlooked: false,
+            is_in_long_table: false,
+            lacks_generic_version: false,
             names_environment: false,
             kernels: None,
         }
@@ -189,6 +193,18 @@ impl CodeObject {
     /// short triple, or lies past the 4096 bytes of a plain bundle's table that HIP looks at.
     pub fn may_be_overlooked(&self) -> bool {
         self.is_overlooked
+    }
+
+    /// Whether the table of its plain bundle is longer than those 4096 bytes.
+    #[doc(hidden)]
+    pub fn is_in_long_table(&self) -> bool {
+        self.is_in_long_table
+    }
+
+    /// Whether it is for a generic target, and its header gives 0 as the generic version.
+    #[doc(hidden)]
+    pub fn lacks_generic_version(&self) -> bool {
+        self.lacks_generic_version
     }
 
     /// Whether its id in a bundle fills in the triple's fourth field, as

@@ -45,14 +45,24 @@ pub(super) fn releases(
     devices: &[&Device],
     machine: &Machine,
 ) -> Vec<ReleaseLine> {
-    let runs = |line| {
-        graphs.iter().all(|graph| {
-            devices
-                .iter()
-                .all(|device| with_release(graph, device, line, machine).verdict() == Verdict::Yes)
-        })
-    };
-    ReleaseLine::all().filter(|&line| runs(line)).collect()
+    let lines = ReleaseLine::all();
+    lines
+        .filter(|&line| runs(graphs, devices, line, machine))
+        .collect()
+}
+
+/// Whether every artifact runs on every device with that release.
+pub(super) fn runs(
+    graphs: &[LinkGraph],
+    devices: &[&Device],
+    line: ReleaseLine,
+    machine: &Machine,
+) -> bool {
+    graphs.iter().all(|graph| {
+        devices
+            .iter()
+            .all(|device| with_release(graph, device, line, machine).verdict() == Verdict::Yes)
+    })
 }
 
 /// The release that answers "with any ROCm?": the newest of those that come nearest to a yes.

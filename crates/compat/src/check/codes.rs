@@ -3,7 +3,7 @@
 crate::codes! {
     NO_CODE_FOR_TARGET = "no-code-for-target": "The files hold no code for this GPU: not for its processor with its features, not for its generic target, and no SPIR-V. Install or make a build for it.";
     NO_CODE_IN_ROCM = "no-code-in-rocm": "A library that would be loaded from this machine's ROCm, such as rocRAND or rocSOLVER, holds no code for this GPU. Install that ROCm's packages for the GPU, or a release that has them.";
-    PARTIAL_COVERAGE = "partial-coverage": "Some of a library's bundles have code for this GPU and some do not. It fails only if it launches a kernel from one of the latter, which the files cannot show.";
+    PARTIAL_COVERAGE = "partial-coverage": "Some of a library's bundles have code for this GPU and some do not. It fails only if it launches a kernel from one of the latter, which the files cannot show. Up to ROCm 5.3, and in 5.6 and 6.0, one such bundle is enough to end the process.";
     GUARDED_CODE = "guarded-code": "Some code is missing for this GPU, but the package is known to use it only on the GPUs that it was built for, or only for work across several GPUs.";
     COMPILES_AT_RUN_TIME = "compiles-at-run-time": "No prebuilt code fits this GPU, but the package ships kernel sources. Whether they compile for it shows only by trying.";
     CODE_UNDECIDED = "code-undecided": "There is code that may fit, but something about it or the GPU is not known: a feature setting, a target or container newer than the tables, or code that is yet to be linked.";
@@ -34,12 +34,13 @@ crate::codes! {
     NO_ROCM = "no-rocm": "No ROCm with a HIP runtime is installed, and the software brings none. Install one, or set ROCM_PATH.";
     OWN_ROCM = "own-rocm": "The software brings its own HIP runtime, so that is the ROCm that was judged.";
     UNKNOWN_ROCM = "unknown-rocm": "The tables do not have this ROCm release. Run the check on a machine that has it, or upgrade rocmkit.";
-    GPU_NEWER_THAN_ROCM = "gpu-newer-than-rocm": "The GPU is newer than this ROCm's compiler or than the tables, so its runtime may not know it.";
-    UNSUPPORTED_GPU = "unsupported-gpu": "AMD does not support this GPU in this ROCm release. It often works where the code is there.";
+    GPU_NEWER_THAN_ROCM = "gpu-newer-than-rocm": "The GPU is newer than this ROCm's runtime or than the tables, so HIP does not show it, or may not.";
+    UNSUPPORTED_GPU = "unsupported-gpu": "AMD does not support this GPU in this ROCm release. It often works where the code is there. It is an error if the runtime no longer takes the GPU.";
     KNOWN_ISSUE = "known-issue": "A fault is known for this ROCm release and GPU.";
     OVERRIDE_IN_FORCE = "override-in-force": "HSA_OVERRIDE_GFX_VERSION makes the GPU pass for another, whose code it may not execute correctly.";
     DEPENDENCY_NOT_GIVEN = "dependency-not-given": "The software depends on a GPU package that was not named, or has an editable install whose files lie elsewhere. Name those too. Wheels that are named together are judged together.";
     VERSION_MISMATCH = "version-mismatch": "A GPU package asks for a version of another GPU package that is not the one installed. The two are built and tested together, and often fail to import otherwise. Install a matching set.";
-    IGPU_UNCOVERED = "igpu-uncovered": "It runs on the graphics card, but not on the integrated GPU, which HIP also sees. Hide that one with HIP_VISIBLE_DEVICES.";
+    IGPU_UNCOVERED = "igpu-uncovered": "It does not run on the integrated GPU, which HIP also sees. In many releases the graphics card then loses its code too, above all if it comes second. Hide the integrated GPU with HIP_VISIBLE_DEVICES.";
+    OTHER_GPU_IN_THE_WAY = "other-gpu-in-the-way": "There is code for this GPU, but HIP does not give it out while it also sees another kind of GPU: one that has no code, or whose code from a kpack archive is given to all. Hide that one with HIP_VISIBLE_DEVICES.";
     NO_GPU = "no-gpu": "No AMD GPU was named or found, or its target is not known. Name one with --gpu.";
 }

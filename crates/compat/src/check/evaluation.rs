@@ -6,7 +6,7 @@ use gfx_arch::TargetId;
 
 use super::graph::{Edge, LinkGraph, Node, NodeId, PackageId};
 use super::runtime::Runtime;
-use crate::knowledge::{self, Fact};
+use crate::knowledge::{self, Behaviour, Fact};
 use crate::{Device, Found, Machine, Os, Platform, Rocm, Verdict};
 
 #[derive(Clone, Copy)]
@@ -150,6 +150,25 @@ impl<'a> Process<'a> {
 
     pub(super) fn edges(&self) -> impl Iterator<Item = &'a Edge<'a>> + Clone {
         self.nodes().flat_map(|it| &it.edges)
+    }
+
+    /// Whether its runtime can be asked about. One that is absent, in doubt or not in the tables has a finding of its own.
+    pub(super) fn knows_runtime(&self) -> bool {
+        let is_there = match self.at.rocm {
+            _ if self.runtime.node.is_some() => true,
+            Rocm::Release(version) => version.known_line().is_some(),
+            rocm => *rocm != Rocm::Missing,
+        };
+        is_there && !self.is_in_doubt
+    }
+
+    /// Whether its runtime behaves so, and the row that says it. A runtime that cannot be asked is not blamed.
+    pub(super) fn does(&self, behaviour: Behaviour) -> (Verdict, Option<Fact>) {
+        match self.runtime.releases.does(behaviour) {
+            _ if !self.knows_runtime() => (Verdict::Yes, None),
+            Some(fact) => (fact.answer().into(), Some(fact)),
+            None => (Verdict::Unknown, None),
+        }
     }
 
     pub(super) fn os(&self) -> Os {

@@ -19,6 +19,8 @@ mod runtime;
 pub use codes::CODES;
 pub use report::{ArtifactVerdict, DeviceVerdict, PackageVerdict, Report};
 
+use rocm_version::ReleaseLine;
+
 use self::graph::LinkGraph;
 pub use crate::verdict::Verdict;
 use crate::{Artifact, Device, Finding, Machine, Rocm, Severity, doctor};
@@ -51,59 +53,35 @@ pub fn check(artifacts: &[Artifact], machine: &Machine) -> Report {
     };
     let is_real = matches!(machine.rocm(), Rocm::Installed(_) | Rocm::Missing);
     let real = is_real.then(|| LinkGraph::all(artifacts, machine.rocm(), summary.as_ref()));
+    let graphs = real.as_ref().unwrap_or(&named);
     let mut report = Report::new(artifacts);
-    if machine.devices().is_empty() {
-        no_gpu::advise(&named, machine, &mut report);
-        for reason in machine.device_findings().into_iter().rev() {
-            // The runtime refuses to start with such a value, whichever GPU there is.
-            let is_fatal = reason.code() == doctor::codes::OVERRIDE_MALFORMED;
-            if is_fatal {
-                report
-                    .artifacts
-                    .iter_mut()
-                    .for_each(|it| it.verdict = Verdict::No);
-            }
-            let severity = if is_fatal {
-                Severity::Error
-            } else {
-                Severity::Warning
-            };
-            report.findings.insert(0, reason.with_severity(severity));
-        }
-        return report.finish();
-    }
-
-    // Eight identical GPUs are judged once.
-    let mut distinct: Vec<&Device> = Vec::new();
-    for device in machine.devices() {
-        if !distinct.iter().any(|seen| alike(seen, device)) {
-            distinct.push(device);
-        }
-    }
-    let has_card = distinct
-        .iter()
-        .any(|device| device.integrated() != Some(true));
-    let decides = |device: &Device| !has_card || device.integrated() != Some(true);
-    let deciding: Vec<_> = distinct
-        .iter()
-        .copied()
-        .filter(|device| decides(device))
+    report.rocm_releases = ReleaseLine::all()
+        .filter(|&line| runs_with(line, &named, machine))
         .collect();
-    report.rocm_releases = advice::releases(&named, &deciding, machine);
     // With several GPUs or paths, "any ROCm" must be the same one for all.
     let any = match machine.rocm() {
-        Rocm::Any => advice::best_release(&named, &deciding, machine, &report.rocm_releases),
+        Rocm::Any if !machine.devices().is_empty() => {
+            advice::best_release(&named, &deciding(machine), machine, &report.rocm_releases)
+        }
         _ => None,
     };
     let rocm = any.map_or_else(
         || machine.rocm().clone(),
         |line| Rocm::Release(line.version()),
     );
+    let (seen, doubt) = runtime::as_seen(graphs, machine, &rocm);
+    let machine = &*seen;
+    if machine.devices().is_empty() {
+        without_gpu(&named, machine, doubt, &mut report);
+        return report.finish();
+    }
+    let (distinct, deciding) = (distinct(machine), deciding(machine));
+    let decides = |device: &Device| deciding.iter().any(|it| alike(it, device));
 
     let mut verdicts = Vec::new();
     for device in &distinct {
         let mut worst = Verdict::Yes;
-        for (index, graph) in real.as_ref().unwrap_or(&named).iter().enumerate() {
+        for (index, graph) in graphs.iter().enumerate() {
             let mut outcome = rules::judge(graph, device, &rocm, machine);
             worst = worst.worst(outcome.verdict());
             if decides(device) {
@@ -133,7 +111,7 @@ pub fn check(artifacts: &[Artifact], machine: &Machine) -> Report {
         ));
     }
     // Code that fits does not help while no program can reach the GPU.
-    for obstacle in machine.device_findings() {
+    for obstacle in machine.device_findings().into_iter().chain(doubt) {
         let effect = if obstacle.severity() == Severity::Error {
             Verdict::No
         } else {
@@ -161,12 +139,69 @@ pub fn check(artifacts: &[Artifact], machine: &Machine) -> Report {
     report.finish()
 }
 
+/// HIP shows no GPU. That is a no if the machine has one, and a variable keeps it from the program.
+fn without_gpu(
+    named: &[LinkGraph],
+    machine: &Machine,
+    doubt: Option<Finding>,
+    report: &mut Report,
+) {
+    no_gpu::advise(named, machine, report);
+    let fatal = [
+        doctor::codes::OVERRIDE_MALFORMED,
+        doctor::codes::NO_VISIBLE_GPU,
+    ];
+    for reason in machine.device_findings().into_iter().rev() {
+        let is_fatal = fatal.contains(&reason.code()) && doubt.is_none();
+        if is_fatal {
+            report
+                .artifacts
+                .iter_mut()
+                .for_each(|it| it.verdict = Verdict::No);
+        }
+        let severity = if is_fatal {
+            Severity::Error
+        } else {
+            Severity::Warning
+        };
+        report.findings.insert(0, reason.with_severity(severity));
+    }
+    report.findings.extend(doubt);
+}
+
+/// Whether the answer would be yes with that release, which may see other GPUs.
+fn runs_with(line: ReleaseLine, named: &[LinkGraph], machine: &Machine) -> bool {
+    let (seen, doubt) = runtime::as_seen(named, machine, &Rocm::Release(line.version()));
+    let devices = deciding(&seen);
+    doubt.is_none() && !devices.is_empty() && advice::runs(named, &devices, line, &seen)
+}
+
+/// One device of each kind: eight identical GPUs are judged once.
+fn distinct(machine: &Machine) -> Vec<&Device> {
+    let mut distinct: Vec<&Device> = Vec::new();
+    for device in machine.devices() {
+        if !distinct.iter().any(|seen| alike(seen, device)) {
+            distinct.push(device);
+        }
+    }
+    distinct
+}
+
+/// Those that the verdict is about: the cards, or the integrated GPUs if there is no card.
+fn deciding(machine: &Machine) -> Vec<&Device> {
+    let mut devices = distinct(machine);
+    if devices.iter().any(|it| it.integrated() != Some(true)) {
+        devices.retain(|it| it.integrated() != Some(true));
+    }
+    devices
+}
+
 fn alike(a: &Device, b: &Device) -> bool {
     (a.target(), a.real_processor(), a.integrated())
         == (b.target(), b.real_processor(), b.integrated())
 }
 
-/// HIP picks code for every visible device, and gives up at the first that has none.
+/// The card keeps its code, but a program can still choose the other GPU.
 fn uncovered_integrated_gpu(machine: &Machine, verdicts: &[DeviceVerdict]) -> Option<Finding> {
     let uncovered = verdicts
         .iter()

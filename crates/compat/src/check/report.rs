@@ -10,7 +10,9 @@ use super::outcome::{Evidence, Outcome};
 use crate::{Artifact, Code, Device, Finding, Severity, Unreadable, Verdict, words};
 
 /// The causes that lie in the machine's ROCm, and so are one for all the packages that meet them.
-const SHARED: [Code; 10] = [
+const SHARED: [Code; 12] = [
+    codes::IGPU_UNCOVERED,
+    codes::OTHER_GPU_IN_THE_WAY,
     codes::NO_ROCM,
     codes::NO_CODE_IN_ROCM,
     codes::ROCBLAS_NO_KERNELS,

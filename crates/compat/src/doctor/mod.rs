@@ -24,6 +24,7 @@ mod visibility;
 use rocm_version::RocmVersion;
 
 pub use self::codes::CODES;
+use crate::fitness::{self, Releases};
 use crate::shell::shell_word;
 use crate::{Device, Finding, Machine, Rocm, Severity};
 
@@ -72,7 +73,10 @@ impl Report {
 
 /// Applies every rule. The parts of the machine that were only named are taken as they are.
 pub fn examine(machine: &Machine) -> Report {
-    let findings = machine.device_findings();
+    let (seen, doubt) = fitness::as_seen(machine, Releases::of(machine.rocm()).possible());
+    let machine = &*seen;
+    let mut findings = machine.device_findings();
+    findings.extend(doubt);
     let mut report = Report {
         hides_gpus: findings.iter().any(|it| it.code() == codes::WSL),
         findings,
@@ -125,7 +129,7 @@ fn severity_for(machine: &Machine, device: &Device) -> Severity {
 }
 
 /// The device by its real processor, whatever an override makes it report.
-fn name(device: &Device) -> String {
+pub(crate) fn name(device: &Device) -> String {
     match (device.name(), device.real_processor()) {
         (Some(name), Some(real)) => format!("{name} ({real})"),
         (None, Some(real)) => real.to_string(),

@@ -4,8 +4,8 @@ use gfx_arch::{GfxVersion, Override, Processor};
 
 use super::support::has_kernels;
 use super::{Report, codes, is_secondary_igpu, name, severity_for, shell_word};
-use crate::fitness::{self, severity_of};
-use crate::knowledge::{self, Answer, OverrideGrade};
+use crate::fitness::{self, Releases, severity_of};
+use crate::knowledge::{self, Answer, Behaviour, OverrideGrade};
 use crate::{Device, Finding, Machine};
 
 fn all_devices(machine: &Machine) -> impl Iterator<Item = &Device> {
@@ -60,8 +60,8 @@ pub(super) fn malformed(machine: &Machine) -> Vec<Finding> {
 
 /// A well-formed value that leaves a device with no target at all, so that the runtime drops it.
 fn names_no_target(machine: &Machine, set: &(String, String)) -> Option<Finding> {
-    let device = machine.devices().iter().find(|device| {
-        device.target().is_none()
+    let device = all_devices(machine).find(|device| {
+        device.seat().is_dropped
             && device.seat().override_variable.as_ref() == Some(set)
             && !is_secondary_igpu(machine, device)
     })?;
@@ -73,15 +73,32 @@ fn names_no_target(machine: &Machine, set: &(String, String)) -> Option<Finding>
     )
 }
 
+/// Whether the machine's ROCm is known to read, or to ignore, `HSA_OVERRIDE_GFX_VERSION_<n>`.
+fn reads_node_override(machine: &Machine) -> Option<Answer> {
+    let fact = Releases::of(machine.rocm()).does(Behaviour::ReadsNodeOverride)?;
+    Some(fact.answer())
+}
+
 /// The line that sets an override: for this device alone, if the machine has unlike ones.
 fn export(machine: &Machine, device: &Device, value: GfxVersion) -> String {
-    let alike = machine
-        .devices()
-        .iter()
-        .all(|other| other.real_processor() == device.real_processor());
-    match device.seat().runtime_node.filter(|_| !alike) {
-        Some(node) => format!("export {}_{node}={value}", Override::VARIABLE),
-        None => format!("export {}={value}", Override::VARIABLE),
+    let is_alike = |other: &Device| other.real_processor() == device.real_processor();
+    let variable = Override::VARIABLE;
+    let node = device.seat().runtime_node;
+    match node.filter(|_| !machine.devices().iter().all(is_alike)) {
+        Some(node) if reads_node_override(machine) == Some(Answer::Yes) => {
+            format!("export {variable}_{node}={value}")
+        }
+        // The plain variable applies to every GPU, and gives a number to one that had none.
+        Some(_) => {
+            let before = |it: &Device| it.seat().runtime_node < node;
+            let opened = all_devices(machine).filter(|it| it.seat().runtime_node.is_some());
+            let index = opened.filter(|it| before(it)).count();
+            let filters = machine.gpu_setup().into_iter().flat_map(|it| &it.filters);
+            let others = filters.filter(|it| it.variable != "ROCR_VISIBLE_DEVICES");
+            let unset = String::from_iter(others.map(|it| format!("unset {}; ", it.variable)));
+            format!("{unset}export {variable}={value} ROCR_VISIBLE_DEVICES={index}")
+        }
+        None => format!("export {variable}={value}"),
     }
 }
 
@@ -104,7 +121,9 @@ fn active_override(device: &Device) -> Option<(String, String)> {
 }
 
 pub(super) fn examine(machine: &Machine, report: &mut Report) {
-    for device in machine.devices() {
+    let dropped =
+        all_devices(machine).filter(|it| it.seat().is_dropped && is_secondary_igpu(machine, it));
+    for device in machine.devices().iter().chain(dropped) {
         let finding = device
             .real_processor()
             .and_then(|real| match active_override(device) {
@@ -128,15 +147,19 @@ pub(super) fn examine(machine: &Machine, report: &mut Report) {
         let applies = all_devices(machine)
             .any(|device| device.seat().override_variable.as_ref() == Some(set));
         if !applies && set.0 != Override::VARIABLE && !nodes.is_empty() {
+            let why = match reads_node_override(machine) {
+                Some(Answer::No) => "the runtime reads a node number only from ROCm 6.3".to_owned(),
+                _ => format!(
+                    "its number is a node's, and CPUs are nodes too; the GPUs here are: {}",
+                    nodes.join(", ")
+                ),
+            };
             report.add(
                 Finding::warning(
                     codes::OVERRIDE_NEEDLESS,
                     format!("{} applies to no GPU", assignment(set)),
                 )
-                .with_evidence(format!(
-                    "its number is a node's, and CPUs are nodes too; the GPUs here are: {}",
-                    nodes.join(", ")
-                ))
+                .with_evidence(why)
                 .with_fix(format!("unset {}", shell_word(&set.0))),
             );
         }

@@ -108,9 +108,9 @@ pub(super) fn examine(machine: &Machine, report: &mut Report) {
                 (_, codes::UNSUPPORTED_GPU) => {
                     upgrade(&|rocm| is_official(Support::on(real, rocm, &platform)))
                 }
-                (_, codes::GPU_NEWER_THAN_ROCM) => {
-                    upgrade(&|rocm| knows_gpu(&[rocm], reported).answer == Answer::Yes)
-                }
+                (_, codes::GPU_NEWER_THAN_ROCM) => upgrade(&|rocm| {
+                    knows_gpu(&[rocm], reported, platform.os()).answer == Answer::Yes
+                }),
                 _ => "none is known".to_owned(),
             };
             report.add(finding.with_fix(fix));

@@ -44,6 +44,10 @@ pub(super) fn all_hidden(machine: &Machine) -> Option<Finding> {
         .find(|filter| filter.offered > 0 && filter.chosen == 0)
     {
         let why = match &filter.stopped_at {
+            Some(item) if item.trim().is_empty() => "one of its items is empty".to_owned(),
+            Some(item) if item.starts_with("GPU-") && filter.variable != "ROCR_VISIBLE_DEVICES" => {
+                format!("{item:?} names no device, and HIP reads UUIDs only from ROCm 6.2")
+            }
             Some(item) => format!("{item:?} names no device: {}", range(filter)),
             None => "an empty list means none, not all".to_owned(),
         };
@@ -51,9 +55,14 @@ pub(super) fn all_hidden(machine: &Machine) -> Option<Finding> {
             codes::NO_VISIBLE_GPU,
             format!("{} hides every GPU", assignment(filter)),
         );
+        let is_unnumbered = |(device, why): &&(Device, String)| {
+            device.seat().rocr_index.is_none() && !why.starts_with(&filter.variable)
+        };
+        let unnumbered = setup.hidden.iter().filter(is_unnumbered);
         return Some(
-            finding
-                .with_evidence(why)
+            unnumbered
+                .map(|(device, why)| format!("{}: {why}", placed(device)))
+                .fold(finding.with_evidence(why), Finding::with_evidence)
                 .with_fix(format!("unset {}", filter.variable)),
         );
     }

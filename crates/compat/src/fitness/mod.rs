@@ -1,17 +1,19 @@
 //! Whether a GPU and a ROCm suit each other: the answers that `check` and `doctor` both give.
 
+mod lineup;
 mod releases;
 mod wsl;
 
 use gfx_arch::{Override, Processor};
 use rocm_version::{RocmVersion, Status};
 
+pub(crate) use self::lineup::as_seen;
 pub(crate) use self::releases::Releases;
 use crate::knowledge::{
-    Answer, Component, KernelFiles, KnownIssue, Library, OverrideGrade, Phase, Situation, Subject,
-    Support,
+    Answer, Behaviour, Component, KernelFiles, KnownIssue, Library, OverrideGrade, Phase,
+    Situation, Subject, Support, describe_lines, knows_gpu, lines_where,
 };
-use crate::{Code, Device, Finding, Machine, Os, Platform, Rocm, Severity, Verdict};
+use crate::{Code, Device, Finding, Machine, Os, Platform, Rocm, Severity, Verdict, doctor};
 
 /// A finding, and the best that the verdict can still be.
 pub(crate) type Judged = (Verdict, Finding);
@@ -168,8 +170,61 @@ impl<'a> Fitness<'a> {
         } else if findings.is_empty() {
             findings.extend(self.unsupported());
         }
+        if findings.iter().all(|(verdict, _)| *verdict != Verdict::No) {
+            findings.extend(self.blocked_by_old_gpu());
+        }
         findings.extend(self.known_issues(software));
         findings
+    }
+
+    /// ROCr opens every GPU that it can, hidden or not, and some releases give up at one older than Vega.
+    fn blocked_by_old_gpu(&self) -> Option<Judged> {
+        if self.platform.os() != Os::Linux || self.releases.possible().is_empty() {
+            return None;
+        }
+        let hidden = self
+            .machine
+            .gpu_setup()
+            .into_iter()
+            .flat_map(|it| &it.hidden);
+        let opened = hidden.filter_map(|(it, _)| it.seat().runtime_node.map(|_| it));
+        // The compute driver offers no GPU before gfx7.
+        let is_old =
+            |it: &&Device| matches!(it.real_processor().and_then(Processor::major), Some(7 | 8));
+        let old = self.machine.devices().iter().chain(opened).find(is_old)?;
+        let fact = self.releases.does(Behaviour::StartsBesidePreVega);
+        let answer = fact.map_or(Answer::Unknown, |it| it.answer());
+        let does = match answer {
+            Answer::Yes => return None,
+            Answer::No => "does",
+            Answer::Unknown => "may",
+        };
+        let message = format!(
+            "the runtime of {} {does} not start for any GPU while {} is in the machine",
+            self.label(),
+            doctor::name(old)
+        );
+        let (verdict, finding) = graded(answer, doctor::codes::OLD_GPU_BLOCKS_RUNTIME, message);
+        let starting = lines_where(|it| Behaviour::StartsBesidePreVega.of(it).is_yes());
+        let finding = fact.iter().fold(finding, |finding, fact| {
+            let finding = fact
+                .note()
+                .into_iter()
+                .fold(finding, Finding::with_evidence);
+            finding.with_citation(fact.basis().weakness(), fact.source())
+        });
+        let fix = format!(
+            "keep programs from its render node, as a container without it does, or use ROCm {}",
+            describe_lines(&starting)
+        );
+        Some((verdict, finding.with_fix(fix)))
+    }
+
+    fn label(&self) -> String {
+        match self.releases.stated_or_possible() {
+            [release] if self.releases.single().is_some() => format!("ROCm {release}"),
+            _ => "this ROCm".to_owned(),
+        }
     }
 
     /// Its release, if it can only be one and the tables have it.
@@ -187,7 +242,7 @@ impl<'a> Fitness<'a> {
 
     fn unrecognised(&self) -> Option<Judged> {
         let (gpu, releases) = (self.reported, self.releases.stated_or_possible());
-        let known = self.releases.know(gpu);
+        let known = self.releases.know(gpu, self.platform.os());
         // The tables' bounds say little of the GPUs that a release before them had.
         let is_vague = |it: &RocmVersion| match it.status() {
             Status::NeverExisted => true,
@@ -199,10 +254,7 @@ impl<'a> Fitness<'a> {
         if known.answer == Answer::Yes || releases.iter().any(is_vague) || is_overridden {
             return None;
         }
-        let rocm = match releases {
-            [release] if self.releases.single().is_some() => format!("ROCm {release}"),
-            _ => "this ROCm".to_owned(),
-        };
+        let rocm = self.label();
         let (newer, unsupported) = (self.codes.gpu_newer_than_rocm, self.codes.unsupported_gpu);
         let may = if known.answer == Answer::No {
             "does"
@@ -212,12 +264,15 @@ impl<'a> Fitness<'a> {
         let (verdict, finding) = if known.is_retired {
             let message = format!("{gpu} was retired, and {rocm} {may} not know it");
             let (verdict, finding) = graded(known.answer, unsupported, message);
-            (
-                verdict,
-                finding.with_fix(format!(
-                    "use an older ROCm (see: rocmkit matrix --gpu {gpu})"
-                )),
-            )
+            let takes = |it| knows_gpu(&[it], gpu, self.platform.os()).answer == Answer::Yes;
+            let fix = match lines_where(takes).as_slice() {
+                [] => "use another GPU".to_owned(),
+                lines => format!(
+                    "use an older ROCm: {} (see: rocmkit matrix --gpu {gpu})",
+                    describe_lines(lines)
+                ),
+            };
+            (verdict, finding.with_fix(fix))
         } else if gpu.is_known() {
             let message = format!("{gpu} is newer than {rocm}, whose runtime {may} not know it");
             graded(known.answer, newer, message)
@@ -236,7 +291,8 @@ impl<'a> Fitness<'a> {
             format!("its files fit several releases, from {first} to {last}")
         });
         let evidence = several.into_iter().chain([known.reason]);
-        Some((verdict, evidence.fold(finding, Finding::with_evidence)))
+        let finding = evidence.fold(finding, Finding::with_evidence);
+        Some((verdict, finding.with_citation(None, known.source)))
     }
 
     fn unsupported(&self) -> Option<Judged> {

@@ -6,7 +6,7 @@ use gfx_arch::Processor;
 use rocm_version::{HipVersion, ReleaseLine, RocmVersion, Status};
 
 use crate::Rocm;
-use crate::knowledge::{self, Answer, Fact, Format, Library, Recognition};
+use crate::knowledge::{self, Answer, Behaviour, Fact, Library, Os, Recognition};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Releases {
@@ -100,9 +100,9 @@ impl Releases {
         }
     }
 
-    /// Whether it loads a format; `None` where the releases that it can be disagree, or it can be any.
-    pub(crate) fn loads(&self, format: Format) -> Option<Fact> {
-        let mut facts = self.possible.iter().map(|&it| format.loads_on(it));
+    /// Whether it behaves so; `None` where the releases that it can be disagree, or it can be any.
+    pub(crate) fn does(&self, behaviour: Behaviour) -> Option<Fact> {
+        let mut facts = self.possible.iter().map(|&it| behaviour.of(it));
         let first = facts.next()?;
         facts
             .all(|fact| fact.answer() == first.answer())
@@ -118,17 +118,17 @@ impl Releases {
     }
 
     /// Whether it knows a GPU. Kernel files for the GPU rule out the releases that could not know it.
-    pub(super) fn know(&self, processor: Processor) -> Recognition {
+    pub(crate) fn know(&self, processor: Processor, os: Os) -> Recognition {
         let releases = self.stated_or_possible();
         if releases.len() > 1 && self.served.contains(&processor) {
             let mut each = releases
                 .iter()
-                .map(|&it| knowledge::knows_gpu(&[it], processor));
+                .map(|&it| knowledge::knows_gpu(&[it], processor, os));
             if let Some(known) = each.find(|it| it.answer == Answer::Yes) {
                 return known;
             }
         }
-        knowledge::knows_gpu(releases, processor)
+        knowledge::knows_gpu(releases, processor, os)
     }
 }
 

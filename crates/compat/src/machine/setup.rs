@@ -43,6 +43,12 @@ pub struct GpuSetup {
     pub overrides: Vec<(String, String)>,
     /// Files of the kernel that could not be read, so that a device may be missing.
     pub unreadable: Vec<String>,
+    /// Whether `HIP_FORCE_SPIRV_CODEOBJECT` is on.
+    #[doc(hidden)]
+    pub forces_spirv: bool,
+    /// Where an override with a node number is set, the devices and their set-up for a runtime that does not read it.
+    #[doc(hidden)]
+    pub without_node_overrides: Option<Box<(Vec<Device>, GpuSetup)>>,
 }
 
 /// What keeps HIP from every GPU.
@@ -121,6 +127,9 @@ pub struct DeviceLocation {
     pub override_variable: Option<(String, String)>,
     /// Its PCIe link; `None` if it has none, or is asleep.
     pub link: Option<PcieState>,
+    /// Whether the runtime drops it, because its override names no GPU.
+    #[doc(hidden)]
+    pub is_dropped: bool,
 }
 
 /// Another name for [`DeviceLocation`].

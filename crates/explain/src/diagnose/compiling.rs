@@ -3,7 +3,7 @@
 use gfx_arch::{Processor, TargetId};
 use rocm_version::{ReleaseLine, RocmVersion};
 use rocmkit_compat::knowledge::{
-    Answer, Component, KnownIssue, describe_lines, knows_gpu, lines_where,
+    Answer, Component, KnownIssue, compiles_for, describe_lines, lines_where,
 };
 use rocmkit_compat::{Finding, Os};
 
@@ -57,7 +57,7 @@ pub(crate) fn bad_target(error: &MatchedError<'_>) -> Option<Finding> {
         }
     };
     let own = error.context.installed();
-    let recognition = own.map(|release| knows_gpu(&[release], processor));
+    let recognition = own.map(|release| compiles_for(release, processor));
     let last_llvm = processor.facts().and_then(|facts| facts.last_llvm());
     if let Some(last) = last_llvm.filter(|_| recognition.as_ref().is_none_or(|it| it.is_retired)) {
         let fix = KnownIssue::by_id("gfx940-removed")
@@ -81,7 +81,7 @@ pub(crate) fn bad_target(error: &MatchedError<'_>) -> Option<Finding> {
                 .to_owned(),
         );
     }
-    let first = lines_where(|release| knows_gpu(&[release], processor).answer == Answer::Yes)
+    let first = lines_where(|release| compiles_for(release, processor).answer == Answer::Yes)
         .into_iter()
         .find(|line| own.is_none_or(|own| *line > own.line()));
     let upgrade = first.map_or("upgrade ROCm".to_owned(), |first| {

@@ -28,9 +28,9 @@ pub(crate) const ISSUES: &[KnownIssue] = &[
         .when(Unseen, "with MES firmware 0x83, from linux-firmware 20251125").with_amdgpu()
         .says("GPU hang or memory access fault", "install another linux-firmware (20251111 worked)")
         .from(Primary, "ROCm/legacy-rocm-build#5724, #5616, #5991"),
-    issue("gfx803-rejected", "ROCr", Run, Anything, &[span("7.2")], "gfx803").on(Os::Linux)
+    issue("gfx803-rejected", "ROCr", Run, Anything, &[span("7.0-")], "gfx700 gfx701 gfx702 gfx801 gfx802 gfx803 gfx805 gfx810").on(Os::Linux).in_table()
         .says("the runtime rejects the device", "use ROCm 6, or a patched runtime")
-        .from(Secondary, "secondary"),
+        .from(Primary, "ROCm/rocm-systems#8801"),
     issue("gfx1010-torch-segfault", "PyTorch", Run, TORCH, &[span("5.3-7.2")], "gfx1010")
         .says("segfault in set-ups that worked on ROCm 5.2", "use ROCm 5.2, or TheRock's builds for gfx101X")
         .from(Secondary, "ROCm/legacy-rocm-build#2527"),

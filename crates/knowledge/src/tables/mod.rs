@@ -8,6 +8,7 @@ pub(super) mod coverage;
 pub(super) mod formats;
 pub(super) mod guards;
 pub(super) mod issues;
+pub(super) mod runtimes;
 pub(super) mod sonames;
 pub(super) mod symbol_versions;
 pub(super) mod tiers;

@@ -3,12 +3,13 @@
 use gfx_arch::{Decision, Filter, TargetId};
 use rocm_version::{RocmVersion, Status};
 
-use crate::{Answer, Format, knows_gpu};
+use crate::{Answer, Format, Os, compiles_for, knows_gpu};
 
 /// Keeps the targets that a ROCm release can compile, and whose kind of code it can load.
 ///
 /// It goes by the LLVM version that first had each target. AMD's compiler can be a version ahead
-/// of upstream, so a target one version too new is kept with a warning.
+/// of upstream, so a target one version too new is kept with a warning. So is one that it compiles
+/// and its runtime refuses, as the code may be meant for another release.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Compiler {
     rocm: RocmVersion,
@@ -45,8 +46,10 @@ impl Filter for Compiler {
             true => self.by_loader(Format::GenericTarget, "code for generic targets"),
             false => Decision::Keep,
         };
-        let known = knows_gpu(&[self.rocm], processor);
+        let known = compiles_for(self.rocm, processor);
+        let taken = knows_gpu(&[self.rocm], processor, Os::Linux);
         let compiles = match known.answer {
+            Answer::Yes if taken.answer == Answer::No => Decision::Doubt(taken.reason),
             Answer::Yes => Decision::Keep,
             Answer::Unknown => Decision::Doubt(known.reason),
             Answer::No => Decision::Drop(known.reason),

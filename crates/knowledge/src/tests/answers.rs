@@ -22,13 +22,25 @@ fn a_release_knows_the_gpus_that_its_runtime_took() {
         ("6.1.0", "gfx803 gfx906 gfx1010 gfx1101 gfx1103 gfx1151", "gfx950 gfx1152 gfx1200"),
         ("6.3.3", "gfx803 gfx942 gfx1036 gfx1103 gfx1150 gfx1151 gfx1200", "gfx1152 gfx1250"),
         ("6.4.3", "gfx803 gfx906 gfx1010 gfx1031 gfx1103 gfx1201", "gfx950"),
+        ("7.2.4", "gfx908 gfx90a gfx942 gfx950 gfx1010 gfx1152 gfx1153", "gfx803 gfx1250"),
     ];
     for (release, took, refused) in seen {
         for (names, is_known) in [(took, true), (refused, false)] {
             for name in names.split(' ') {
-                let answer = knows_gpu(&[rocm(release)], gpu(name)).answer;
+                let answer = knows_gpu(&[rocm(release)], gpu(name), Os::Linux).answer;
                 assert_eq!(answer == Yes, is_known, "{name} in {release}");
             }
+        }
+    }
+}
+
+#[test]
+fn each_behaviour_has_one_row_for_each_release() {
+    let rows = crate::tables::runtimes::BEHAVIOURS;
+    for behaviour in rows.iter().flat_map(|row| row.behaviours) {
+        for line in ReleaseLine::all() {
+            let basis = behaviour.of(line.version()).basis();
+            assert_ne!(basis, Basis::NoRow, "{behaviour:?} in {line}");
         }
     }
 }
@@ -40,7 +52,7 @@ fn a_release_without_an_llvm_number_is_bounded_by_its_neighbours() {
         ("7.9", "gfx950", Yes),
         ("7.9", "gfx1250-strict", No),
         ("5.0", "gfx1031", Yes),
-        ("5.1", "gfx1100", Unknown),
+        ("5.1", "gfx1100", No),
         ("7.2", "gfx940", No),
         ("6.0 6.4", "gfx1100", Yes),
         ("6.0 6.4", "gfx1201", Unknown),
@@ -52,7 +64,7 @@ fn a_release_without_an_llvm_number_is_bounded_by_its_neighbours() {
         ("", "gfx1400", Unknown),
     ] {
         let versions: Vec<_> = releases.split_whitespace().map(rocm).collect();
-        let known = knows_gpu(&versions, gpu(name));
+        let known = knows_gpu(&versions, gpu(name), Os::Linux);
         assert_eq!(known.answer, answer, "{name} in {releases}");
         assert_eq!(known.reason.is_empty(), answer == Yes);
     }

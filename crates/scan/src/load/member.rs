@@ -136,6 +136,12 @@ fn code(container: &Container) -> GpuCode {
         (object.target, object.version) = (found.target().id(), found.version());
         object.names_environment = found.names_environment();
         object.obstacle = match found.payload() {
+            Payload::Machine if found.lacks_generic_version() => {
+                Some(CodeObstacle::NoGenericVersion)
+            }
+            Payload::Machine | Payload::Spirv if found.is_in_long_table() => {
+                Some(CodeObstacle::LongTable)
+            }
             Payload::Machine | Payload::Spirv => {
                 found.may_be_overlooked().then_some(CodeObstacle::OddEntry)
             }

@@ -40,6 +40,7 @@ fn device(gpu: smi::Device<'_>) -> Device {
         .applied_override()
         .map(|set| (set.variable.clone(), set.value.clone()));
     seat.link = link(gpu);
+    seat.is_dropped = gpu.hidden() == Some(smi::Hidden::OverrideNamesNoGpu);
 
     let mut device = Device::new(
         gpu.reported_target()
@@ -138,5 +139,11 @@ fn setup(smi: &Smi, host: &Host, groups: &BTreeMap<String, String>) -> GpuSetup 
     setup.overrides = overrides
         .map(|(name, value)| (name.to_owned(), value.to_owned()))
         .collect();
+    setup.forces_spirv = smi.variables().forces_spirv();
+    setup.without_node_overrides = smi.without_node_overrides().map(|plain| {
+        let mut other = self::setup(&plain, host, groups);
+        other.overrides.clone_from(&setup.overrides);
+        Box::new((plain.devices().map(device).collect(), other))
+    });
     setup
 }

@@ -1,32 +1,38 @@
 //! Every bundle that HIP registers needs code for the device, in the library or in a kpack archive.
 
-use std::collections::BTreeMap;
-
 use gfx_arch::TargetId;
 
+use super::archives::Archives;
 use super::guards::{excuse, is_optional};
-use super::selection::{Pick, RuntimeRequirements};
+use super::selection::{Pick, RuntimeRequirements, best, pick_on};
 use crate::check::evaluation::{Evaluation, Group, Process};
 use crate::check::graph::{Node, PackageId};
 use crate::check::outcome::{Entry, Evidence};
 use crate::check::{codes, runtime};
-use crate::knowledge::GuardedBundles;
-use crate::{ArtifactKind, CodeRole, Finding, GpuCode, KpackLookup, Verdict, words};
+use crate::knowledge::{Behaviour, Fact, GuardedBundles, describe_lines, lines_where};
+use crate::{ArtifactKind, Code, CodeObject, CodeRole, Finding, GpuCode, Verdict, words};
 
 /// How many of one library's bundles have code for the device.
 #[derive(Default)]
-struct Tally {
+struct Tally<'a> {
     covered: usize,
     undecided: usize,
     /// The targets of the bundles that have none, and how many such bundles there are.
     gaps: Vec<(Vec<TargetId>, usize)>,
+    /// Code in those bundles that would fit, and that this HIP does not look for.
+    overlooked: Vec<(&'a GpuCode, CodeObject)>,
+    /// Why bundles count as gaps although a less specific kpack archive has them.
+    shadowed: Option<Fact>,
 }
 
-impl Tally {
+impl Tally<'_> {
     fn built_for(&self) -> impl Iterator<Item = TargetId> {
         self.gaps.iter().flat_map(|(targets, _)| targets).copied()
     }
 }
+
+const UNSHADOW: &str =
+    "delete the kpack archives that have xnack or sramecc in their names, or upgrade ROCm";
 
 /// Libraries that have no code for the device, and the targets that they do have.
 #[derive(Default)]
@@ -38,21 +44,48 @@ pub(super) fn judge<'a>(process: &Process<'a>, group: &Group<'a>) -> Vec<Entry> 
     let [mut own, mut installed, mut unpacked] = <[Bare; 3]>::default();
     let is_alone =
         at.graph.roots.len() == 1 && group.nodes.iter().all(|node| node.library.is_some());
+    let (survives, fatal) = process.does(Behaviour::SurvivesGap);
     for &node in &group.nodes {
-        if node.library.is_some_and(is_optional) && (!is_alone || node.is_installed) {
+        let is_spare = node.library.is_some_and(is_optional) && (!is_alone || node.is_installed);
+        if is_spare && survives == Verdict::Yes {
             continue;
         }
+        let mut unheeded = RuntimeRequirements::default();
+        let asked = if is_spare {
+            &mut unheeded
+        } else {
+            &mut requirements
+        };
         let tally = match &node.member.kpack {
-            Some(lookup) => tally_archives(at, node, lookup, &mut requirements),
-            None => tally_own(at, node, &mut requirements),
+            Some(_) => tally_archives(process, node, asked),
+            None => tally_own(process, node, asked),
         };
         if tally.gaps.is_empty() {
             continue;
         }
-        if let Some(finding) = excuse(process, node) {
+        let (excuse, has_some) = (excuse(process, node), tally.covered + tally.undecided > 0);
+        if survives != Verdict::Yes && (is_spare || has_some || excuse.is_some()) {
+            // AMD ships a spare library with programs for GPUs that it lacks, so the harm is in doubt.
+            let verdict = if is_spare { Verdict::Unknown } else { survives };
+            let finding = gaps(at, node, &tally, codes::PARTIAL_COVERAGE)
+                .with_fact(fatal.as_ref())
+                .with_fix(format!(
+                    "use ROCm {}, or a build that has {} in every bundle",
+                    describe_lines(&lines_where(|it| Behaviour::SurvivesGap.of(it).is_yes())),
+                    at.target.processor()
+                ));
+            entries.push(Entry::new(verdict, package, finding));
+        } else if let Some(finding) = excuse {
             entries.push(Entry::remark(package, finding.with_files(&[node])));
-        } else if tally.covered + tally.undecided > 0 {
+        } else if has_some {
             entries.push(partial(at, package, node, &tally));
+        } else if !tally.overlooked.is_empty() {
+            for (code, object) in &tally.overlooked {
+                requirements.note_registered(process, node, code, object);
+            }
+        } else if tally.shadowed.is_some() {
+            let finding = gaps(at, node, &tally, codes::NO_CODE_FOR_TARGET);
+            entries.push(Entry::no(package, finding.with_fix(UNSHADOW)));
         } else {
             let bare = match node.member.kpack {
                 _ if node.is_installed => &mut installed,
@@ -112,24 +145,28 @@ pub(super) fn no_code_in_rocm(
 }
 
 fn tally_own<'a>(
-    at: &Evaluation,
+    process: &Process,
     node: &'a Node<'a>,
     requirements: &mut RuntimeRequirements<'a>,
-) -> Tally {
-    let mut tally = Tally::default();
-    for code in node
-        .member
-        .code
-        .iter()
-        .filter(|code| code.role == CodeRole::Bundle)
-    {
-        match requirements.pick(node, code, at.target) {
-            Pick::Code(_) => tally.covered += code.count.max(1),
-            Pick::Nothing => tally
-                .gaps
-                .push((code.targets().collect(), code.count.max(1))),
+) -> Tally<'a> {
+    let (mut tally, device) = (Tally::default(), process.at.target);
+    let bundles = node.member.code.iter();
+    for code in bundles.filter(|code| code.role == CodeRole::Bundle) {
+        requirements.note_features(code, device);
+        let count = code.count.max(1);
+        match pick_on(process, code, device) {
+            Pick::Code(object) => {
+                tally.covered += count;
+                requirements.note_registered(process, node, code, &object);
+            }
+            Pick::Nothing => {
+                tally.gaps.push((code.targets().collect(), count));
+                if let Pick::Code(object) = best(code, device) {
+                    tally.overlooked.push((code, object));
+                }
+            }
             Pick::Undecided(reason) => {
-                tally.undecided += code.count.max(1);
+                tally.undecided += count;
                 requirements.doubt(node, reason);
             }
         }
@@ -137,67 +174,76 @@ fn tally_own<'a>(
     tally
 }
 
-/// Whether `host` opens `archive` on the device; `None` if it does so on none.
-pub(super) fn is_opened(at: &Evaluation, host: &Node, archive: &Node) -> Option<bool> {
-    let named = host
-        .member
-        .kpack
-        .as_ref()?
-        .target_in(&archive.member.path)?;
-    // Wheels in two folders unpack to the same paths, but not together.
-    let is_apart = archive.member.path.contains(".whl/") && archive.environment != host.environment;
-    (!is_apart).then(|| {
-        named.is_empty()
-            || named
-                .parse::<TargetId>()
-                .is_ok_and(|it| it.runs_on(at.target))
-    })
-}
-
 fn tally_archives<'a>(
-    at: &Evaluation,
+    process: &Process<'a>,
     node: &'a Node<'a>,
-    lookup: &KpackLookup,
     requirements: &mut RuntimeRequirements<'a>,
-) -> Tally {
-    let mut entries: BTreeMap<&str, Vec<(&GpuCode, bool)>> = lookup
-        .keys
-        .iter()
-        .map(|it| (it.as_str(), Vec::new()))
-        .collect();
-    for archive in at.graph.archives.iter().map(|&id| &at.graph.nodes[id]) {
-        let Some(is_opened) = is_opened(at, node, archive) else {
-            continue;
-        };
-        // It is named among the files that cannot be read.
-        if is_opened && archive.member.damage.is_some() {
-            return Tally::default();
-        }
-        for code in &archive.member.code {
-            if let CodeRole::Kpack(key) = &code.role
-                && let Some(found) = entries.get_mut(key.as_str())
-            {
-                found.push((code, is_opened));
+) -> Tally<'a> {
+    let (mut tally, device) = (Tally::default(), process.at.target);
+    // A damaged archive is named among the files that cannot be read.
+    let Some(archives) = Archives::of(&process.at, node, device) else {
+        return tally;
+    };
+    let (falls_back, fact) = process.does(Behaviour::TriesNextKpack);
+    for entries in archives.bundles.values() {
+        let mut opened = Vec::from_iter(entries.iter().filter(|(_, target)| target.is_some()));
+        opened.sort_by_key(|(_, target)| *target != archives.first());
+        let picked = opened.iter().find_map(|&&(code, target)| {
+            requirements.note_features(code, device);
+            match pick_on(process, code, device) {
+                Pick::Code(object) => Some((code, object, target == archives.first())),
+                _ => None,
             }
+        });
+        match picked {
+            Some((code, object, is_first)) if is_first || falls_back == Verdict::Yes => {
+                tally.covered += 1;
+                requirements.note_registered(process, node, code, &object);
+                continue;
+            }
+            Some(_) if falls_back == Verdict::Unknown => {
+                tally.undecided += 1;
+                let reason = "lies in part behind a more specific kpack archive, where this HIP may not look";
+                requirements.doubt(node, reason.to_owned());
+                continue;
+            }
+            Some(_) => tally.shadowed = fact,
+            None => tally
+                .overlooked
+                .extend(
+                    opened
+                        .iter()
+                        .filter_map(|&&(code, _)| match best(code, device) {
+                            Pick::Code(object) => Some((code, object)),
+                            _ => None,
+                        }),
+                ),
         }
-    }
-    let mut tally = Tally::default();
-    for entries in entries.values() {
-        let mut opened = entries.iter().filter(|(_, is_opened)| *is_opened);
-        if opened.any(|(code, _)| matches!(requirements.pick(node, code, at.target), Pick::Code(_)))
-        {
-            tally.covered += 1;
-        } else {
-            tally.gaps.push((
-                entries
-                    .iter()
-                    .flat_map(|(code, _)| code.targets())
-                    .collect(),
-                1,
-            ));
-        }
+        let built = entries.iter().flat_map(|(code, _)| code.targets());
+        tally.gaps.push((built.collect(), 1));
     }
     tally
+}
+
+/// Says how many of a library's bundles lack code.
+fn gaps(at: &Evaluation, node: &Node, tally: &Tally, code: Code) -> Finding {
+    let (name, processor) = (node.member.file_name(), at.target.processor());
+    let missing: usize = tally.gaps.iter().map(|(_, count)| count).sum();
+    let total = missing + tally.covered + tally.undecided;
+    let has = if missing == 1 { "has" } else { "have" };
+    let message = format!("{missing} of {total} bundles in {name} {has} no code for {processor}");
+    let evidence = match tally.built_for().next() {
+        Some(_) => format!("those are built for: {}", words::list(tally.built_for())),
+        None => "no kpack archive that was read holds them: they are for other GPUs, or in a device package that is missing".to_owned(),
+    };
+    let overlooked = tally.overlooked.iter().filter_map(|(_, it)| it.target);
+    let overlooked = (!tally.overlooked.is_empty())
+        .then(|| format!("this HIP does not pick: {}", words::list(overlooked)));
+    Finding::note(code, message)
+        .with_files(&[node])
+        .with_evidence(evidence)
+        .with_lines(overlooked)
+        .with_fact(tally.shadowed.as_ref())
 }
 
 fn partial(at: &Evaluation, package: PackageId, node: &Node, tally: &Tally) -> Entry {
@@ -207,31 +253,22 @@ fn partial(at: &Evaluation, package: PackageId, node: &Node, tally: &Tally) -> E
         GuardedBundles::of(name, &processors).filter(|row| !row.lets_through(processor))
     };
     let guards: Option<Vec<_>> = tally.gaps.iter().map(guard).collect();
-    let missing: usize = tally.gaps.iter().map(|(_, count)| count).sum();
-    let total = missing + tally.covered + tally.undecided;
-    let has = if missing == 1 { "has" } else { "have" };
-    let message = format!("{missing} of {total} bundles in {name} {has} no code for {processor}");
-    let evidence = match tally.built_for().next() {
-        Some(_) => format!("those are built for: {}", words::list(tally.built_for())),
-        None => "no kpack archive that was read holds them: they are for other GPUs, or in a device package that is missing".to_owned(),
-    };
-    let finding = |code| {
-        Finding::note(code, &message)
-            .with_files(&[node])
-            .with_evidence(&evidence)
-    };
     match guards.as_deref() {
         Some([guard, ..]) => {
-            let finding =
-                finding(codes::GUARDED_CODE).with_evidence(format!("they are {}", guard.what()));
+            let finding = gaps(at, node, tally, codes::GUARDED_CODE)
+                .with_evidence(format!("they are {}", guard.what()));
             Entry::remark(
                 package,
                 finding.with_citation(guard.basis().weakness(), guard.source()),
             )
         }
         _ => {
-            let fix = "try it: it fails only if it launches a kernel from such a bundle";
-            Entry::unknown(package, finding(codes::PARTIAL_COVERAGE).with_fix(fix))
+            let fix = match tally.shadowed {
+                Some(_) => UNSHADOW,
+                None => "try it: it fails only if it launches a kernel from such a bundle",
+            };
+            let finding = gaps(at, node, tally, codes::PARTIAL_COVERAGE);
+            Entry::unknown(package, finding.with_fix(fix))
         }
     }
 }

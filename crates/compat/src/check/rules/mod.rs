@@ -2,11 +2,13 @@
 
 mod advisories;
 mod alternatives;
+mod archives;
 mod bundles;
 mod dependencies;
 mod guards;
 mod kernel_files;
 mod libraries;
+mod neighbours;
 mod other_builds;
 mod platform;
 mod pools;
@@ -67,6 +69,7 @@ pub(super) fn judge(graph: &LinkGraph, device: &Device, rocm: &Rocm, machine: &M
         let mut entries = Vec::new();
         for group in &process.groups {
             entries.extend(bundles::judge(process, group));
+            entries.extend(neighbours::judge(process, group));
             entries.extend(pools::judge(process, group));
             // That it needs another ROCm than its torch has says it all.
             let is_stranger = |it: &Entry| {

@@ -8,7 +8,7 @@ use crate::check::codes;
 use crate::check::evaluation::Process;
 use crate::check::graph::{Node, PackageId};
 use crate::check::outcome::{Entry, Evidence};
-use crate::knowledge::Format;
+use crate::knowledge::{Behaviour, Format, Packing};
 use crate::{CodeObject, CodeObstacle, CodeRole, Finding, GpuCode, Rocm, Verdict};
 
 pub(super) enum Pick {
@@ -21,7 +21,7 @@ pub(super) enum Pick {
 /// What the picks of one package ask of the runtime, and which files ask it.
 #[derive(Default)]
 pub(super) struct RuntimeRequirements<'a> {
-    formats: BTreeMap<String, (Format, Vec<&'a Node<'a>>)>,
+    formats: BTreeMap<String, (Behaviour, Vec<&'a Node<'a>>)>,
     undecided: BTreeMap<String, Vec<&'a Node<'a>>>,
     /// Features that code for this processor states.
     features: Vec<Feature>,
@@ -33,8 +33,82 @@ fn add<'a>(nodes: &mut Vec<&'a Node<'a>>, node: &'a Node<'a>) {
     }
 }
 
+pub(super) fn packing(code: &GpuCode) -> Packing {
+    match code.compression_version {
+        Some(_) => Packing::Compressed,
+        None if code.targets().any(|it| it.processor().is_generic()) => Packing::PlainWithGeneric,
+        None => Packing::Plain,
+    }
+}
+
+const FORCED: &str = "machine code while HIP_FORCE_SPIRV_CODEOBJECT is set";
+
+/// What a runtime must do to find `object` in `code` for `device`, each with its words.
+fn search(code: &GpuCode, object: &CodeObject, device: TargetId) -> Vec<(String, Behaviour)> {
+    let is_archived = matches!(code.role, CodeRole::Kpack(_));
+    let mut steps: Vec<(String, Behaviour)> = Vec::new();
+    let mut ask = |name: &str, behaviour| steps.push((name.to_owned(), behaviour));
+    match object.target.map(TargetId::processor) {
+        Some(processor) if processor.is_spirv() => {
+            match object.names_environment {
+                true => ask(
+                    "SPIR-V whose id spells out its environment",
+                    Format::SpirvWithEnvironment.into(),
+                ),
+                false => ask("SPIR-V", Format::Spirv.into()),
+            }
+            match is_archived {
+                true => ask("SPIR-V from a kpack archive", Behaviour::FindsSpirvInKpack),
+                false => ask(
+                    "SPIR-V that is compressed, or lies beside generic code",
+                    Behaviour::FindsSpirvIn(packing(code)),
+                ),
+            }
+        }
+        Some(processor) if processor.is_generic() => {
+            match code.compression_version {
+                Some(_) => ask(
+                    "compressed code for a generic target",
+                    Format::CompressedGenericTarget.into(),
+                ),
+                None => ask("code for a generic target", Format::GenericTarget.into()),
+            }
+            // The kpack loader also tries each name without its features.
+            if !is_archived || device.sramecc() == Setting::Any || processor.major() != Some(9) {
+                let gpu = device.processor();
+                let name = format!("{processor} code on {gpu}");
+                ask(&name, Behaviour::FindsGenericCodeFor(gpu));
+            }
+        }
+        _ => {}
+    }
+    steps
+}
+
+/// `HIP_FORCE_SPIRV_CODEOBJECT` keeps HIP from the machine code in a bundle.
+fn forcing(process: &Process, code: &GpuCode, object: &CodeObject) -> Option<Behaviour> {
+    let is_forced = process.at.machine.gpu_setup()?.forces_spirv;
+    let is_spirv = object.target?.processor().is_spirv();
+    (is_forced && !is_spirv && code.role == CodeRole::Bundle)
+        .then(|| Behaviour::IgnoresForcedSpirv(packing(code)))
+}
+
+/// What the process's own HIP picks. It passes over the entries that it does not look for.
+pub(super) fn pick_on(process: &Process, code: &GpuCode, device: TargetId) -> Pick {
+    pick(code, device, |object| {
+        let steps = search(code, object, device).into_iter().map(|it| it.1);
+        let mut steps = steps.chain(forcing(process, code, object));
+        steps.all(|it| process.does(it).0 != Verdict::No)
+    })
+}
+
+/// What a HIP that looks for every kind of entry picks.
+pub(super) fn best(code: &GpuCode, device: TargetId) -> Pick {
+    pick(code, device, |_| true)
+}
+
 /// The device's own processor, then its generic target, then SPIR-V.
-fn pick(code: &GpuCode, device: TargetId) -> Pick {
+fn pick(code: &GpuCode, device: TargetId, is_found: impl Fn(&CodeObject) -> bool) -> Pick {
     let rank = |fit| {
         [Fit::Own, Fit::Generic, Fit::Spirv]
             .iter()
@@ -43,16 +117,17 @@ fn pick(code: &GpuCode, device: TargetId) -> Pick {
     let fitting = code
         .objects
         .iter()
-        .filter_map(|object| Some((object.obstacle, rank(object.target?.fit(device))?, object)));
+        .filter_map(|object| Some((object.obstacle, rank(object.target?.fit(device))?, object)))
+        .filter(|(_, _, object)| is_found(object));
     if let Some((obstacle, _, object)) = fitting.min() {
         return match obstacle {
-            None | Some(CodeObstacle::OddEntry) => Pick::Code(*object),
             Some(CodeObstacle::Unlinked) => {
                 Pick::Undecided("is yet to be linked (-fgpu-rdc)".into())
             }
             Some(CodeObstacle::OtherRuntime) => {
                 Pick::Undecided("is not for HIP, but for OpenMP, PAL or Mesa".into())
             }
+            _ => Pick::Code(*object),
         };
     }
     let doubt = |object: &CodeObject| match object.target.map(|target| (target, target.fit(device)))
@@ -79,61 +154,83 @@ fn pick(code: &GpuCode, device: TargetId) -> Pick {
 impl<'a> RuntimeRequirements<'a> {
     /// Picks from `code`, which `node` holds or uses, and notes what the pick asks of the runtime.
     pub(super) fn pick(&mut self, node: &'a Node<'a>, code: &GpuCode, device: TargetId) -> Pick {
-        for target in code
-            .targets()
-            .filter(|target| target.processor() == device.processor())
-        {
+        self.note_features(code, device);
+        let picked = best(code, device);
+        if let Pick::Code(object) = &picked {
+            self.note(node, code, object, device);
+        }
+        picked
+    }
+
+    pub(super) fn note_features(&mut self, code: &GpuCode, device: TargetId) {
+        let is_for_it = |it: &TargetId| {
+            it.processor() == device.processor()
+                || Some(it.processor()) == device.processor().generic()
+        };
+        for target in code.targets().filter(is_for_it) {
             self.features.extend(
                 Feature::ALL
                     .iter()
                     .filter(|&&feature| target.setting(feature) != Setting::Any),
             );
         }
-        let picked = pick(code, device);
-        let Pick::Code(object) = picked else {
-            return picked;
-        };
-        let mut ask = |name: String, format| {
-            add(
-                &mut self.formats.entry(name).or_insert((format, Vec::new())).1,
-                node,
-            )
-        };
+    }
+
+    /// The same as [`note`](Self::note), for code that HIP picks by itself.
+    pub(super) fn note_registered(
+        &mut self,
+        process: &Process,
+        node: &'a Node<'a>,
+        code: &GpuCode,
+        object: &CodeObject,
+    ) {
+        if let Some(behaviour) = forcing(process, code, object) {
+            self.ask(node, FORCED.to_owned(), behaviour);
+        }
+        self.note(node, code, object, process.at.target);
+    }
+
+    /// Notes what finding and loading `object` asks of the runtime.
+    fn note(&mut self, node: &'a Node<'a>, code: &GpuCode, object: &CodeObject, device: TargetId) {
+        let mut ask = |name: String, behaviour| self.ask(node, name, behaviour);
         if let Some(version) = code.compression_version {
             ask(
                 format!("compressed bundles of version {version}"),
-                Format::CompressedBundle(version),
+                Format::CompressedBundle(version).into(),
             );
         }
         if let Some(version) = object.version {
             ask(
                 format!("code object version {version}"),
-                Format::CodeObject(version),
+                Format::CodeObject(version).into(),
             );
         }
         if matches!(code.role, CodeRole::Kpack(_)) {
-            ask("kpack archives".into(), Format::Kpack);
+            ask("kpack archives".into(), Format::Kpack.into());
         }
-        if object.obstacle == Some(CodeObstacle::OddEntry) {
-            ask(
+        match object.obstacle {
+            Some(CodeObstacle::OddEntry) => ask(
                 "a bundle entry with a short id, or past the first 4096 bytes of its table".into(),
-                Format::ThreeFieldId,
-            );
-        }
-        match object.target.map(TargetId::processor) {
-            Some(processor) if processor.is_spirv() && object.names_environment => ask(
-                "SPIR-V whose id spells out its environment".into(),
-                Format::SpirvWithEnvironment,
+                Format::ThreeFieldId.into(),
             ),
-            Some(processor) if processor.is_spirv() => ask("SPIR-V".into(), Format::Spirv),
-            Some(processor) if !processor.is_generic() => {}
-            _ if code.compression_version.is_some() => ask(
-                "compressed code for a generic target".into(),
-                Format::CompressedGenericTarget,
+            Some(CodeObstacle::LongTable) => ask(
+                "a plain bundle whose table of entries is longer than 4096 bytes".into(),
+                Behaviour::ReadsLongTable,
             ),
-            _ => ask("code for a generic target".into(), Format::GenericTarget),
+            Some(CodeObstacle::NoGenericVersion) => ask(
+                "generic code whose generic version is 0".into(),
+                Behaviour::LoadsUnversionedGeneric,
+            ),
+            _ => {}
         }
-        picked
+        for (name, behaviour) in search(code, object, device) {
+            ask(name, behaviour);
+        }
+    }
+
+    fn ask(&mut self, node: &'a Node<'a>, name: String, behaviour: Behaviour) {
+        let (_, nodes) = self.formats.entry(name).or_insert((behaviour, Vec::new()));
+        add(nodes, node);
     }
 
     pub(super) fn doubt(&mut self, node: &'a Node<'a>, reason: String) {
@@ -149,12 +246,6 @@ impl<'a> RuntimeRequirements<'a> {
             entries.push(Entry::unknown(package, finding.with_files(&nodes)));
         }
         let own = runtime.node.map(|id| &at.graph.nodes[id]);
-        // A runtime that is absent, in doubt or not in the tables has a finding of its own.
-        let is_known = own.is_some()
-            || match at.rocm {
-                Rocm::Release(version) => version.known_line().is_some(),
-                rocm => *rocm != Rocm::Missing,
-            };
         // A package that ships a runtime was built with it, and so were the libraries of an install.
         let came_with_it = |node: &Node| match (own, at.rocm) {
             (Some(own), _) => {
@@ -172,13 +263,13 @@ impl<'a> RuntimeRequirements<'a> {
             }
             (None, _) => false,
         };
-        for (name, (format, mut nodes)) in self
-            .formats
-            .into_iter()
-            .filter(|_| is_known && !process.is_in_doubt)
-        {
-            let fact = runtime.releases.loads(format);
-            let verdict = fact.map_or(Verdict::Unknown, |it| it.answer().into());
+        // A release that loads no SPIR-V at all need not be told that it loads none from such a bundle.
+        let loads_spirv = process.does(Format::Spirv.into()).0 != Verdict::No;
+        for (name, (behaviour, mut nodes)) in self.formats {
+            if matches!(behaviour, Behaviour::FindsSpirvIn(_)) && !loads_spirv {
+                continue;
+            }
+            let (verdict, fact) = process.does(behaviour);
             nodes.retain(|it| {
                 verdict == Verdict::No || verdict == Verdict::Unknown && !came_with_it(it)
             });
@@ -188,8 +279,12 @@ impl<'a> RuntimeRequirements<'a> {
                     runtime.label,
                     verdict.word("cannot", "is not known to")
                 );
-                let finding =
-                    Finding::warning(codes::UNSUPPORTED_FORMAT, message).with_files(&nodes);
+                let fix = (name == FORCED).then_some("unset HIP_FORCE_SPIRV_CODEOBJECT");
+                let finding = Finding::warning(codes::UNSUPPORTED_FORMAT, message);
+                let finding = fix
+                    .into_iter()
+                    .fold(finding, Finding::with_fix)
+                    .with_files(&nodes);
                 entries.push(Entry::new(
                     verdict,
                     package,

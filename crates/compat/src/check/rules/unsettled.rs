@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::bundles::is_opened;
+use super::archives::is_opened;
 use crate::check::codes;
 use crate::check::evaluation::{Doubt, Evaluation, Group, Process};
 use crate::check::graph::Node;
@@ -138,7 +138,7 @@ pub(super) fn unreadable(process: &Process) -> Vec<Unreadable> {
     let archives = damaged.filter(|&id| {
         process
             .nodes()
-            .any(|host| is_opened(at, host, &graph.nodes[id]) == Some(true))
+            .any(|host| is_opened(at.target, host, &graph.nodes[id]) == Some(true))
     });
     let members = libraries.chain(archives).map(|id| graph.nodes[id].member);
     let mut files = Vec::from_iter(
