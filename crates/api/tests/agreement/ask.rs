@@ -159,7 +159,8 @@ pub(crate) fn lint(folder: &Path, target: TargetId, rocm: RocmVersion) -> Said {
     Said::new(answer.outcome(), &answer.findings)
 }
 
-/// Whether `targets` keeps `target`, keeps it with a warning, or drops it.
+/// Whether `targets` keeps `target`, keeps it with a warning, or drops it. A target that it keeps for
+/// the compiler's sake, with a warning that the runtime refuses it, is a no.
 pub(crate) fn targets(target: TargetId, rocm: RocmVersion, needs: Option<&str>) -> Verdict {
     let mut query = TargetsQuery::default();
     query.list.text = Some(target.to_string());
@@ -167,6 +168,7 @@ pub(crate) fn targets(target: TargetId, rocm: RocmVersion, needs: Option<&str>) 
     let answer = rocmkit_api::targets(&query, &MachineSpec::default().with_rocm(rocm)).unwrap();
     match answer.remarks().map(|it| it.0).min() {
         _ if answer.targets.is_empty() => Verdict::No,
+        _ if answer.remarks().any(|it| it.1.contains("runtime")) => Verdict::No,
         Some(Severity::Warning) => Verdict::Unknown,
         _ => Verdict::Yes,
     }

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use gfx_arch::{Capability, Feature, Processor, Setting, TargetId};
+use gfx_arch::{Capability, Decision, Feature, Filter, Processor, Setting, TargetId};
 use rocmkit_compat::{Severity, Verdict};
-use rocmkit_knowledge::{Component, KnownIssue, Phase};
+use rocmkit_knowledge::targets::Compiler;
+use rocmkit_knowledge::{Behaviour, Component, KnownIssue, Phase};
 use tempfile::TempDir;
 use testkit::elf::{Code, Library};
 
@@ -63,7 +64,7 @@ fn on_whether_a_release_knows_and_supports_a_gpu() {
         let is_refused = lint.has("target-not-compiled");
         tally.same(
             "known: targets and lint",
-            known == Verdict::No,
+            matches!(Compiler::new(rocm).judge(gpu.into()), Decision::Drop(_)),
             is_refused,
             &lint,
         );
@@ -174,9 +175,11 @@ fn on_code_that_several_gpus_share() {
             !is_yes || for_code != Verdict::No,
             &check,
         );
+        // `targets` is not told which GPU generic code is for.
+        let is_found = target == spirv || Behaviour::FindsGenericCodeFor(gpu).of(rocm).is_yes();
         tally.require(
             "a yes where targets keeps both",
-            is_yes || kept != Verdict::Yes,
+            is_yes || kept != Verdict::Yes || !is_found,
             &check,
         );
     }

@@ -366,11 +366,11 @@ fn with_no_gpu_it_lists_those_that_would_do() {
 }
 
 #[test]
-fn an_uncovered_integrated_gpu_beside_a_card_is_a_warning() {
-    let run = check("plain.so", "780M,7900xtx", "7.2");
+fn an_uncovered_integrated_gpu_behind_a_card_is_a_warning() {
+    let run = check("plain.so", "7900xtx,780M", "7.2");
     assert_eq!(run.verdict(), "yes");
-    assert_eq!(run.json()["devices"][0]["verdict"], "no");
-    assert!(run.stdout.contains("export HIP_VISIBLE_DEVICES=1"), "{run}");
+    assert_eq!(run.json()["devices"][1]["verdict"], "no");
+    assert!(run.stdout.contains("export HIP_VISIBLE_DEVICES=0"), "{run}");
     assert_eq!(
         check("plain.so", "780M", "7.2").verdict(),
         "no no-code-for-target"

@@ -18,5 +18,6 @@ mod matrix;
 mod needs_pip;
 mod released;
 mod rocm;
+mod runtime;
 mod support;
 mod targets;

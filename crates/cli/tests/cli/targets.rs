@@ -53,13 +53,13 @@ fn llama_cpps_targets_without_rocblas() {
 }
 
 #[test]
-fn doubt_about_a_compiler_keeps_the_target() {
-    insta::assert_snapshot!(rocmkit(["targets", "gfx1153", "gfx1250", "--rocm", "6.4"]), @r"
+fn a_target_that_only_the_runtime_may_refuse_is_kept() {
+    insta::assert_snapshot!(rocmkit(["targets", "gfx950", "gfx1250", "--rocm", "6.4"]), @r"
     exit 0
-    gfx1153
+    gfx950
     --- stderr
     note: dropped gfx1250: it needs LLVM 21, and ROCm 6.4 has LLVM 19
-    warning: kept gfx1153: it needs LLVM 20; ROCm 6.4 has LLVM 19, but AMD's compiler can be one version ahead
+    warning: kept gfx950: the runtime takes it in ROCm 7.0 to 10.2, and not in 6.4
     ");
 }
 

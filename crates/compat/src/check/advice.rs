@@ -119,7 +119,12 @@ pub(super) fn complete(
             .collect::<Vec<_>>()
     };
     let working = match for_all {
-        [] => lines(&|other| other.verdict() == Verdict::Yes),
+        // Hiding the other GPU is a fix of its own.
+        [] => lines(&|other| {
+            let about_others = [codes::IGPU_UNCOVERED, codes::OTHER_GPU_IN_THE_WAY];
+            let mut causes = other.entries.iter().filter(|it| it.effect != Verdict::Yes);
+            causes.all(|it| about_others.contains(&it.finding.code()))
+        }),
         _ => for_all.to_vec(),
     };
     let mut stopgap = stopgap(graph, device, rocm, machine);

@@ -49,7 +49,9 @@ impl Filter for Compiler {
         let known = compiles_for(self.rocm, processor);
         let taken = knows_gpu(&[self.rocm], processor, Os::Linux);
         let compiles = match known.answer {
-            Answer::Yes if taken.answer == Answer::No => Decision::Doubt(taken.reason),
+            Answer::Yes | Answer::Unknown if taken.answer == Answer::No => {
+                Decision::Doubt(taken.reason)
+            }
             Answer::Yes => Decision::Keep,
             Answer::Unknown => Decision::Doubt(known.reason),
             Answer::No => Decision::Drop(known.reason),

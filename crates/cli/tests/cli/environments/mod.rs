@@ -165,11 +165,15 @@ fn a_gpu_that_cannot_be_reached_or_is_integrated() {
         .copy("lib.so", "plain.so")
         .run("check --json lib.so --root root");
     assert!(
-        run.verdict() == "yes" && run.stdout.contains("HIP_VISIBLE_DEVICES=1"),
+        run.verdict() == "no igpu-uncovered" && run.stdout.contains("HIP_VISIBLE_DEVICES=1"),
         "{run}"
     );
     std::fs::remove_file(scratch.path("root/dev/kfd")).unwrap();
-    assert!(scratch.verdict("lib.so --root root").starts_with("no kfd"));
+    assert!(
+        scratch
+            .verdict("lib.so --root root")
+            .contains(" kfd-not-passed")
+    );
 }
 
 /// libhsakmt's `topology.c` refuses a value that is not three numbers.

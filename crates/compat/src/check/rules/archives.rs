@@ -75,3 +75,60 @@ impl<'a> Archives<'a> {
         self.first
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use gfx_arch::Gpu;
+    use rocm_version::RocmVersion;
+
+    use crate::{Artifact, CodeRole, GpuCode, KpackLookup, Machine, Member, Verdict};
+
+    /// A library with two bundles, and archives that each hold some of them.
+    fn verdict(archives: &[(&str, &str)], rocm: &str) -> Verdict {
+        let host = Member {
+            path: "libx.so".to_owned(),
+            kpack: Some(KpackLookup {
+                keys: vec!["a".to_owned(), "b".to_owned()],
+                paths: vec!["x_@GFXARCH@.kpack".to_owned()],
+            }),
+            ..Member::default()
+        };
+        let archive = |(target, keys): &(&str, &str)| {
+            let entry = |key: char| GpuCode::new(CodeRole::Kpack(key.into()), target.parse());
+            Member {
+                path: format!("x_{target}.kpack"),
+                kind: crate::MemberKind::GpuCode,
+                code: keys.chars().map(entry).collect(),
+                ..Member::default()
+            }
+        };
+        let artifact = Artifact {
+            kind: crate::ArtifactKind::Folder,
+            members: [host]
+                .into_iter()
+                .chain(archives.iter().map(archive))
+                .collect(),
+            ..Artifact::default()
+        };
+        let machine = Machine::default()
+            .with_devices(["gfx90a".parse::<Gpu>().unwrap()])
+            .with_rocm(rocm.parse::<RocmVersion>().unwrap());
+        crate::check(&[artifact], &machine).verdict()
+    }
+
+    /// ROCm/rocm-kpack `runtime/src/loader.cpp`@e348328, and ROCm/rocm-systems#9953 and #11040.
+    #[test]
+    fn only_the_most_specific_archive_is_searched() {
+        use Verdict::{No, Unknown, Yes};
+        for (archives, rocm, expected) in [
+            (&[("gfx90a", "ab")][..], "7.14", Yes),
+            (&[("gfx90a", "ab"), ("gfx90a:xnack+", "a")], "7.14", Yes),
+            (&[("gfx90a", "ab"), ("gfx90a:xnack-", "a")], "7.14", Unknown),
+            (&[("gfx90a", "ab"), ("gfx90a:xnack-", "c")], "7.14", No),
+            (&[("gfx90a", "ab"), ("gfx90a:xnack-", "a")], "10.2", Yes),
+            (&[("amdgcnspirv", "ab")], "7.14", No),
+        ] {
+            assert_eq!(verdict(archives, rocm), expected, "{archives:?} {rocm}");
+        }
+    }
+}
