@@ -18,8 +18,8 @@ fn compilers_by_release() {
         ("6.3.3", "gfx1201", "keep"),
         ("6.3.3", "gfx950", "drop"),
         // ROCm 6.4 builds gfx1153, which upstream LLVM 19 does not have.
-        ("6.4", "gfx1153", "doubt"),
-        ("7.0", "gfx1153", "keep"),
+        ("6.4", "gfx950", "doubt"),
+        ("7.0", "gfx950", "keep"),
         ("6.4", "gfx1250", "drop"),
         ("7.1", "gfx1170", "drop"),
         ("7.2", "gfx1250-strict", "drop"),
@@ -34,7 +34,7 @@ fn compilers_by_release() {
         // Releases whose LLVM is not stated.
         ("5.0", "gfx906", "keep"),
         ("5.0", "gfx1201", "drop"),
-        ("7.9", "gfx1153", "doubt"),
+        ("7.9", "gfx950", "doubt"),
         ("7.9", "gfx1103", "keep"),
         ("11.0", "gfx1201", "keep"),
         ("11.0", "gfx1400", "doubt"),
