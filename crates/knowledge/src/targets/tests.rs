@@ -34,7 +34,7 @@ fn compilers_by_release() {
         // Releases whose LLVM is not stated.
         ("5.0", "gfx906", "keep"),
         ("5.0", "gfx1201", "drop"),
-        ("7.9", "gfx950", "doubt"),
+        ("7.9", "gfx1250", "doubt"),
         ("7.9", "gfx1103", "keep"),
         ("11.0", "gfx1201", "keep"),
         ("11.0", "gfx1400", "doubt"),
