@@ -76,6 +76,7 @@ impl Code {
                     lanes: self.lanes,
                     address: self.address(index),
                     is_strict: true,
+                    high_halves: [false; 4],
                 };
                 instructions::decode(self.text(index), &site)
             })

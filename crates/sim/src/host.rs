@@ -4,6 +4,7 @@
 
 #![allow(unsafe_code)]
 
+use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
@@ -121,6 +122,18 @@ impl<'a> Allocations<'a> {
             .ok_or_else(|| self.out_of_bounds(address, size, verb))
     }
 
+    /// The allocation that holds an address, and the address of its start.
+    #[inline]
+    pub(crate) fn window(&mut self, address: u64) -> Option<(Window<'_>, u64)> {
+        let Allocation { range, host } = self.around(address)?;
+        let window = Window {
+            start: std::ptr::with_exposed_provenance_mut(*host as usize),
+            len: (range.end - range.start) as usize,
+            borrowed: PhantomData,
+        };
+        Some((window, range.start))
+    }
+
     /// The bytes of the instruction at an address, and some after it. Empty where there is no code.
     pub(crate) fn code(&mut self, address: u64) -> Vec<u8> {
         let words = (0..5).map_while(|index| self.load(address.checked_add(4 * index)?, 4).ok());
@@ -193,6 +206,47 @@ impl<'a> Allocations<'a> {
             old.map(u64::from).map_err(u64::from)
         };
         Ok(old)
+    }
+}
+
+/// Bytes that may be read and written: an allocation, or memory of the simulator's own.
+pub(crate) struct Window<'a> {
+    start: *mut u8,
+    len: usize,
+    borrowed: PhantomData<&'a mut [u8]>,
+}
+
+impl<'a> Window<'a> {
+    #[inline]
+    pub(crate) fn of(bytes: &'a mut [u8]) -> Self {
+        Self {
+            start: bytes.as_mut_ptr(),
+            len: bytes.len(),
+            borrowed: PhantomData,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    fn at(&self, offset: u64, size: usize) -> *mut u8 {
+        assert!(size <= self.len && offset <= (self.len - size) as u64);
+        self.start.wrapping_add(offset as usize)
+    }
+
+    #[inline(always)]
+    pub(crate) fn read(&self, offset: u64, size: usize) -> u128 {
+        // SAFETY: `at` holds the bytes to the window.
+        unsafe { read(self.at(offset, size), size) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn write(&mut self, offset: u64, size: usize, value: u128) {
+        // SAFETY: `at` holds the bytes to the window.
+        unsafe { write(self.at(offset, size), size, value) }
     }
 }
 

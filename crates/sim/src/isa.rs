@@ -39,6 +39,11 @@ impl Isa {
         (self.major, self.minor) == (9, 5)
     }
 
+    /// Whether its 8-bit floats are the kind with no infinity and no negative zero.
+    pub(crate) fn has_fnuz_floats(self) -> bool {
+        (self.major, self.minor) == (9, 4)
+    }
+
     /// Whether a wave starts with its three work-item ids packed into `v0`.
     pub(crate) fn packs_item_ids(self) -> bool {
         match self.major {

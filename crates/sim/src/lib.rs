@@ -20,6 +20,7 @@ mod banks;
 mod cells;
 mod code;
 mod counters;
+mod cpu;
 mod device;
 mod dispatch;
 mod error;

@@ -94,6 +94,8 @@ impl Operand {
             "flat_scratch_hi" => (Place::Scalar(FLAT_SCRATCH + 1), 1),
             "src_shared_base" => (Place::Integer(SHARED_BASE as i64), 0),
             "src_private_base" => (Place::Integer(PRIVATE_BASE as i64), 0),
+            "src_shared_limit" => (Place::Integer(SHARED_BASE as i64 | 0xffff_ffff), 0),
+            "src_private_limit" => (Place::Integer(PRIVATE_BASE as i64 | 0xffff_ffff), 0),
             _ => registers(word)?,
         };
         Some(Self::new(place, count))
@@ -218,7 +220,7 @@ impl<'a> Syntax<'a> {
 
     /// Accepts the modifiers that steer caches, which the simulator does not have.
     pub(crate) fn ignore_cache_policy(&self) {
-        for name in ["glc", "slc", "dlc", "sc0", "sc1", "nt"] {
+        for name in ["glc", "slc", "dlc", "sc0", "sc1", "nt", "scc", "nv"] {
             self.flag(name);
         }
         self.value("th");

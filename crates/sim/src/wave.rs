@@ -39,6 +39,8 @@ pub(crate) struct Mode(pub(crate) u32);
 
 impl Mode {
     const IEEE: Self = Self(0xf0);
+    /// On gfx9, the bit that makes M0 an index into the vector registers.
+    pub(crate) const INDEXED: u32 = 1 << 27;
 
     pub(crate) fn from_rsrc1(rsrc1: u32) -> Self {
         Self(rsrc1 >> 12 & 0xff | (rsrc1 >> 21 & 1) << 8 | (rsrc1 >> 23 & 1) << 9)
@@ -89,7 +91,8 @@ pub(crate) struct Wave {
     pub(crate) scalars: [u32; SCALARS],
     pub(crate) vectors: Vec<Row>,
     pub(crate) waits: Waits,
-    scratch: Vec<u8>,
+    /// Each lane's scratch memory, one after another.
+    pub(crate) scratch: Vec<u8>,
 }
 
 impl Wave {
@@ -216,6 +219,17 @@ impl Wave {
             )));
         }
         Ok(&mut self.scratch[lane * limit + offset..][..size])
+    }
+}
+
+/// For each of `N` lanes, all ones if its bit of a mask is set.
+#[inline(always)]
+pub(crate) fn spread<const N: usize>(mask: u64, into: &mut Row) {
+    for (half, lanes) in into[..N].as_chunks_mut::<32>().0.iter_mut().enumerate() {
+        let bits = (mask >> (32 * half)) as u32;
+        for (lane, value) in lanes.iter_mut().enumerate() {
+            *value = if bits & 1 << lane == 0 { 0 } else { u32::MAX };
+        }
     }
 }
 

@@ -163,10 +163,7 @@ impl<'a> World<'a> {
                 strict.by_width[width] += size as u64;
                 strict.memory.store(strict.clock, address, size, value)
             }
-            Self::Live(live) => {
-                live.polls = 0;
-                live.memory.store(address, size, value)
-            }
+            Self::Live(live) => live.memory.store(address, size, value),
         }
     }
 

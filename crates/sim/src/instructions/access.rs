@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use half::{bf16, f16};
+
+use crate::host::Window;
 use crate::syntax::Operand;
-use crate::wave::Wave;
+use crate::wave::{Row, Wave, lanes_of};
 
 /// How a load or store maps bytes to registers.
 #[derive(Debug, Clone, Copy)]
@@ -55,18 +58,121 @@ impl Format {
     /// Puts a loaded value into one lane of its registers.
     #[inline]
     pub(super) fn put(&self, wave: &mut Wave, rows: Range<usize>, lane: usize, value: u128) {
-        let value = self.extend(value);
-        let Some(high) = self.high else {
-            return wave.scatter(rows, lane, value);
-        };
-        let (register, shift) = (&mut wave.vectors[rows.start][lane], 16 * u32::from(high));
-        *register = *register & !(0xffff << shift) | u32::from(value as u16) << shift;
+        match self.high {
+            None => wave.scatter(rows, lane, self.extend(value)),
+            Some(_) => {
+                let register = &mut wave.vectors[rows.start][lane];
+                *register = self.merge(*register, value);
+            }
+        }
+    }
+
+    /// What a register holds after a load of one or two bytes.
+    #[inline]
+    fn merge(&self, register: u32, value: u128) -> u32 {
+        let value = self.extend(value) as u32;
+        match self.high {
+            None => value,
+            Some(false) => register & 0xffff_0000 | value & 0xffff,
+            Some(true) => register & 0xffff | value << 16,
+        }
     }
 
     /// Takes the value to store from one lane of its registers.
     #[inline]
     pub(super) fn take(&self, wave: &Wave, rows: Range<usize>, lane: usize) -> u128 {
         wave.gather(rows, lane) >> if self.high == Some(true) { 16 } else { 0 }
+    }
+}
+
+/// Calls `$body` with the size of an access as a constant.
+macro_rules! sized {
+    ($size:expr, |$name:ident| $body:expr) => {
+        sized!($size, |$name| $body, 1, 2, 4, 8, 12)
+    };
+    ($size:expr, |$name:ident| $body:expr, $($each:literal),*) => {
+        match $size {
+            $($each => { const $name: usize = $each; $body })*
+            _ => { const $name: usize = 16; $body }
+        }
+    };
+}
+
+/// The accesses of all the active lanes, which lie in one window of memory.
+///
+/// Most instructions are such, and this is much faster than to place each lane by itself.
+pub(super) struct Batch<'a> {
+    window: Window<'a>,
+    offsets: &'a [u64; 64],
+    exec: u64,
+    format: Format,
+}
+
+impl<'a> Batch<'a> {
+    /// None if some lane's access leaves the window.
+    #[inline(always)]
+    pub(super) fn new(
+        window: Window<'a>,
+        offsets: &'a [u64; 64],
+        exec: u64,
+        format: Format,
+    ) -> Option<Self> {
+        let last = window.len().checked_sub(format.size)? as u64;
+        let lanes = 64 - exec.leading_zeros() as usize;
+        let outside = offsets[..lanes]
+            .iter()
+            .map(|&it| u64::from(it > last))
+            .sum::<u64>();
+        let fits = outside == 0 || lanes_of(exec).all(|lane| offsets[lane] <= last);
+        fits.then_some(Self {
+            window,
+            offsets,
+            exec,
+            format,
+        })
+    }
+
+    pub(super) fn load(&self, rows: &mut [Row]) {
+        let Self {
+            window,
+            offsets,
+            exec,
+            format,
+        } = self;
+        sized!(format.size, |SIZE| {
+            let rows = &mut rows[..SIZE.div_ceil(4)];
+            for lane in lanes_of(*exec) {
+                let value = window.read(offsets[lane], SIZE);
+                if SIZE < 4 {
+                    rows[0][lane] = format.merge(rows[0][lane], value);
+                }
+                for index in 0..SIZE / 4 {
+                    rows[index][lane] = (value >> (32 * index)) as u32;
+                }
+            }
+        });
+    }
+
+    pub(super) fn store(&mut self, rows: &[Row]) {
+        let Self {
+            window,
+            offsets,
+            exec,
+            format,
+        } = self;
+        let shift = if format.high == Some(true) { 16 } else { 0 };
+        sized!(format.size, |SIZE| {
+            let rows = &rows[..SIZE.div_ceil(4)];
+            for lane in lanes_of(*exec) {
+                let value = match SIZE {
+                    1 | 2 => (rows[0][lane] >> shift).into(),
+                    _ => rows
+                        .iter()
+                        .rfold(0, |all, row| all << 32 | u128::from(row[lane])),
+                };
+                window.write(offsets[lane], SIZE, value);
+            }
+        });
     }
 }
 
@@ -79,6 +185,10 @@ pub(super) fn atomic(name: &str) -> Option<(Atomic, usize)> {
         operation(f32::from_bits(a as u32), f32::from_bits(b as u32))
             .to_bits()
             .into()
+    }
+    fn halves(a: u64, b: u64, operation: fn(u16, u16) -> u16) -> u64 {
+        let half = |shift: u32| u64::from(operation((a >> shift) as u16, (b >> shift) as u16));
+        half(0) | half(16) << 16
     }
     let operation: Atomic = match name {
         "add_u32" | "add_u64" => |old, data, _| old.wrapping_add(data),
@@ -105,6 +215,41 @@ pub(super) fn atomic(name: &str) -> Option<(Atomic, usize)> {
         "add_f32" => |old, data, _| floats(old, data, |a, b| a + b),
         "min_f32" | "min_num_f32" => |old, data, _| floats(old, data, f32::min),
         "max_f32" | "max_num_f32" => |old, data, _| floats(old, data, f32::max),
+        "min_f64" | "min_num_f64" => {
+            |old, data, _| f64::from_bits(old).min(f64::from_bits(data)).to_bits()
+        }
+        "max_f64" | "max_num_f64" => {
+            |old, data, _| f64::from_bits(old).max(f64::from_bits(data)).to_bits()
+        }
+        "cmpswap_f32" => |old, data, test| {
+            if f32::from_bits(old as u32) == f32::from_bits(test as u32) {
+                data
+            } else {
+                old
+            }
+        },
+        "cmpswap_f64" => |old, data, test| {
+            if f64::from_bits(old) == f64::from_bits(test) {
+                data
+            } else {
+                old
+            }
+        },
+        "pk_add_f16" => |old, data, _| {
+            halves(old, data, |a, b| {
+                (f16::from_bits(a) + f16::from_bits(b)).to_bits()
+            })
+        },
+        "pk_add_bf16" => |old, data, _| {
+            halves(old, data, |a, b| {
+                (bf16::from_bits(a) + bf16::from_bits(b)).to_bits()
+            })
+        },
+        "rsub_u32" | "rsub_u64" => |old, data, _| data.wrapping_sub(old),
+        "csub_u32" | "sub_clamp_u32" => |old, data, _| old.saturating_sub(data),
+        "cond_sub_u32" => |old, data, _| old.checked_sub(data).unwrap_or(old),
+        "wrap_b32" => |old, data, other| old.checked_sub(data).unwrap_or(old + other),
+        "mskor_b32" | "mskor_b64" => |old, mask, bits| old & !mask | bits,
         "add_f64" => |old, data, _| (f64::from_bits(old) + f64::from_bits(data)).to_bits(),
         _ => return None,
     };

@@ -2,7 +2,7 @@
 
 use super::Site;
 use super::{Flow, Instruction};
-use crate::syntax::Syntax;
+use crate::syntax::{Operand, Syntax};
 use crate::waits::Counter;
 use crate::wave::{M0, VCC, Wave};
 use crate::{Class, Fault};
@@ -11,6 +11,8 @@ pub(super) fn decode(syntax: &Syntax, site: &Site) -> Option<Instruction> {
     let operand = |index: usize| syntax.operands.get(index).copied();
     // All that need it are four bytes long.
     let next = site.address + 4;
+    let relative =
+        |words: Operand| Some(next.wrapping_add_signed(4 * i64::from(words.integer()? as i16)));
     let hint = |class| {
         syntax.ignore_modifiers();
         Instruction::hint(class)
@@ -57,6 +59,14 @@ pub(super) fn decode(syntax: &Syntax, site: &Site) -> Option<Instruction> {
                 Ok(Flow::Jump)
             })
         }
+        "s_call_b64" => {
+            let (link, target) = (operand(0)?, relative(operand(1)?)?);
+            Instruction::steering(Class::Branch, move |wave, context| {
+                wave.set(&link, context.image + next);
+                wave.pc = context.image.wrapping_add(target);
+                Ok(Flow::Jump)
+            })
+        }
         "s_nop" | "s_delay_alu" | "s_wait_alu" | "s_waitcnt_depctr" => hint(Class::Wait),
         "s_sleep" | "s_sleep_var" => Instruction::checked(Class::Wait, |_, context| {
             context.world.poll();
@@ -70,7 +80,18 @@ pub(super) fn decode(syntax: &Syntax, site: &Site) -> Option<Instruction> {
         | "s_inst_prefetch"
         | "s_set_inst_prefetch_distance"
         | "s_dcache_inv"
+        | "s_dcache_inv_vol"
+        | "s_dcache_wb"
+        | "s_dcache_wb_vol"
+        | "s_gl1_inv"
+        | "s_wakeup"
+        | "s_version"
+        | "s_incperflevel"
+        | "s_decperflevel"
+        | "s_ttracedata"
+        | "s_ttracedata_imm"
         | "s_icache_inv" => hint(Class::Other),
+        name if name.contains("_prefetch_") => hint(Class::Other),
         "s_sendmsg" if syntax.value("sendmsg")? == "MSG_DEALLOC_VGPRS" => hint(Class::Other),
         "s_sendmsg" if syntax.value("sendmsg")? == "MSG_INTERRUPT" => {
             Instruction::checked(Class::Other, |wave, context| {
@@ -84,8 +105,7 @@ pub(super) fn decode(syntax: &Syntax, site: &Site) -> Option<Instruction> {
         name if name.starts_with("s_wait") => wait(syntax)?,
         name => {
             let taken = condition(name)?;
-            let words = operand(0)?.integer()? as i16;
-            let target = next.wrapping_add_signed(4 * i64::from(words));
+            let target = relative(operand(0)?)?;
             Instruction::steering(Class::Branch, move |wave, context| {
                 if !taken(wave) {
                     return Ok(Flow::Next);
@@ -118,6 +138,7 @@ fn wait(syntax: &Syntax) -> Option<Instruction> {
             let shared = syntax.number("lgkmcnt");
             (syntax.number("vmcnt"), shared, shared)
         }
+        "s_wait_idle" => (Some(0), Some(0), Some(0)),
         "s_wait_loadcnt" => (Some(count()?), None, None),
         "s_wait_dscnt" => (None, Some(count()?), None),
         "s_wait_kmcnt" => (None, None, Some(count()?)),

@@ -2,9 +2,9 @@
 
 use super::Instruction;
 use super::Site;
-use crate::syntax::{Syntax, integer};
+use crate::syntax::{Place, Syntax, integer};
 use crate::waits::{Counter, halves};
-use crate::wave::{M0, ROWS, Row, Wave, lanes_of};
+use crate::wave::{ACCUMULATORS, M0, Row, Wave, lanes_of};
 use crate::{Class, Fault};
 
 pub(super) fn decode(syntax: &Syntax, site: &Site) -> Option<Instruction> {
@@ -62,28 +62,32 @@ pub(super) fn decode(syntax: &Syntax, site: &Site) -> Option<Instruction> {
                 });
             })
         }
-        "v_movrels_b32" | "v_movreld_b32" => {
+        "v_movrels_b32" | "v_movreld_b32" | "v_movrelsd_b32" => {
             let (result, source) = (row(0)?, operand(1)?);
-            let read = if syntax.name == "v_movrels_b32" {
-                Some(row(1)?)
-            } else {
-                None
-            };
+            let indexes = [
+                syntax.name != "v_movrels_b32",
+                syntax.name != "v_movreld_b32",
+            ];
             Instruction::checked(Class::Valu, move |wave, _| {
-                let indexed = read.unwrap_or(result) + wave.scalars[M0] as usize;
-                wave.grow(ROWS.min(indexed + 1));
-                let outside = || Fault::OutOfBounds.because("out of bounds: a register index");
-                let values = *wave.vectors.get(indexed).ok_or_else(outside)?;
-                match read {
-                    Some(_) => fill(wave, result, |_, lane| Some(values[lane])),
-                    None => fill(wave, indexed, |wave, lane| {
-                        Some(wave.get(&source, lane) as u32)
-                    }),
+                let [to, from] = indexes.map(|it| usize::from(it) * wave.scalars[M0] as usize);
+                let (result, mut source) = (result + to, source);
+                if result >= ACCUMULATORS {
+                    return Err(Fault::OutOfBounds.because("out of bounds: a register index"));
                 }
+                // Lanes that will not use the value may read past the end, which gives `v0`.
+                if let Place::Vector(first) = &mut source.place {
+                    *first = Some(*first + from)
+                        .filter(|&it| it < ACCUMULATORS)
+                        .unwrap_or(0);
+                }
+                wave.grow(result.max(source.vector().unwrap_or(0)) + 1);
+                fill(wave, result, |wave, lane| {
+                    Some(wave.get(&source, lane) as u32)
+                });
                 Ok(())
             })
         }
-        "ds_swizzle_b32" | "ds_bpermute_b32" | "ds_permute_b32" => {
+        "ds_swizzle_b32" | "ds_bpermute_b32" | "ds_bpermute_fi_b32" | "ds_permute_b32" => {
             through_crossbar(syntax, site)?.counted(&[Counter::Lds], Some(halves(&operand(0)?)))
         }
         _ => return None,
@@ -150,7 +154,12 @@ fn through_crossbar(syntax: &Syntax, site: &Site) -> Option<Instruction> {
     } else {
         site.lanes
     };
-    let gathers = syntax.name == "ds_bpermute_b32";
+    let gathers = syntax.name != "ds_permute_b32";
+    let inactive = if syntax.name.contains("_fi_") {
+        u64::MAX
+    } else {
+        0
+    };
     Some(Instruction::plain(Class::Lds, move |wave| {
         let (addresses, values, exec) = (wave.vectors[first], wave.vectors[data], wave.exec());
         let mut moved = [0; 64];
@@ -158,7 +167,7 @@ fn through_crossbar(syntax: &Syntax, site: &Site) -> Option<Instruction> {
             let index = addresses[lane].wrapping_add(offset) as usize / 4;
             let other = lane & !(span - 1) | index & (span - 1);
             match gathers {
-                true => moved[lane] = if_active(&values, exec, other).unwrap_or(0),
+                true => moved[lane] = if_active(&values, exec | inactive, other).unwrap_or(0),
                 false => moved[other] = values[lane],
             }
         }

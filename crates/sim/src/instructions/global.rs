@@ -38,7 +38,7 @@ pub(super) fn decode(syntax: &mut Syntax, site: &Site) -> Option<Instruction> {
     let (verb, suffix) = rest.split_once('_')?;
     if verb == "load" && (syntax.flag("lds") || suffix.starts_with("lds_")) {
         let format = Format::parse(suffix.trim_start_matches("lds_"))?;
-        let addressing = Addressing::new(space, &syntax.operands, syntax, site.isa)?;
+        let addressing = Addressing::new(space, &syntax.operands, syntax, site)?;
         return Some(load_to_lds(addressing, format.size));
     }
 
@@ -53,7 +53,7 @@ pub(super) fn decode(syntax: &mut Syntax, site: &Site) -> Option<Instruction> {
     let data = syntax.rows(position)?;
     let mut operands = syntax.operands.clone();
     operands.remove(position);
-    let addressing = Addressing::new(space, &operands[skipped..], syntax, site.isa)?;
+    let addressing = Addressing::new(space, &operands[skipped..], syntax, site)?;
     let class = if space == "scratch" {
         Class::Scratch
     } else {
@@ -91,6 +91,13 @@ pub(super) fn decode(syntax: &mut Syntax, site: &Site) -> Option<Instruction> {
                 if is_coherent {
                     context.world.poll();
                 }
+                if let Some(live) = context.world.live()
+                    && let Some((batch, rows)) =
+                        addressing.batch(wave, live, format, &mut context.offsets)
+                {
+                    batch.load(&mut rows[data.clone()]);
+                    return Ok(());
+                }
                 each_lane(wave, |wave, lane| {
                     let location = addressing.locate(wave, lane, format.size)?;
                     let value = load(wave, context, lane, location, format.size)?;
@@ -99,6 +106,17 @@ pub(super) fn decode(syntax: &mut Syntax, site: &Site) -> Option<Instruction> {
                 })
             }),
             "store" => Instruction::checked(class, move |wave, context| {
+                if let Some(live) = context.world.live() {
+                    if live.polls != 0 && !addressing.is_private(wave) {
+                        live.polls = 0;
+                    }
+                    if let Some((mut batch, rows)) =
+                        addressing.batch(wave, live, format, &mut context.offsets)
+                    {
+                        batch.store(&rows[data.clone()]);
+                        return Ok(());
+                    }
+                }
                 each_lane(wave, |wave, lane| {
                     let location = addressing.locate(wave, lane, format.size)?;
                     let value = format.take(wave, data.clone(), lane);
@@ -125,7 +143,8 @@ fn modern_name(name: &str) -> String {
         .strip_suffix("_x2")
         .map_or((name, 32), |stem| (stem, 64));
     match stem {
-        "add" | "sub" | "inc" | "dec" => format!("{stem}_u{bits}"),
+        "fcmpswap" => format!("cmpswap_f{bits}"),
+        "add" | "sub" | "csub" | "inc" | "dec" => format!("{stem}_u{bits}"),
         "and" | "or" | "xor" | "swap" | "cmpswap" => format!("{stem}_b{bits}"),
         "smin" | "smax" => format!("{}_i{bits}", &stem[1..]),
         "umin" | "umax" | "fmin" | "fmax" => format!("{}_{}{bits}", &stem[1..], &stem[..1]),

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use super::{Flow, Instruction, Site};
 use crate::syntax::{Operand, Syntax, integer};
-use crate::wave::{Mode, PRIVATE_BASE, SHARED_BASE, Wave, lanes_of};
+use crate::wave::{M0, Mode, PRIVATE_BASE, SHARED_BASE, Wave, lanes_of};
 use crate::{Class, Fault};
 
 pub(super) fn decode(syntax: &Syntax, site: &Site) -> Option<Instruction> {
@@ -27,6 +27,22 @@ pub(super) fn decode(syntax: &Syntax, site: &Site) -> Option<Instruction> {
             ("FLAT_SCR_LO" | "FLAT_SCR_HI" | "SCHED_MODE", ..) => Instruction::hint(Class::Other),
             _ => return None,
         },
+        "s_set_gpr_idx_on" | "s_set_gpr_idx_idx" | "s_set_gpr_idx_mode" => {
+            let (index, turns_on) = (operand(0), syntax.name.ends_with("on"));
+            let operands = syntax.value("gpr_idx").map(|names| {
+                let all = ["DST", "SRC2", "SRC1", "SRC0"].into_iter();
+                all.fold(0, |bits, name| bits << 1 | u32::from(names.contains(name)))
+            });
+            Instruction::plain(Class::Salu, move |wave| {
+                let m0 = wave.scalars[M0];
+                let index = index.map_or(m0, |index| wave.get(&index, 0) as u32) & 0xff;
+                wave.scalars[M0] = m0 & !0xf0ff | operands.unwrap_or(m0 >> 12 & 15) << 12 | index;
+                wave.mode.0 |= if turns_on { Mode::INDEXED } else { 0 };
+            })
+        }
+        "s_set_gpr_idx_off" => {
+            Instruction::plain(Class::Salu, |wave| wave.mode.0 &= !Mode::INDEXED)
+        }
         "s_getreg_b32" => {
             let (result, (name, offset, size)) = (operand(0)?, register(syntax)?);
             let read = reader(name)?;

@@ -42,6 +42,8 @@ pub(crate) struct Site {
     pub(crate) address: u64,
     /// Whether wait counts are held to, and costs counted.
     pub(crate) is_strict: bool,
+    /// The operands that are the high half of their register, though the text may not say so.
+    pub(crate) high_halves: [bool; 4],
 }
 
 /// What an instruction works with besides its wave.
@@ -50,6 +52,8 @@ pub(crate) struct Context<'a> {
     /// The address at which the code is loaded.
     pub(crate) image: u64,
     pub(super) latches: [Latches; 2],
+    /// Room for the addresses of a batch.
+    pub(super) offsets: [u64; 64],
 }
 
 impl<'a> Context<'a> {
@@ -58,6 +62,7 @@ impl<'a> Context<'a> {
             world,
             image,
             latches: Default::default(),
+            offsets: [0; 64],
         }
     }
 }

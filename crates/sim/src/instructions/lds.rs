@@ -3,10 +3,11 @@
 use std::array;
 
 use super::Site;
-use super::access::{self, Format};
+use super::access::{self, Batch, Format};
 use super::{Context, Instruction};
 use crate::Class;
 use crate::banks::Banks;
+use crate::host::Window;
 use crate::syntax::Syntax;
 use crate::waits::{Counter, halves};
 use crate::wave::{Row, Wave, lanes_of};
@@ -68,6 +69,22 @@ fn addresses(base: &Row, offset: u32, wave: &Wave, banks: &Banks, context: &mut 
     addresses
 }
 
+/// In a process, the accesses as one batch, if none leaves LDS.
+#[inline(always)]
+fn batch<'a>(
+    context: &'a mut Context,
+    base: &[u32],
+    offset: u32,
+    exec: u64,
+    format: Format,
+) -> Option<Batch<'a>> {
+    let window = Window::of(&mut context.world.live()?.lds);
+    for (to, base) in context.offsets.iter_mut().zip(base) {
+        *to = base.wrapping_add(offset).into();
+    }
+    Batch::new(window, &context.offsets, exec, format)
+}
+
 fn read(syntax: &mut Syntax, site: &Site, rest: &str) -> Option<Instruction> {
     let (format, offsets) = shape(syntax, rest)?;
     let (result, base) = (syntax.rows(0)?, syntax.rows(1)?.start);
@@ -77,6 +94,10 @@ fn read(syntax: &mut Syntax, site: &Site, rest: &str) -> Option<Instruction> {
     Some(Instruction::checked(Class::Lds, move |wave, context| {
         let base = wave.vectors[base];
         for (&offset, first) in offsets.iter().zip(result.clone().step_by(count)) {
+            if let Some(batch) = batch(context, &base[..wave.lanes], offset, wave.exec(), format) {
+                batch.load(&mut wave.vectors[first..]);
+                continue;
+            }
             let addresses = addresses(&base, offset, wave, &banks, context);
             for lane in lanes_of(wave.exec()) {
                 let value = context.world.load_lds(addresses[lane], format.size);
@@ -102,6 +123,11 @@ fn write(syntax: &mut Syntax, site: &Site, rest: &str) -> Option<Instruction> {
     let banks = Banks::new(site.isa, site.lanes, format.size, false);
     Some(Instruction::checked(Class::Lds, move |wave, context| {
         for (&offset, rows) in offsets.iter().zip(&data) {
+            let lanes = &wave.vectors[base][..wave.lanes];
+            if let Some(mut batch) = batch(context, lanes, offset, wave.exec(), format) {
+                batch.store(&wave.vectors[rows.start..]);
+                continue;
+            }
             let addresses = addresses(&wave.vectors[base], offset, wave, &banks, context);
             for lane in lanes_of(wave.exec()) {
                 let value = format.take(wave, rows.clone(), lane);

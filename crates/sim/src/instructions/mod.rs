@@ -18,6 +18,7 @@ mod vector;
 
 pub use self::instruction::Class;
 pub(crate) use self::instruction::{Context, Flow, Instruction, Run, Site};
+pub(crate) use self::vector::narrow_operands;
 
 use crate::syntax::Syntax;
 use crate::waits::{Counter, halves};
@@ -25,6 +26,11 @@ use crate::waits::{Counter, halves};
 /// Decodes an instruction, unless some part of it is unknown.
 pub(crate) fn decode(text: &str, site: &Site) -> Option<Instruction> {
     let mut parts: Vec<_> = text.split(" :: ").map(Syntax::parse).collect();
+    for (index, operand) in parts.first_mut()?.operands.iter_mut().enumerate().take(4) {
+        if site.high_halves[index] {
+            operand.high = Some(true);
+        }
+    }
     let mut instruction = match &mut parts[..] {
         [first, second] => vector::decode_dual(first, second, site),
         [syntax] => match syntax.name.split_once('_')?.0 {
@@ -32,7 +38,7 @@ pub(crate) fn decode(text: &str, site: &Site) -> Option<Instruction> {
                 .or_else(|| hardware::decode(syntax, site))
                 .or_else(|| scalar_memory::decode(syntax))
                 .or_else(|| scalar::decode(syntax))
-                .or_else(|| vector::decode_scalar_float(syntax)),
+                .or_else(|| vector::decode_scalar_float(syntax, site)),
             "v" => matrix::decode(syntax, site)
                 .or_else(|| cross_lane::decode(syntax, site))
                 .or_else(|| vector::decode(syntax, site)),

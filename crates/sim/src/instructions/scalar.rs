@@ -156,6 +156,11 @@ fn field(value: u64, control: u64, is_signed: bool) -> u64 {
     }
 }
 
+/// The lowest bit of each four in which one is set.
+fn quads(bits: u64) -> u64 {
+    (bits | bits >> 1 | bits >> 2 | bits >> 3) & 0x1111_1111_1111_1111
+}
+
 /// Operations after which SCC says whether the result is not zero.
 fn testing_zero(name: &str) -> Option<fn(u64, u64) -> u64> {
     Some(match name {
@@ -169,6 +174,10 @@ fn testing_zero(name: &str) -> Option<fn(u64, u64) -> u64> {
         "bfe_u64" => |a, b| field(a >> (b & 63), b, false),
         "bfe_i32" => |a, b| field((signed(a) >> (b & 31)) as u64, b, true),
         "bfe_i64" => |a, b| field((a as i64 >> (b & 63)) as u64, b, true),
+        "wqm_b32" | "wqm_b64" => |a, _| quads(a) * 15,
+        "quadmask_b32" | "quadmask_b64" => {
+            |a, _| (0..16).fold(0, |all, it| all | (quads(a) >> (4 * it) & 1) << it)
+        }
         "abs_i32" => |a, _| signed(a).unsigned_abs(),
         "absdiff_i32" => |a, b| signed(a.wrapping_sub(b)).unsigned_abs(),
         "bcnt0_i32_b32" => |a, _| (a as u32).count_zeros().into(),
@@ -211,6 +220,11 @@ fn keeping_scc(name: &str) -> Option<fn(u64, u64, bool) -> u64> {
         "bitset1_b64" => |a, b, _| a | 1 << (b & 63),
         "ff1_i32_b32" | "ff1_i32_b64" | "ctz_i32_b32" | "ctz_i32_b64" => {
             |a, _, _| position(a.trailing_zeros(), 64)
+        }
+        "ff0_i32_b32" => |a, _, _| position((a as u32).trailing_ones(), 32),
+        "ff0_i32_b64" => |a, _, _| position(a.trailing_ones(), 64),
+        "bitreplicate_b64_b32" => {
+            |a, _, _| (0..32).fold(0, |all, it| all | ((a >> it & 1) * 3) << (2 * it))
         }
         "flbit_i32_b32" | "clz_i32_u32" => |a, _, _| position((a as u32).leading_zeros(), 32),
         "flbit_i32_b64" | "clz_i32_u64" => |a, _, _| position(a.leading_zeros(), 64),

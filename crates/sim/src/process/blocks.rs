@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::true16::{self, Text};
 use crate::Fault;
 use crate::host::Allocations;
 use crate::instructions::{self, Instruction, Run, Site};
@@ -31,13 +32,7 @@ impl Block {
         };
         loop {
             let address = block.end;
-            let site = Site {
-                isa,
-                lanes,
-                address,
-                is_strict: false,
-            };
-            let (instruction, size) = fetch(&site, memory)
+            let (instruction, size) = fetch(address, isa, lanes, memory)
                 .unwrap_or_else(|(fault, what)| (Instruction::failing(fault, what), 0));
             block.end += size as u64;
             block.rows = block.rows.max(instruction.rows);
@@ -53,19 +48,36 @@ impl Block {
     }
 }
 
-fn fetch(site: &Site, memory: &mut Allocations) -> Result<(Instruction, usize), (Fault, String)> {
-    let bytes = memory.code(site.address);
+fn fetch(
+    address: u64,
+    isa: Isa,
+    lanes: usize,
+    memory: &mut Allocations,
+) -> Result<(Instruction, usize), (Fault, String)> {
+    let bytes = memory.code(address);
     if bytes.is_empty() {
-        let what = format!("a jump to {:#x}, where there is no code", site.address);
+        let what = format!("a jump to {:#x}, where there is no code", address);
         return Err((Fault::OutOfBounds, what));
     }
-    let Some((text, size @ 1..)) = memory.host().disassemble(site.address, &bytes) else {
-        let word = memory.load(site.address, 4).unwrap_or_default();
+    let Some(Text {
+        text,
+        size: size @ 1..,
+        high_halves,
+    }) = true16::disassemble(memory.host(), isa, address, &bytes)
+    else {
+        let word = memory.load(address, 4).unwrap_or_default();
         let what = format!("unknown instruction: the runtime's LLVM cannot decode {word:#010x}");
         return Err((Fault::UnknownInstruction, what));
     };
     let what = "unknown instruction: the simulator does not implement it";
-    let instruction = instructions::decode(text.trim(), site);
+    let site = Site {
+        isa,
+        lanes,
+        address,
+        is_strict: false,
+        high_halves,
+    };
+    let instruction = instructions::decode(&text, &site);
     Ok((
         instruction.ok_or_else(|| (Fault::UnknownInstruction, what.to_owned()))?,
         size,

@@ -9,6 +9,7 @@
 mod blocks;
 mod grid;
 mod schedule;
+mod true16;
 
 use std::num::NonZero;
 use std::thread;

@@ -12,13 +12,14 @@ use std::time::{Duration, Instant};
 
 use super::blocks::{Decoded, Recent};
 use super::grid::Grid;
+use super::true16;
 use crate::error::Violation;
 use crate::host::Allocations;
 use crate::instructions::{Context, Flow};
 use crate::start::Start;
 use crate::wave::{State, Wave};
 use crate::world::{Live, World};
-use crate::{Error, Fault};
+use crate::{Error, cpu};
 
 /// The blocks of code in one turn of a wave.
 const TURN: u32 = 2048;
@@ -66,7 +67,8 @@ impl Dispatch<'_> {
         let shared = Shared::default();
         let work = |between_rounds: &mut dyn FnMut()| {
             let work = || Worker::new(self, &shared, memory.fork()).run(between_rounds);
-            let result = panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+            let result = cpu::with_ieee_floats(|| panic::catch_unwind(AssertUnwindSafe(work)));
+            let result = result.unwrap_or_else(|_| {
                 Err(Error::Tool(
                     "the simulator failed: this is a bug in rocmkit".to_owned(),
                 ))
@@ -232,10 +234,11 @@ impl<'a> Worker<'a> {
 
     fn locate(&mut self, violation: Violation, pc: u64, group: [u32; 3], wave: usize) -> Error {
         let Violation { fault, what } = violation;
+        let isa = self.dispatch.start.isa;
         let memory = &mut self.live().memory;
         let bytes = Some(memory.code(pc)).filter(|bytes| !bytes.is_empty());
-        let text = bytes.and_then(|bytes| memory.host().disassemble(pc, &bytes));
-        let text = text.map_or_else(String::new, |(text, _)| format!("`{}` ", text.trim()));
+        let text = bytes.and_then(|bytes| true16::disassemble(memory.host(), isa, pc, &bytes));
+        let text = text.map_or_else(String::new, |it| format!("`{}` ", it.text));
         let Dispatch { target, start, .. } = self.dispatch;
         let offset = match pc.wrapping_sub(start.descriptor.entry) as i64 {
             offset @ 0.. => format!("+{offset:#x}"),

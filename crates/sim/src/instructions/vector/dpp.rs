@@ -4,6 +4,7 @@ use super::lane::Wide;
 use crate::syntax::Syntax;
 use crate::wave::lanes_of;
 
+#[derive(Clone)]
 pub(super) struct Dpp {
     /// The lane that each lane reads, unless that lies outside its row or wave.
     from: [Option<u8>; 64],

@@ -90,10 +90,34 @@ macro_rules! arithmetic {
 arithmetic!(half: F16 as f32, single: f32 as f32, double: f64 as f64);
 
 /// `value` times two to the power of `exponent`.
+#[inline(always)]
 fn ldexp(value: f64, exponent: i32) -> f64 {
-    let exponent = exponent.clamp(-3000, 3000);
     let power = |exponent: i32| f64::from_bits(((exponent + 1023) as u64) << 52);
-    value * power(exponent / 3) * power(exponent / 3) * power(exponent - exponent / 3 * 2)
+    // The odd step comes first, so that only the last can round a result that is not zero.
+    let exponent = exponent.clamp(-2200, 2200);
+    let steps = 0..(exponent / 1000).abs();
+    steps.fold(value * power(exponent % 1000), |value, _| {
+        value * power(1000 * exponent.signum())
+    })
+}
+
+/// The 53 bits of 2/π that part `segment` of the range reduction of `value` needs.
+fn two_over_pi(value: f64, segment: u32) -> f64 {
+    /// Its first 1201 bits after the point.
+    #[rustfmt::skip]
+    const BITS: [u64; 19] = [
+        0xa2f9_836e_4e44_1529, 0xfc27_57d1_f534_ddc0, 0xdb62_9599_3c43_9041, 0xfe51_63ab_debb_c561,
+        0xb724_6e3a_424d_d2e0, 0x0649_2eea_09d1_921c, 0xfe1d_eb1c_b129_a73e, 0xe882_35f5_2ebb_4484,
+        0xe99c_7026_b45f_7e41, 0x3991_d639_8353_39f4, 0x9c84_5f8b_bdf9_283b, 0x1ff8_97ff_de05_980f,
+        0xef2f_118b_5a0a_6d1f, 0x6d36_7ecf_27cb_09b7, 0x4f46_3f66_9e5f_ea2d, 0x7527_bac7_ebe5_f17b,
+        0x3d07_39f7_8a52_92ea, 0x6bfb_5fb1_1f8d_5d08, 0x5603_3046_fc7b_0000,
+    ];
+    let exponent = (value.to_bits() >> 52 & 0x7ff) as u32;
+    let shift = 53 * (segment & 31) + exponent.saturating_sub(1077);
+    let word = |index: u32| u128::from(BITS.get(index as usize).copied().unwrap_or(0));
+    let bits = (word(shift / 64) << 64 | word(shift / 64 + 1)) << (shift % 64) >> (128 - 53);
+    let boost = if exponent >= 1968 { 128 } else { 0 };
+    ldexp(bits as f64, boost - 53 - shift as i32)
 }
 
 /// A mantissa from a half up to one, and the exponent that goes with it.
@@ -107,6 +131,7 @@ fn frexp(value: f64) -> (f64, i32) {
 }
 
 /// The 32-bit transcendental unit takes and gives no denormals, whatever the mode.
+#[inline(always)]
 fn flushing(value: f32, function: impl Fn(f64) -> f64) -> f32 {
     let flush = |value: f32| {
         if value.is_subnormal() {
@@ -121,12 +146,14 @@ fn flushing(value: f32, function: impl Fn(f64) -> f64) -> f32 {
 /// A fused multiply-add of halves, as an `f32` that rounds to the right half.
 ///
 /// Rounding twice to nearest can go wrong at a tie, so the first rounding is to odd.
+#[inline(always)]
 fn fused_halves(a: f32, b: f32, c: f32) -> f32 {
     const DROPPED: u64 = (1 << 29) - 1;
     let sum = (f64::from(a) * f64::from(b) + f64::from(c)).to_bits();
     f64::from_bits(sum & !DROPPED | u64::from(sum & DROPPED != 0) << 29) as f32
 }
 
+#[inline(always)]
 fn dot(a: [f32; 2], b: [f32; 2], addend: f32) -> f32 {
     addend + a[0] * b[0] + a[1] * b[1]
 }
@@ -142,6 +169,22 @@ fn special(name: &str) -> Option<Operation> {
         "mul_legacy_f32" | "mul_dx9_zero_f32" => {
             op!(|a: f32, b: f32| -> f32 { if a == 0.0 || b == 0.0 { 0.0 } else { a * b } })
         }
+        "fma_legacy_f32" | "fmac_legacy_f32" | "fma_dx9_zero_f32" | "fmac_dx9_zero_f32" => {
+            op!(|a: f32, b: f32, c: f32| -> f32 {
+                if a == 0.0 || b == 0.0 {
+                    c
+                } else {
+                    a.mul_add(b, c)
+                }
+            })
+        }
+        "mad_legacy_f32" | "mac_legacy_f32" => {
+            op!(|a: f32, b: f32, c: f32| -> f32 {
+                if a == 0.0 || b == 0.0 { c } else { a * b + c }
+            })
+        }
+        "fract_f16" => op!(|a: F16| -> F16 { (a - a.floor()).clamp(0.0, 1.0 - 1.0 / 2048.0) }),
+        "trig_preop_f64" => op!(|a: f64, segment: u32| -> f64 { two_over_pi(a, segment) }),
         "fma_f16" | "fmac_f16" | "fmaak_f16" | "fmamk_f16" => {
             op!(|a: F16, b: F16, c: F16| -> F16 { fused_halves(a, b, c) })
         }

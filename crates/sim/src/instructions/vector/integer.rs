@@ -6,6 +6,7 @@ use crate::syntax::Syntax;
 pub(super) fn operation(name: &str, syntax: &Syntax) -> Option<Operation> {
     let name = &name.replace("_nc_", "_");
     bits(name, syntax)
+        .or_else(|| saturating(name, syntax))
         .or_else(|| wide(name))
         .or_else(|| match name.rsplit_once('_')? {
             (stem, "u16") => unsigned16(stem, syntax),
@@ -151,6 +152,7 @@ fn bits(name: &str, syntax: &Syntax) -> Option<Operation> {
         "ffbh_u32" | "clz_i32_u32" => op!(|a: u32| -> u32 { position(a.leading_zeros()) }),
         "ffbl_b32" | "ctz_i32_b32" => op!(|a: u32| -> u32 { position(a.trailing_zeros()) }),
         "ffbh_i32" | "cls_i32" => op!(|a: i32| -> u32 { position((a ^ a >> 31).leading_zeros()) }),
+        "prng_b32" => op!(|a: i32| -> i32 { a << 1 ^ a >> 31 & 197 }),
         "mbcnt_lo_u32_b32" => count_below(0),
         "mbcnt_hi_u32_b32" => count_below(32),
         _ => return None,
@@ -173,6 +175,32 @@ fn add(a: u32, b: u32, carry: bool) -> (u32, bool) {
 fn subtract(a: u32, b: u32, borrow: bool) -> (u32, bool) {
     let difference = i64::from(a) - i64::from(b) - i64::from(borrow);
     (difference as u32, difference < 0)
+}
+
+/// The products and carrying sums that `clamp` makes saturate.
+fn saturating(name: &str, syntax: &Syntax) -> Option<Operation> {
+    let unsigned = |value: u64| value.min(u32::MAX.into()) as u32;
+    let signed = |value: i64| value.clamp(i32::MIN.into(), i32::MAX.into()) as i32;
+    let operation = match name {
+        "mul_u32_u24" => op!(|a: u32, b: u32| -> u32 { unsigned(product_u24(a, b)) }),
+        "mul_i32_i24" => op!(|a: i32, b: i32| -> i32 { signed(product_i24(a, b)) }),
+        "mad_u32_u24" => {
+            op!(|a: u32, b: u32, c: u32| -> u32 { unsigned(product_u24(a, b) + u64::from(c)) })
+        }
+        "mad_i32_i24" => {
+            op!(|a: i32, b: i32, c: i32| -> i32 { signed(product_i24(a, b) + i64::from(c)) })
+        }
+        "mad_u16" => op!(|a: u16, b: u16, c: u16| -> u16 { a.saturating_mul(b).saturating_add(c) }),
+        "mad_i16" => op!(|a: i16, b: i16, c: i16| -> i16 {
+            (i32::from(a) * i32::from(b) + i32::from(c)).clamp(-0x8000, 0x7fff) as i16
+        }),
+        "add_co_u32" => {
+            op!(|a: u32, b: u32| -> (u32, bool) { (a.saturating_add(b), add(a, b, false).1) })
+        }
+        "sub_co_u32" => op!(|a: u32, b: u32| -> (u32, bool) { (a.saturating_sub(b), a < b) }),
+        _ => return None,
+    };
+    syntax.flag("clamp").then_some(operation)
 }
 
 /// Sums with a carry or a third term, and products wider than their factors.

@@ -1,7 +1,8 @@
 //! Lifts a function of one lane's values to an operation on a whole wave.
 
-use half::f16;
+use std::sync::Arc;
 
+use crate::cpu;
 use crate::wave::Row;
 
 /// The type of an operand, as far as reading and writing it needs to know.
@@ -33,23 +34,21 @@ impl Kind {
     }
 
     /// Turns the denormals of a float type into zeros of their sign.
-    #[inline]
-    pub(super) fn flush(self, values: &mut Wide) {
+    #[inline(always)]
+    pub(super) fn flush<const N: usize>(self, values: &mut Wide) {
         let flushed = |bits: u32, exponent: u32, sign: u32| match bits & exponent {
             0 => bits & sign,
             _ => bits,
         };
         match self {
-            Self::Float16 => values
-                .low
+            Self::Float16 => values.low[..N]
                 .iter_mut()
                 .for_each(|it| *it = flushed(*it, 0x7c00, 1 << 15)),
-            Self::Float32 => values
-                .low
+            Self::Float32 => values.low[..N]
                 .iter_mut()
                 .for_each(|it| *it = flushed(*it, 0xff << 23, 1 << 31)),
             Self::Float64 => {
-                for (low, high) in values.low.iter_mut().zip(&mut values.high) {
+                for (low, high) in values.low[..N].iter_mut().zip(&mut values.high) {
                     *low = if *high & 0x7ff << 20 == 0 { 0 } else { *low };
                     *high = flushed(*high, 0x7ff << 20, 1 << 31);
                 }
@@ -60,31 +59,57 @@ impl Kind {
 }
 
 /// A value of up to 64 bits in every lane.
+#[repr(align(64))]
 pub(super) struct Wide {
     pub(super) low: Row,
     pub(super) high: Row,
 }
 
-/// The inputs and outputs of one operation, between reading and writing the registers.
-pub(crate) struct Latches {
-    pub(super) sources: [Wide; 3],
+impl Wide {
+    pub(super) const ZERO: Self = Self {
+        low: [0; 64],
+        high: [0; 64],
+    };
+
+    #[inline(always)]
+    pub(super) fn view(&self) -> View<'_> {
+        View {
+            low: &self.low,
+            high: &self.high,
+        }
+    }
+}
+
+/// A source, in its registers or in a latch.
+#[derive(Clone, Copy)]
+pub(super) struct View<'a> {
+    pub(super) low: &'a Row,
+    pub(super) high: &'a Row,
+}
+
+pub(super) struct Outputs {
     pub(super) result: Wide,
     /// The comparison or carry of each lane.
     pub(super) flags: [u8; 64],
+}
+
+/// The inputs and outputs of one operation, between reading and writing the registers.
+pub(crate) struct Latches {
+    /// The sources that cannot be read straight from their registers.
+    pub(super) sources: [Wide; 3],
+    pub(super) outputs: Outputs,
     /// The lanes that are to be written.
     pub(super) enabled: u64,
 }
 
 impl Default for Latches {
     fn default() -> Self {
-        let wide = || Wide {
-            low: [0; 64],
-            high: [0; 64],
-        };
         Self {
-            sources: [wide(), wide(), wide()],
-            result: wide(),
-            flags: [0; 64],
+            sources: [Wide::ZERO; 3],
+            outputs: Outputs {
+                result: Wide::ZERO,
+                flags: [0; 64],
+            },
             enabled: 0,
         }
     }
@@ -95,7 +120,7 @@ pub(super) trait Input: 'static {
     const KIND: Kind;
     /// What the function sees, which for a half is an `f32`.
     type Value;
-    fn get(source: &Wide, lane: usize) -> Self::Value;
+    fn get(source: &View, lane: usize) -> Self::Value;
 }
 
 /// A type that an operation can give.
@@ -103,7 +128,7 @@ pub(super) trait Output: 'static {
     const KIND: Option<Kind>;
     const HAS_FLAG: bool = false;
     type Value;
-    fn put(latches: &mut Latches, lane: usize, value: Self::Value);
+    fn put(outputs: &mut Outputs, lane: usize, value: Self::Value);
 }
 
 /// A 16-bit float, computed in 32 bits and then rounded.
@@ -128,9 +153,21 @@ pub(crate) fn from_half(bits: u32) -> f32 {
     f32::from_bits(if magnitude < 0x400 { denormal } else { normal } | (bits & 0x8000) << 16)
 }
 
-#[inline]
-pub(super) fn to_half(value: f32) -> u32 {
-    f16::from_f32_const(value).to_bits().into()
+/// The nearest half, likewise with no branches.
+#[inline(always)]
+pub(crate) fn to_half(value: f32) -> u32 {
+    let magnitude = value.abs().to_bits();
+    // In a sum with a half, the CPU rounds at the last place of a denormal.
+    let denormal = (value.abs() + 0.5).to_bits().wrapping_sub(0.5f32.to_bits());
+    let rounded = magnitude + 0xfff + (magnitude >> 13 & 1);
+    let normal = (rounded.wrapping_sub((127 - 15) << 23) >> 13).min(0x7c00);
+    let number = if magnitude < (127 - 14) << 23 {
+        denormal
+    } else {
+        normal
+    };
+    let nan = 0x7e00 | magnitude >> 13 & 0x3ff;
+    value.to_bits() >> 16 & 0x8000 | if value.is_nan() { nan } else { number }
 }
 
 macro_rules! lane_types {
@@ -139,9 +176,10 @@ macro_rules! lane_types {
             const KIND: Kind = Kind::$kind;
             type Value = $value;
             #[inline(always)]
-            fn get(source: &Wide, lane: usize) -> $value {
+            fn get(source: &View, lane: usize) -> $value {
                 let from_bits: fn(u64) -> $value = $from_bits;
-                from_bits(u64::from(source.low[lane]) | u64::from(source.high[lane]) << 32)
+                let high = if Kind::$kind.bits() == 64 { source.high[lane] } else { 0 };
+                from_bits(u64::from(source.low[lane]) | u64::from(high) << 32)
             }
         }
 
@@ -149,12 +187,12 @@ macro_rules! lane_types {
             const KIND: Option<Kind> = Some(Kind::$kind);
             type Value = $value;
             #[inline(always)]
-            fn put(latches: &mut Latches, lane: usize, value: $value) {
+            fn put(outputs: &mut Outputs, lane: usize, value: $value) {
                 let to_bits: fn($value) -> u64 = $to_bits;
                 let bits = to_bits(value);
-                latches.result.low[lane] = bits as u32;
+                outputs.result.low[lane] = bits as u32;
                 if Kind::$kind.bits() == 64 {
-                    latches.result.high[lane] = (bits >> 32) as u32;
+                    outputs.result.high[lane] = (bits >> 32) as u32;
                 }
             }
         }
@@ -186,7 +224,7 @@ impl Input for bool {
     const KIND: Kind = Kind::Flag;
     type Value = bool;
     #[inline(always)]
-    fn get(source: &Wide, lane: usize) -> bool {
+    fn get(source: &View, lane: usize) -> bool {
         source.low[lane] != 0
     }
 }
@@ -196,8 +234,8 @@ impl Output for bool {
     const HAS_FLAG: bool = true;
     type Value = bool;
     #[inline(always)]
-    fn put(latches: &mut Latches, lane: usize, value: bool) {
-        latches.flags[lane] = value.into();
+    fn put(outputs: &mut Outputs, lane: usize, value: bool) {
+        outputs.flags[lane] = value.into();
     }
 }
 
@@ -207,42 +245,82 @@ impl<T: Output> Output for (T, bool) {
     const HAS_FLAG: bool = true;
     type Value = (T::Value, bool);
     #[inline(always)]
-    fn put(latches: &mut Latches, lane: usize, (value, flag): Self::Value) {
-        T::put(latches, lane, value);
-        latches.flags[lane] = flag.into();
+    fn put(outputs: &mut Outputs, lane: usize, (value, flag): Self::Value) {
+        T::put(outputs, lane, value);
+        outputs.flags[lane] = flag.into();
     }
 }
 
-type Compute = Box<dyn Fn(&mut Latches, usize) + Send + Sync>;
+type Compute = Arc<dyn Fn(&[View; 3], &mut Outputs, usize) + Send + Sync>;
 
 /// An operation with the types of its operands.
+#[derive(Clone)]
 pub(super) struct Operation {
     pub(super) sources: Vec<Kind>,
     pub(super) result: Option<Kind>,
     pub(super) has_flag: bool,
     /// Whether the wave's mode decides what becomes of its denormals.
     pub(super) obeys_mode: bool,
-    /// Computes so many lanes.
+    /// Computes 32 or 64 lanes.
     pub(super) compute: Compute,
 }
 
-/// Builds an operation from a function of the source latches and a lane.
+/// Builds an operation from a function of the sources and a lane.
 pub(super) fn lift<D: Output>(
     sources: &[Kind],
-    function: impl Fn(&[Wide; 3], usize) -> D::Value + Send + Sync + 'static,
+    function: impl Fn(&[View; 3], usize) -> D::Value + Send + Sync + 'static,
 ) -> Operation {
-    let compute = Box::new(move |latches: &mut Latches, lanes: usize| {
-        for lane in 0..lanes.min(64) {
-            D::put(latches, lane, function(&latches.sources, lane));
+    /// A function of its own, so that the compiler knows that `outputs` overlaps no source.
+    #[inline(always)]
+    fn each<D: Output>(
+        function: impl Fn(&[View; 3], usize) -> D::Value,
+        sources: [View; 3],
+        outputs: &mut Outputs,
+        lanes: usize,
+    ) {
+        for lane in 0..lanes.min(64) & !31 {
+            D::put(outputs, lane, function(&sources, lane));
         }
+    }
+    #[inline(never)]
+    fn slowly<D: Output>(
+        function: &dyn Fn(&[View; 3], usize) -> D::Value,
+        sources: [View; 3],
+        outputs: &mut Outputs,
+        lanes: usize,
+    ) {
+        each::<D>(function, sources, outputs, lanes);
+    }
+    let compute = Arc::new(move |sources: &[View; 3], outputs: &mut Outputs, lanes| {
+        cpu::either(
+            outputs,
+            #[inline(always)]
+            |outputs| {
+                each::<D>(
+                    #[inline(always)]
+                    |it, lane| function(it, lane),
+                    *sources,
+                    outputs,
+                    lanes,
+                )
+            },
+            |outputs| slowly::<D>(&function, *sources, outputs, lanes),
+        );
     });
-    Operation {
-        sources: sources.to_vec(),
-        result: D::KIND,
-        has_flag: D::HAS_FLAG,
-        obeys_mode: (sources.iter().chain(&D::KIND))
-            .any(|kind| matches!(kind, Kind::Float16 | Kind::Float32 | Kind::Float64)),
-        compute,
+    Operation::new(sources, D::KIND, D::HAS_FLAG, compute)
+}
+
+impl Operation {
+    #[inline(never)]
+    fn new(sources: &[Kind], result: Option<Kind>, has_flag: bool, compute: Compute) -> Self {
+        let is_float = |kind: &Kind| matches!(kind, Kind::Float16 | Kind::Float32 | Kind::Float64);
+        Self {
+            sources: sources.to_vec(),
+            result,
+            has_flag,
+            obeys_mode: sources.iter().chain(&result).any(is_float),
+            compute,
+        }
     }
 }
 
@@ -250,7 +328,7 @@ pub(super) fn lift<D: Output>(
 macro_rules! op {
     (|$($name:ident: $type:ty),*| -> $result:ty $body:block) => {{
         use $crate::instructions::vector::lane::{Input, lift};
-        lift::<$result>(&[$(<$type as Input>::KIND),*], move |sources, lane| {
+        lift::<$result>(&[$(<$type as Input>::KIND),*], #[inline(always)] move |sources, lane| {
             let [$($name,)* ..] = sources;
             $(let $name = <$type as Input>::get($name, lane);)*
             $body
@@ -262,6 +340,16 @@ pub(super) use op;
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn floats_round_to_the_nearest_half() {
+        for top in 0..1 << 20 {
+            for value in [0, 1, 0xfff].map(|low| f32::from_bits(top << 12 | low)) {
+                let expected = half::f16::from_f32_const(value).to_bits();
+                assert_eq!(super::to_half(value), expected.into(), "{value:e}");
+            }
+        }
+    }
+
     #[test]
     fn every_half_widens_exactly() {
         for bits in 0..=u16::MAX {

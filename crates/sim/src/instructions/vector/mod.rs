@@ -2,15 +2,18 @@
 
 mod compare;
 mod convert;
+mod dot;
 mod dpp;
 mod float;
+mod fp8;
 mod integer;
 mod lane;
 mod operand;
 mod packed;
 mod step;
 
-pub(crate) use lane::{Latches, from_half};
+pub(crate) use fp8::Fp8;
+pub(crate) use lane::{Latches, from_half, to_half};
 
 use self::dpp::Dpp;
 use self::lane::{Kind, Operation};
@@ -19,12 +22,15 @@ use self::step::Step;
 use super::Instruction;
 use crate::Class;
 use crate::instructions::Site;
+use crate::isa::Isa;
 use crate::syntax::{Operand, Place, Syntax};
 use crate::wave::{EXEC, VCC};
 
-fn lookup(name: &str, syntax: &Syntax) -> Option<Operation> {
+fn lookup(name: &str, syntax: &Syntax, isa: Isa) -> Option<Operation> {
     let mut operation = compare::operation(name)
-        .or_else(|| convert::operation(name))
+        .or_else(|| convert::operation(name, syntax))
+        .or_else(|| dot::operation(name, syntax))
+        .or_else(|| fp8::operation(name, syntax, isa))
         .or_else(|| float::operation(name))
         .or_else(|| integer::operation(name, syntax))?;
     operation.obeys_mode &= !name.contains("_class_");
@@ -34,21 +40,36 @@ fn lookup(name: &str, syntax: &Syntax) -> Option<Operation> {
 pub(super) fn decode(syntax: &Syntax, site: &Site) -> Option<Instruction> {
     let name = syntax.name.strip_prefix("v_")?;
     if let Some(name) = name.strip_prefix("pk_") {
-        return packed::decode(name, syntax);
+        return packed::decode(name, syntax, site.isa);
     }
     if let Some(name) = name.strip_prefix("s_") {
-        return on_scalars(name, syntax, Class::Valu);
+        return on_scalars(name, syntax, site, Class::Valu);
     }
     if let (Some(size), &[a, b]) = (name.strip_prefix("swap_"), &syntax.operands[..]) {
         let copy = |to, from| wire(&format!("mov_{size}"), &[to, from], syntax, site);
         return Some(copy(a, b)?.with(copy(b, a)?));
     }
-    let mut step = match name.strip_prefix("fma_mix") {
-        Some(form) => packed::decode_mixed(form, syntax),
+    let mut step = match name
+        .strip_prefix("fma_mix")
+        .or(name.strip_prefix("mad_mix"))
+    {
+        Some(form) => packed::decode_mixed(form, syntax, site.isa),
         None => wire(name, &syntax.operands, syntax, site),
     }?;
-    step.dpp = Dpp::parse(syntax);
+    step.dpp = Dpp::parse(syntax).map(Box::new);
     Some(step.alone())
+}
+
+/// Whether the result and the first source of an instruction such as `v_cvt_f32_f16` have 16 bits.
+pub(crate) fn narrow_operands(text: &str, isa: Isa) -> Option<(bool, bool)> {
+    let syntax = Syntax::parse(text);
+    let name = syntax.name.strip_prefix("v_")?.replace("swap_", "mov_");
+    let operation = lookup(&name, &syntax, isa)?;
+    let is_narrow = |kind: Option<&Kind>| kind.is_some_and(|kind| kind.bits() == 16);
+    Some((
+        is_narrow(operation.result.as_ref()),
+        is_narrow(operation.sources.first()),
+    ))
 }
 
 pub(super) fn decode_dual(first: &Syntax, second: &Syntax, site: &Site) -> Option<Instruction> {
@@ -57,29 +78,21 @@ pub(super) fn decode_dual(first: &Syntax, second: &Syntax, site: &Site) -> Optio
 }
 
 /// The scalar unit's float instructions, from gfx1150 on, which mirror the vector ones.
-pub(super) fn decode_scalar_float(syntax: &Syntax) -> Option<Instruction> {
+pub(super) fn decode_scalar_float(syntax: &Syntax, site: &Site) -> Option<Instruction> {
     let name = syntax.name.strip_prefix("s_")?;
     let is_float = name.contains("_f16") || name.contains("_f32");
-    on_scalars(name, syntax, Class::Salu).filter(|_| is_float)
+    on_scalars(name, syntax, site, Class::Salu).filter(|_| is_float)
 }
 
-fn on_scalars(name: &str, syntax: &Syntax, class: Class) -> Option<Instruction> {
-    let operation = lookup(name, syntax)?;
+fn on_scalars(name: &str, syntax: &Syntax, site: &Site, class: Class) -> Option<Instruction> {
+    let operation = lookup(name, syntax, site.isa)?;
     let (result, operands) = syntax
         .operands
         .split_at_checked(operation.result.iter().len())?;
     let result = result.first().copied();
     let sources = sources(&operation, operands, result)?;
     let step = Step::new(operation, sources, result.map(Destination::whole), syntax);
-    Some(Instruction::checked(class, move |wave, context| {
-        let [latches, _] = &mut context.latches;
-        step.compute(wave, latches, 1);
-        match result {
-            Some(_) => step.commit(wave, latches),
-            None => wave.set_scc(latches.flags[0] != 0),
-        }
-        Ok(())
-    }))
+    Some(step.on_scalars(class))
 }
 
 /// An operation's sources. The text leaves out the last if it is VCC, or the destination itself.
@@ -105,7 +118,7 @@ fn sources(
 
 /// Connects an operation to its operands: the result, then a lane mask, then the sources.
 fn wire(name: &str, mut operands: &[Operand], syntax: &Syntax, site: &Site) -> Option<Step> {
-    let operation = lookup(name, syntax)?;
+    let operation = lookup(name, syntax, site.isa)?;
     let mut result = match operation.result {
         Some(_) => Some(*operands.split_off_first()?),
         None => None,
@@ -117,7 +130,11 @@ fn wire(name: &str, mut operands: &[Operand], syntax: &Syntax, site: &Site) -> O
     }
 
     // `op_sel` has a bit for each source, and then one for the result.
-    let op_sel = syntax.bits("op_sel", false);
+    let op_sel = match name.starts_with("cvt_sr_") {
+        // It names a byte of the result, which the operation sees to.
+        true => [false; 4],
+        false => syntax.bits("op_sel", false),
+    };
     if let Some(result) = result.as_mut().filter(|_| op_sel[operation.sources.len()]) {
         result.high = Some(true);
     }
@@ -170,7 +187,11 @@ fn destination(
     // A 16-bit result leaves the other half alone, except that the instructions which gfx9
     // inherited from gfx8 clear it.
     let is_inherited = name.contains("legacy")
-        || operation.sources.len() < 3 && !matches!(name, "add_i16" | "sub_i16");
+        || operation.sources.len() < 3
+            && !matches!(
+                name,
+                "add_i16" | "sub_i16" | "cvt_pk_fp8_f32" | "cvt_pk_bf8_f32"
+            );
     let keeps_other_half = site.isa.is_rdna() || !is_inherited;
     match operation.result?.bits() {
         16 if keeps_other_half => Some(Destination::half(operand, operand.high == Some(true))),

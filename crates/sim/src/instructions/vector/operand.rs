@@ -2,9 +2,9 @@
 
 use half::bf16;
 
-use super::lane::{Kind, Wide, from_half, to_half};
+use super::lane::{Kind, View, Wide, from_half, to_half};
 use crate::syntax::{Operand, Place};
-use crate::wave::{Row, Wave, lanes_of};
+use crate::wave::{Wave, spread};
 
 /// Some bits of a register.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,6 +36,7 @@ impl Field {
         })
     }
 
+    #[inline(always)]
     fn get(self, register: u32, sign_extend: bool) -> u32 {
         let (top, spare) = (register << (32 - self.shift - self.bits), 32 - self.bits);
         if sign_extend {
@@ -120,31 +121,56 @@ impl Source {
         }
     }
 
-    #[inline]
-    pub(super) fn read(&self, wave: &Wave, into: &mut Wide) {
-        let (lanes, is_wide) = (wave.lanes.min(64), self.kind.bits() == 64);
-        let mut broadcast = |value: u64| {
-            if self.kind == Kind::Flag {
-                into.low = spread(value);
-            } else {
-                into.low.fill(value as u32);
+    /// The same source, so many vector registers further on.
+    pub(super) fn indexed(self, index: usize) -> Self {
+        match self.origin {
+            Origin::Vector(first) => Self {
+                origin: Origin::Vector(first + index),
+                ..self
+            },
+            _ => self,
+        }
+    }
+
+    /// Its registers, if their bits are its value.
+    #[inline(always)]
+    pub(super) fn in_place<'a>(&self, wave: &'a Wave) -> Option<View<'a>> {
+        match self.origin {
+            Origin::Vector(first) if self.field == Field::WHOLE && self.clear | self.flip == 0 => {
+                let last = first + usize::from(self.kind.bits() == 64);
+                Some(View {
+                    low: &wave.vectors[first],
+                    high: &wave.vectors[last],
+                })
+            }
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn read<const N: usize>(&self, wave: &Wave, into: &mut Wide) {
+        let is_wide = self.kind.bits() == 64;
+        if let Origin::Vector(first) = self.origin {
+            into.low[..N].copy_from_slice(&wave.vectors[first][..N]);
+            if is_wide {
+                into.high[..N].copy_from_slice(&wave.vectors[first + 1][..N]);
+            }
+        } else {
+            let value = match self.origin {
+                Origin::Scalar(first) => wave.pair(first),
+                Origin::Constant(value) => value,
+                Origin::Vector(_) => 0,
+            };
+            match self.kind {
+                Kind::Flag => spread::<N>(value, &mut into.low),
+                _ => into.low[..N].fill(value as u32),
             }
             if is_wide {
-                into.high.fill((value >> 32) as u32);
-            }
-        };
-        match self.origin {
-            Origin::Constant(value) => broadcast(value),
-            Origin::Scalar(first) => broadcast(wave.pair(first)),
-            Origin::Vector(first) => {
-                into.low = wave.vectors[first];
-                if is_wide {
-                    into.high = wave.vectors[first + 1];
-                }
+                into.high[..N].fill((value >> 32) as u32);
             }
         }
         if self.field != Field::WHOLE {
-            change(&mut into.low[..lanes], |bits| {
+            change(&mut into.low[..N], |bits| {
                 self.field.get(bits, self.sign_extend)
             });
         }
@@ -154,10 +180,10 @@ impl Source {
             } else {
                 &mut into.low
             };
-            change(&mut signs[..lanes], |bits| bits & !self.clear ^ self.flip);
+            change(&mut signs[..N], |bits| bits & !self.clear ^ self.flip);
         }
         if self.widen {
-            change(&mut into.low[..lanes], |bits| from_half(bits).to_bits());
+            change(&mut into.low[..N], |bits| from_half(bits).to_bits());
         }
     }
 }
@@ -167,28 +193,6 @@ pub(super) fn change(values: &mut [u32], function: impl Fn(u32) -> u32) {
     values
         .iter_mut()
         .for_each(|value| *value = function(*value));
-}
-
-/// For each lane, zero unless its bit of a mask is set.
-fn spread(mask: u64) -> Row {
-    const BITS: [u32; 32] = {
-        let (mut bits, mut lane) = ([0; 32], 0);
-        while lane < 32 {
-            bits[lane] = 1 << lane;
-            lane += 1;
-        }
-        bits
-    };
-    let mut row = [0; 64];
-    for (half, mask) in row
-        .chunks_exact_mut(32)
-        .zip([mask as u32, (mask >> 32) as u32])
-    {
-        half.iter_mut()
-            .zip(BITS)
-            .for_each(|(lane, bit)| *lane = mask & bit);
-    }
-    row
 }
 
 /// What becomes of the bits of a register around the field that is written.
@@ -223,8 +227,8 @@ impl Destination {
         }
     }
 
-    #[inline]
-    pub(super) fn write(&self, wave: &mut Wave, result: &mut Wide, enabled: u64) {
+    #[inline(always)]
+    pub(super) fn write<const N: usize>(&self, wave: &mut Wave, result: &mut Wide, enabled: u64) {
         let Place::Vector(first) = self.operand.place else {
             return wave.set(&self.operand, result.low[0].into());
         };
@@ -235,17 +239,24 @@ impl Destination {
             } else {
                 0
             };
-            for (new, old) in result.low.iter_mut().zip(&wave.vectors[first]) {
+            for (new, old) in result.low[..N].iter_mut().zip(&wave.vectors[first]) {
                 let value = Field { shift: 0, bits }.get(*new, self.rest == Rest::Sign);
                 *new = value << shift | old & kept;
             }
         }
-        let is_full = enabled == wave.all_lanes();
-        let rows = &mut wave.vectors[first..first + self.operand.count];
-        for (row, values) in rows.iter_mut().zip([&result.low, &result.high]) {
-            match is_full {
-                true => *row = *values,
-                false => lanes_of(enabled).for_each(|lane| row[lane] = values[lane]),
+        let rows = wave.vectors[first..first + self.operand.count].iter_mut();
+        let rows = rows.zip([&result.low, &result.high]);
+        if enabled == u64::MAX >> (64 - N) {
+            for (row, values) in rows {
+                row[..N].copy_from_slice(&values[..N]);
+            }
+        } else {
+            let mut masks = [0; 64];
+            spread::<N>(enabled, &mut masks);
+            for (row, values) in rows {
+                for lane in 0..N {
+                    row[lane] = values[lane] & masks[lane] | row[lane] & !masks[lane];
+                }
             }
         }
     }

@@ -4,10 +4,11 @@ use super::lane::{F16, Kind, op};
 use super::operand::{Destination, Field, Source};
 use super::step::Step;
 use super::{Instruction, lookup};
+use crate::isa::Isa;
 use crate::syntax::{Operand, Place, Syntax};
 
 /// `v_pk_*`, where `name` is the operation on each half.
-pub(super) fn decode(name: &str, syntax: &Syntax) -> Option<Instruction> {
+pub(super) fn decode(name: &str, syntax: &Syntax, isa: Isa) -> Option<Instruction> {
     let (&result, operands) = syntax.operands.split_first()?;
     let mut operands = operands.to_vec();
     if name == "fmac_f16" {
@@ -16,7 +17,7 @@ pub(super) fn decode(name: &str, syntax: &Syntax) -> Option<Instruction> {
     let selects = [syntax.bits("op_sel", false), syntax.bits("op_sel_hi", true)];
     let negates = [syntax.bits("neg_lo", false), syntax.bits("neg_hi", false)];
     let step = |half: usize| {
-        let operation = lookup(name, syntax)?;
+        let operation = lookup(name, syntax, isa)?;
         let is_narrow = operation.result?.bits() == 16;
         let source = |index: usize, high: bool, kind: Kind| {
             let operand = Operand {
@@ -59,7 +60,7 @@ fn register(pair: Operand, high: bool) -> Operand {
 }
 
 /// `v_fma_mix*`: each source is an `f32`, or where `op_sel_hi` says so, the half in `op_sel`.
-pub(super) fn decode_mixed(form: &str, syntax: &Syntax) -> Option<Step> {
+pub(super) fn decode_mixed(form: &str, syntax: &Syntax, isa: Isa) -> Option<Step> {
     let (&result, operands) = syntax.operands.split_first()?;
     let (high, is_half) = (
         syntax.bits("op_sel", false),
@@ -75,7 +76,7 @@ pub(super) fn decode_mixed(form: &str, syntax: &Syntax) -> Option<Step> {
             false => Source::new(operand, Kind::Float32),
         });
     let (operation, destination) = match form {
-        "_f32" => (lookup("fma_f32", syntax)?, Destination::whole(result)),
+        "_f32" => (lookup("fma_f32", syntax, isa)?, Destination::whole(result)),
         "lo_f16" | "hi_f16" => (
             op!(|a: f32, b: f32, c: f32| -> F16 { a.mul_add(b, c) }),
             Destination::half(result, form == "hi_f16"),

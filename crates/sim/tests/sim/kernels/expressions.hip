@@ -51,6 +51,15 @@ DEVICE inline u32 through_memory(u32 seed, u32 index) {
     return pick(table, index);
 }
 
+// An array in registers, under a run-time index.
+DEVICE inline u32 through_registers(u32 seed, u32 index) {
+    Vector<u32, 32> table;
+    for (u32 place = 0; place < 32; ++place)
+        table[place] = seed = seed * 5 + 1;
+    table[index / 32 % 32] = 7;
+    return table[index % 32];
+}
+
 #define E(name) __builtin_elementwise_##name
 #define BITS (8 * sizeof a)
 
@@ -95,7 +104,8 @@ DEVICE inline u32 through_memory(u32 seed, u32 index) {
   X(f32, __builtin_ldexpf(a, i8(to_bits(b)))) X(f64, __builtin_ldexp(a, i16(to_bits(b)) / 16))     \
   X(u8x4, u8x4{a.z, b.x, a.w, b.y}) X(u8x4, a + b) X(u8x4, f32(a.y) + f32(b.w))                    \
   X(u32, u64(a) * b + c) X(i32, i64(a) * b + c) X(u32, (a & 0xffffff) * (b >> 8) + c)              \
-  X(i32, i64(a >> 8) * (b >> 9)) X(u32, __builtin_bswap32(a)) X(u32, through_memory(a, b))
+  X(i32, i64(a >> 8) * (b >> 9)) X(u32, __builtin_bswap32(a)) X(u32, through_memory(a, b)) \
+  X(u32, through_registers(a, b)) X(f64, __builtin_ldexp(a, -i32(to_bits(b) % 64)))
 // clang-format on
 
 #define EVALUATE(T, ...)                                                                           \

@@ -161,7 +161,7 @@ FAULT(unknown_instruction) {
 FAULT(unknown_modifier) {
     u32 value = item();
     if (planted)
-        asm volatile("v_mad_u32_u24 %0, %0, %0, %0 clamp" : "+v"(value));
+        asm volatile("v_sad_u32 %0, %0, %0, %0 clamp" : "+v"(value));
     out[item()] = value;
 }
 

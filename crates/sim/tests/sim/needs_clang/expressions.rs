@@ -3,6 +3,8 @@
 use std::fs::{self, File};
 use std::process::Command;
 
+use rocmkit_sim::{Launch, Rig};
+
 use crate::support::{Bench, TARGETS, clang, source, stdout};
 
 const CASES: u32 = 512;
@@ -117,6 +119,24 @@ fn every_expression_has_the_value_that_the_cpu_gives_it() {
                 continue;
             }
             let found = numbers(&bench.device.read(out, 8 * expected.len()).unwrap());
+
+            // The other way in has the same instructions, but its own paths to memory.
+            let mut rig = Rig::new(&bench.module, 2).unwrap();
+            let args = [
+                rig.upload(&inputs),
+                rig.upload(&vec![0; 8 * expected.len()]),
+            ];
+            let launch = Launch::new([geometry[0], 1, 1], [geometry[1], 1, 1]);
+            let packet = rig.packet(
+                &bench.module.kernel(kernel).unwrap(),
+                &launch,
+                &args.map(Into::into),
+            );
+            rig.dispatch(packet.unwrap()).unwrap();
+            if numbers(&rig.read(args[1])) != found {
+                wrong.push(format!("{target:?} {kernel} differs in a process"));
+            }
+
             for (column, text) in texts.iter().enumerate() {
                 let mut places = (column..found.len()).step_by(texts.len());
                 if let Some(at) = places.find(|&at| found[at] != expected[at]) {

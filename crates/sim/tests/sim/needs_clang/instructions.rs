@@ -101,6 +101,23 @@ fn single_instructions_give_the_manuals_values() {
         // A 16-bit result clears the high half on gfx9, and keeps it later.
         ("gfx942", "v_add_f16 %0, %1, %2", first, second, 0x0000_4400),
         ("gfx1030", "v_add_f16 %0, %1, %2", first, second, 0x4120_4400),
+        ("gfx942", "v_dot4_i32_i8 %0, %1, %2, 1", 0x0102_03ff, 0x0101_0102, 5),
+        ("gfx942", "v_dot4_u32_u8 %0, %1, %2, -1 clamp", 0xff, 2, u32::MAX),
+        ("gfx1100", "v_dot4_i32_iu8 %0, %1, %2, 0 neg_lo:[1,0,0]", 0xff, 0xff, -255i32 as u32),
+        ("gfx1030", "v_dot8_i32_i4 %0, %1, %2, 0", 0xf000_0007, 0x2000_0003, 19),
+        ("gfx942", "v_sad_u8 %0, %1, %2, 1", 0x0a00_00ff, 0x0003_0001, 268),
+        ("gfx942", "v_lerp_u8 %0, %1, %2, 1", 0x0101, 0xfe02, 0x7f02),
+        ("gfx942", "v_mad_u32_u24 %0, %1, %2, 1 clamp", 1 << 20, 1 << 20, u32::MAX),
+        ("gfx942", "v_cvt_pknorm_i16_f32 %0, %1, %2", float(-2.0), float(0.25), 0x2000_8001),
+        // The largest numbers, the smallest, and ties, of gfx942's 8-bit floats and of the OCP's.
+        ("gfx942", "v_cvt_f32_fp8 %0, %1 src0_sel:BYTE_1", 0x7f00, 0, float(240.0)),
+        ("gfx942", "v_cvt_f32_bf8 %0, %1", 0x81, 0, float(-1.0 / 131072.0)),
+        ("gfx1201", "v_cvt_f32_fp8_e64 %0, %1 byte_sel:2", 0x7e_0000, 0, float(448.0)),
+        ("gfx1201", "v_cvt_f32_bf8 %0, %1", 0xfc, 0, float(f32::NEG_INFINITY)),
+        ("gfx942", "v_cvt_pk_fp8_f32 %0, %1, %2", float(-0.0), float(1e9), 0x4120_8000),
+        ("gfx950", "v_cvt_pk_fp8_f32 %0, %1, %2 op_sel:[0,0,1]", float(17.0), float(-0.003), 0x8258_0000),
+        ("gfx1201", "v_cvt_pk_bf8_f32 %0, %1, %2", float(57344.0), float(1e9), 0x4120_7c7b),
+        ("gfx942", "v_cvt_sr_fp8_f32 %0, %1, %2 op_sel:[0,0,1,0]", float(16.5), 0xc000_0000, 0x4120_6100),
         ("gfx942", "v_perm_b32 %0, %1, 1, %2", 0x80aa_bbcc, 0x0d0c_0b05, 0xff00_ffbb),
     ];
     for (target, text, a, b, expected) in cases {
