@@ -28,7 +28,7 @@ struct Dependency {
 
 #[derive(Deserialize)]
 struct Target {
-    kind: [String; 1],
+    kind: Vec<String>,
 }
 
 impl Package {
@@ -37,7 +37,18 @@ impl Package {
     }
 
     pub(crate) fn is_library(&self) -> bool {
-        self.targets.iter().any(|target| target.kind == ["lib"])
+        !self.targets.iter().any(|target| target.kind == ["bin"])
+    }
+
+    /// Whether it is a library for others to use. The rest are published only because the CLI needs them.
+    pub(crate) fn has_api(&self) -> bool {
+        const PARTS_OF_RUN: [&str; 4] = [
+            "rocmkit-sim",
+            "rocmkit-vgpu",
+            "rocmkit-preload",
+            "rocmkit-embed",
+        ];
+        self.is_library() && !PARTS_OF_RUN.contains(&&*self.name)
     }
 
     /// Its name in Rust paths.

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use testkit::runtimes::{self, HIP_7_2, Origin, Runtime};
 use xshell::{Shell, cmd};
 
-use crate::{install, timed};
+use crate::{install, needs, timed};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -16,6 +16,10 @@ pub(crate) struct Args {
 pub(crate) fn run(sh: &Shell, args: &Args) -> Result<()> {
     unpack_all(sh)?;
     if !args.no_test {
+        for need in ["clang", "clang_format", "hip_tools"] {
+            needs::ensure(sh, need)?;
+        }
+        install::venv(sh, "cupy", &["cupy-rocm-7-0==14.2.0", "numpy"])?;
         cmd!(
             sh,
             "cargo test --package rocmkit --test cli run:: -- --include-ignored"

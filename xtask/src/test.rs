@@ -23,6 +23,7 @@ pub(crate) struct Args {
 /// Needs that `--setup` does not provide, and how their tests are run.
 const ON_REQUEST: &[(&str, &str)] = &[
     ("gpu", "cargo xtask test --gpu"),
+    ("runtimes", "cargo xtask runtimes"),
     ("large_corpus", "cargo xtask corpus"),
     (
         "release_tools",

@@ -96,6 +96,10 @@ macro_rules! map {
 
 map!(mmap mmap64);
 
+/// By this name `rocmkit-kernels` knows that its GPUs are not hardware.
+#[unsafe(no_mangle)]
+extern "C" fn rocmkit_virtual_gpu() {}
+
 /// libdrm tells GPUs apart by this name, which it has only for a character device.
 #[unsafe(export_name = "drmGetPrimaryDeviceNameFromFd")]
 extern "C" fn primary_device_name(file: c_int) -> *mut c_char {

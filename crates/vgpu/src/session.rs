@@ -5,6 +5,7 @@ use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use tempfile::TempDir;
@@ -67,12 +68,25 @@ impl Session {
             path.extend([":".as_ref(), self.folder.path().join("bin").as_os_str()]);
             command.env("PATH", path);
         }
+        end_with_parent(&mut command);
         command
     }
 
     /// What has happened so far.
     pub fn report(&self) -> io::Result<Report> {
         Report::read(self.folder.path())
+    }
+}
+
+/// A kill of this process cannot be passed on, and would leave the program running.
+#[allow(unsafe_code)]
+fn end_with_parent(command: &mut Command) {
+    // SAFETY: `prctl` may be called between fork and exec.
+    unsafe {
+        command.pre_exec(|| {
+            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
+            Ok(())
+        });
     }
 }
 

@@ -56,7 +56,7 @@ pub(crate) fn saved(sh: &Shell) -> Result<List> {
 /// The API of the workspace in the shell's folder. Its types go by their names in `saved`.
 pub(crate) fn present(sh: &Shell, saved: &List) -> Result<List> {
     let mut libraries = packages::published(sh)?;
-    libraries.retain(|it| it.is_library());
+    libraries.retain(|it| it.has_api());
     let after_writing = |these: &[Package], with_features| {
         docs::write(sh, these, with_features)?;
         anyhow::Ok(facts::of(&Docs::read(sh, &libraries)?, saved))

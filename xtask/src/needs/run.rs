@@ -1,6 +1,6 @@
 //! What the tests of `rocmkit run` need.
 
-use testkit::runtimes::{ALL, Origin, Runtime};
+use testkit::runtimes::{ALL, HIP_5_2, HIP_6_3, Origin, Runtime};
 
 use super::{Need, cached, on_path};
 use crate::{install, runtimes};
@@ -20,8 +20,15 @@ pub(super) const NEEDS: &[Need] = &[
     },
     Need {
         name: "hip_tools",
-        probe: |_| on_path(&["g++"]) && cached(&["device-libs", "rocminfo/usr/bin/rocminfo"]),
+        probe: |_| {
+            on_path(&["g++", "clang++-22"])
+                && cached(&["device-libs", "rocminfo/usr/bin/rocminfo"])
+                && [HIP_5_2, HIP_6_3].iter().all(Runtime::is_there)
+        },
         install: |sh| {
+            for need in ["clang", "hip_5", "hip_6"] {
+                super::ensure(sh, need)?;
+            }
             install::apt(sh, &["g++"])?;
             install::conda(sh, "device-libs", &["--no-deps", "rocm-device-libs=6.4.3"])?;
             install::apt_unpack(sh, &testkit::cache().join("rocminfo"), &["rocminfo"])

@@ -20,7 +20,10 @@ pub(crate) fn run(sh: &Shell) -> Result<()> {
     let outside = sh.create_temp_dir()?;
     timed("package", || unpack(sh, &packages, outside.path()))?;
     timed("use with the oldest Rust", || {
-        packages.iter().try_for_each(|package| {
+        let mut usable = packages
+            .iter()
+            .filter(|it| it.has_api() || !it.is_library());
+        usable.try_for_each(|package| {
             use_alone(sh, package, &packages, outside.path())
                 .with_context(|| format!("{} does not work alone", package.name))
         })
@@ -38,7 +41,7 @@ fn deny(sh: &Shell) -> Result<()> {
 
 fn docs(sh: &Shell, packages: &[Package]) -> Result<()> {
     let mut doc = cmd!(sh, "cargo doc --quiet --no-deps").env("RUSTDOCFLAGS", "-D warnings");
-    for package in packages.iter().filter(|it| it.is_library()) {
+    for package in packages.iter().filter(|it| it.has_api()) {
         doc = doc.args(["--package", &package.name]);
         doc = doc.args(package.api_features());
     }
@@ -107,7 +110,7 @@ fn use_alone(sh: &Shell, package: &Package, all: &[Package], outside: &Path) -> 
         let _cwd = sh.push_dir(outside.join(name));
         cargo("build").run()?;
         println!("{name}: built with Rust {rust}");
-        return trial::checks_a_wheel(sh, &[target.join("debug").join(name)]);
+        return trial::works(sh, &target.join("debug").join(name));
     }
 
     let project = outside.join(format!("user-of-{name}"));
@@ -199,5 +202,5 @@ fn install_from_git(sh: &Shell) -> Result<()> {
         cmd!(sh, "git -c user.name=xtask -c user.email= -c commit.gpgsign=false --git-dir rocmkit.git --work-tree {tree} {args...}").quiet().run()?;
     }
     cmd!(sh, "cargo install --quiet --locked --debug --git file://{root}/rocmkit.git --root {root} --target-dir {target} rocmkit").run()?;
-    trial::checks_a_wheel(sh, &[root.join("bin/rocmkit")])
+    trial::works(sh, &root.join("bin/rocmkit"))
 }

@@ -74,7 +74,7 @@ fn install(sh: &Shell, out: &Path, binary: &Path) -> Result<()> {
     let installed = scratch.path().join("bin/rocmkit");
     install(out, &scratch.path().join("bin")).run()?;
     trial::is_the_same(sh, &installed, binary)?;
-    trial::checks_a_wheel(sh, &[installed])?;
+    trial::works(sh, &installed)?;
 
     let (archive, altered) = (
         format!("rocmkit-{TARGET}.tar.xz"),

@@ -6,8 +6,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
+use testkit::runtimes::HIP_6_3;
 use testkit::sysfs;
-use xshell::Shell;
+use xshell::{Shell, cmd};
 
 use super::prebuilt::GLIBC;
 use crate::{corpus, install, needs};
@@ -19,8 +20,21 @@ pub(super) fn real_wheel(sh: &Shell) -> Result<std::path::PathBuf> {
     Ok(wheel.path())
 }
 
+/// Has it check a wheel, and run the real rocminfo on a virtual GPU.
+pub(super) fn works(sh: &Shell, binary: &Path) -> Result<()> {
+    checks_a_wheel(sh, &[binary])?;
+    needs::ensure(sh, "hip_tools")?;
+    let rocminfo = HIP_6_3.command(testkit::cache().join("rocminfo/usr/bin/rocminfo"));
+    let printed = cmd!(sh, "{binary} run --gpu gfx1201 -- {rocminfo...}").read()?;
+    ensure!(
+        printed.contains("amdhsa--gfx1201"),
+        "rocminfo prints {printed}"
+    );
+    Ok(())
+}
+
 /// Runs `check` on a real wheel, from an empty folder and with no variable set.
-pub(super) fn checks_a_wheel(sh: &Shell, program: &[impl AsRef<OsStr>]) -> Result<()> {
+fn checks_a_wheel(sh: &Shell, program: &[impl AsRef<OsStr>]) -> Result<()> {
     let (wheel, elsewhere) = (real_wheel(sh)?, sh.create_temp_dir()?);
     for (gpu, expected) in [("gfx942", "yes"), ("gfx1103", "no")] {
         let mut command = Command::new(&program[0]);
@@ -55,7 +69,16 @@ pub(super) fn runs_on_the_oldest_glibc(sh: &Shell, binary: &Path) -> Result<()> 
         )?;
     }
     let path = Path::new("--library-path");
-    checks_a_wheel(sh, &[&loader, path, &libraries, binary])
+    let program = [&*loader, path, &libraries, binary];
+    checks_a_wheel(sh, &program)?;
+    let mut command = Command::new(binary);
+    command.args(["run", "--gpu", "gfx942", "--"]).args(program);
+    let listing = json(command.args(["devices", "--json"]))?;
+    ensure!(
+        listing["devices"][0]["target"] == "gfx942",
+        "{command:?} lists {listing}"
+    );
+    Ok(())
 }
 
 /// Lists a machine's GPUs through AMD's real rocm_smi, which a static binary could not load.

@@ -56,5 +56,5 @@ fn install(sh: &Shell, wheel: &Path, binary: &Path) -> Result<()> {
     cmd!(sh, "{venv}/bin/pip install --quiet --no-index {wheel}").run()?;
     let installed = venv.join("bin/rocmkit");
     trial::is_the_same(sh, &installed, binary)?;
-    trial::checks_a_wheel(sh, &[installed])
+    trial::works(sh, &installed)
 }

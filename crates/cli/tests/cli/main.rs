@@ -18,6 +18,7 @@ mod matrix;
 mod needs_pip;
 mod released;
 mod rocm;
+mod run;
 mod runtime;
 mod support;
 mod targets;

@@ -9,6 +9,16 @@ use super::library::{Wanted, file_of};
 use super::sys::{hip, hip6};
 use crate::{Error, Result};
 
+/// Whether this process runs under `rocmkit run`.
+fn has_virtual_gpu() -> bool {
+    // SAFETY: the symbol is only looked up.
+    #[cfg(unix)]
+    return unsafe { libloading::os::unix::Library::this().get::<fn()>(c"rocmkit_virtual_gpu") }
+        .is_ok();
+    #[cfg(not(unix))]
+    false
+}
+
 pub(super) const AMDHIP64: Wanted = Wanted {
     name: "libamdhip64",
     versions: &[7, 6, 5],
@@ -98,7 +108,7 @@ impl Api {
         Ok(Self {
             hip,
             path,
-            simulated: marker.is_some(),
+            simulated: marker.is_some() || has_virtual_gpu(),
             properties6,
             last_fault,
         })

@@ -36,7 +36,8 @@ pub(super) struct FileId(u64, u64);
 
 impl FileId {
     pub(super) fn at(path: &Path) -> Option<Self> {
-        let status = path.metadata().ok()?;
+        // An old C library has no `stat` for our hook to pass the call on to.
+        let status = std::fs::File::open(path).ok()?.metadata().ok()?;
         Some(Self(status.dev(), status.ino()))
     }
 }

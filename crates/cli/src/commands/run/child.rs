@@ -9,9 +9,12 @@ use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
 pub(super) fn run(command: &mut Command) -> io::Result<ExitStatus> {
-    let watched = [SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2];
-    let mut signals = SignalsInfo::<WithRawSiginfo>::new(watched)?;
+    let mut signals = SignalsInfo::<WithRawSiginfo>::new([SIGCHLD, SIGTERM, SIGUSR1, SIGUSR2])?;
     let mut child = command.spawn()?;
+    // `nohup` and a shell's `&` have these ignored, and the child must inherit that.
+    for signal in [SIGHUP, SIGINT, SIGQUIT] {
+        signals.add_signal(signal)?;
+    }
     loop {
         if let Some(status) = child.try_wait()? {
             return Ok(status);
