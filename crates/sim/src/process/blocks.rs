@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::true16::{self, Text};
+use super::text::{self, Text};
 use crate::Fault;
 use crate::host::Allocations;
 use crate::instructions::{self, Instruction, Run, Site};
@@ -63,7 +63,7 @@ fn fetch(
         text,
         size: size @ 1..,
         high_halves,
-    }) = true16::disassemble(memory.host(), isa, address, &bytes)
+    }) = text::disassemble(memory.host(), isa, address, &bytes)
     else {
         let word = memory.load(address, 4).unwrap_or_default();
         let what = format!("unknown instruction: the runtime's LLVM cannot decode {word:#010x}");

@@ -9,7 +9,7 @@
 mod blocks;
 mod grid;
 mod schedule;
-mod true16;
+mod text;
 
 use std::num::NonZero;
 use std::thread;

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use super::blocks::{Decoded, Recent};
 use super::grid::Grid;
-use super::true16;
+use super::text;
 use crate::error::Violation;
 use crate::host::Allocations;
 use crate::instructions::{Context, Flow};
@@ -237,7 +237,7 @@ impl<'a> Worker<'a> {
         let isa = self.dispatch.start.isa;
         let memory = &mut self.live().memory;
         let bytes = Some(memory.code(pc)).filter(|bytes| !bytes.is_empty());
-        let text = bytes.and_then(|bytes| true16::disassemble(memory.host(), isa, pc, &bytes));
+        let text = bytes.and_then(|bytes| text::disassemble(memory.host(), isa, pc, &bytes));
         let text = text.map_or_else(String::new, |it| format!("`{}` ", it.text));
         let Dispatch { target, start, .. } = self.dispatch;
         let offset = match pc.wrapping_sub(start.descriptor.entry) as i64 {

@@ -1,12 +1,17 @@
-//! Reads the 16-bit operands of gfx11 and later, whichever LLVM the runtime has.
+//! Gets an instruction's text from whichever LLVM the runtime has, which may be older or newer
+//! than the compiler's.
 //!
-//! An operand may be the high half of a register. Unless LLVM was asked for its `real-true16`
-//! feature, it refuses such an instruction in a short encoding, and in VOP3 prints it as if it used
-//! the low half. So the bits that pick a half are read here, and LLVM is shown the rest.
+//! From gfx11 on, a 16-bit operand may be the high half of a register. Unless LLVM was asked for its
+//! `real-true16` feature, it refuses such an instruction in a short encoding, and in VOP3 prints it
+//! as if it used the low half. So the bits that pick a half are read here.
+//!
+//! Releases also differ in what they put in the fields that an instruction does not use, and refuse
+//! each other's choice.
 
 use crate::host::Host;
 use crate::instructions::narrow_operands;
 use crate::isa::Isa;
+use crate::wave::EXEC;
 
 pub(super) struct Text {
     pub(super) text: String,
@@ -20,6 +25,30 @@ const LACKED: [(u64, &str); 2] = [(0x1c, "v_mov_b16"), (0x66, "v_swap_b16")];
 const NOT_B16: u64 = 0x69;
 /// In VOP3, the opcodes of VOP1 start here.
 const VOP1_IN_VOP3: u64 = 0x180;
+
+/// The same VOP3 or VOP3P instruction with other values in fields that it may not use.
+///
+/// They are tried in order, so a field that is in use is not reached.
+fn respellings(isa: Isa, bits: u64) -> Vec<u64> {
+    const INLINE_ZERO: u64 = 0x80;
+    let is_vop3 = bits >> 26 & 0x3f == if isa.is_rdna() { 0x35 } else { 0x34 };
+    let mut all = vec![bits];
+    if is_vop3 || isa.is_rdna() && bits >> 24 & 0xff == 0xcc {
+        // LLVM 22 gives a missing source the constant zero, where others want no bits set.
+        let unused = [50, 41]
+            .into_iter()
+            .take_while(|shift| bits >> shift & 0x1ff == INLINE_ZERO);
+        all.extend(unused.scan(bits, |bits, shift| {
+            *bits &= !(INLINE_ZERO << shift);
+            Some(*bits)
+        }));
+    }
+    // `v_cmpx` writes EXEC, which only later releases name in the result's field.
+    if is_vop3 && isa.is_rdna() && bits >> 16 & 0x3ff < 0x100 && bits & 0xff == 0 {
+        all.push(bits | EXEC as u64);
+    }
+    all
+}
 
 pub(super) fn disassemble(host: &dyn Host, isa: Isa, address: u64, bytes: &[u8]) -> Option<Text> {
     let known = bytes.len().min(8);
@@ -39,8 +68,14 @@ pub(super) fn disassemble(host: &dyn Host, isa: Isa, address: u64, bytes: &[u8])
         .find(|it| it.0 == opcode && (is_vop3 || is_short && is_vop1));
     let bits = lacked.map_or(bits, |_| bits + ((NOT_B16 - opcode) << shift));
     let without = |cleared: u64| {
-        let bytes = [&(bits & !cleared).to_le_bytes()[..known], &bytes[known..]].concat();
-        let (text, size) = host.disassemble(address, &bytes)?;
+        let (text, size) = respellings(isa, bits & !cleared)
+            .into_iter()
+            .find_map(|bits| {
+                host.disassemble(
+                    address,
+                    &[&bits.to_le_bytes()[..known], &bytes[known..]].concat(),
+                )
+            })?;
         let name = lacked.map_or("v_not_b16", |it| it.1);
         Some((text.trim().replace("v_not_b16", name), size))
     };
