@@ -15,6 +15,7 @@ mod kernels;
 #[cfg(test)]
 mod manual;
 mod needs;
+mod oracle;
 mod packages;
 mod release;
 mod runtimes;
@@ -34,6 +35,8 @@ enum Task {
     Corpus(corpus::Args),
     /// Unpack seven real HIP runtimes, and run programs on each with the virtual GPU
     Runtimes(runtimes::Args),
+    /// Hold `check` to the real HIP runtimes, on generated cases
+    Oracle(oracle::Args),
     /// Rebuild the binary fixtures with clang
     Fixtures(fixtures::Args),
     /// Fuzz the parsers
@@ -81,6 +84,7 @@ fn main() -> anyhow::Result<()> {
         Task::Test(args) => test::run(&sh, &args),
         Task::Corpus(args) => corpus::run(&sh, &args),
         Task::Runtimes(args) => runtimes::run(&sh, &args),
+        Task::Oracle(args) => oracle::run(&sh, &args),
         Task::Fixtures(args) => fixtures::run(&sh, &args),
         Task::Fuzz(args) => fuzz::run(&sh, &args),
         Task::Bench(args) => bench::run(&sh, &args),

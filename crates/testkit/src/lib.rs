@@ -9,6 +9,7 @@
 
 pub mod corpus;
 pub mod elf;
+pub mod oracle;
 pub mod released;
 pub mod runtimes;
 pub mod sysfs;
