@@ -21,6 +21,11 @@ pub(crate) fn run(sh: &Shell, args: &Args) -> Result<()> {
             "cargo test --package rocmkit --test cli corpus:: -- --include-ignored"
         )
         .run()?;
+        cmd!(
+            sh,
+            "cargo test --package rocmkit-scan --test runtime_verdicts -- --ignored"
+        )
+        .run()?;
     }
     Ok(())
 }

@@ -118,6 +118,15 @@ impl Smi {
         &self.order.selections
     }
 
+    /// The XNACK mode that `HSA_XNACK` gets. Linux's `kfd_process_xnack_mode` keeps it off for a
+    /// process that can open an RDNA GPU, visible or not.
+    pub(crate) fn xnack(&self) -> Option<bool> {
+        let opened = self.all_devices().filter(|it| it.runtime_node().is_some());
+        let mut versions = opened.filter_map(|it| it.target()?.version());
+        let has_rdna = versions.any(|it| ((10, 0)..(12, 5)).contains(&(it.major(), it.minor())));
+        self.variables.xnack().map(|is_on| is_on && !has_rdna)
+    }
+
     /// The same machine for a runtime that does not read `HSA_OVERRIDE_GFX_VERSION_<n>`; `None` if none is set.
     #[doc(hidden)]
     pub fn without_node_overrides(&self) -> Option<Self> {

@@ -194,3 +194,35 @@ fn generic_code_needs_a_generic_version() {
     let verdict = scratch.verdict("lib.so --gpu gfx1100 --rocm 7.2");
     assert_eq!(verdict, "no unsupported-format");
 }
+
+/// Linux's `kfd_process_xnack_mode`: one RDNA GPU in the machine keeps XNACK off for all.
+#[test]
+fn xnack_stays_off_beside_an_rdna_gpu() {
+    let mut host = Host::with(&[MI210, RX_7900_XTX]);
+    host.set(&["HSA_XNACK=1", "HIP_VISIBLE_DEVICES=0"]);
+    assert_eq!(check_on(&host, "plain.so", "7.2").verdict(), "yes");
+    host.remove("dev/dri/renderD129");
+    let verdict = check_on(&host, "plain.so", "7.2").verdict();
+    assert_eq!(verdict, "no no-code-for-target");
+}
+
+mod needs_clang {
+    mod needs_conda_runtimes {
+        use testkit::oracle::{self, Oracle};
+        use testkit::runtimes::{ALL, Origin};
+
+        #[test]
+        #[ignore = "needs clang and conda-forge's runtimes"]
+        fn check_agrees_with_the_real_runtimes_on_a_sample() {
+            let runtimes = Vec::from_iter(ALL.into_iter().filter(|it| it.origin == Origin::Conda));
+            let scratch = tempfile::tempdir().unwrap();
+            let oracle = Oracle::new(env!("CARGO_BIN_EXE_rocmkit").as_ref(), scratch.path());
+            let (score, cases) = oracle.score(&oracle::cases(1, 96, &runtimes)).unwrap();
+            assert!(score.is_good(), "{score}");
+            for verdict in ["yes", "no"] {
+                let count = cases.iter().filter(|it| it.verdict == verdict).count();
+                assert!(count >= 20, "only {count} cases are a {verdict}");
+            }
+        }
+    }
+}

@@ -127,11 +127,7 @@ impl<'a> Device<'a> {
             .and_then(|node| node.sram_ecc);
         let features = [
             (Feature::Sramecc, Capability::Sramecc, sram_ecc),
-            (
-                Feature::Xnack,
-                Capability::Xnack,
-                self.smi.variables.xnack(),
-            ),
+            (Feature::Xnack, Capability::Xnack, self.smi.xnack()),
         ];
         features.into_iter().fold(
             processor.into(),

@@ -232,8 +232,11 @@ fn features_come_from_the_device_and_the_process() {
     );
     assert_eq!(
         ids(&[("HSA_XNACK", "1")]),
-        ["gfx90a:sramecc-:xnack+", "gfx1100"]
+        ["gfx90a:sramecc-:xnack-", "gfx1100"]
     );
+    // Linux allows XNACK only to a process that can open no RDNA GPU.
+    std::fs::remove_file(root.path().join("dev/dri/renderD129")).unwrap();
+    assert_eq!(ids(&[("HSA_XNACK", "1")]), ["gfx90a:sramecc-:xnack+"]);
 }
 
 #[test]
