@@ -116,8 +116,15 @@ pub fn inspect(query: &InspectQuery, progress: &dyn Progress) -> Answer<Inspecti
     };
     let folders = inventories.iter().flat_map(Inventory::kernel_folders);
     let input = |it: &Inventory| (it.path().to_owned(), it.description().map(str::to_owned));
+    let mut totals = Totals::of(&all().map(|(_, file)| file.binary()).collect::<Vec<_>>());
+    let software = all().filter(|(_, file)| !is_runtime(file));
+    let objects = software.flat_map(|(_, file)| file.binary().code_objects());
+    let targets: BTreeSet<_> = objects.map(CodeObject::target).collect();
+    if !targets.is_empty() {
+        totals.targets = texts(targets);
+    }
     let body = Inspection {
-        totals: Totals::of(&all().map(|(_, file)| file.binary()).collect::<Vec<_>>()),
+        totals,
         files: files.filter(matters).collect(),
         kernel_folders: folders
             .map(|it| KernelFolder {
@@ -130,6 +137,18 @@ pub fn inspect(query: &InspectQuery, progress: &dyn Progress) -> Answer<Inspecti
         inputs: inventories.iter().map(input).collect(),
     };
     Answer::new(Outcome::BadInput.when(!body.unreadable.is_empty()), body)
+}
+
+/// HIP and ROCr hold their own copy kernels, for every GPU that they know.
+fn is_runtime(file: &File) -> bool {
+    let names = file
+        .binary()
+        .linkage()
+        .soname()
+        .into_iter()
+        .chain([file.path()]);
+    let mut libraries = names.filter_map(Library::of);
+    libraries.any(|it| it.is_hip_runtime() || matches!(it.name(), "hsa-runtime64" | "amdocl64"))
 }
 
 impl Totals {

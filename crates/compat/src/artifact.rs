@@ -7,6 +7,7 @@ use rocm_version::{HipVersion, RocmVersion};
 use serde::{Deserialize, Serialize};
 
 use crate::Platform;
+use crate::clues::{MemberClues, PackageClues};
 use crate::knowledge::{Component, Library};
 
 /// One file, archive, folder or image.
@@ -84,6 +85,8 @@ pub struct Package {
     /// Whether an installer put it there, with what it requires.
     #[doc(hidden)]
     pub is_installed: bool,
+    #[doc(hidden)]
+    pub clues: PackageClues,
 }
 
 /// A file of CPU or GPU code.
@@ -126,6 +129,8 @@ pub struct Member {
     /// Why it cannot be read, for an outside file that would be loaded or opened.
     #[doc(hidden)]
     pub damage: Option<String>,
+    #[doc(hidden)]
+    pub clues: MemberClues,
 }
 
 impl Member {
@@ -188,6 +193,9 @@ pub struct Need {
     /// How the search came to that.
     #[doc(hidden)]
     pub trail: Trail,
+    /// Whether the file opens it at run time, and does not link to it.
+    #[doc(hidden)]
+    pub is_opened: bool,
 }
 
 /// How the search for a [`Need`] went.

@@ -2,6 +2,7 @@
 
 mod artifact;
 pub mod check;
+mod clues;
 pub mod doctor;
 mod fitness;
 mod machine;
@@ -16,6 +17,8 @@ pub use artifact::*;
 #[doc(hidden)]
 pub use check::advise;
 pub use check::{Report, check};
+#[doc(hidden)]
+pub use clues::{MemberClues, PackageClues};
 #[doc(hidden)]
 pub use fitness::{kernel_files, platform, severity_of};
 pub use machine::*;

@@ -10,7 +10,7 @@ use crate::install::Install;
 use crate::names::{holds, parse_target};
 use crate::platform::Os;
 use crate::rows::{Build, Component, Project};
-use crate::tables::builds::BUILDS;
+use crate::tables::builds::{AMD_INDEX, BUILDS};
 
 impl Project {
     /// The project behind a package name such as `torch`, `jax_rocm7_pjrt` or `ollama-linux-amd64-rocm`.
@@ -23,7 +23,12 @@ impl Project {
             "ollama" => Some(Self::Ollama),
             "llama-cpp" => Some(Self::LlamaCpp),
             _ if name.starts_with("amd-torch-device-") => Some(Self::Torch),
-            _ if name.starts_with("jax-rocm") || name.starts_with("jax-cuda") => Some(Self::Jax),
+            _ if ["jax-rocm", "jaxlib-rocm", "jax-cuda"]
+                .iter()
+                .any(|it| name.starts_with(it)) =>
+            {
+                Some(Self::Jax)
+            }
             _ if name.starts_with("ollama-") => Some(Self::Ollama),
             _ => None,
         }
@@ -52,6 +57,33 @@ impl Project {
         let serves = move |it: &&Build| it.project == self && it.os == os && it.serves(device);
         BUILDS.iter().filter(serves)
     }
+}
+
+/// The package that holds the GPU code of the package `host` for `processor`, if AMD publishes one.
+#[doc(hidden)]
+pub fn device_package(host: &str, processor: Processor) -> Option<String> {
+    match host {
+        "torch" | "torchvision" => Some(format!("amd-{host}-device-{processor}")),
+        _ if host.starts_with("rocm-sdk-") => Some(format!("rocm-sdk-device-{processor}")),
+        _ => None,
+    }
+}
+
+/// The line that installs AMD's own package, if PyPI has only a placeholder of this name and version.
+#[doc(hidden)]
+pub fn behind_placeholder(name: &str, version: &str, processor: Processor) -> Option<String> {
+    let (package, extra) = match name
+        .strip_prefix("amd-")
+        .and_then(|it| it.split_once("-device"))
+    {
+        Some((host @ ("torch" | "torchvision"), _)) => (host, ""),
+        _ if name == "rocm" || name.starts_with("rocm-sdk") => ("rocm", "libraries,"),
+        _ => return None,
+    };
+    let line = format!(
+        "pip install --upgrade --index-url {AMD_INDEX} \"{package}[{extra}device-{processor}]\""
+    );
+    version.starts_with("0.").then_some(line)
 }
 
 impl fmt::Display for Project {

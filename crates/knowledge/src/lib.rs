@@ -2,8 +2,10 @@
 
 mod behaviour;
 mod builds;
+mod bundled;
 mod coverage;
 mod fact;
+mod frameworks;
 mod guards;
 mod install;
 mod issues;
@@ -34,8 +36,12 @@ pub use rows::{
 pub use span::{Span, describe_lines, lines_where};
 #[doc(hidden)]
 pub use {
+    builds::{behind_placeholder, device_package},
+    bundled::Bundled,
     coverage::KernelFiles,
+    frameworks::GpuList,
     issues::Situation,
+    libraries::soname_beside,
     overrides::{OverrideGrade, suggested_override},
     recognition::{Recognition, compiles_for, is_numbered, knows_gpu},
     rows::{Behaviour, GuardedLibrary, Launched, Packing, WslBridge},

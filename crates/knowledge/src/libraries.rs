@@ -4,7 +4,7 @@ use rocm_version::{RocmVersion, Status};
 
 use crate::fact::{Answer, Basis, Fact, tabled};
 use crate::rows::{Library, Role, Soname};
-use crate::span::Span;
+use crate::span::{Span, lines_where};
 use crate::tables::sonames::{EXCEPTIONS, LIBRARIES, SONAMES};
 use crate::tables::symbol_versions::SYMBOL_VERSIONS;
 
@@ -184,6 +184,15 @@ pub fn soname_instead(name: &str, rocm: RocmVersion) -> Option<&'static str> {
     siblings(name)
         .find(|row| !row.is(name) && has_soname(row.soname, rocm).is_yes())
         .map(|row| row.soname)
+}
+
+/// The name that a library such as `librocblas.so` has in all the releases that have the library `other`.
+#[doc(hidden)]
+pub fn soname_beside(name: &str, other: &str) -> Option<&'static str> {
+    let lines = lines_where(|rocm| has_soname(other, rocm).is_yes());
+    let mut names = lines.iter().map(|it| soname_instead(name, it.version()));
+    let first = names.next()??;
+    names.all(|it| it == Some(first)).then_some(first)
 }
 
 /// Whether the HIP runtime of `rocm` defines a symbol version such as `hip_6.5`.

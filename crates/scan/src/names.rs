@@ -92,6 +92,8 @@ pub(crate) fn treatment(path: &str) -> Treatment {
     };
     match extension(name) {
         _ if is_metadata => Treatment::Text,
+        "bc" if clue(path).is_some() => Treatment::Name,
+        "h" | "c" if clue(path).is_some() => Treatment::Text,
         _ if name.starts_with(".wh.")
             || name.starts_with("TensileLibrary") && !name.ends_with("co") =>
         {
@@ -101,6 +103,31 @@ pub(crate) fn treatment(path: &str) -> Treatment {
         "py" | "pyc" | "pyi" | "pyx" | "pxd" | "h" | "hpp" | "hxx" | "cuh" | "inl" | "c" | "cc"
         | "cpp" => Treatment::Skip,
         _ => Treatment::Sniff,
+    }
+}
+
+/// A file that is not code, and shows how its package reaches the GPU.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Clue {
+    /// A header of XLA that may list the GPUs that it accepts.
+    XlaHeader,
+    /// The source of the module with which Triton opens HIP.
+    TritonDriver,
+    /// One of AMD's device libraries, which a compiler links into kernels.
+    DeviceBitcode,
+}
+
+pub(crate) fn clue(path: &str) -> Option<Clue> {
+    match file_name(path) {
+        "device_description.h" | "rocm_compute_capability.h"
+            if path.contains("stream_executor/") =>
+        {
+            Some(Clue::XlaHeader)
+        }
+        "driver.c" if parent(path).ends_with("backends/amd") => Some(Clue::TritonDriver),
+        "ocml.bc" | "ockl.bc" => Some(Clue::DeviceBitcode),
+        name if name.starts_with("oclc_") && name.ends_with(".bc") => Some(Clue::DeviceBitcode),
+        _ => None,
     }
 }
 

@@ -166,6 +166,53 @@ mod needs_corpus {
         ]);
     }
 
+    /// The reasons are in each package's files, as `readelf`, `nm` and `objdump` show them.
+    #[test]
+    #[ignore = "needs the small real packages"]
+    #[rustfmt::skip]
+    fn verdicts_on_what_is_not_linked() {
+        verdicts_are(&[
+            ("catboost", "gfx1100", "7.2", "unknown", "LD_PRELOAD=libamdhip64.so.7:libhiprtc.so.7"),
+            ("libamdhip64-5", "gfx1201", "5.7", "no", ""),
+            ("libhiprand1", "gfx1030", "5.7", "yes", ""),
+            ("libhiprand1", "gfx1031", "5.7", "no", "rocRAND"),
+            ("libhiprand1", "gfx1010", "5.3", "no", "rocRAND"),
+            ("libhiprand1", "gfx1100", "5.3", "no", "rocRAND"),
+            ("openmm", "gfx1100", "7.0", "yes", ""),
+            ("openmm", "gfx803", "7.0", "no", ""),
+            ("rocm_bindings", "gfx1100", "10.0", "unknown", "was made for ROCm 10.0"),
+            ("rocm_sdk_device", "gfx1100", "10.0", "unknown", "--index-url https://stable.repo.amd.com"),
+            ("sglang", "gfx1100", "7.2", "yes", "needs a ROCm build of torch"),
+            ("vapoursynth_bm3dhip", "gfx1100", "7.2", "unknown", "opens amd_comgr.dll"),
+            ("vapoursynth_bm3dhip", "gfx942", "7.2", "no", "no-code-for-target"),
+        ]);
+    }
+
+    #[test]
+    #[ignore = "needs the small real packages"]
+    fn debian_packages_that_are_named_together_are_judged_together() {
+        let mut command =
+            crate::support::command(["check", "--json", "--gpu", "gfx1100", "--rocm", "5.7"]);
+        assert_eq!(
+            Run::of(command.arg(package("libhiprand1").path())).verdict(),
+            "yes"
+        );
+        let both = Run::of(command.arg(package("librocrand1").path())).json();
+        assert_eq!(both["artifacts"][0]["verdict"], "no");
+    }
+
+    #[test]
+    #[ignore = "needs the small real packages"]
+    fn a_bundled_runtimes_own_kernels_are_not_the_packages_targets() {
+        let path = package("vapoursynth_bm3dhip").path();
+        let json = Run::of(crate::support::command(["inspect", "--json"]).arg(path)).json();
+        let targets = strings(&json["targets"]);
+        assert_eq!(
+            (targets.len(), targets.contains(&"gfx942".into())),
+            (20, false)
+        );
+    }
+
     /// By llvm-readobj, Debian's rocRAND has gfx1030 and `gfx906:xnack-`, and nothing for gfx11.
     #[test]
     #[ignore = "needs the small real packages"]
@@ -268,6 +315,31 @@ mod needs_large_corpus {
                 "no",
                 "needs libamdhip64.so.4",
             ),
+        ]);
+    }
+
+    /// XLA's lists are those of its symbol, by `nm`, and of TensorFlow's header.
+    #[test]
+    #[ignore = "needs `cargo xtask corpus`"]
+    #[rustfmt::skip]
+    fn verdicts_on_frameworks_and_compilers() {
+        const DFTTEST: &str = "vapoursynth_dfttest2_hip-11.1.0-py3-none-";
+        const ACCEPTED: &str = "it accepts: gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1101 gfx1103 \
+            gfx1150 gfx1151 gfx1200 gfx1201 gfx1250\n";
+        verdicts_are(&[
+            ("jax_rocm7_pjrt", "RX 6700 XT", "7.14", "no", ACCEPTED),
+            ("jaxlib_rocm", "gfx906", "5.4", "yes", ""),
+            ("jaxlib_rocm", "gfx1100", "5.4", "no", "jax-rocm10-plugin"),
+            ("quadrants", "gfx942", "7.2", "yes", ""),
+            ("quadrants", "gfx1151", "7.2", "unknown", "compiles-at-run-time"),
+            ("quadrants", "gfx942", "6.2", "unknown", "compiles-at-run-time"),
+            ("tensorflow", "gfx90a", "6.0", "yes", ""),
+            ("tensorflow", "gfx906", "6.4", "no", "rocblas-no-kernels"),
+            ("tensorflow", "gfx1100", "6.0", "no", "gfx1030gfx1100"),
+            ("triton", "gfx1100", "5.7", "no", "older than 6"),
+            ("triton", "gfx1100", "7.2", "unknown", "AMD back end"),
+            (&format!("{DFTTEST}manylinux"), "gfx1100", "7.14", "unknown", "packager"),
+            (&format!("{DFTTEST}win"), "gfx1100", "7.14", "unknown", "packager"),
         ]);
     }
 }

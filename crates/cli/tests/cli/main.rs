@@ -22,3 +22,4 @@ mod run;
 mod runtime;
 mod support;
 mod targets;
+mod traits;

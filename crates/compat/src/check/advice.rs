@@ -12,7 +12,8 @@ use crate::{ArtifactKind, Code, Device, Finding, Machine, Rocm};
 use crate::{Verdict, fitness};
 
 /// The findings that other GPU code would cure.
-const ABOUT_THE_GPU: [Code; 4] = [
+const ABOUT_THE_GPU: [Code; 5] = [
+    codes::FRAMEWORK_REFUSES_GPU,
     codes::NO_CODE_FOR_TARGET,
     codes::NO_CODE_IN_ROCM,
     codes::ROCBLAS_NO_KERNELS,
@@ -20,7 +21,8 @@ const ABOUT_THE_GPU: [Code; 4] = [
 ];
 
 /// The findings that another ROCm can cure.
-const ABOUT_THE_ROCM: [Code; 7] = [
+const ABOUT_THE_ROCM: [Code; 8] = [
+    codes::NO_CODE_IN_ROCM,
     codes::MISSING_LIBRARY,
     codes::MISSING_SYMBOL_VERSION,
     codes::UNSUPPORTED_FORMAT,
@@ -236,6 +238,7 @@ fn other_rocm(
         (codes::ROCBLAS_NO_KERNELS, Some(lines)) => {
             format!("use ROCm {lines}, with its rocBLAS kernels for {gpu}")
         }
+        (codes::NO_CODE_IN_ROCM, None) => format!("build that library for {gpu}"),
         (codes::ROCBLAS_NO_KERNELS, None) => format!("build rocBLAS for {gpu}"),
         (_, Some(lines)) => format!("use ROCm {lines}, or a build made for this ROCm"),
         (_, None) => {

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use gfx_arch::TargetId;
+use gfx_arch::{Processor, TargetId};
 
 use crate::check::codes;
-use crate::knowledge::{Build, Project};
+use crate::knowledge::{Build, GpuList, Project};
 use crate::{Code, Device, Finding, Machine, Os, fitness, words};
 
 /// The findings that another build cures. For others, it comes second to a ROCm or a device package.
-const CURED: [Code; 5] = [
+const CURED: [Code; 6] = [
+    codes::FRAMEWORK_REFUSES_GPU,
     codes::VERSION_MISMATCH,
     codes::NO_CODE_FOR_TARGET,
     codes::CUDA_BUILD,
@@ -103,6 +104,18 @@ fn worded(
     let finding = finding
         .with_evidence(format!("{name} covers {processor}, with ROCm {rocm}"))
         .with_citation(build.basis().weakness(), build.source());
+    let is_ignored = |it: &&Processor| {
+        it.facts().and_then(|it| it.integrated()) == Some(true)
+            && !GpuList::OLLAMA_INTEGRATED.holds(**it)
+    };
+    let finding = match processors
+        .iter()
+        .find(is_ignored)
+        .filter(|_| project == Project::Ollama)
+    {
+        Some(gpu) => finding.with_evidence(format!("it uses {gpu} only with OLLAMA_IGPU_ENABLE=1")),
+        None => finding,
+    };
     let line = build.replacing(&processors, installed);
     match is_fix {
         true => finding.with_fix(line),

@@ -5,7 +5,7 @@ crate::codes! {
     NO_CODE_IN_ROCM = "no-code-in-rocm": "A library that would be loaded from this machine's ROCm, such as rocRAND or rocSOLVER, holds no code for this GPU. Install that ROCm's packages for the GPU, or a release that has them.";
     PARTIAL_COVERAGE = "partial-coverage": "Some of a library's bundles have code for this GPU and some do not. It fails only if it launches a kernel from one of the latter, which the files cannot show. Up to ROCm 5.3, and in 5.6 and 6.0, one such bundle is enough to end the process.";
     GUARDED_CODE = "guarded-code": "Some code is missing for this GPU, but the package is known to use it only on the GPUs that it was built for, or only for work across several GPUs.";
-    COMPILES_AT_RUN_TIME = "compiles-at-run-time": "No prebuilt code fits this GPU, but the package ships kernel sources. Whether they compile for it shows only by trying.";
+    COMPILES_AT_RUN_TIME = "compiles-at-run-time": "No prebuilt code fits this GPU, but the package ships kernel sources or a compiler. Whether they compile for it shows only by trying.";
     CODE_UNDECIDED = "code-undecided": "There is code that may fit, but something about it or the GPU is not known: a feature setting, a target or container newer than the tables, or code that is yet to be linked.";
     UNSUPPORTED_FORMAT = "unsupported-format": "This ROCm cannot load, or is not known to load, the container or code object version of the code. Use a newer ROCm, or a build made with this one.";
     MISSING_DEVICE_PACKAGE = "missing-device-package": "The library's GPU code is shipped apart, in a kpack archive per target, and the one for this GPU is absent. Install the device package, and name it together with the host package.";
@@ -16,7 +16,7 @@ crate::codes! {
     FOLDER_NOT_SEEN = "folder-not-seen": "A run path sends the dynamic loader to a folder that the snapshot or the flags do not show, so it is not known which library would be loaded. Run the check on the machine itself.";
     ROCBLAS_NO_KERNELS = "rocblas-no-kernels": "The rocBLAS that would be loaded has no kernel files for this GPU, so the first matrix multiplication aborts. Use a ROCm or a device package that has them.";
     HIPBLASLT_NO_KERNELS = "hipblaslt-no-kernels": "hipBLASLt has no kernels for this GPU. Most programs fall back to rocBLAS; PyTorch does with TORCH_BLAS_PREFER_HIPBLASLT=0.";
-    NO_BUILD_FOR_ROCM = "no-build-for-rocm": "The package holds a build per ROCm release, and none is for this major version of HIP.";
+    NO_BUILD_FOR_ROCM = "no-build-for-rocm": "The package holds a build per ROCm release, and none is for this major version of HIP. Or it refuses a HIP as old as this one.";
     ALTERNATIVE_CHOSEN = "alternative-chosen": "The package holds a build per ROCm release or per target. Only the one that it would pick was judged.";
     BUILT_FOR_OTHER_ROCM = "built-for-other-rocm": "An extension needs another major version of HIP than the torch that it is loaded into. Rebuild it against that torch, or install the torch that it was built for.";
     TWO_HIP_RUNTIMES = "two-hip-runtimes": "Two copies of the HIP runtime would be loaded into one process. They share no streams or memory. Use builds that link to the same one.";
@@ -30,6 +30,10 @@ crate::codes! {
     WEAK_SOURCE = "weak-source": "The answer rests on a row of the tables that is derived or second-hand. A check on a machine that has this ROCm reads its files instead.";
     NO_GPU_CODE = "no-gpu-code": "The files use ROCm's libraries but hold no GPU code of their own, so only the libraries were checked.";
     NO_SIGN_OF_GPU = "no-sign-of-gpu": "Nothing in the files shows that they use an AMD GPU. They may load ROCm or compile kernels at run time, which cannot be seen.";
+    FRAMEWORK_REFUSES_GPU = "framework-refuses-gpu": "JAX, TensorFlow and Ollama keep a list of the GPUs that they use, and leave any other unused, even if they have code for it. Use a build whose list has this GPU.";
+    OPENS_ROCM_BY_NAME = "opens-rocm-by-name": "The files open a ROCm library at run time and do not link to it, so they do not show whether a fitting one will be found.";
+    UNDEFINED_HIP_SYMBOLS = "undefined-hip-symbols": "A file calls HIP's functions and links to no HIP, so it loads only after something else has loaded HIP globally. Preload HIP, or link the file to it.";
+    PLACEHOLDER_PACKAGE = "placeholder-package": "The package is empty, and only holds its name on PyPI. Install the real one from its makers' index.";
     UNREADABLE = "unreadable": "A file is damaged or cannot be read, so the answer cannot be yes.";
     NO_ROCM = "no-rocm": "No ROCm with a HIP runtime is installed, and the software brings none. Install one, or set ROCM_PATH.";
     OWN_ROCM = "own-rocm": "The software brings its own HIP runtime, so that is the ROCm that was judged.";

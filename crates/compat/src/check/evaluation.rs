@@ -55,7 +55,10 @@ impl<'a> Evaluation<'a> {
         let name = edge.need.name.rsplit('/').next().unwrap_or_default();
         match self.rocm {
             Rocm::Release(version) => {
-                let fact = knowledge::has_soname(name, *version);
+                // A file that opens `librocblas.so` takes whichever version there is.
+                let is_any = edge.need.is_opened && name.ends_with(".so");
+                let versioned = is_any.then(|| knowledge::soname_instead(name, *version));
+                let fact = knowledge::has_soname(versioned.flatten().unwrap_or(name), *version);
                 (fact.answer().into(), Some(fact))
             }
             Rocm::Installed(install)

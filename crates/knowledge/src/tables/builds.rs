@@ -2,6 +2,7 @@
 
 use rocm_version::{ReleaseLine, RocmVersion};
 
+use super::frameworks::XLA_FROM_0_11;
 use crate::fact::Basis::{Derived, Primary, Secondary};
 use crate::install::Install::{self, Command};
 use crate::install::{Package, Pip};
@@ -13,7 +14,7 @@ use crate::rows::Project::{Jax, LlamaCpp, Ollama, Torch, Vllm};
 const DEVICE_PACKAGES: &str = "gfx908 gfx90a gfx942 gfx950 gfx1010 gfx1011 gfx1012 gfx1030 gfx1031 gfx1032 \
     gfx1033 gfx1034 gfx1035 gfx1036 gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153 gfx1200 gfx1201 gfx1250";
 
-const AMD_INDEX: &str = "https://stable.repo.amd.com/rocm/whl-next/";
+pub(crate) const AMD_INDEX: &str = "https://stable.repo.amd.com/rocm/whl-next/";
 
 const fn package(name: &'static str, version: &'static str) -> Package {
     Package {
@@ -91,7 +92,8 @@ pub(crate) const BUILDS: &[Build] = &[
     },
     Build {
         project: Jax, name: "jax-rocm10-plugin 0.12.1.post1", os: Linux, rocm: RocmVersion::new(10, 2, 0),
-        processors: DEVICE_PACKAGES,
+        // It has device packages for more GPUs than its XLA accepts.
+        processors: XLA_FROM_0_11,
         install: Install::Pip(Pip {
             options: &[],
             // jax and its plugin must have one version.
@@ -103,7 +105,7 @@ pub(crate) const BUILDS: &[Build] = &[
             displaces: &["jax-rocm6*", "jax-rocm7*", "jax-cuda*", "rocm-sdk-device-*"],
             usually_displaces: &["jax-rocm60-plugin", "jax-rocm60-pjrt", "jax-rocm7-plugin", "jax-rocm7-pjrt"],
         }),
-        basis: Primary, source: "PyPI jax-rocm10-plugin 0.12.1.post1 METADATA",
+        basis: Derived, source: "PyPI jax-rocm10-plugin 0.12.1.post1 METADATA; the list of GPUs in PyPI jax-rocm10-pjrt 0.12.0",
     },
     Build {
         project: Vllm, name: "vLLM's image for ROCm 10.0", os: Linux, rocm: RocmVersion::new(10, 0, 0),

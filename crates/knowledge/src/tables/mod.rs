@@ -4,8 +4,10 @@
 //! pull request. `secondary` marks users' logs and quoted copies.
 
 pub(super) mod builds;
+pub(super) mod bundled;
 pub(super) mod coverage;
 pub(super) mod formats;
+pub(super) mod frameworks;
 pub(super) mod guards;
 pub(super) mod issues;
 pub(super) mod runtimes;

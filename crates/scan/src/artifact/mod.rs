@@ -1,5 +1,6 @@
 //! From an inventory to the plain data that a verdict is made from.
 
+mod clues;
 mod packages;
 mod requirements;
 
@@ -46,6 +47,7 @@ pub(crate) fn build(inventory: &Inventory, disk: &Disk) -> Artifact {
         .filter(|(_, binary)| binary.format() != Format::ElfDebugInfo)
     {
         let mut member = member::of(inventory.shown(path), binary);
+        clues::add_to_member(&mut member, binary);
         member.package = owners.of(path);
         member.rocm_install = match roots.iter().rfind(|(root, _)| names::is_below(path, root)) {
             _ if path.contains("_rocm_sdk_") => Some(owners.pip_release(member.package)),
@@ -60,6 +62,13 @@ pub(crate) fn build(inventory: &Inventory, disk: &Disk) -> Artifact {
         if names::is_kernel_source(path) {
             let package = owners.of(path);
             owners.packages[package].has_kernel_sources = true;
+        } else if names::clue(path).is_some() {
+            let package = owners.of(path);
+            clues::add_to_package(
+                &mut owners.packages[package],
+                path,
+                listing.text(path).unwrap_or_default(),
+            );
         } else if matches!(item, Item::Link(_) | Item::Alias(_))
             && names::is_library(path)
             && let Some(&index) = listing

@@ -8,6 +8,7 @@ use rocmkit_binary::{Binary, Format};
 use rocmkit_compat::{ArtifactKind, Os, Package};
 use serde::Deserialize;
 
+use super::clues;
 use super::requirements::{self, canonical};
 use crate::inventory::Inventory;
 use crate::names::{self, Treatment};
@@ -70,7 +71,9 @@ pub(crate) fn condense(path: &str, text: String) -> String {
                 Err(_) => String::new(),
             }
         }
-        _ => text,
+        _ => names::clue(path)
+            .map(|it| clues::condense(it, &text))
+            .unwrap_or(text),
     }
 }
 
@@ -310,6 +313,10 @@ fn python_package(folder: &str, metadata: &str, interpreters: &[MarkerEnvironmen
     let mut package = Package::default();
     package.name = Some(canonical(fields("Name").next().unwrap_or(name)));
     package.version = Some(fields("Version").next().unwrap_or(version).to_owned());
+    let summary = fields("Summary").next().unwrap_or_default().to_lowercase();
+    package.clues.is_placeholder = ["placeholder", "reserved"]
+        .iter()
+        .any(|it| summary.contains(it));
     package.requires = requirements::names(fields("Requires-Dist"));
     package.pins = requirements::pins(fields("Requires-Dist"), interpreters);
     package

@@ -1,13 +1,37 @@
-//! Which of the wheels given together matter to the others. Leaving the rest out keeps the work linear.
+//! Which of the packages given together matter to the others. Leaving the rest out keeps the work linear.
 
 use std::collections::HashSet;
 
 use crate::knowledge::Library;
 use crate::{Artifact, ArtifactKind, CodeRole, Member, Package};
 
+/// The installer that takes it. Packages for one installer that are given together are installed together.
+pub(super) fn installer(artifact: &Artifact) -> Option<&'static str> {
+    match artifact.kind {
+        ArtifactKind::Wheel => Some("pip"),
+        ArtifactKind::Archive if artifact.path.ends_with(".deb") => Some("dpkg"),
+        ArtifactKind::Archive if artifact.path.ends_with(".conda") => Some("conda"),
+        _ => None,
+    }
+}
+
+/// What two builds of one package have in common, so that they cannot be installed together.
+pub(super) fn claims(artifact: &Artifact) -> Vec<&String> {
+    match artifact.kind {
+        ArtifactKind::Wheel => artifact.packages.iter().flat_map(|it| &it.name).collect(),
+        _ => Vec::from_iter(
+            artifact
+                .members
+                .iter()
+                .filter(|it| !it.is_outside)
+                .flat_map(|it| it.names.first()),
+        ),
+    }
+}
+
 /// For each artifact, whether it has anything that a rule could look for on another wheel's behalf.
 pub(super) fn are_shared(artifacts: &[Artifact]) -> Vec<bool> {
-    let wheels = || artifacts.iter().filter(|it| it.kind == ArtifactKind::Wheel);
+    let wheels = || artifacts.iter().filter(|it| installer(it).is_some());
     let needs = wheels().flat_map(|it| &it.members).flat_map(|it| &it.needs);
     let needed: HashSet<_> = needs.map(|it| it.name.to_ascii_lowercase()).collect();
     let packages = wheels().flat_map(|it| &it.packages);

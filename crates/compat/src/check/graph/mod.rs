@@ -137,12 +137,11 @@ impl<'a> LinkGraph<'a> {
                 archives: Vec::new(),
             };
             graph.add(artifact, rocm);
-            if artifact.kind == ArtifactKind::Wheel {
-                let names = |it: &'a Artifact| it.packages.iter().flat_map(|it| &it.name);
+            if let Some(installer) = companions::installer(artifact) {
+                let names = |it: &'a Artifact| companions::claims(it).into_iter();
                 let mut taken: HashSet<_> = names(artifact).collect();
                 for (other, &is_shared) in artifacts.iter().zip(&shared) {
-                    // Two builds of one package cannot be installed together.
-                    if other.kind == ArtifactKind::Wheel
+                    if companions::installer(other) == Some(installer)
                         && !std::ptr::eq(other, artifact)
                         && !names(other).any(|name| taken.contains(name))
                     {

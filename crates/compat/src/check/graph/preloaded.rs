@@ -157,6 +157,9 @@ impl<'a> LinkGraph<'a> {
         };
         let is_shared = |it: &Node| {
             is_beside(it) && are_packages(it) && is_public(it) && !node.is_program()
+                // Debian's and conda's packages put their libraries in one folder.
+                || self.artifact.kind == ArtifactKind::Archive && it.package != node.package
+                    && !(self.packages[it.package].is_own && self.packages[node.package].is_own)
                 || it.member.rocm_install.is_some()
                     && it.member.rocm_install == node.member.rocm_install
         };

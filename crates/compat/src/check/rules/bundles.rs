@@ -9,7 +9,7 @@ use crate::check::evaluation::{Evaluation, Group, Process};
 use crate::check::graph::{Node, PackageId};
 use crate::check::outcome::{Entry, Evidence};
 use crate::check::{codes, runtime};
-use crate::knowledge::{Behaviour, Fact, GuardedBundles, describe_lines, lines_where};
+use crate::knowledge::{self, Behaviour, Fact, GuardedBundles, describe_lines, lines_where};
 use crate::{ArtifactKind, Code, CodeObject, CodeRole, Finding, GpuCode, Verdict, words};
 
 /// How many of one library's bundles have code for the device.
@@ -280,11 +280,21 @@ fn missing_archives(at: &Evaluation, package: PackageId, Bare(nodes, built): &Ba
         words::count(nodes.len(), "library has", "libraries have")
     );
     let owner = &graph.packages[nodes[0].package];
-    let wanted = match owner.name() {
-        "" => format!("the device package for {processor}"),
-        name if name.starts_with("rocm") => format!("rocm-sdk-device-{processor}"),
-        name => format!("amd-{name}-device-{processor}"),
-    };
+    // Anyone could register a name that was only guessed.
+    let mut declared = owner.package.pins.iter().map(|it| &it.0);
+    let named = knowledge::device_package(owner.name(), processor).or_else(|| {
+        declared
+            .find(|it| it.ends_with(&format!("-device-{processor}")))
+            .cloned()
+    });
+    let is_copied = named.is_none()
+        && nodes[0].library.is_some()
+        && nodes[0].member.rocm_install.is_none()
+        && !owner.name().is_empty()
+        && !owner
+            .name()
+            .contains(nodes[0].library.map_or("", |it| it.name()));
+    let wanted = named.unwrap_or_else(|| format!("the device package for {processor}"));
     let mut beside = graph.packages_in(&owner.package.environment);
     let placeholder = beside
         .find(|(_, it)| it.name() == wanted)
@@ -326,6 +336,13 @@ fn missing_archives(at: &Evaluation, package: PackageId, Bare(nodes, built): &Ba
             Verdict::Unknown,
             format!("name {wanted} too, to have them judged together"),
         ),
+    };
+    let fix = match is_copied {
+        true => format!(
+            "ask its packager to ship the kpack archives of the {} that it bundles",
+            nodes[0].member.file_name()
+        ),
+        false => fix,
     };
     Entry::new(verdict, package, finding.with_fix(fix))
 }

@@ -3,8 +3,8 @@
 use pep440_rs::{Operator, Version, VersionSpecifiers};
 
 use crate::check::evaluation::Evaluation;
-use crate::check::graph::{LinkGraph, Owner, PackageId};
-use crate::check::outcome::Entry;
+use crate::check::graph::{Edge, LinkGraph, Owner, PackageId};
+use crate::check::outcome::{Entry, Evidence};
 use crate::check::{advise, codes};
 use crate::knowledge::Project;
 use crate::shell::shell_word;
@@ -57,6 +57,10 @@ pub(super) fn judge(at: &Evaluation) -> Vec<Entry> {
                 entries.push(entry);
             }
         }
+        if let Some(entry) = torch_extension(at, id) {
+            absent.retain(|it| *it != "torch");
+            entries.push(entry);
+        }
         if !absent.is_empty() {
             let message = format!(
                 "it depends on {}, which was not checked",
@@ -82,6 +86,26 @@ pub(super) fn judge(at: &Evaluation) -> Vec<Entry> {
         }
     }
     entries
+}
+
+/// A file that links to torch's HIP libraries needs a ROCm build of it, whatever the metadata says.
+fn torch_extension(at: &Evaluation, package: PackageId) -> Option<Entry> {
+    let graph = at.graph;
+    let is_absent = |edge: &Edge| {
+        let name = edge.need.name.trim_start_matches("lib");
+        edge.provider.is_none() && (name.starts_with("torch_hip.") || name.starts_with("c10_hip."))
+    };
+    let roots = graph.roots.iter().map(|&id| &graph.nodes[id]);
+    let files = Vec::from_iter(roots.filter(|it| {
+        it.package == package && it.torch.is_none() && it.edges.iter().any(is_absent)
+    }));
+    files.first()?;
+    let message = "it needs a ROCm build of torch, which was not checked";
+    let finding = Finding::warning(codes::DEPENDENCY_NOT_GIVEN, message)
+        .with_files(&files)
+        .with_evidence("it links to torch's HIP libraries, which PyPI's torch does not have")
+        .with_fix("name that torch too, or the environment that holds them both");
+    Some(Entry::remark(package, finding))
 }
 
 /// The package of this name that `owner` would import.

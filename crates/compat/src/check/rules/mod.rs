@@ -4,11 +4,15 @@ mod advisories;
 mod alternatives;
 mod archives;
 mod bundles;
+mod by_name;
 mod dependencies;
+mod frameworks;
 mod guards;
 mod kernel_files;
 mod libraries;
+mod math_libraries;
 mod neighbours;
+mod no_code;
 mod other_builds;
 mod platform;
 mod pools;
@@ -71,6 +75,7 @@ pub(super) fn judge(graph: &LinkGraph, device: &Device, rocm: &Rocm, machine: &M
             entries.extend(bundles::judge(process, group));
             entries.extend(neighbours::judge(process, group));
             entries.extend(pools::judge(process, group));
+            entries.extend(frameworks::judge(process, group));
             // That it needs another ROCm than its torch has says it all.
             let is_stranger = |it: &Entry| {
                 it.package == Some(group.package)
@@ -81,9 +86,12 @@ pub(super) fn judge(graph: &LinkGraph, device: &Device, rocm: &Rocm, machine: &M
             }
             entries.extend(unsettled::judge(&at, group));
             entries.extend(kernel_files::judge(process, group));
+            entries.extend(math_libraries::judge(process, group));
+            entries.extend(by_name::rocblas(process, group));
             outcome.packages.push((group.package, number));
         }
         entries.extend(clashes);
+        entries.extend(by_name::comgr(process));
         entries.extend(advisories::judge(process, &processes));
         outcome.entries.extend(entries.into_iter().map(|it| Entry {
             process: Some(number),
@@ -93,6 +101,7 @@ pub(super) fn judge(graph: &LinkGraph, device: &Device, rocm: &Rocm, machine: &M
     }
     outcome.entries.extend(processes::amdsmi_packages(&at));
     outcome.entries.extend(dependencies::judge(&at));
+    outcome.entries.extend(by_name::unlinked_symbols(&at));
     let is_decided = outcome.verdict() != Verdict::Yes;
     outcome.entries.extend(other_builds::judge(&at, is_decided));
     outcome

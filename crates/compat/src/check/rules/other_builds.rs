@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::dependencies::{is_of_torch, with_torch_set};
+use super::no_code;
 use crate::check::evaluation::Evaluation;
-use crate::check::graph::{LinkGraph, Node, PackageId};
+use crate::check::graph::{LinkGraph, Node, Owner, PackageId};
 use crate::check::outcome::{Entry, Evidence};
 use crate::check::{advise, codes};
 use crate::paths::encloses;
@@ -42,7 +43,7 @@ pub(super) fn judge(at: &Evaluation, is_decided: bool) -> Vec<Entry> {
                 || graph.nodes.iter().any(|it| it.package == id));
         if is_torch && (owner.is_own || !graph.roots.is_empty()) {
             entries.push(torch_build(graph, id, &cuda[id]));
-        } else if owner.is_own && !cuda[id].is_empty() {
+        } else if owner.is_own && !cuda[id].is_empty() && !has_amd_back_end(owner) {
             let mut needs = cuda[id].iter().flat_map(|node| &node.member.needs);
             let needs_cuda_torch =
                 needs.any(|it| it.name.contains("torch_cuda") || it.name.contains("c10_cuda"));
@@ -71,7 +72,7 @@ pub(super) fn judge(at: &Evaluation, is_decided: bool) -> Vec<Entry> {
     if is_decided || !entries.is_empty() {
         return entries;
     }
-    // CUDA packages beside ROCm ones, such as Triton's NVIDIA back end, do no harm until they are used.
+    // CUDA packages beside ROCm ones, such as NVIDIA's libraries, do no harm until they are used.
     for (environment, files) in strays {
         let is_apart = artifact.kind != ArtifactKind::Image && !environment.is_empty();
         let mut roots = graph.roots.iter().map(|&id| &graph.nodes[id]);
@@ -99,29 +100,14 @@ pub(super) fn judge(at: &Evaluation, is_decided: bool) -> Vec<Entry> {
         );
     }
     if graph.roots.is_empty() && entries.is_empty() && artifact.unreadable.is_empty() {
-        let path = &artifact.path;
-        let finding = match artifact.packages.iter().any(|it| it.has_kernel_sources) {
-            true => Finding::warning(
-                codes::COMPILES_AT_RUN_TIME,
-                format!(
-                    "{path} holds no GPU code, but kernel sources that it may compile at run time"
-                ),
-            ),
-            false => Finding::warning(
-                codes::NO_SIGN_OF_GPU,
-                format!("{path} shows no sign of using an AMD GPU"),
-            ),
-        };
-        let evidence = match &artifact.description {
-            Some(description) => format!("it is {description}"),
-            None => "it holds no AMD GPU code and links to no ROCm library".to_owned(),
-        };
-        entries.push(Entry::unknown(
-            None,
-            finding.with_evidence(evidence).with_path(path),
-        ));
+        entries.push(no_code::judge(at));
     }
     entries
+}
+
+/// Whether it compiles kernels for AMD GPUs too, as Triton does beside its NVIDIA libraries.
+fn has_amd_back_end(owner: &Owner) -> bool {
+    owner.package.clues.has_device_bitcode || owner.package.clues.triton_hip.is_some()
 }
 
 fn torch_build(graph: &LinkGraph, package: PackageId, cuda_files: &[&Node]) -> Entry {

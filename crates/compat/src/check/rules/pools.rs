@@ -10,7 +10,7 @@ use crate::check::evaluation::{Evaluation, Group, Process};
 use crate::check::graph::{Node, PackageId};
 use crate::check::outcome::{Entry, Evidence};
 use crate::words;
-use crate::{CodeRole, Finding, GpuCode, MemberKind};
+use crate::{CodeRole, Finding, GpuCode, MemberKind, Verdict};
 
 /// Code of one kind in one package. Each needs something for the device: one does not stand in for another.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,6 +41,8 @@ fn pool(node: &Node, code: &GpuCode) -> Option<Pool> {
     })
 }
 
+const TRY_IT: &str = "try it: it fails only if it loads one of those";
+
 pub(super) fn judge<'a>(process: &Process<'a>, group: &Group<'a>) -> Vec<Entry> {
     let at = &process.at;
     let (mut entries, mut requirements) = (Vec::new(), RuntimeRequirements::default());
@@ -52,6 +54,25 @@ pub(super) fn judge<'a>(process: &Process<'a>, group: &Group<'a>) -> Vec<Entry> 
         .iter()
         .filter(|node| !node.library.is_some_and(is_optional))
     {
+        // That none of its bundles fits says it all.
+        let mut bundles = node
+            .member
+            .code
+            .iter()
+            .filter(|it| it.role == CodeRole::Bundle)
+            .peekable();
+        let is_bare = |code| {
+            matches!(
+                RuntimeRequirements::default().pick(node, code, at.target),
+                Pick::Nothing
+            )
+        };
+        if node.member.code.iter().any(|it| it.role == CodeRole::Pool)
+            && bundles.peek().is_some()
+            && bundles.all(is_bare)
+        {
+            continue;
+        }
         let mut covered: BTreeMap<Pool, bool> = BTreeMap::new();
         for (pool, code) in node
             .member
@@ -87,7 +108,25 @@ pub(super) fn judge<'a>(process: &Process<'a>, group: &Group<'a>) -> Vec<Entry> 
             entries.push(gap(at, group.package, pool, with, &without));
         }
     }
-    entries.extend(requirements.judge(process, group.package));
+    // A compiler may never load the few kernels that it has prebuilt.
+    let owner = at.graph.packages[group.package].package;
+    entries.extend(
+        requirements
+            .judge(process, group.package)
+            .into_iter()
+            .map(|it| {
+                if it.effect != Verdict::No || !owner.clues.has_device_bitcode {
+                    return it;
+                }
+                let message = format!(
+                    "{}, but it compiles other kernels at run time",
+                    it.finding.message()
+                );
+                let finding = Finding::warning(codes::COMPILES_AT_RUN_TIME, message)
+                    .with_lines(it.finding.evidence().iter().cloned());
+                Entry::unknown(it.package, finding.with_fix(TRY_IT))
+            }),
+    );
     entries
 }
 
@@ -125,11 +164,15 @@ fn gap(at: &Evaluation, package: PackageId, kind: Pool, with: usize, without: &[
         );
         Entry::unknown(
             package,
-            finding(codes::PARTIAL_COVERAGE, message)
-                .with_fix("try it: it fails only if it loads one of those"),
+            finding(codes::PARTIAL_COVERAGE, message).with_fix(TRY_IT),
         )
     } else if without.iter().all(|it| it.is_installed) {
         no_code_in_rocm(at, package, without, &built)
+    } else if owner.package.clues.has_device_bitcode && kind != Pool::EmbeddedInRocm {
+        let message =
+            format!("nothing is prebuilt for {wanted}, but it compiles kernels at run time");
+        let finding = finding(codes::COMPILES_AT_RUN_TIME, message);
+        Entry::unknown(package, finding.with_fix(TRY_IT))
     } else if owner.package.has_kernel_sources && kind != Pool::EmbeddedInRocm {
         let message = format!(
             "nothing is prebuilt for {wanted}, but it ships kernel sources to compile at run time"

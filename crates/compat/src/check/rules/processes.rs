@@ -18,7 +18,7 @@ type Loaded<'a> = BTreeMap<&'static str, BTreeMap<&'a str, NodeId>>;
 const HIP: &str = "amdhip64";
 
 /// The number that ends a SONAME or DLL name.
-fn major(soname: &str) -> Option<u16> {
+pub(super) fn major(soname: &str) -> Option<u16> {
     let (_, number) = soname
         .split_once(".so.")
         .or_else(|| soname.rsplit_once('_'))?;

@@ -1,0 +1,126 @@
+//! ROCm's libraries that a file uses without linking to them.
+
+use crate::check::evaluation::{Evaluation, Group, Process};
+use crate::check::graph::{LinkGraph, Node, NodeId};
+use crate::check::outcome::{Entry, Evidence};
+use crate::check::{codes, runtime};
+use crate::knowledge::{self, Component, Library};
+use crate::{Finding, Rocm, fitness, words};
+
+/// The first library that `node` names, does not link to, and for which `test` holds.
+pub(super) fn named<'a>(node: &Node<'a>, test: impl Fn(Library) -> bool) -> Option<&'a String> {
+    let mut names = node.member.clues.libraries.iter();
+    names.find(|it| Library::of(it).is_some_and(&test))
+}
+
+/// A file that names rocBLAS may open it, for all its work or for some.
+pub(super) fn rocblas(process: &Process, group: &Group) -> Option<Entry> {
+    let at = &process.at;
+    let mut own = group.nodes.iter().filter(|it| !it.is_part_of_rocm());
+    let (node, name) = own.find_map(|it| Some((it, named(it, Library::reaches_rocblas)?)))?;
+    let is_blas = |it: Option<Library>| it.is_some_and(Library::reaches_rocblas);
+    let is_brought = |it: &Node| is_blas(it.library) && !it.member.is_outside;
+    if process.edges().any(|it| is_blas(it.library)) || at.graph.nodes.iter().any(is_brought) {
+        return None;
+    }
+    let files = fitness::kernel_files(at.rocm, Component::Rocblas, process.os())?;
+    let fact = Component::Rocblas.has_kernels(at.target, files);
+    let message = format!(
+        "it may open {name}, and {} has no rocBLAS kernels for {}",
+        runtime::label(at.rocm),
+        at.target.processor()
+    );
+    let finding = Finding::warning(codes::ROCBLAS_NO_KERNELS, message).with_files(&[node]);
+    fact.is_no().then(|| Entry::unknown(group.package, finding))
+}
+
+/// HIP opens its code object manager by name, and without it has no device.
+pub(super) fn comgr(process: &Process) -> Option<Entry> {
+    let (at, graph) = (&process.at, process.at.graph);
+    let hip = &graph.nodes[process.runtime.node?];
+    let is_comgr = |it: Library| it.name() == "amd_comgr";
+    let name = named(hip, is_comgr)?;
+    let is_brought = |it: &Node| it.library.is_some_and(is_comgr) && !it.member.is_outside;
+    let is_on_machine = match at.rocm {
+        Rocm::Release(version) => knowledge::has_soname(name, *version).is_yes(),
+        Rocm::Installed(it) => it.libraries.iter().any(|it| it.eq_ignore_ascii_case(name)),
+        _ => false,
+    };
+    if is_on_machine || graph.nodes.iter().any(is_brought) {
+        return None;
+    }
+    let message = format!("its HIP opens {name}, which is not among its files");
+    let finding = Finding::warning(codes::OPENS_ROCM_BY_NAME, message)
+        .with_files(&[hip])
+        .with_evidence(
+            "without that library HIP finds no GPU; a copy elsewhere on the machine may do",
+        )
+        .with_citation(None, "ROCm/clr rocclr/device/comgrctx.cpp@f9f995c6d")
+        .with_fix(format!(
+            "if it finds no GPU, put the {name} of the same ROCm release beside it"
+        ));
+    Some(Entry::unknown(None, finding))
+}
+
+/// Whether a file, or one that it loads, needs a library that can bring HIP with it.
+fn may_get_hip(graph: &LinkGraph, id: NodeId) -> bool {
+    let loaded = graph.closure(&[id]);
+    let mut edges = loaded.iter().flat_map(|it| &graph.nodes[it.0].edges);
+    edges.any(|it| it.library.is_some() || it.need.name.starts_with("libtorch"))
+}
+
+/// A file that calls HIP and links to none loads only after something else has loaded HIP for all.
+pub(super) fn unlinked_symbols(at: &Evaluation) -> Vec<Entry> {
+    let graph = at.graph;
+    let own = || {
+        graph
+            .nodes
+            .iter()
+            .take(graph.artifact.members.len())
+            .enumerate()
+    };
+    let mut files = Vec::from_iter(
+        own()
+            .map(|it| it.1)
+            .filter(|it| !it.member.clues.unlinked_symbols.is_empty()),
+    );
+    files.sort_by_key(|it| it.package);
+    let entry = |files: &[&Node]| {
+        let package = files[0].package;
+        let owner = &graph.packages[package];
+        if files[0].torch.is_some() && owner.package.requires.iter().any(|it| it == "torch")
+            || own().any(|(id, it)| it.package == package && may_get_hip(graph, id))
+        {
+            return None;
+        }
+        let symbols = &files[0].member.clues.unlinked_symbols;
+        let has_rtc = symbols.iter().any(|it| it.starts_with("hiprtc"));
+        let libraries = ["libamdhip64.so"]
+            .into_iter()
+            .chain(has_rtc.then_some("libhiprtc.so"));
+        let libraries = Vec::from_iter(libraries.map(|name| {
+            let version = match at.rocm {
+                Rocm::Release(version) => Some(*version),
+                Rocm::Installed(install) => install.version,
+                _ => None,
+            };
+            version
+                .and_then(|it| knowledge::soname_instead(name, it))
+                .unwrap_or(name)
+        }));
+        let message = format!("it calls {}, but links to no HIP", words::some_of(symbols));
+        let finding = Finding::warning(codes::UNDEFINED_HIP_SYMBOLS, message)
+            .with_files(files)
+            .with_evidence("it fails with \"undefined symbol\" unless HIP is loaded before it")
+            .with_fix(format!("export LD_PRELOAD={}", libraries.join(":")));
+        // With code of its own, the other rules have something to judge.
+        Some(match owner.uses_amd {
+            true => Entry::remark(package, finding),
+            false => Entry::unknown(package, finding),
+        })
+    };
+    files
+        .chunk_by(|a, b| a.package == b.package)
+        .filter_map(entry)
+        .collect()
+}
