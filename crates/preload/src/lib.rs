@@ -85,7 +85,7 @@ macro_rules! map {
         unsafe extern "C" fn $name(at: Pointer, size: usize, access: c_int, flags: c_int, file: c_int, offset: off_t) -> Pointer {
             // SAFETY: both make the mapping that the caller asks for.
             unsafe {
-                driver::mmap(at, size, flags, file).unwrap_or_else(|| {
+                driver::mmap(at, size, flags, file, offset as u64).unwrap_or_else(|| {
                     let [access, flags, file] = [access, flags, file].map(libc::c_long::from);
                     libc::syscall(libc::SYS_mmap, at, size, access, flags, file, offset) as Pointer
                 })

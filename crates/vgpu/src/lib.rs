@@ -23,6 +23,7 @@ pub mod driver;
 mod machine;
 mod report;
 mod session;
+mod system;
 mod topology;
 
 pub use machine::{Gpu, Kernels, NotAGpu};

@@ -3,14 +3,14 @@
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
-use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use tempfile::TempDir;
 
 use crate::machine::{FOLDER_VARIABLE, MACHINE_FILE, Machine};
+use crate::system::{end_with_parent, file_in_memory};
 use crate::{Gpu, Kernels, Report, topology};
 
 /// A machine with virtual GPUs. Its programs can open them until it is dropped.
@@ -75,28 +75,5 @@ impl Session {
     /// What has happened so far.
     pub fn report(&self) -> io::Result<Report> {
         Report::read(self.folder.path())
-    }
-}
-
-/// A kill of this process cannot be passed on, and would leave the program running.
-#[allow(unsafe_code)]
-fn end_with_parent(command: &mut Command) {
-    // SAFETY: `prctl` may be called between fork and exec.
-    unsafe {
-        command.pre_exec(|| {
-            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
-            Ok(())
-        });
-    }
-}
-
-#[allow(unsafe_code)]
-fn file_in_memory() -> io::Result<File> {
-    let name = c"rocmkit-virtual-gpu".as_ptr();
-    // SAFETY: the name is a C string. glibc has a wrapper only from 2.27.
-    match unsafe { libc::syscall(libc::SYS_memfd_create, name, libc::MFD_CLOEXEC) } {
-        -1 => Err(io::Error::last_os_error()),
-        // SAFETY: the descriptor is new, and nothing else owns it.
-        file => Ok(unsafe { File::from_raw_fd(file as _) }),
     }
 }

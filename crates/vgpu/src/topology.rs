@@ -25,6 +25,9 @@ pub(crate) const REPLACED: [&str; 8] = [
     "/sys/module/amdgpu",
 ];
 
+/// libdrm's table of products' names.
+pub(crate) const NAMES: &str = "/amdgpu.ids";
+
 const TOPOLOGY: &str = "sys/devices/virtual/kfd/kfd/topology";
 const AMD: u64 = 0x1002;
 // The types of a link.
@@ -48,6 +51,14 @@ pub(crate) fn write(root: &Path, gpus: &[Gpu]) -> io::Result<()> {
         root.join("sys/class/kfd/kfd"),
     )?;
 
+    let name = |gpu: &Gpu| {
+        let (id, revision) = gpu.pci;
+        let name = gfx_arch::Gpu::from_pci(id, Some(revision))?.name()?;
+        Some(format!("{id:04X},\t{revision:02X},\tAMD {name}\n"))
+    };
+    let names: String = gpus.iter().filter_map(name).collect();
+    tree.file(&NAMES[1..], &format!("1.0.0\n{names}"))?;
+
     let cores = std::thread::available_parallelism()?.get() as u64;
     let to_gpus: Vec<_> = (1..=gpus.len()).map(|node| (PCIE, node)).collect();
     let cpu = [
@@ -59,11 +70,12 @@ pub(crate) fn write(root: &Path, gpus: &[Gpu]) -> io::Result<()> {
     tree.node(0, 0, &cpu, (0, host_memory()?), &to_gpus)?;
 
     for (index, gpu) in gpus.iter().enumerate() {
-        let peers = (1..)
-            .zip(gpus)
-            .filter(|&(node, peer)| node != index + 1 && gpu.hive != 0 && peer.hive == gpu.hive);
+        let peers = (1..).zip(gpus).filter(|(node, _)| *node != index + 1);
         let mut links = vec![(PCIE, 0)];
-        links.extend(peers.map(|(node, _)| (XGMI, node)));
+        links.extend(peers.filter_map(|(node, peer)| match gpu.hive {
+            1.. if peer.hive == gpu.hive => Some((XGMI, node)),
+            _ => (!gpu.integrated && !peer.integrated).then_some((PCIE, node)),
+        }));
         let memory = (1, gpu.vram_bytes);
         let properties = properties(index, gpu);
         tree.node(index + 1, gpu_id(index), &properties, memory, &links)?;
@@ -182,11 +194,16 @@ impl Tree<'_> {
         ];
         self.properties(&format!("{folder}/mem_banks/0/properties"), &bank)?;
         for (number, &(kind, to)) in links.iter().enumerate() {
+            let weight = match kind {
+                XGMI => 15,
+                _ if node == 0 || to == 0 => 20,
+                _ => 40,
+            };
             let link = [
                 ("type", kind),
                 ("node_from", node as u64),
                 ("node_to", to as u64),
-                ("weight", if kind == XGMI { 15 } else { 20 }),
+                ("weight", weight),
                 ("flags", 1),
             ];
             self.properties(&format!("{folder}/io_links/{number}/properties"), &link)?;

@@ -12,6 +12,7 @@ use std::time::Instant;
 use gfx_arch::Setting;
 use rocmkit_sim::process::Processor;
 
+use super::buffers::Buffers;
 use super::comgr::Disassembler;
 use super::events::Events;
 use super::memory::Memory;
@@ -57,6 +58,7 @@ pub(super) struct Device {
     pub(super) kernels: Kernels,
     pub(super) gpus: Vec<Gpu>,
     pub(super) memory: Memory,
+    pub(super) buffers: Buffers,
     pub(super) events: Events,
     pub(super) xnack: AtomicBool,
 }
@@ -82,6 +84,7 @@ impl Device {
             xnack: targets.any(|it| it.xnack() == Setting::On).into(),
             gpus: machine.gpus.into_iter().map(gpu).collect(),
             memory: Memory::default(),
+            buffers: Buffers::default(),
             events: Events::default(),
         }
     }

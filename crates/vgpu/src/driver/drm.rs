@@ -2,8 +2,10 @@
 
 use std::ffi::c_void;
 
-use super::Answer;
-use super::device::CLOCK_HERTZ;
+use super::buffers;
+use super::call::{Answer, argument};
+use super::device::{CLOCK_HERTZ, Device};
+use super::memory::{self, Block};
 use crate::Gpu;
 
 #[repr(C)]
@@ -25,13 +27,35 @@ struct Query {
     query: u32,
 }
 
+#[repr(C)]
+struct Import {
+    key: u32,
+    flags: u32,
+    file: i32,
+}
+
+#[repr(C)]
+struct Mapping {
+    key: u32,
+    padding: u32,
+    operation: u32,
+    flags: u32,
+    address: u64,
+    offset: u64,
+    size: u64,
+}
+
 /// # Safety
 /// `argument` must be the struct of that call.
-pub(super) unsafe fn ioctl(gpu: &Gpu, number: u8, argument: *mut c_void) -> Answer {
+pub(super) unsafe fn ioctl(
+    device: &Device,
+    gpu: usize,
+    number: u8,
+    argument: *mut c_void,
+) -> Answer {
     match number {
         0x00 => {
-            // SAFETY: the caller's promise.
-            let version = unsafe { argument.cast::<Version>().as_mut() }.ok_or(libc::EFAULT)?;
+            let version = argument!(argument as Version);
             version.numbers = [3, 57, 0];
             for (room, text) in version.texts.iter_mut().zip(["amdgpu", "0", "AMD GPU"]) {
                 // SAFETY: the caller has that much room, which is none when it first asks for the sizes.
@@ -39,20 +63,53 @@ pub(super) unsafe fn ioctl(gpu: &Gpu, number: u8, argument: *mut c_void) -> Answ
                 room.size = text.len();
             }
         }
-        // Whether the client is authenticated, which does not matter on a render node.
-        0x05 => {}
+        // Whether the client is authenticated, and closing a buffer's handle.
+        0x05 | 0x09 => {}
+        0x2e => {
+            let import = argument!(argument as Import);
+            import.key = buffers::import(import.file)?;
+        }
+        // The offset at which `mmap` finds a buffer.
+        0x41 => {
+            let value = argument!(argument as u64);
+            *value = buffers::handle(*value as u32);
+        }
+        0x48 => map(device, argument!(argument as Mapping))?,
         0x45 => {
-            // SAFETY: the caller's promise.
-            let query = unsafe { argument.cast::<Query>().as_ref() }.ok_or(libc::EFAULT)?;
+            let query = argument!(argument as Query);
             let words = match query.query {
                 // Whether the GPU works.
                 0x00 => vec![1],
-                0x16 => device_info(gpu),
+                0x16 => device_info(&device.gpus[gpu].description),
                 _ => Vec::new(),
             };
             let bytes: Vec<_> = words.into_iter().flat_map(u32::to_ne_bytes).collect();
             // SAFETY: the caller has that much room.
             unsafe { fill(query.answer, query.size as usize, &bytes) };
+        }
+        _ => return Err(libc::EINVAL),
+    }
+    Ok(())
+}
+
+fn map(device: &Device, mapping: &Mapping) -> Answer {
+    let Mapping {
+        key,
+        offset,
+        address,
+        size,
+        ..
+    } = *mapping;
+    match mapping.operation {
+        1 => {
+            // SAFETY: the runtime has reserved these addresses.
+            unsafe { device.buffers.map(key, offset, address, size) }?;
+            device.memory.insert(address, Block::at(address, size));
+        }
+        2 => {
+            device.memory.remove(address);
+            // SAFETY: as above. This lets go of the buffer.
+            unsafe { memory::map(address as _, size as _, libc::MAP_FIXED) };
         }
         _ => return Err(libc::EINVAL),
     }

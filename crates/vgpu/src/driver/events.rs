@@ -8,11 +8,10 @@ use std::time::Duration;
 /// The slots of the page of signal events. Other events are numbered above them.
 pub(super) const SLOTS: u32 = 4096;
 
-#[derive(Default)]
 struct Event {
     is_set: bool,
     resets_itself: bool,
-    /// How often it has been set. All who wait then are woken, although the first resets it.
+    /// It grows each time that it is set. All who wait then are woken, although the first resets it.
     age: u64,
 }
 
@@ -33,7 +32,14 @@ impl Events {
         let id = ids
             .find(|id| !events.contains_key(id))
             .ok_or(libc::ENOSPC)?;
-        events.entry(id).or_default().resets_itself = resets_itself;
+        events.insert(
+            id,
+            Event {
+                is_set: false,
+                resets_itself,
+                age: 1,
+            },
+        );
         Ok(id)
     }
 
@@ -66,17 +72,25 @@ impl Events {
     }
 
     /// Whether one of the events, or all of them, came in time. One that is destroyed counts as come.
-    pub(super) fn wait(&self, ids: &[u32], for_all: bool, timeout: Duration) -> bool {
+    ///
+    /// Each has the age that the runtime last saw, or 0, and a signal event gets its present one.
+    pub(super) fn wait(
+        &self,
+        wanted: &mut [(u32, &mut u64)],
+        for_all: bool,
+        timeout: Duration,
+    ) -> bool {
         let events = self.lock();
-        let ages: Vec<_> = ids
-            .iter()
-            .map(|id| events.get(id).map(|it| it.age))
-            .collect();
+        let seen = |(id, age): &(u32, &mut u64)| match **age {
+            age @ 1.. if *id < SLOTS => (*id, Some(age)),
+            _ => (*id, events.get(id).map(|it| it.age)),
+        };
+        let ages: Vec<_> = wanted.iter().map(seen).collect();
         let is_waiting = |events: &mut BTreeMap<u32, Event>| {
-            let mut come = ids.iter().zip(&ages).map(|(id, &age)| {
+            let mut come = ages.iter().map(|(id, age)| {
                 events
                     .get(id)
-                    .is_none_or(|it| it.is_set || Some(it.age) != age)
+                    .is_none_or(|it| it.is_set || Some(it.age) != *age)
             });
             !if for_all {
                 come.all(|it| it)
@@ -86,9 +100,12 @@ impl Events {
         };
         let waited = self.changed.wait_timeout_while(events, timeout, is_waiting);
         let (mut events, result) = waited.unwrap_or_else(PoisonError::into_inner);
-        for id in ids.iter().filter(|_| !result.timed_out()) {
-            if let Some(event) = events.get_mut(id).filter(|it| it.resets_itself) {
-                event.is_set = false;
+        for (id, age) in wanted.iter_mut().filter(|_| !result.timed_out()) {
+            if let Some(event) = events.get_mut(id) {
+                event.is_set &= !event.resets_itself;
+                if **age > 0 && *id < SLOTS {
+                    **age = event.age;
+                }
             }
         }
         !result.timed_out()

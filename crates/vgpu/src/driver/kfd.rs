@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use rocmkit_sim::process::{PRIVATE_BASE, SHARED_BASE};
 
+use super::call::{Answer, argument};
 use super::device::{CLOCK_HERTZ, Device};
 use super::memory::{self, Block};
-use super::queues::{self, Ring};
-use super::{Answer, aql, events, sdma};
+use super::queues::{Queues, Ring};
+use super::{aql, buffers, events, sdma};
 use crate::machine::gpu_id;
 
 pub(super) const GET_VERSION: u8 = 0x01;
@@ -55,13 +56,15 @@ struct CreateEvent {
 
 #[repr(C)]
 struct EventData {
-    exception: [u64; 5],
+    /// Of a signal event: the age that the runtime last saw, or 0.
+    age: u64,
+    rest: [u64; 4],
     event_id: u32,
 }
 
 #[repr(C)]
 struct WaitEvents {
-    events: *const EventData,
+    events: *mut EventData,
     count: u32,
     for_all: u32,
     milliseconds: u32,
@@ -92,41 +95,52 @@ struct AvailableMemory {
     gpu_id: u32,
 }
 
+#[repr(C)]
+struct Export {
+    handle: u64,
+    flags: u32,
+    file: i32,
+}
+
 /// # Safety
 /// `argument` must be the struct of that call.
-pub(super) unsafe fn ioctl(device: &'static Device, number: u8, argument: *mut c_void) -> Answer {
-    macro_rules! argument {
-        ($type:ty) => {
-            // SAFETY: the caller's promise.
-            unsafe { argument.cast::<$type>().as_mut() }.ok_or(libc::EFAULT)?
-        };
-    }
+pub(super) unsafe fn ioctl(
+    device: &'static Device,
+    queues: &Queues,
+    number: u8,
+    argument: *mut c_void,
+) -> Answer {
     match number {
-        GET_VERSION => *argument!([u32; 2]) = [1, 13],
-        0x02 => create_queue(device, argument!(CreateQueue))?,
-        0x03 => queues::destroy(*argument!(u32)),
+        GET_VERSION => *argument!(argument as [u32; 2]) = [1, 15],
+        0x02 => create_queue(device, queues, argument!(argument as CreateQueue))?,
+        0x03 => queues.destroy(*argument!(argument as u32)),
         // The clocks of the GPU, the CPU and the system, and the last one's rate.
         0x05 => {
             let now = device.clock();
-            *argument!([u64; 4]) = [now, now, now, CLOCK_HERTZ];
+            *argument!(argument as [u64; 4]) = [now, now, now, CLOCK_HERTZ];
         }
-        0x08 => create_event(device, argument!(CreateEvent))?,
-        0x09 => device.events.destroy(*argument!(u32)),
-        0x0a => device.events.set(*argument!(u32)),
-        0x0b => device.events.reset(*argument!(u32)),
-        0x0c => wait(device, argument!(WaitEvents)),
-        0x14 => apertures(device, argument!(List<Apertures>)),
-        0x16 => allocate(device, argument!(Allocate))?,
-        0x17 => free(device, *argument!(u64)),
+        0x08 => create_event(device, argument!(argument as CreateEvent))?,
+        0x09 => device.events.destroy(*argument!(argument as u32)),
+        0x0a => device.events.set(*argument!(argument as u32)),
+        0x0b => device.events.reset(*argument!(argument as u32)),
+        0x0c => wait(device, argument!(argument as WaitEvents)),
+        0x14 => apertures(device, argument!(argument as List<Apertures>)),
+        0x16 => allocate(device, argument!(argument as Allocate))?,
+        0x17 => free(device, queues, *argument!(argument as u64)),
         // Every GPU sees every allocation, so mapping and unmapping have nothing to do.
         0x18 | 0x19 => {
-            let map = argument!(Map);
+            let map = argument!(argument as Map);
             map.succeeded = map.count;
         }
-        0x21 => xnack(device, argument!(i32))?,
+        0x21 => xnack(device, argument!(argument as i32))?,
         0x23 => {
-            let available = argument!(AvailableMemory);
+            let available = argument!(argument as AvailableMemory);
             available.bytes = vram_free(device, device.index(available.gpu_id)?);
+        }
+        0x24 => {
+            let export = argument!(argument as Export);
+            let key = buffers::key(export.handle).ok_or(libc::EINVAL)?;
+            export.file = device.buffers.export(key)?;
         }
         // Cache policy, queue priority, scratch, tiling, trap handler, address space, CU mask, grid barriers and debugging.
         0x04 | 0x07 | 0x11 | 0x12 | 0x13 | 0x15 | 0x1a | 0x1e | 0x25 => {}
@@ -135,7 +149,7 @@ pub(super) unsafe fn ioctl(device: &'static Device, number: u8, argument: *mut c
     Ok(())
 }
 
-fn create_queue(device: &'static Device, queue: &mut CreateQueue) -> Answer {
+fn create_queue(device: &'static Device, queues: &Queues, queue: &mut CreateQueue) -> Answer {
     let gpu = device.index(queue.gpu_id)?;
     let engine = match queue.kind {
         2 => aql::step,
@@ -151,7 +165,7 @@ fn create_queue(device: &'static Device, queue: &mut CreateQueue) -> Answer {
         read_pointer: queue.read_pointer,
         write_pointer: queue.write_pointer,
     };
-    queue.queue_id = queues::create(ring, engine)?;
+    queue.queue_id = queues.create(ring, engine)?;
     // The queue's thread watches the write pointer, so all queues can share one doorbell.
     queue.doorbell_offset = 0;
     Ok(())
@@ -169,11 +183,12 @@ fn create_event(device: &Device, event: &mut CreateEvent) -> Answer {
 }
 
 fn wait(device: &Device, wait: &mut WaitEvents) {
+    let count = wait.count as usize;
     // SAFETY: the runtime passes that many.
-    let id = |index| unsafe { (*wait.events.add(index)).event_id };
-    let ids: Vec<_> = (0..wait.count as usize).map(id).collect();
+    let data = (0..count).map(|index| unsafe { &mut *wait.events.add(index) });
+    let mut events: Vec<_> = data.map(|it| (it.event_id, &mut it.age)).collect();
     let timeout = Duration::from_millis(wait.milliseconds.into());
-    wait.timed_out = (!device.events.wait(&ids, wait.for_all != 0, timeout)).into();
+    wait.timed_out = (!device.events.wait(&mut events, wait.for_all != 0, timeout)).into();
 }
 
 fn apertures(device: &Device, list: &mut List<Apertures>) {
@@ -193,7 +208,7 @@ fn apertures(device: &Device, list: &mut List<Apertures>) {
 
 fn vram_free(device: &Device, gpu: usize) -> u64 {
     let total = device.gpus[gpu].description.vram_bytes;
-    total.saturating_sub(device.memory.vram_used(gpu))
+    total.saturating_sub(device.memory.vram_used(gpu) + device.buffers.vram_used(gpu))
 }
 
 fn allocate(device: &Device, request: &mut Allocate) -> Answer {
@@ -201,9 +216,12 @@ fn allocate(device: &Device, request: &mut Allocate) -> Answer {
     const PINNED: u32 = 4;
     let (gpu, address, size) = (device.index(request.gpu_id)?, request.address, request.size);
     let vram = (request.flags & VRAM != 0).then_some(gpu);
-    // Memory with no address is for the virtual memory API, which needs more of the render node.
-    if address == 0 || vram.is_some_and(|gpu| size > vram_free(device, gpu)) {
+    if vram.is_some_and(|gpu| size > vram_free(device, gpu)) {
         return Err(libc::ENOMEM);
+    }
+    if address == 0 {
+        request.handle = buffers::handle(device.buffers.create(size, vram)?);
+        return Ok(());
     }
     let host = if request.flags & PINNED != 0 {
         request.mmap_offset
@@ -214,10 +232,9 @@ fn allocate(device: &Device, request: &mut Allocate) -> Answer {
         address
     };
     let block = Block {
-        size,
         host,
         vram,
-        holds_code: false,
+        ..Block::at(address, size)
     };
     device.memory.insert(address, block);
     (request.handle, request.mmap_offset) = (address, address);
@@ -225,7 +242,14 @@ fn allocate(device: &Device, request: &mut Allocate) -> Answer {
 }
 
 /// The runtime gives the addresses back to the system itself.
-fn free(device: &Device, handle: u64) {
+fn free(device: &Device, queues: &Queues, handle: u64) {
+    if let Some(key) = buffers::key(handle) {
+        return device.buffers.free(key);
+    }
+    // `hipDeviceReset` frees what its last kernels use, which a real GPU has long finished.
+    if device.memory.is_vram(handle) {
+        queues.drain(Duration::from_secs(1));
+    }
     if device.memory.remove(handle).is_some_and(|it| it.holds_code) {
         for processor in device.gpus.iter().flat_map(|it| &it.processor) {
             processor.forget_code();

@@ -21,6 +21,17 @@ pub(super) struct Block {
     pub(super) holds_code: bool,
 }
 
+impl Block {
+    pub(super) fn at(address: u64, size: u64) -> Self {
+        Self {
+            size,
+            host: address,
+            vram: None,
+            holds_code: false,
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Memory(RwLock<BTreeMap<u64, Block>>);
 
@@ -61,19 +72,32 @@ impl Memory {
         }
     }
 
+    pub(super) fn is_vram(&self, address: u64) -> bool {
+        self.read()
+            .get(&address)
+            .is_some_and(|it| it.vram.is_some())
+    }
+
     pub(super) fn vram_used(&self, gpu: usize) -> u64 {
         let blocks = self.read();
         let own = blocks.values().filter(|it| it.vram == Some(gpu));
         own.map(|it| it.size).sum()
     }
 
+    /// Pinned memory is found by its host address too, as with a driver that shares the process's page tables.
     pub(super) fn find(&self, address: u64) -> Option<Allocation> {
         let blocks = self.read();
-        let (&start, block) = blocks.range(..=address).next_back()?;
-        (address - start < block.size).then(|| Allocation {
-            range: start..start + block.size,
-            host: block.host,
-        })
+        let nearest = blocks.range(..=address).next_back();
+        let pinned = blocks.values().map(|block| (&block.host, block));
+        nearest
+            .into_iter()
+            .chain(pinned)
+            .find_map(|(&start, block)| {
+                let (range, host) = (start..start + block.size, block.host);
+                range
+                    .contains(&address)
+                    .then_some(Allocation { range, host })
+            })
     }
 
     /// Where the process has these bytes, which must lie in one allocation.

@@ -4,6 +4,8 @@
 //! are trusted, as the real driver's ABI describes them. Those in packets and kernels are checked.
 
 mod aql;
+mod buffers;
+mod call;
 mod comgr;
 mod device;
 mod drm;
@@ -23,16 +25,20 @@ use std::ptr::null_mut;
 use std::sync::atomic::{AtomicPtr, Ordering::SeqCst};
 use std::sync::{Mutex, OnceLock};
 
+use self::call::Answer;
 use self::device::{Device, FileId, Node};
+use self::queues::Queues;
 use crate::machine::{FOLDER_VARIABLE, MACHINE_FILE, Machine, render_minor};
 use crate::report::Event;
-use crate::topology::REPLACED;
+use crate::topology::{NAMES, REPLACED};
 
-/// The result of a call: an `errno` if it fails.
-type Answer = Result<(), c_int>;
+struct Driver {
+    device: Device,
+    queues: Queues,
+}
 
 /// This process's driver, from its first call. It is never freed.
-static DRIVER: AtomicPtr<Device> = AtomicPtr::new(null_mut());
+static DRIVER: AtomicPtr<Driver> = AtomicPtr::new(null_mut());
 
 fn folder() -> Option<&'static Path> {
     static FOLDER: OnceLock<Option<PathBuf>> = OnceLock::new();
@@ -40,12 +46,12 @@ fn folder() -> Option<&'static Path> {
     folder.as_deref()
 }
 
-fn started() -> Option<&'static Device> {
+fn started() -> Option<&'static Driver> {
     // SAFETY: it is null, or a leaked box.
     unsafe { DRIVER.load(SeqCst).as_ref() }
 }
 
-fn start() -> Option<&'static Device> {
+fn start() -> Option<&'static Driver> {
     /// A forked child has none of the queues' threads, and opens the driver anew, as with the real one.
     extern "C" fn forget() {
         DRIVER.store(null_mut(), SeqCst);
@@ -67,7 +73,13 @@ fn start() -> Option<&'static Device> {
         let device = Device::new(folder, machine, nodes.collect::<Option<_>>()?);
         // SAFETY: the handler only stores to an atomic.
         unsafe { libc::pthread_atfork(None, None, Some(forget)) };
-        DRIVER.store(Box::into_raw(Box::new(device)), SeqCst);
+        DRIVER.store(
+            Box::into_raw(Box::new(Driver {
+                device,
+                queues: Queues::default(),
+            })),
+            SeqCst,
+        );
     }
     started()
 }
@@ -78,8 +90,12 @@ pub fn redirect(path: &CStr) -> Option<CString> {
         let rest = path.to_bytes().strip_prefix(folder.as_bytes());
         rest.is_some_and(|rest| matches!(rest.first(), None | Some(b'/')))
     };
-    REPLACED.iter().copied().find(is_below)?;
-    CString::new([folder()?.as_os_str().as_bytes(), path.to_bytes()].concat()).ok()
+    let own = match REPLACED.iter().any(is_below) {
+        true => path.to_bytes(),
+        // Each build of libdrm has its own place for this file.
+        false => Some(NAMES.as_bytes()).filter(|it| path.to_bytes().ends_with(it))?,
+    };
+    CString::new([folder()?.as_os_str().as_bytes(), own].concat()).ok()
 }
 
 /// Answers an `ioctl`, if the file is the driver's.
@@ -92,16 +108,16 @@ pub unsafe fn ioctl(file: c_int, request: u32, argument: *mut c_void) -> Option<
     if !matches!(kind, b'K' | b'd') {
         return None;
     }
-    let device = started().or_else(start)?;
+    let Driver { device, queues } = started().or_else(start)?;
     // SAFETY: the caller's promise.
     Some(match device.node(file)? {
         Node::Kfd => unsafe {
             if number == kfd::GET_VERSION {
                 device.tell(&Event::Opened);
             }
-            kfd::ioctl(device, number, argument)
+            kfd::ioctl(device, queues, number, argument)
         },
-        Node::Render(gpu) => unsafe { drm::ioctl(&device.gpus[gpu].description, number, argument) },
+        Node::Render(gpu) => unsafe { drm::ioctl(device, gpu, number, argument) },
     })
 }
 
@@ -109,13 +125,24 @@ pub unsafe fn ioctl(file: c_int, request: u32, argument: *mut c_void) -> Option<
 ///
 /// # Safety
 /// As for `mmap`.
-pub unsafe fn mmap(at: *mut c_void, size: usize, flags: c_int, file: c_int) -> Option<*mut c_void> {
-    let device = started().filter(|_| file >= 0)?;
+pub unsafe fn mmap(
+    at: *mut c_void,
+    size: usize,
+    flags: c_int,
+    file: c_int,
+    offset: u64,
+) -> Option<*mut c_void> {
+    let device = &started().filter(|_| file >= 0)?.device;
     device.node(file)?;
     let fixed = flags & libc::MAP_FIXED;
     // An allocation is mapped from the start, whatever access the runtime asks for.
     if fixed != 0 && device.memory.find(at as u64).is_some() {
         return Some(at);
+    }
+    if let Some(key) = buffers::key(offset).filter(|_| fixed != 0) {
+        // SAFETY: the caller's promise.
+        let mapped = unsafe { device.buffers.map(key, 0, at as u64, size as u64) };
+        return Some(mapped.map_or(libc::MAP_FAILED, |()| at));
     }
     // SAFETY: the caller's promise. What is left are doorbells and registers, which nobody reads.
     Some(unsafe { memory::map(at, size, fixed) })
@@ -123,7 +150,7 @@ pub unsafe fn mmap(at: *mut c_void, size: usize, flags: c_int, file: c_int) -> O
 
 /// The path of the card whose render node this file is.
 pub fn card_name(file: c_int) -> Option<CString> {
-    match started().or_else(start)?.node(file)? {
+    match started().or_else(start)?.device.node(file)? {
         Node::Render(gpu) => CString::new(format!("/dev/dri/card{gpu}")).ok(),
         Node::Kfd => None,
     }
@@ -143,7 +170,7 @@ pub unsafe fn allocate_from_pool(pool: u64, size: usize, flags: u32, address: *m
         .filter_map(|it| unsafe { it.function::<Allocate>(c"hsa_amd_memory_pool_allocate") })
         .map(|allocate| unsafe { allocate(pool, size, flags, address) })
         .find(|&status| status != NOT_INITIALIZED);
-    if let (Some(0), Some(device)) = (status, started()) {
+    if let (Some(0), Some(Driver { device, .. })) = (status, started()) {
         // SAFETY: ROCr has just written it.
         device.memory.trim(unsafe { *address }, size as u64);
     }

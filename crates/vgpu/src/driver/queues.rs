@@ -3,17 +3,24 @@
 use std::collections::BTreeMap;
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::device::Device;
 use crate::Fault;
 
-static QUEUES: Mutex<BTreeMap<u32, (Arc<AtomicBool>, JoinHandle<()>)>> =
-    Mutex::new(BTreeMap::new());
+struct Queue {
+    ring: Ring,
+    stop: Arc<AtomicBool>,
+    thread: JoinHandle<()>,
+}
+
+#[derive(Default)]
+pub(super) struct Queues(Mutex<BTreeMap<u32, Queue>>);
 
 /// The addresses are the process's, and the runtime keeps them mapped until it destroys the queue.
+#[derive(Clone, Copy)]
 pub(super) struct Ring {
     pub(super) device: &'static Device,
     pub(super) gpu: usize,
@@ -63,26 +70,39 @@ impl Ring {
     }
 }
 
-pub(super) fn create(ring: Ring, engine: Engine) -> Result<u32, c_int> {
-    let stop = Arc::new(AtomicBool::new(false));
-    let flag = stop.clone();
-    let thread = thread::Builder::new().name("virtual-gpu".into());
-    let thread = thread.spawn(move || ring.serve(engine, &flag));
-    let mut queues = QUEUES.lock().unwrap_or_else(PoisonError::into_inner);
-    let id = queues.last_key_value().map_or(0, |(id, _)| id + 1);
-    queues.insert(id, (stop, thread.map_err(|_| libc::ENOMEM)?));
-    Ok(id)
-}
+impl Queues {
+    fn lock(&self) -> MutexGuard<'_, BTreeMap<u32, Queue>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 
-/// Returns when the thread has finished its packet, so that the ring can be freed.
-pub(super) fn destroy(id: u32) {
-    let queue = QUEUES
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .remove(&id);
-    if let Some((stop, thread)) = queue {
-        stop.store(true, SeqCst);
-        thread.thread().unpark();
-        let _ = thread.join();
+    pub(super) fn create(&self, ring: Ring, engine: Engine) -> Result<u32, c_int> {
+        let stop = Arc::new(AtomicBool::new(false));
+        let flag = stop.clone();
+        let thread = thread::Builder::new().name("virtual-gpu".into());
+        let thread = thread.spawn(move || ring.serve(engine, &flag));
+        let thread = thread.map_err(|_| libc::ENOMEM)?;
+        let mut queues = self.lock();
+        let id = queues.last_key_value().map_or(0, |(id, _)| id + 1);
+        queues.insert(id, Queue { ring, stop, thread });
+        Ok(id)
+    }
+
+    /// Returns when the thread has finished its packet, so that the ring can be freed.
+    pub(super) fn destroy(&self, id: u32) {
+        let queue = self.lock().remove(&id);
+        if let Some(Queue { stop, thread, .. }) = queue {
+            stop.store(true, SeqCst);
+            thread.thread().unpark();
+            let _ = thread.join();
+        }
+    }
+
+    /// Waits until every queue is empty, but no longer than this: a kernel may be waiting for the host.
+    pub(super) fn drain(&self, longest: Duration) {
+        let start = Instant::now();
+        let is_busy = |it: &Queue| it.ring.read().load(SeqCst) < it.ring.written();
+        while self.lock().values().any(is_busy) && start.elapsed() < longest {
+            thread::sleep(Duration::from_micros(200));
+        }
     }
 }

@@ -26,6 +26,14 @@ fn rocminfo_lists_one_gpu_or_several() {
 
 #[test]
 #[ignore = "needs HIP and its tools"]
+fn a_product_has_its_name() {
+    let rocminfo = testkit::cache().join("rocminfo/usr/bin/rocminfo");
+    let run = Run::of(&mut on(&HIP_6_3, "--gpu R9700", rocminfo));
+    assert!(run.stdout.contains("AMD Radeon AI PRO R9700"), "{run}");
+}
+
+#[test]
+#[ignore = "needs HIP and its tools"]
 fn hip_programs_give_right_answers() {
     for gpu in GPUS {
         gives_right_answers(&HIP_6_3, gpu);

@@ -73,12 +73,12 @@ pub(super) fn program(runtime: &Runtime, flags: &str, names: &str) -> Run {
 
 /// Each line follows from the program's source. A wave of 32 adds its own half to itself: 2 × 528.
 pub(super) fn gives_right_answers(runtime: &Runtime, gpu: &str) {
-    let names = "copies memories streams lds atomics print wave";
+    let names = "copies memories streams lds atomics print wave pool reset";
     let run = program(runtime, &format!("--gpu {gpu}"), names);
     let wave = if gpu.starts_with("gfx9") { 2080 } else { 1056 };
     let expected = format!(
         "0 wrong\n5 10 15 20\n0 wrong, 1 callback, time passed\n255 256 32640 98176\n\
-         499500 999 400 200 1000 500 250\nhello from thread 3: 2.50\n{wave}\n"
+         499500 999 400 200 1000 500 250\nhello from thread 3: 2.50\n{wave}\n1212\n0\n"
     );
     assert!(
         run.code == 0 && run.stdout == expected,

@@ -123,6 +123,34 @@ void streams() {
            milliseconds > 0 ? "passed" : "stood");
 }
 
+// From HIP 7 a pool is built on the virtual memory API.
+void pool_and_graph() {
+    hipStream_t stream;
+    hipGraph_t graph;
+    hipGraphExec_t launchable;
+    int* value;
+    CHECK(hipStreamCreate(&stream));
+    CHECK(hipMallocAsync((void**)&value, sizeof(int), stream));
+    CHECK(hipMemsetAsync(value, 0, sizeof(int), stream));
+    CHECK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+    scale_add<<<1, 1, 0, stream>>>(value, 1, 10, 1);
+    scale_add<<<1, 1, 0, stream>>>(value, 1, 10, 2);
+    CHECK(hipStreamEndCapture(stream, &graph));
+    CHECK(hipGraphInstantiate(&launchable, graph, nullptr, nullptr, 0));
+    for (int i = 0; i < 2; i++)
+        CHECK(hipGraphLaunch(launchable, stream));
+    CHECK(hipStreamSynchronize(stream));
+    printf("%d\n", *download(value, 1));
+    CHECK(hipFreeAsync(value, stream));
+}
+
+// The reset frees a buffer whose fill may not have run yet.
+void reset() {
+    zeros<int>(1024);
+    CHECK(hipDeviceReset());
+    printf("%d\n", *download(zeros<int>(1), 1));
+}
+
 __global__ void reverse_and_sum(int* values, int* sums) {
     __shared__ int fixed[256];
     extern __shared__ int dynamic[];
@@ -236,8 +264,10 @@ void devices() {
         CHECK(hipGetDeviceProperties(&properties, device));
         int* value = zeros<int>(1);
         CHECK(hipDeviceSynchronize());
-        if (last)
+        if (last) {
+            CHECK(hipDeviceEnablePeerAccess(device - 1, 0));
             CHECK(hipMemcpyPeer(value, device, last, device - 1, sizeof(int)));
+        }
         scale_add<<<1, 1>>>(last = value, 1, 10, 1);
         void* huge;
         const char* refused = hipGetErrorName(hipMalloc(&huge, properties.totalGlobalMem + 4096));
@@ -253,7 +283,8 @@ int main(int count, char** names) {
     } programs[] = {{"copies", copies},   {"memories", memories}, {"streams", streams},
                     {"lds", lds},         {"atomics", atomics},   {"print", print},
                     {"wave", wave},       {"overrun", overrun},   {"freed", freed},
-                    {"unknown", unknown}, {"devices", devices}};
+                    {"unknown", unknown}, {"devices", devices},   {"pool", pool_and_graph},
+                    {"reset", reset}};
     for (int i = 1; i < count; i++)
         for (auto program : programs)
             if (!strcmp(program.name, names[i]))
