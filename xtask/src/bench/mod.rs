@@ -9,6 +9,7 @@ mod measure;
 mod scaling;
 mod scan;
 mod simulated;
+mod simulator;
 mod smi;
 mod version;
 
@@ -35,6 +36,7 @@ enum Benchmark {
     Kernels,
     Matrix,
     Scaling,
+    Simulator,
 }
 
 pub(crate) fn run(sh: &Shell, args: &Args) -> Result<()> {
@@ -55,6 +57,7 @@ pub(crate) fn run(sh: &Shell, args: &Args) -> Result<()> {
             Benchmark::Kernels => kernels::run(sh),
             Benchmark::Scaling => scaling::run(sh),
             Benchmark::Matrix => matrix::run(sh),
+            Benchmark::Simulator => simulator::run(sh),
         }?;
     }
     Ok(())

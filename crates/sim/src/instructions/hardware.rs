@@ -97,7 +97,7 @@ fn reader(name: &str) -> Option<fn(&Wave) -> u32> {
         "SHADER_CYCLES_LO" => |_| nanoseconds() as u32,
         "SHADER_CYCLES_HI" => |_| (nanoseconds() >> 32) as u32,
         // Every wave says that it is the first of the first compute unit, with no exception.
-        "HW_ID" | "HW_ID1" | "HW_ID2" | "XCC_ID" | "TRAPSTS" => |_| 0,
+        "HW_ID" | "HW_ID1" | "HW_ID2" | "XCC_ID" | "TRAPSTS" | "STATE_PRIV" => |_| 0,
         _ => return None,
     })
 }
