@@ -1,7 +1,11 @@
-//! Runs compiled AMDGPU code on the CPU, for the kernels' tests.
+//! Runs compiled AMDGPU code on the CPU. It is a part of `rocmkit run`, and **its API is not
+//! promised**: any release may change it.
 //!
+//! [`process`] runs the kernels of a real HIP runtime, in the address space of its process.
+//!
+//! The hidden items are the strict mode, which tests rocmkit's own kernels.
 //! A code object is read through `llvm-objdump`'s text and run one wave at a time. What a GPU
-//! would get wrong silently is a [`Fault`] here, and every launch returns its [`Counters`].
+//! would get wrong silently is a [`Fault`] there, and every launch returns its `Counters`.
 //!
 //! ```no_run
 //! use rocmkit_sim::{Device, Launch, Module};
@@ -42,14 +46,24 @@ mod waits;
 mod wave;
 mod world;
 
+#[doc(hidden)]
 pub use counters::{Counters, Line};
+#[doc(hidden)]
 pub use device::Device;
 pub use error::{Error, Fault};
+#[doc(hidden)]
 pub use instructions::Class;
+#[doc(hidden)]
 pub use kernel::Kernel;
+#[doc(hidden)]
 pub use launch::{Arg, Launch};
+#[doc(hidden)]
 pub use loops::Loop;
+#[doc(hidden)]
 pub use memory::Traffic;
+#[doc(hidden)]
 pub use module::Module;
+#[doc(hidden)]
 pub use rig::Rig;
+#[doc(hidden)]
 pub use stand_in::{hip_counter, hip_library, reset_hip_counters};
