@@ -82,6 +82,9 @@ pub struct Package {
     /// The folder that it is imported from. Packages with the same one share a process.
     #[doc(hidden)]
     pub environment: String,
+    /// Whether its Python names `ROCBLAS_TENSILE_LIBPATH`. That is read only beside a renamed rocBLAS.
+    #[doc(hidden)]
+    pub names_kernel_variable: bool,
     /// Whether an installer put it there, with what it requires.
     #[doc(hidden)]
     pub is_installed: bool,

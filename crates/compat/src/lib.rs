@@ -3,11 +3,13 @@
 mod artifact;
 pub mod check;
 mod clues;
+mod containers;
 pub mod doctor;
 mod fitness;
 mod machine;
 mod paths;
 mod shell;
+mod symbols;
 pub mod targets;
 mod variant;
 mod verdict;
@@ -19,6 +21,8 @@ pub use check::advise;
 pub use check::{Report, check};
 #[doc(hidden)]
 pub use clues::{MemberClues, PackageClues};
+#[doc(hidden)]
+pub use containers::{Container, check_each};
 #[doc(hidden)]
 pub use fitness::{kernel_files, platform, severity_of};
 pub use machine::*;

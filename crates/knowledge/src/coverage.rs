@@ -1,9 +1,9 @@
 //! Which GPUs each release's kernel libraries are built for.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use gfx_arch::{Processor, Setting, TargetId};
+use gfx_arch::{Feature, Processor, Setting, TargetId};
 use rocm_version::{ReleaseLine, RocmVersion};
 
 use crate::fact::{Answer, Basis, Fact, tabled};
@@ -19,8 +19,13 @@ use crate::tables::coverage::{
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum KernelFiles<'a> {
-    /// The processors that its folder has files for, and its release if that is known.
-    Listed(&'a BTreeSet<Processor>, Option<RocmVersion>),
+    /// The processors that its folder has files for, its release if that is known, and whether it
+    /// serves each xnack mode, as far as its code shows: `None` for in part.
+    Listed(
+        &'a BTreeSet<Processor>,
+        Option<RocmVersion>,
+        &'a BTreeMap<TargetId, Option<bool>>,
+    ),
     /// It has no folder in any place where it looks.
     NoFolder,
     /// The input does not show the places where it looks.
@@ -81,10 +86,23 @@ impl Component {
         let processor = device.processor();
         let read = |answer, note| Fact::new(answer, Basis::Primary, note, "");
         let (fact, rocm) = match files {
-            KernelFiles::Listed(served, rocm) if served.contains(&processor) => {
-                (read(Answer::Yes, ""), rocm)
+            KernelFiles::Listed(served, rocm, xnack) if served.contains(&processor) => {
+                let is_on = device.xnack() == Setting::On;
+                match xnack.get(&TargetId::new(processor).with(Feature::Xnack, is_on.into())) {
+                    Some(Some(true)) => return read(Answer::Yes, ""),
+                    Some(Some(false)) => {
+                        return read(Answer::No, "its code is for the other xnack mode");
+                    }
+                    Some(None) => {
+                        return read(
+                            Answer::Unknown,
+                            "some of its code is for the other xnack mode",
+                        );
+                    }
+                    None => (read(Answer::Yes, ""), rocm),
+                }
             }
-            KernelFiles::Listed(served, _)
+            KernelFiles::Listed(served, ..)
                 if processor.generic().is_some_and(|it| served.contains(&it)) =>
             {
                 return read(

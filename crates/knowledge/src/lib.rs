@@ -9,6 +9,7 @@ mod frameworks;
 mod guards;
 mod install;
 mod issues;
+mod kernel_search;
 mod libraries;
 mod loader;
 mod matrix;

@@ -83,6 +83,43 @@ impl Platform {
     }
 }
 
+/// The platform tags of wheels. Sources: PEP 425, PEP 600 and PEP 656.
+impl Platform {
+    /// The glibc that a `manylinux` tag asks for.
+    #[doc(hidden)]
+    pub fn glibc_of_tag(tag: &str) -> Option<(u16, u16)> {
+        let mut parts = tag.strip_prefix("manylinux")?.split('_');
+        match parts.next()? {
+            "1" => Some((2, 5)),
+            "2010" => Some((2, 12)),
+            "2014" => Some((2, 17)),
+            "" => parts.next()?.parse().ok().zip(parts.next()?.parse().ok()),
+            _ => None,
+        }
+    }
+
+    /// Whether pip refuses a wheel with this tag alone. What is not known of the platform is taken to fit.
+    #[doc(hidden)]
+    pub fn refuses_tag(&self, tag: &str) -> bool {
+        let glibc = Self::glibc_of_tag(tag);
+        let fits_system = match self.os {
+            _ if tag == "any" => return false,
+            Os::Windows => tag.starts_with("win"),
+            Os::Linux if tag.starts_with("musllinux_") => self.glibc.is_none(),
+            Os::Linux if glibc.is_some() => self.glibc.is_none() || self.glibc >= glibc,
+            Os::Linux => tag.starts_with("linux_"),
+        };
+        let ending = match (self.os, self.cpu()) {
+            (Os::Windows, Some("x86_64")) => "_amd64",
+            (Os::Windows, Some("aarch64")) => "_arm64",
+            (Os::Linux, Some(cpu @ ("x86_64" | "aarch64" | "riscv64"))) => cpu,
+            (Os::Linux, Some("powerpc64")) => "_ppc64le",
+            _ => "",
+        };
+        !fits_system || !tag.ends_with(ending)
+    }
+}
+
 impl fmt::Display for Platform {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.os)?;

@@ -5,11 +5,12 @@ use std::path::Path;
 use gfx_arch::TargetList;
 use rocm_version::Folder;
 use rocmkit_binary::{ReadAt, Reader};
-use rocmkit_compat::{Artifact, Machine, Report};
+use rocmkit_compat::{Artifact, ArtifactKind, Machine, Report};
 
 use crate::artifact;
 use crate::inventory::Inventory;
 use crate::load::{self, Disk, Files, SearchPath, System};
+use crate::machine::container;
 use crate::scanner::Scanner;
 
 /// Software that has been read, and can be judged on any number of machines.
@@ -55,11 +56,19 @@ impl Checker {
 
     /// Will the software run on `machine`? See [`MachineSpec`](crate::MachineSpec) for how to read one.
     pub fn judge(&self, machine: &Machine) -> Report {
-        let mut artifacts = self.artifacts.clone();
-        for (artifact, inventory) in artifacts.iter_mut().zip(&self.inventories) {
-            load::link(artifact, inventory, &self.disk, machine, system_of(machine));
-        }
-        rocmkit_compat::check(&artifacts, machine)
+        let system = system_of(machine);
+        let linked = |(mut artifact, inventory): (Artifact, &Inventory)| {
+            load::link(&mut artifact, inventory, &self.disk, machine, system);
+            let gpus = system.and_then(|it| it.gpus.as_ref());
+            let enter =
+                || container::enter(machine, gpus, &inventory.environment, artifact.is_sandbox);
+            let container = (inventory.kind == ArtifactKind::Image)
+                .then(enter)
+                .flatten();
+            (artifact, container)
+        };
+        let artifacts = self.artifacts.iter().cloned().zip(&self.inventories);
+        rocmkit_compat::check_each(artifacts.map(linked).collect(), machine)
     }
 
     /// Holds the software to a target list, and judges it on `machine` too if one is given.
@@ -80,7 +89,8 @@ fn system_of(machine: &Machine) -> Option<&System> {
 
 impl Inventory {
     /// What [`rocmkit_compat::check()`] judges: the files by package, with each needed library looked
-    /// up as the dynamic loader would. A [`Checker`] does both in one call.
+    /// up as the dynamic loader would. A [`Checker`] does both in one call, and also applies an image's
+    /// variables to the GPUs.
     ///
     /// `system` is the file system of `machine`, in which absolute run paths, `LD_LIBRARY_PATH`
     /// and `ld.so.conf` are followed. A machine that was read from a host, a folder or a snapshot
@@ -92,6 +102,7 @@ impl Inventory {
                 None => SearchPath::of_described(files, machine.rocm()),
             },
             files: Files::Live(files.clone(), Reader::new()),
+            gpus: None,
         });
         let disk = Disk::default();
         let mut artifact = artifact::build(self, &disk);

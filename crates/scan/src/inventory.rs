@@ -21,7 +21,7 @@ pub struct Inventory {
     /// The path itself has the empty name.
     pub(crate) listing: Listing,
     /// An image's `ENV`.
-    environment: Vec<(String, String)>,
+    pub(crate) environment: Vec<(String, String)>,
     /// The ROCm installs that lie in it.
     pub(crate) installs: Installs,
 }
@@ -86,12 +86,12 @@ impl Inventory {
                     .entry(folder)
                     .or_insert((library, base, Vec::new()))
                     .2
-                    .push(names::file_name(path));
+                    .push(&path[folder.len() + 1..]);
             }
         }
         let folder = |(path, (library, base, names)): (&str, (_, &str, Vec<&str>))| {
             let mut folder = KernelFolder::new(library, path.to_owned(), Some(base.to_owned()));
-            folder.processors = kernel_folder::processors(names);
+            kernel_folder::fill(&mut folder, names);
             folder
         };
         folders.into_iter().map(folder).collect()
@@ -166,7 +166,7 @@ impl Inventory {
     /// The value that an image gives a variable.
     pub(crate) fn variable(&self, name: &str) -> Option<&str> {
         let (_, value) = self.environment.iter().rfind(|it| it.0 == name)?;
-        (!value.is_empty()).then_some(value)
+        Some(value)
     }
 
     /// The conda environments in it, the outer ones first.

@@ -1,12 +1,21 @@
 //! The kernel folders of rocBLAS, hipBLASLt and hipSPARSELt, which those libraries search by file name.
 
-use std::collections::BTreeSet;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
-use gfx_arch::Processor;
-use rocm_version::FileTree;
-use rocmkit_compat::Member;
+use gfx_arch::{Capability, Feature, Processor, TargetId};
+use rocm_version::{Entry, FileTree};
 use rocmkit_compat::knowledge::{Component, Library};
+use rocmkit_compat::{KernelFolder, Member};
+
+pub(crate) const ROCBLAS_VARIABLE: &str = Component::Rocblas.folder_variable().unwrap();
+
+/// Whether the file at `path` is a rocBLAS that needs its variable to find its kernels.
+pub(crate) fn is_renamed(path: &str) -> bool {
+    path.contains("rocblas-")
+        && Library::of(path).is_some_and(|it| it.name() == "rocblas")
+        && !Component::Rocblas.finds_itself(path)
+}
 
 /// The processor whose kernels an index file lists: `TensileLibrary_lazy_gfx942.dat` gives gfx942.
 ///
@@ -42,24 +51,126 @@ pub fn processors<'a>(file_names: impl IntoIterator<Item = &'a str>) -> BTreeSet
         .collect()
 }
 
-/// The processors that a folder of a tree serves. It is flat, or has a subfolder for each target.
-pub(crate) fn served(tree: &dyn FileTree, folder: &Path) -> BTreeSet<Processor> {
+/// Sets what `folder` serves, from the paths of the files in it and in its subfolders.
+///
+/// The library enters the subfolder for its target and xnack mode, else the one for its target,
+/// else none. It passes over code for the other mode.
+pub(crate) fn fill<'a>(folder: &mut KernelFolder, paths: impl IntoIterator<Item = &'a str>) {
+    let mut shelves: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for path in paths {
+        let (subfolder, name) = path.split_once('/').unwrap_or(("", path));
+        let is_read = !name.contains('/')
+            && (folder.library != Component::Rocblas || !name.ends_with(".zlib"));
+        let names = shelves.entry(subfolder).or_default();
+        names.extend(is_read.then_some(name));
+    }
+    let all = shelves.values().flatten().copied();
+    folder.lacks_code = !all.clone().any(|it| code_processor(it).is_some());
+    let served = |names: &Vec<&str>| processors(names.iter().copied());
+    let served: BTreeMap<_, _> = shelves.iter().map(|it| (*it.0, served(it.1))).collect();
+    for processor in BTreeSet::from_iter(served.values().flatten().copied()) {
+        let in_mode = |(own, other): (&str, &str)| {
+            let tried = [
+                format!("{processor}-{own}"),
+                processor.to_string(),
+                String::new(),
+            ];
+            let shelf = tried.iter().find(|it| shelves.contains_key(it.as_str()));
+            let shelf = shelf.filter(|it| served[it.as_str()].contains(&processor));
+            let Some(names) = shelf.map(|it| &shelves[it.as_str()]) else {
+                return Some(false);
+            };
+            let code = names
+                .iter()
+                .filter(|it| code_processor(it) == Some(processor));
+            let has = |mode: &str| code.clone().any(|it| it.contains(mode));
+            match code.clone().any(|it| !it.contains(other)) {
+                false => Some(folder.lacks_code),
+                // Kernels that are written in assembly name no mode, and those built from source do.
+                true => (has(own) || !has(other)).then_some(true),
+            }
+        };
+        let [off, on] = [("xnack-", "xnack+"), ("xnack+", "xnack-")].map(in_mode);
+        let has_modes = processor.supports(Capability::Xnack) != Some(false);
+        if off != Some(false) || has_modes && on != Some(false) {
+            folder.processors.insert(processor);
+            let mode = |on: bool| TargetId::new(processor).with(Feature::Xnack, on.into());
+            if has_modes && !folder.lacks_code {
+                folder.xnack.extend([(mode(false), off), (mode(true), on)]);
+            }
+        }
+    }
+}
+
+/// What the folder at `path` of a tree holds. `shown` is its path in reports.
+pub(crate) fn read(
+    tree: &dyn FileTree,
+    path: &Path,
+    library: Component,
+    shown: String,
+) -> KernelFolder {
     // An index that is a link may lead nowhere.
     let list = |folder: &Path| {
-        let mut names = tree.list(folder);
-        names.retain(|it| {
-            it.to_str().and_then(index_processor).is_none() || tree.is_file(&folder.join(it))
-        });
-        names
+        let names = tree.list(folder).into_iter();
+        let names = names.filter_map(|it| it.into_string().ok());
+        let is_there =
+            |it: &String| index_processor(it).is_none() || tree.is_file(&folder.join(it));
+        Vec::from_iter(names.filter(is_there))
     };
-    let mut names = list(folder);
-    let subfolders = names
-        .iter()
-        .filter(|it| it.as_encoded_bytes().starts_with(b"gfx"));
-    names.extend(Vec::from_iter(
-        subfolders.flat_map(|it| list(&folder.join(it))),
-    ));
-    processors(names.iter().filter_map(|it| it.to_str()))
+    let mut paths = list(path);
+    let is_subfolder = |it: &&String| it.starts_with("gfx") && tree.is_dir(&path.join(it));
+    for subfolder in Vec::from_iter(paths.iter().filter(is_subfolder).cloned()) {
+        // An empty one is entered too.
+        let names = list(&path.join(&subfolder))
+            .into_iter()
+            .chain([String::new()]);
+        paths.extend(names.map(|name| format!("{subfolder}/{name}")));
+    }
+    let mut folder = KernelFolder::new(library, shown, None);
+    fill(&mut folder, paths.iter().map(String::as_str));
+    folder
+}
+
+/// The kernel folder that `member` opens if it is loaded from the folder `home` of a tree, which reports
+/// call `shown`. There are several only where it cannot be told which of Debian's is its own.
+pub(crate) fn chosen(
+    tree: &dyn FileTree,
+    home: &Path,
+    shown: &str,
+    member: &Member,
+) -> Vec<KernelFolder> {
+    let Some((library, name)) = owner(member) else {
+        return Vec::new();
+    };
+    let real = |path: PathBuf| {
+        let (real, entry) = tree.resolve(&path)?;
+        (entry == Entry::Directory).then_some(real)
+    };
+    let soname = &member.names[0];
+    // Debian's build first tries a folder with its version before `library`.
+    let (above, number) = (home.join(name), soname.split('.').nth(2));
+    let mut versions = Vec::from_iter(
+        tree.list(&above)
+            .into_iter()
+            .flat_map(|it| it.into_string()),
+    );
+    versions.retain(|it| it.starts_with(|c: char| c.is_ascii_digit()));
+    let is_own = |it: &String| it.split('.').next() == number;
+    if versions.iter().any(is_own) {
+        versions.retain(is_own);
+    }
+    let versioned = versions.iter().map(|it| above.join(it).join("library"));
+    let mut found = Vec::from_iter(versioned.filter_map(real));
+    if found.is_empty() {
+        let mut places = library.kernel_places(soname);
+        found.extend(places.find_map(|it| real(home.join(it))));
+    }
+    let folder = |path: PathBuf| {
+        let mut folder = read(tree, &path, library, path.to_string_lossy().into_owned());
+        (folder.base, folder.chosen_from) = (Some(shown.to_owned()), Some(shown.to_owned()));
+        folder
+    };
+    found.into_iter().map(folder).collect()
 }
 
 /// Which of the libraries with a kernel folder this file is, and the name of that folder.

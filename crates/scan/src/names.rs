@@ -85,6 +85,7 @@ pub(crate) fn treatment(path: &str) -> Treatment {
         | "rocm_version.h"
         | ".hipVersion"
         | "therock_manifest.json"
+        | "ld.so.cache"
         | "ld.so.conf"
         | "oci-layout" => true,
         _ if folder == "env" => file_name(parent(parent(path))) == SANDBOX_MARK,

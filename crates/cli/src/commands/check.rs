@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use anstyle::Style;
 use rocmkit_api::check::Against;
 use rocmkit_api::{CheckQuery, Outcome};
+use rocmkit_compat::check::DeviceVerdict;
 use rocmkit_compat::check::codes;
 use rocmkit_compat::knowledge::describe_lines;
-use rocmkit_compat::{Code, Finding, Machine, Report, Rocm, Severity, Verdict};
+use rocmkit_compat::{Code, Device, Finding, Machine, Report, Rocm, Severity, Verdict};
 
 use crate::inputs;
 use crate::machine::MachineArgs;
@@ -48,16 +49,16 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
         if args.paths.iter().all(|it| it.symlink_metadata().is_err()) {
             return;
         }
-        let (answer, machine) = match &check.against {
-            Against::List(list) => (list_answer(report, &list.to_string()), &Machine::default()),
-            Against::Machine(machine) => (answer(report, machine), &**machine),
+        let answer = match &check.against {
+            Against::List(list) => list_answer(report, &list.to_string()),
+            Against::Machine(machine) => answer(report, machine),
         };
         ui.line(format_args!(
             "{}: {}",
             word(report.verdict()),
             escape(&answer)
         ));
-        print_parts(ui, report, machine);
+        print_parts(ui, report);
         print_findings(ui, report.findings(), &args.paths);
     })
 }
@@ -79,14 +80,17 @@ fn list_answer(report: &Report, list: &str) -> String {
     }
 }
 
+/// The GPU as it was judged. An image's variables can make that another than the machine shows.
+fn name(judged: &DeviceVerdict) -> String {
+    let device = Device::new(judged.target());
+    let named = judged.name().into_iter().fold(device, Device::with_name);
+    named.to_string()
+}
+
 fn answer(report: &Report, machine: &Machine) -> String {
     let artifacts = report.artifacts();
-    let deciding = machine
-        .devices()
-        .iter()
-        .zip(report.devices())
-        .filter(|(_, verdict)| verdict.decides());
-    let mut names: Vec<_> = deciding.map(|(device, _)| device.to_string()).collect();
+    let deciding = report.devices().iter().filter(|it| it.decides());
+    let mut names: Vec<_> = deciding.map(name).collect();
     names.sort();
     names.dedup();
     if names.is_empty() {
@@ -127,15 +131,15 @@ fn answer(report: &Report, machine: &Machine) -> String {
 }
 
 /// The verdict of each device, path and package, where there are several.
-fn print_parts(ui: &mut Ui, report: &Report, machine: &Machine) {
+fn print_parts(ui: &mut Ui, report: &Report) {
     let mut rows = Vec::new();
     let devices = report.devices();
     if devices
         .iter()
         .any(|it| (it.target(), it.verdict()) != (devices[0].target(), devices[0].verdict()))
     {
-        for (index, (device, verdict)) in machine.devices().iter().zip(devices).enumerate() {
-            rows.push((verdict.verdict(), format!("GPU {index}: {device}")));
+        for (index, device) in devices.iter().enumerate() {
+            rows.push((device.verdict(), format!("GPU {index}: {}", name(device))));
         }
     }
     let several = report.artifacts().len() > 1;

@@ -11,7 +11,7 @@ crate::codes! {
     MISSING_DEVICE_PACKAGE = "missing-device-package": "The library's GPU code is shipped apart, in a kpack archive per target, and the one for this GPU is absent. Install the device package, and name it together with the host package.";
     MISSING_LIBRARY = "missing-library": "A ROCm library is needed under a name that neither the artifact nor this ROCm has. Use a release that has it, or a build for this ROCm.";
     MISSING_PROFILER_LIBRARY = "missing-profiler-library": "A tracing library is needed that this ROCm lacks. It is often packaged apart, and often only a profiling module needs it.";
-    MISSING_SYMBOL_VERSION = "missing-symbol-version": "The HIP runtime is older than the one that the file was built with, and lacks a hip_X.Y symbol version. Upgrade ROCm, or use a build for this one.";
+    MISSING_SYMBOL_VERSION = "missing-symbol-version": "A library is older than the one that the file was built with, and lacks a symbol version such as hip_6.2 or GLIBCXX_3.4.32. Upgrade that library, or use a build for this one.";
     LIBRARY_NOT_FOUND = "library-not-found": "The dynamic loader would not find a needed library in its search paths. Unless the program loads it first by itself, add its folder to LD_LIBRARY_PATH or install it.";
     FOLDER_NOT_SEEN = "folder-not-seen": "A run path sends the dynamic loader to a folder that the snapshot or the flags do not show, so it is not known which library would be loaded. Run the check on the machine itself.";
     ROCBLAS_NO_KERNELS = "rocblas-no-kernels": "The rocBLAS that would be loaded has no kernel files for this GPU, so the first matrix multiplication aborts. Use a ROCm or a device package that has them.";
@@ -24,7 +24,7 @@ crate::codes! {
     AMDSMI_MISMATCH = "amdsmi-mismatch": "The amdsmi Python package is for another version of libamd_smi than the one installed, so importing it fails on a missing symbol or misreads structures.";
     CUDA_BUILD = "cuda-build": "This is a build for NVIDIA GPUs. Install the ROCm build.";
     CPU_BUILD = "cpu-build": "This build of torch has no GPU support. Install the ROCm build.";
-    WRONG_PLATFORM = "wrong-platform": "The files are for another operating system or CPU, or need a newer glibc than the machine has.";
+    WRONG_PLATFORM = "wrong-platform": "The files are for another operating system or CPU, or need a newer glibc than the machine or image has, or pip refuses the wheel's platform tag.";
     PLATFORM_ASSUMED = "platform-assumed": "Only flags describe the machine, so it is taken to have the operating system, CPU and glibc that the files need.";
     FEATURE_ASSUMED = "feature-assumed": "The code depends on xnack or sramecc, which was not given for the GPU, so the hardware's default was taken.";
     WEAK_SOURCE = "weak-source": "The answer rests on a row of the tables that is derived or second-hand. A check on a machine that has this ROCm reads its files instead.";
@@ -46,5 +46,6 @@ crate::codes! {
     VERSION_MISMATCH = "version-mismatch": "A GPU package asks for a version of another GPU package that is not the one installed. The two are built and tested together, and often fail to import otherwise. Install a matching set.";
     IGPU_UNCOVERED = "igpu-uncovered": "It does not run on the integrated GPU, which HIP also sees. In many releases the graphics card then loses its code too, above all if it comes second. Hide the integrated GPU with HIP_VISIBLE_DEVICES.";
     OTHER_GPU_IN_THE_WAY = "other-gpu-in-the-way": "There is code for this GPU, but HIP does not give it out while it also sees another kind of GPU: one that has no code, or whose code from a kpack archive is given to all. Hide that one with HIP_VISIBLE_DEVICES.";
+    IMAGE_VARIABLES = "image-variables": "The variables that choose and override GPUs are not the same in the container as on the host. An image has only its own, and a sandbox has its own over the host's.";
     NO_GPU = "no-gpu": "No AMD GPU was named or found, or its target is not known. Name one with --gpu.";
 }

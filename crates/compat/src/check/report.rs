@@ -164,6 +164,43 @@ impl Report {
         self
     }
 
+    pub(crate) fn with_note(mut self, note: Finding) -> Self {
+        self.findings.push(note);
+        self
+    }
+
+    /// One report of several. `order` gives each artifact as its report and its place in that.
+    pub(crate) fn merged(reports: Vec<Self>, order: &[(usize, usize)]) -> Self {
+        let mut all = Self::new(&[]);
+        all.artifacts =
+            Vec::from_iter(order.iter().map(|it| reports[it.0].artifacts[it.1].clone()));
+        all.rocm_releases = ReleaseLine::all().collect();
+        for report in reports {
+            let mut unmatched = Vec::from_iter(0..all.devices.len());
+            for device in report.devices {
+                let is_same =
+                    |it: &DeviceVerdict| (it.target, &it.name) == (device.target, &device.name);
+                match unmatched.iter().position(|&it| is_same(&all.devices[it])) {
+                    Some(at) => {
+                        let same = &mut all.devices[unmatched.remove(at)];
+                        same.verdict = same.verdict.worst(device.verdict);
+                        same.decides |= device.decides;
+                    }
+                    None => all.devices.push(device),
+                }
+            }
+            let lone = Some(&report.artifacts).filter(|it| it.len() == 1);
+            let about = |it: Finding| it.about(lone.map(|it| it[0].path.clone()));
+            all.findings.extend(report.findings.into_iter().map(about));
+            all.rocm_releases
+                .retain(|it| report.rocm_releases.contains(it));
+            all.targets = all.targets.or(report.targets);
+            all.unreadable.extend(report.unreadable);
+            all.uses_machines_hip |= report.uses_machines_hip;
+        }
+        all.finish()
+    }
+
     /// The report of holding the artifacts to a target list alone, with no machine.
     pub fn of_targets(artifacts: &[Artifact], list: &TargetList, strict: bool) -> Self {
         Self::new(artifacts).expecting(artifacts, list, strict)

@@ -11,7 +11,7 @@ use crate::knowledge::{
     Answer, Component, Fact, KernelFiles, Support, describe_lines, knows_gpu, lines_where,
 };
 use crate::paths::parent;
-use crate::{Device, Finding, Machine, Rocm, Severity, words};
+use crate::{Device, Finding, KernelFolder, Machine, Rocm, Severity, words};
 
 const CODES: Codes = Codes {
     gpu_newer_than_rocm: codes::GPU_NEWER_THAN_ROCM,
@@ -20,24 +20,29 @@ const CODES: Codes = Codes {
     wsl: codes::WSL,
 };
 
+/// The folder that a variable sends rocBLAS to.
+fn sent(machine: &Machine) -> Option<&KernelFolder> {
+    fitness::sent_folder(machine, machine.rocm(), Component::Rocblas)
+}
+
 /// The rocBLAS that a program gets in place of the install's, unless a variable sends both to one folder.
 fn other_rocblas(machine: &Machine) -> Option<&(String, BTreeSet<Processor>)> {
-    let is_sent = machine
-        .kernel_folders()
-        .iter()
-        .any(|it| it.library == Component::Rocblas);
     match machine.rocm() {
-        Rocm::Installed(install) if !is_sent => install.other_rocblas.as_ref(),
+        Rocm::Installed(install) if sent(machine).is_none() => install.other_rocblas.as_ref(),
         _ => None,
     }
 }
 
 /// The kernel files of the machine's rocBLAS, if it has one.
 fn rocblas_files(machine: &Machine) -> Option<KernelFiles<'_>> {
-    if let Some((_, served)) = other_rocblas(machine) {
-        return Some(KernelFiles::Listed(served, release(machine)));
-    }
     if let Rocm::Installed(install) = machine.rocm() {
+        if let Some((_, served)) = other_rocblas(machine) {
+            return Some(KernelFiles::Listed(
+                served,
+                install.version,
+                &install.rocblas_xnack,
+            ));
+        }
         let is_rocblas = |name: &String| name.starts_with("librocblas.so") || name == "rocblas.dll";
         // A snapshot can give the kernels without a list of libraries.
         let may_have = install.libraries.is_empty() && install.rocblas.is_some();
@@ -46,7 +51,10 @@ fn rocblas_files(machine: &Machine) -> Option<KernelFiles<'_>> {
         }
     }
     let os = fitness::platform(machine).os();
-    fitness::kernel_files(machine.rocm(), Component::Rocblas, os)
+    let files = fitness::kernel_files(machine.rocm(), Component::Rocblas, os)?;
+    Some(sent(machine).map_or(files, |it| {
+        KernelFiles::Listed(&it.processors, None, &it.xnack)
+    }))
 }
 
 /// Whether AMD's build of the machine's release has rocBLAS kernels for `device`.
@@ -136,7 +144,7 @@ fn rocblas(machine: &Machine, device: &Device, report: &mut Report) {
         Answer::No => "has no",
     };
     let listing = match (files, machine.rocm()) {
-        (KernelFiles::Listed(served, _), Rocm::Installed(install)) => Some(format!(
+        (KernelFiles::Listed(served, ..), Rocm::Installed(install)) => Some(format!(
             "the one in {} has: {}",
             other_rocblas(machine).map_or(&*install.root, |it| parent(&it.0)),
             words::list(served)
@@ -177,14 +185,7 @@ fn rocblas_fix(machine: &Machine, device: &Device, target: TargetId) -> String {
             "export HSA_XNACK=0, or build rocBLAS with -DGPU_TARGETS={processor}:xnack+"
         );
     }
-    let is_sent = machine
-        .kernel_folders()
-        .iter()
-        .any(|it| it.library == Component::Rocblas);
-    if let Some(variable) = Component::Rocblas.folder_variable()
-        && is_sent
-        && matches!(machine.rocm(), Rocm::Installed(_))
-    {
+    if let Some(variable) = sent(machine).and(Component::Rocblas.folder_variable()) {
         return format!("unset {variable}, or set it to a folder of kernels for {processor}");
     }
     if let Some((path, _)) = other_rocblas(machine) {

@@ -4,6 +4,8 @@ mod lineup;
 mod releases;
 mod wsl;
 
+use std::collections::BTreeMap;
+
 use gfx_arch::{Override, Processor};
 use rocm_version::{RocmVersion, Status};
 
@@ -13,7 +15,9 @@ use crate::knowledge::{
     Answer, Behaviour, Component, KernelFiles, KnownIssue, Library, OverrideGrade, Phase,
     Situation, Subject, Support, describe_lines, knows_gpu, lines_where,
 };
-use crate::{Code, Device, Finding, Machine, Os, Platform, Rocm, Severity, Verdict, doctor};
+use crate::{
+    Code, Device, Finding, KernelFolder, Machine, Os, Platform, Rocm, Severity, Verdict, doctor,
+};
 
 /// A finding, and the best that the verdict can still be.
 pub(crate) type Judged = (Verdict, Finding);
@@ -101,17 +105,29 @@ pub fn kernel_files(rocm: &Rocm, component: Component, os: Os) -> Option<KernelF
             .known_line()
             .map(|_| KernelFiles::Release(*version, os)),
         Rocm::Installed(install) => {
-            let listed = match component {
-                Component::Rocblas => &install.rocblas,
-                _ => &install.hipblaslt,
+            let (listed, xnack) = match component {
+                Component::Rocblas => (&install.rocblas, &install.rocblas_xnack),
+                _ => (&install.hipblaslt, const { &BTreeMap::new() }),
             };
             let listed = listed.as_ref();
             Some(listed.map_or(KernelFiles::NoFolder, |it| {
-                KernelFiles::Listed(it, install.version)
+                KernelFiles::Listed(it, install.version, xnack)
             }))
         }
         Rocm::Any | Rocm::Missing => None,
     }
+}
+
+/// The folder that a variable of the machine sends a library to, unless a release that is only named replaces it.
+pub(crate) fn sent_folder<'a>(
+    machine: &'a Machine,
+    rocm: &Rocm,
+    component: Component,
+) -> Option<&'a KernelFolder> {
+    let is_replaced =
+        |it: &KernelFolder| matches!(rocm, Rocm::Release(_)) && it.path.starts_with("/opt/rocm");
+    let mut all = machine.kernel_folders().iter();
+    all.find(|it| it.library == component && !is_replaced(it))
 }
 
 /// The grade of the override that a device is under.

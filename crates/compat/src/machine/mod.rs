@@ -206,6 +206,16 @@ impl Device {
         self
     }
 
+    /// The same hardware, which reports `target`.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn reporting(mut self, target: Option<TargetId>) -> Self {
+        let real = self.real_processor();
+        self.real_processor = real.filter(|&it| Some(it) != target.map(TargetId::processor));
+        self.target = target;
+        self
+    }
+
     /// Sets the product name.
     #[must_use]
     pub fn with_name(mut self, name: impl Into<String>) -> Self {
@@ -320,7 +330,10 @@ pub struct InstalledRocm {
     pub hip_symbol_versions: Option<BTreeSet<String>>,
     /// The processors that its rocBLAS has kernels for; `None` if no kernel folder was found.
     pub rocblas: Option<BTreeSet<Processor>>,
-    /// The same for hipBLASLt.
+    /// The [`KernelFolder::xnack`] of the rocBLAS that is loaded.
+    #[doc(hidden)]
+    pub rocblas_xnack: BTreeMap<TargetId, Option<bool>>,
+    /// The processors that its hipBLASLt has kernels for; `None` if no kernel folder was found.
     pub hipblaslt: Option<BTreeSet<Processor>>,
     /// Why its HIP runtime or its rocBLAS cannot be loaded: it, or a library that it needs, is damaged or incomplete.
     #[doc(hidden)]

@@ -53,7 +53,7 @@ pub(crate) fn rocblas(error: &MatchedError<'_>) -> Option<Finding> {
         .collect();
     let files = context.installed_files(Component::Rocblas);
     let installed = match files {
-        Some(KernelFiles::Listed(served, _)) => served.iter().copied().collect(),
+        Some(KernelFiles::Listed(served, ..)) => served.iter().copied().collect(),
         _ => Vec::new(),
     };
     let available = match &context.clues.tensile_files {

@@ -130,7 +130,8 @@ fn only_an_override_that_would_be_accepted_is_offered() {
 #[test]
 fn kernels_by_folder_and_by_release() {
     let listed = BTreeSet::from(["gfx908", "gfx90a", "gfx11-generic"].map(gpu));
-    let folder = KernelFiles::Listed(&listed, Some(rocm("7.2")));
+    let modes = Default::default();
+    let folder = KernelFiles::Listed(&listed, Some(rocm("7.2")), &modes);
     let release = KernelFiles::Release(rocm("7.2"), Os::Linux);
     for (device, files, answer) in [
         ("gfx908:xnack-", folder, Yes),

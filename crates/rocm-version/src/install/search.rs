@@ -321,7 +321,14 @@ impl<'a> Search<'a> {
         else {
             return;
         };
-        let mut folder = |name| {
+        let mut folder = |name: &'static str| {
+            // rocBLAS and hipBLASLt take an empty value too, and then find nothing.
+            let last = self.vars.iter().rfind(|it| it.0 == name);
+            if name.ends_with("_TENSILE_LIBPATH") && last?.1.is_empty() {
+                let value = Default::default();
+                problems.push(Problem::NoSuchFolder { name, value });
+                return Some(None);
+            }
             let real = real_dir(self.tree, &self.path(name)?);
             if real.is_none() {
                 problems.push(Problem::NoSuchFolder {

@@ -7,6 +7,7 @@ mod requirements;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use rocm_version::FileTree;
 use rocmkit_binary::Format;
 use rocmkit_compat::knowledge::{Component, Library};
 use rocmkit_compat::{Artifact, ArtifactKind, KernelFolder, Member};
@@ -69,6 +70,9 @@ pub(crate) fn build(inventory: &Inventory, disk: &Disk) -> Artifact {
                 path,
                 listing.text(path).unwrap_or_default(),
             );
+        } else if matches!(item, Item::Text(text) if text == kernel_folder::ROCBLAS_VARIABLE) {
+            let package = owners.of(path);
+            owners.packages[package].names_kernel_variable = true;
         } else if matches!(item, Item::Link(_) | Item::Alias(_))
             && names::is_library(path)
             && let Some(&index) = listing
@@ -99,6 +103,14 @@ pub(crate) fn build(inventory: &Inventory, disk: &Disk) -> Artifact {
         .iter()
         .filter_map(|&it| named_kernel_folder(inventory, it));
     artifact.kernel_folders.extend(named);
+    for (index, (path, _)) in files.iter().enumerate() {
+        let chosen = chosen_kernel_folders(inventory, disk, path, &artifact.members[index]);
+        let is_replaced = |it: &KernelFolder| {
+            it.chosen_from.is_none() && chosen.iter().any(|new| new.path == it.path)
+        };
+        artifact.kernel_folders.retain(|it| !is_replaced(it));
+        artifact.kernel_folders.extend(chosen);
+    }
 
     // A file on disk also opens what lies around it.
     let Some(base) = &inventory.on_disk else {
@@ -112,11 +124,6 @@ pub(crate) fn build(inventory: &Inventory, disk: &Disk) -> Artifact {
         } else {
             base.join(path)
         };
-        if inventory.kind == ArtifactKind::File {
-            artifact
-                .kernel_folders
-                .extend(disk.kernel_folders(&on_disk, member));
-        }
         for (shown, path) in disk.archives(&on_disk, member, binary) {
             if !listing.0.contains_key(&shown) && archives.insert(shown.clone()) {
                 let mut archive = disk.read(&path).member.clone();
@@ -128,10 +135,41 @@ pub(crate) fn build(inventory: &Inventory, disk: &Disk) -> Artifact {
     artifact
 }
 
-/// The folder that an image's variable sends rocBLAS or hipBLASLt to.
+/// Those that the member at `path` opens, if it is rocBLAS or hipBLASLt.
+fn chosen_kernel_folders(
+    inventory: &Inventory,
+    disk: &Disk,
+    path: &str,
+    member: &Member,
+) -> Vec<KernelFolder> {
+    if kernel_folder::owner(member).is_none() {
+        return Vec::new();
+    }
+    // A wheel in a folder lies on the disk, and its members do not.
+    let base = inventory.on_disk.as_deref();
+    let base = base.filter(|it| path.is_empty() || it.join(path).is_file());
+    let (tree, root, file): (&dyn FileTree, _, _) = match base {
+        Some(base) if path.is_empty() => (&disk.files, base, base.to_owned()),
+        Some(base) => (&disk.files, base, base.join(path)),
+        None => (
+            &inventory.listing,
+            Path::new("/"),
+            Path::new("/").join(path),
+        ),
+    };
+    let shown = names::parent(&member.path);
+    let mut folders = kernel_folder::chosen(tree, &file.with_file_name(""), shown, member);
+    for folder in &mut folders {
+        if let Ok(inside) = Path::new(&folder.path).strip_prefix(root) {
+            folder.path = key(inside);
+        }
+    }
+    folders
+}
+
+/// The folder that an image's variable sends rocBLAS or hipBLASLt to. An empty value does so too.
 fn named_kernel_folder(inventory: &Inventory, library: Component) -> Option<KernelFolder> {
     let path = inventory.variable(library.folder_variable()?)?;
-    let mut folder = KernelFolder::new(library, path.to_owned(), None);
-    folder.processors = kernel_folder::served(&inventory.listing, Path::new(path));
-    Some(folder)
+    let (tree, shown) = (&inventory.listing, path.to_owned());
+    Some(kernel_folder::read(tree, Path::new(path), library, shown))
 }

@@ -317,7 +317,7 @@ fn python_package(folder: &str, metadata: &str, interpreters: &[MarkerEnvironmen
     package.clues.is_placeholder = ["placeholder", "reserved"]
         .iter()
         .any(|it| summary.contains(it));
-    package.requires = requirements::names(fields("Requires-Dist"));
+    package.requires = requirements::names(fields("Requires-Dist"), interpreters);
     package.pins = requirements::pins(fields("Requires-Dist"), interpreters);
     package
 }

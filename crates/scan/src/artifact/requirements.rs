@@ -1,6 +1,6 @@
 //! The `Requires-Dist` lines of a Python package (PEP 508).
 
-use pep508_rs::{MarkerEnvironment, Requirement, StringVersion, VersionOrUrl};
+use pep508_rs::{MarkerEnvironment, MarkerTree, Requirement, StringVersion, VersionOrUrl};
 use rocmkit_compat::Os;
 
 /// A name as PEP 503 spells it.
@@ -18,23 +18,49 @@ fn is_extra(line: &str) -> bool {
         .is_some_and(|(_, marker)| marker.contains("extra"))
 }
 
-/// The names that are needed whatever extras were asked for. Old packages have versions that no longer parse.
-pub(super) fn names<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<String> {
-    lines.filter(|line| !is_extra(line)).map(name).collect()
+/// The names that are needed on any of the `interpreters`, whatever extras were asked for.
+pub(super) fn names<'a>(
+    lines: impl Iterator<Item = &'a str>,
+    interpreters: &[MarkerEnvironment],
+) -> Vec<String> {
+    let is_needed = |line: &&str| {
+        // Old packages have versions that no longer parse, and an environment has thousands of lines.
+        let marker = line.rsplit_once(';').map(|it| it.1.parse::<MarkerTree>());
+        match marker {
+            Some(Ok(marker)) => interpreters.iter().any(|it| marker.evaluate(it, &[])),
+            _ => !is_extra(line),
+        }
+    };
+    lines.filter(is_needed).map(name).collect()
 }
 
-/// Where a package can be running: on the Python that its folder names, or else on an old and a new one.
+/// Where a package can be running: on the Python that its folder or its wheel's tag names, or else
+/// on an old and a new one. `os` is the one that the files are for.
 pub(super) fn interpreters(site: &str, os: Os) -> Vec<MarkerEnvironment> {
-    let named = site
-        .rsplit('/')
-        .find_map(|it| it.strip_prefix("python").filter(|it| it.contains('.')));
+    let last = site.trim_end_matches('/').rsplit('/').next();
+    let stem = last.and_then(|it| it.strip_suffix(".whl"));
+    let tags = Vec::from_iter(stem.into_iter().flat_map(|it| it.rsplit('-').take(3)));
+    let (named, platform) = match tags[..] {
+        // A wheel for the stable ABI also serves later versions.
+        [platform, abi, _] => (
+            abi.strip_prefix("cp3").map(|it| format!("3.{it}")),
+            platform,
+        ),
+        _ => {
+            let mut versions = site.rsplit('/').filter_map(|it| it.strip_prefix("python"));
+            (versions.find(|it| it.contains('.')).map(str::to_owned), "")
+        }
+    };
     let (os_name, platform_system, sys_platform, platform_machine) = match os {
-        Os::Windows => ("nt", "Windows", "win32", "AMD64"),
+        _ if platform.ends_with("_aarch64") => ("posix", "Linux", "linux", "aarch64"),
+        _ if os == Os::Windows || platform.starts_with("win") => {
+            ("nt", "Windows", "win32", "AMD64")
+        }
         _ => ("posix", "Linux", "linux", "x86_64"),
     };
     let describe = |version: &str| {
-        // A free-threaded Python ends in `t`.
-        let version: StringVersion = version.trim_end_matches('t').parse().ok()?;
+        // A free-threaded Python ends in `t`, and an old ABI in `m`.
+        let version: StringVersion = version.trim_end_matches(['t', 'm']).parse().ok()?;
         Some(MarkerEnvironment {
             implementation_name: "cpython".into(),
             implementation_version: version.clone(),
@@ -49,7 +75,7 @@ pub(super) fn interpreters(site: &str, os: Os) -> Vec<MarkerEnvironment> {
             sys_platform: sys_platform.into(),
         })
     };
-    match named.and_then(describe) {
+    match named.as_deref().and_then(describe) {
         Some(interpreter) => vec![interpreter],
         None => ["3.10", "3.14"].into_iter().filter_map(describe).collect(),
     }

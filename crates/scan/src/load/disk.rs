@@ -16,7 +16,7 @@ use crate::{kernel_folder, names};
 /// A folder as the root of a file system. Each file is read once.
 #[derive(Debug)]
 pub(crate) struct Disk {
-    pub(super) files: Folder,
+    pub(crate) files: Folder,
     root: Option<PathBuf>,
     reader: Reader,
     read: Mutex<HashMap<PathBuf, Arc<Loadable>>>,
@@ -110,24 +110,9 @@ impl Disk {
     }
 
     /// The kernel folders of the member that lies at `path`, if it is rocBLAS or hipBLASLt.
-    pub(crate) fn kernel_folders(&self, path: &Path, member: &Member) -> Vec<KernelFolder> {
-        let Some((component, name)) = kernel_folder::owner(member) else {
-            return Vec::new();
-        };
-        let homes = [name, &format!("../{name}")].map(|it| path.with_file_name(it));
-        // Debian puts a version before `library`.
-        let versions =
-            |home: &PathBuf| Vec::from_iter(self.files.list(home).iter().map(|it| home.join(it)));
-        let folder = |home: PathBuf| {
-            let folder = real(&self.files, &home.join("library"), &Entry::Directory)?;
-            let base = names::parent(&member.path).to_owned();
-            let mut kernels =
-                KernelFolder::new(component, folder.to_string_lossy().into_owned(), Some(base));
-            kernels.processors = kernel_folder::served(&self.files, &folder);
-            Some(kernels)
-        };
-        let all = homes.iter().cloned().chain(homes.iter().flat_map(versions));
-        all.filter_map(folder).collect()
+    fn kernel_folders(&self, path: &Path, member: &Member) -> Vec<KernelFolder> {
+        let shown = names::parent(&member.path);
+        kernel_folder::chosen(&self.files, &path.with_file_name(""), shown, member)
     }
 }
 
@@ -150,6 +135,16 @@ impl Tree for Disk {
             Err(cause) => Loadable::named(file, Some(cause)),
         };
         read.entry(file.to_owned()).or_insert_with_key(open).clone()
+    }
+
+    fn kernels_by_link(
+        &self,
+        folder: &Path,
+        _: &str,
+        member: &Member,
+    ) -> Option<Vec<KernelFolder>> {
+        let shown = folder.to_string_lossy();
+        Some(kernel_folder::chosen(&self.files, folder, &shown, member))
     }
 
     fn on_disk(&self) -> Option<&Path> {

@@ -5,7 +5,7 @@
 //! `ld.so.conf`; the built-in folders. Last come the folders of the ROCm in use, which are off that path.
 
 use std::collections::{HashMap, HashSet, VecDeque};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rocmkit_compat::knowledge::{self, Library};
 use rocmkit_compat::{
@@ -19,7 +19,7 @@ use super::system::{Files, System};
 use super::tree::{Tree, Unrecorded};
 use crate::inventory::Inventory;
 use crate::listing::{Item, key};
-use crate::names;
+use crate::{kernel_folder, names};
 
 /// More members than a real artifact has. Past them, processes share the files that they load.
 const MOST_MEMBERS: usize = 1 << 16;
@@ -54,7 +54,9 @@ pub(crate) fn link(
         None => &inventory.listing,
     };
     let image_path = is_image.then(|| SearchPath::of_image(inventory));
+    let search_path = image_path.as_ref().or(system.map(|it| &it.search_path));
     let mut loader = Loader {
+        search_path: &search_path.cloned().unwrap_or_default(),
         own_members: HashMap::from_iter(
             (artifact.members.iter().map(|it| it.path.clone())).zip(0..),
         ),
@@ -65,6 +67,7 @@ pub(crate) fn link(
         folders: Folders::new(inventory, own_tree, machine_tree),
         files: HashMap::new(),
         origins: HashMap::new(),
+        links: HashSet::new(),
         settled: HashSet::new(),
         variable: Vec::new(),
         last: Vec::new(),
@@ -74,7 +77,7 @@ pub(crate) fn link(
         let folders = search_path::system_folders(&inventory.listing);
         loader.last = loader.folders.stops(Side::Own, &folders, Route::RunPath);
     }
-    if let Some(path) = image_path.as_ref().or(system.map(|it| &it.search_path))
+    if let Some(path) = search_path
         && machine_tree.shows_libraries()
     {
         let side = if is_image { Side::Own } else { Side::Machine };
@@ -143,6 +146,7 @@ struct Loader<'a> {
     inventory: &'a Inventory,
     folders: Folders<'a>,
     rocm: &'a Rocm,
+    search_path: &'a SearchPath,
     /// `None` for a machine that is only named, and for an image.
     system: Option<&'a System>,
     own_members: HashMap<String, usize>,
@@ -150,6 +154,8 @@ struct Loader<'a> {
     files: HashMap<(Side, PathBuf), usize>,
     /// The folder that each outside member was loaded from.
     origins: HashMap<usize, Location>,
+    /// The links to members whose kernel folders have been added.
+    links: HashSet<(Location, usize)>,
     /// The members whose needs are set.
     settled: HashSet<usize>,
     /// The folders of `LD_LIBRARY_PATH`.
@@ -176,15 +182,26 @@ impl Loader<'_> {
         let is_recorded = self.folders.tree(Side::Machine).shows_libraries();
         let is_wheel = self.inventory.kind == ArtifactKind::Wheel;
         let mut stops = Vec::new();
-        for folder in folders.iter().take(256) {
-            let (folder, is_from_origin) = search_path::expand(folder, &origin);
-            let is_scratch = folder.starts_with("/root") || folder.starts_with("/tmp");
-            match is_packaged && (!is_recorded || is_scratch) {
-                _ if is_from_origin => {
-                    stops.extend(self.folders.stop(side, &folder, Route::Origin))
+        for written in folders.iter().take(256) {
+            let (folders, is_from_origin) = self.search_path.expand(written, &origin);
+            let first = stops.len();
+            for folder in &folders {
+                let is_scratch = folder.starts_with("/root") || folder.starts_with("/tmp");
+                match is_packaged && (!is_recorded || is_scratch) {
+                    _ if is_from_origin => {
+                        stops.extend(self.folders.stop(side, folder, Route::Origin))
+                    }
+                    true => stops.extend(self.folders.absolute(folder, Route::Leftover)),
+                    false => stops.extend(self.folders.absolute(folder, Route::RunPath)),
                 }
-                true => stops.extend(self.folders.absolute(&folder, Route::Leftover)),
-                false => stops.extend(self.folders.absolute(&folder, Route::RunPath)),
+            }
+            // Some systems would look into one of them, and others would not.
+            if folders.len() > 1
+                && stops
+                    .drain(first..)
+                    .any(|it| matches!(it, Stop::Folder(..)))
+            {
+                stops.push(Stop::Unseen(Path::new(written).into(), Route::RunPath));
             }
         }
         if self.system.is_none() || is_wheel && !is_recorded {
@@ -322,7 +339,7 @@ impl Loader<'_> {
                     continue;
                 }
             };
-            let Some(index) = self.look(folder, name) else {
+            let Some((index, is_linked)) = self.look(folder, name) else {
                 continue;
             };
             let [member, asker] = [index, asking].map(|it| &self.artifact.members[it]);
@@ -347,8 +364,12 @@ impl Loader<'_> {
                 Some(_) => Found::Unreadable(index),
                 None => Found::Member(index),
             });
+            if is_linked && is_rocms {
+                trail.link_folder = self.add_kernels_by_link(folder, name, index);
+            }
             break;
         }
+        trail.may_be_shadowed = is_in_doubt;
         // Windows has more places to look in than these.
         let is_searched = self.folders.tree(Side::Machine).shows_libraries()
             && !is_windows(&self.artifact.members[asking]);
@@ -366,21 +387,47 @@ impl Loader<'_> {
         (found, trail)
     }
 
-    /// The member that the file `name` in `folder` is. A file outside the artifact becomes one.
-    fn look(&mut self, folder: &Location, name: &str) -> Option<usize> {
+    /// Adds the kernel folders that the member `index` opens if it is loaded by a link in `folder`,
+    /// and returns that folder.
+    fn add_kernels_by_link(
+        &mut self,
+        folder: &Location,
+        name: &str,
+        index: usize,
+    ) -> Option<String> {
+        let member = &self.artifact.members[index];
+        kernel_folder::owner(member)?;
+        if self.links.insert((folder.clone(), index)) {
+            let tree = self.folders.tree(folder.0);
+            let Some(kernels) = tree.kernels_by_link(&folder.1, name, member) else {
+                self.links.remove(&(folder.clone(), index));
+                return None;
+            };
+            self.artifact.kernel_folders.extend(kernels);
+        }
+        Some(folder.1.to_string_lossy().into_owned())
+    }
+
+    /// The member that the file `name` in `folder` is, and whether that lies in another folder. A file
+    /// outside the artifact becomes a member.
+    fn look(&mut self, folder: &Location, name: &str) -> Option<(usize, bool)> {
         let (side, tree) = (folder.0, self.folders.tree(folder.0));
         let file = tree.file(&folder.1, name)?;
-        let inside = match (&self.inventory.on_disk, tree.on_disk()) {
+        let is_linked = file.parent() != Some(&folder.1);
+        let named = match (&self.inventory.on_disk, tree.on_disk()) {
             (Some(base), Some(root)) => root.join(key(&file)).strip_prefix(base).ok().map(key),
             (None, _) if side == Side::Own => Some(key(&file)),
             _ => None,
         };
-        let inside = inside.and_then(|path| self.inventory.listing.follow(&path));
+        let inside = named
+            .as_ref()
+            .and_then(|it| self.inventory.listing.follow(it));
         if let Some(&index) = inside
             .as_ref()
             .and_then(|it| self.own_members.get(&self.inventory.shown(it)))
         {
-            return Some(index);
+            let [named, first] = [&named, &inside].map(|it| it.as_deref().map(names::parent));
+            return Some((index, is_linked || named != first));
         }
         let index = self.add(side, file);
         self.origins.entry(index).or_insert_with(|| folder.clone());
@@ -394,7 +441,7 @@ impl Loader<'_> {
         {
             (member.path, member.damage) = (self.inventory.given(&path), Some(cause.clone()));
         }
-        Some(index)
+        Some((index, is_linked))
     }
 
     /// Adds a file from outside the artifact, with its kpack archives and kernel folders.

@@ -24,15 +24,15 @@ const CUDA_LIBRARIES: [&str; 9] = [
 
 pub(crate) fn of(path: String, binary: &Binary) -> Member {
     let linkage = binary.linkage();
-    let is_hip_version = |version: &&str| version.starts_with("hip_");
+    let is_hips = |version: &String| version.starts_with("hip_");
     let need = |name: &String| {
         let versions = linkage
             .needed_versions()
             .iter()
             .filter(|it| it.library() == name)
-            .map(|it| it.version());
+            .map(|it| it.version().to_owned());
         let mut need = Need::new(name);
-        need.hip_symbol_versions = versions.filter(is_hip_version).map(str::to_owned).collect();
+        (need.hip_symbol_versions, need.symbol_versions) = versions.partition(is_hips);
         need
     };
     let mut member = Member::default();
@@ -50,13 +50,9 @@ pub(crate) fn of(path: String, binary: &Binary) -> Member {
     member.platform = platform(binary);
     (member.rpath, member.runpath) = (linkage.rpath().to_vec(), linkage.runpath().to_vec());
     member.needs = linkage.needed().iter().map(need).collect();
-    member.hip_symbol_versions = linkage
-        .defined_versions()
-        .iter()
-        .map(String::as_str)
-        .filter(is_hip_version)
-        .map(str::to_owned)
-        .collect();
+    let defined = linkage.defined_versions().iter().cloned();
+    member.hip_symbol_versions = defined.clone().filter(is_hips).collect();
+    member.symbol_versions = defined.filter(|it| !is_hips(it)).collect();
     member.uses_cuda = binary.foreign().contains(&Foreign::Cuda)
         || linkage
             .needed()

@@ -14,5 +14,5 @@ pub(crate) use self::disk::Disk;
 pub(crate) use self::loader::{add_outside, link, probe};
 pub(crate) use self::record::Record;
 pub(crate) use self::search_path::SearchPath;
-pub(crate) use self::system::{Files, System};
+pub(crate) use self::system::{Files, Gpus, System};
 pub(crate) use self::tree::{Tree, Unrecorded};

@@ -1,7 +1,7 @@
 //! What a snapshot keeps of a machine's libraries, so that the loader can run over it later.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,13 +9,14 @@ use std::sync::Arc;
 
 use rocm_version::{Entry, FileTree};
 use rocmkit_compat::knowledge::Library;
+use rocmkit_compat::{KernelFolder, Member, Need};
 use serde::{Deserialize, Serialize};
 
 use super::disk::Disk;
 use super::search_path::{self, SearchPath};
 use super::stored::StoredFile;
 use super::tree::{Loadable, Place, Tree, real};
-use crate::names;
+use crate::{kernel_folder, names};
 
 /// The folders whose subfolders are all recorded, so that most run paths of other machines are known to lead nowhere.
 const OUTLINED: [&str; 5] = ["/", "/opt", "/opt/rocm", "/usr", "/usr/local"];
@@ -33,7 +34,8 @@ pub(crate) struct Record {
     outlined: BTreeSet<String>,
     /// The folders whose libraries are all known.
     folders: BTreeMap<String, Libraries>,
-    /// The files that use ROCm or cannot be loaded, by path.
+    /// The files that use ROCm, that ROCm loads, or that cannot be loaded, by path. Of a link to rocBLAS
+    /// from another folder, only the kernel folders that it leads to.
     files: BTreeMap<String, StoredFile>,
 }
 
@@ -55,7 +57,13 @@ struct Libraries {
     recorded: BTreeMap<String, String>,
     /// The names of the libraries that have nothing to do with ROCm.
     others: BTreeSet<String>,
+    /// The symbol versions that those define, with spaces between them.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    versions: BTreeMap<String, String>,
 }
+
+/// A library's folder, its name there, and its file.
+type Listed = (PathBuf, String, Arc<Loadable>);
 
 /// A tree of folders and links that answers by a function, and is never listed or read.
 struct Steps<F>(F);
@@ -113,9 +121,9 @@ impl Record {
                 .chain(&search_path.rocm)
                 .cloned(),
         );
-        // Each library that is not known to matter yet: its folder, its name and its file.
-        let mut others: Vec<(PathBuf, String, Arc<Loadable>)> = Vec::new();
-        let mut kept_names = HashSet::new();
+        // The libraries that are not known to matter yet.
+        let mut others: Vec<Listed> = Vec::new();
+        let (mut kept_names, mut loaded_by_kept) = (HashSet::new(), HashSet::new());
         loop {
             for folder in waiting.drain(..).filter(|it| it.has_root()) {
                 if let Some(folder) = record.walk(disk, &folder)
@@ -134,12 +142,17 @@ impl Record {
                     }
                 }
             }
-            let known: HashSet<_> = others
-                .iter()
-                .map(|it| it.1.clone())
-                .chain(kept_names.clone())
-                .collect();
-            let matters = |(_, name, file): &mut (PathBuf, String, Arc<Loadable>)| {
+            let mut known: HashMap<String, Vec<Arc<Loadable>>> = HashMap::new();
+            for (_, name, file) in &others {
+                known.entry(name.clone()).or_default().push(file.clone());
+            }
+            let is_met = |need: &Need| {
+                let serves = |it: &Arc<Loadable>| it.member.lacks_versions(need).next().is_none();
+                known
+                    .get(&need.name)
+                    .is_some_and(|it| it.iter().all(serves))
+            };
+            let matters = |(_, name, file): &mut Listed| {
                 let (member, mut needs) = (&file.member, file.member.needs.iter());
                 Library::of(name).is_some()
                     || member.damage.is_some()
@@ -147,7 +160,7 @@ impl Record {
                     || !member.code.is_empty()
                     || needs.any(|it| {
                         kept_names.contains(&it.name)
-                            || !known.contains(&it.name)
+                            || !is_met(it)
                             || Library::of(&it.name).is_some()
                     })
             };
@@ -157,32 +170,52 @@ impl Record {
             }
             for (folder, name, file) in kept {
                 let run_paths = file.member.rpath.iter().chain(&file.member.runpath);
-                waiting.extend(
-                    run_paths
-                        .take(256)
-                        .map(|it| search_path::expand(it, &folder).0),
-                );
-                let archives = file.archives.iter().map(|it| disk.read(Path::new(it)));
-                for file in archives.chain([file.clone()]) {
-                    let stored = record.files.entry(file.member.path.clone());
-                    stored.or_insert_with(|| StoredFile::of(&file));
+                for written in run_paths.take(256) {
+                    waiting.extend(search_path.expand(written, &folder).0);
                 }
-                let libraries = record.folders.entry(text(&folder)).or_default();
-                libraries
-                    .recorded
-                    .insert(name.clone(), file.member.path.clone());
+                if Library::of(&name).is_some() {
+                    loaded_by_kept.extend(file.member.needs.iter().map(|it| it.name.clone()));
+                }
+                record.keep(disk, &folder, &name, &file);
                 kept_names.insert(name);
             }
         }
-        for (folder, name, _) in others {
-            record
-                .folders
-                .entry(text(&folder))
-                .or_default()
-                .others
-                .insert(name);
+        // What ROCm loads may meet a program's own, older copy of a library that it needs.
+        while let Some(at) = others.iter().position(|it| loaded_by_kept.contains(&it.1)) {
+            let (folder, name, file) = others.swap_remove(at);
+            loaded_by_kept.extend(file.member.needs.iter().map(|it| it.name.clone()));
+            record.keep(disk, &folder, &name, &file);
+        }
+        for (folder, name, file) in others {
+            let libraries = record.folders.entry(text(&folder)).or_default();
+            let (soname, defined) = (&file.member.names[0], &file.member.symbol_versions);
+            // Nothing asks for `libx.so.1.2`.
+            if !defined.is_empty() && !name.starts_with(&format!("{soname}.")) {
+                let defined = Vec::from_iter(defined.iter().map(String::as_str));
+                libraries.versions.insert(name.clone(), defined.join(" "));
+            }
+            libraries.others.insert(name);
         }
         record
+    }
+
+    /// Records the whole of the file that `name` in `folder` leads to.
+    fn keep(&mut self, disk: &Disk, folder: &Path, name: &str, file: &Arc<Loadable>) {
+        let archives = file.archives.iter().map(|it| disk.read(Path::new(it)));
+        for file in archives.chain([file.clone()]) {
+            let stored = self.files.entry(file.member.path.clone());
+            stored.or_insert_with(|| StoredFile::of(&file));
+        }
+        if kernel_folder::owner(&file.member).is_some()
+            && Path::new(&file.member.path).parent() != Some(folder)
+            && let Some(kernels) = disk.kernels_by_link(folder, name, &file.member)
+        {
+            let link = StoredFile::of_link(name, &kernels);
+            self.files.insert(text(&folder.join(name)), link);
+        }
+        let libraries = self.folders.entry(text(folder)).or_default();
+        let path = file.member.path.clone();
+        libraries.recorded.insert(name.to_owned(), path);
     }
 
     /// Follows the way to a folder on the disk, and records each step.
@@ -235,11 +268,12 @@ impl Record {
         for libraries in self.folders.values_mut() {
             libraries.recorded.values_mut().for_each(apply);
             libraries.others.retain(|name| rewrite(name) == *name);
+            let others = &libraries.others;
+            libraries.versions.retain(|name, _| others.contains(name));
         }
-        self.files
-            .values_mut()
-            .flat_map(StoredFile::paths)
-            .for_each(apply);
+        for file in self.files.values_mut() {
+            file.rewrite_paths(apply);
+        }
         fn rekey<T>(map: &mut BTreeMap<String, T>, rewrite: impl Fn(&str) -> String) {
             let entries = std::mem::take(map).into_iter();
             map.extend(entries.map(|(path, value)| (rewrite(&path), value)));
@@ -281,9 +315,20 @@ impl Tree for Record {
     }
 
     fn read(&self, file: &Path) -> Arc<Loadable> {
-        match self.files.get(&text(file)) {
-            Some(stored) => Arc::new(stored.loadable(file)),
-            None => Loadable::named(file, None),
+        if let Some(stored) = self.files.get(&text(file)) {
+            return Arc::new(stored.loadable(file));
         }
+        let (path, mut other) = (text(file), Loadable::named(file, None));
+        let folder = file.parent().and_then(|it| self.folders.get(&text(it)));
+        if let Some(defined) = folder.and_then(|it| it.versions.get(names::file_name(&path))) {
+            let member = &mut Arc::make_mut(&mut other).member;
+            member.symbol_versions = defined.split(' ').map(str::to_owned).collect();
+        }
+        other
+    }
+
+    fn kernels_by_link(&self, folder: &Path, name: &str, _: &Member) -> Option<Vec<KernelFolder>> {
+        let link = folder.join(name);
+        Some(self.files.get(&text(&link))?.loadable(&link).kernel_folders)
     }
 }

@@ -1,5 +1,6 @@
 //! The folders that a system's dynamic loader searches. Source: the ld.so(8) and ldconfig(8) manuals.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use rocm_version::{FileTree, Install, InstallKind};
@@ -7,6 +8,7 @@ use rocmkit_compat::Rocm;
 use serde::{Deserialize, Serialize};
 
 use crate::inventory::Inventory;
+use crate::names;
 
 /// The folders that are searched for every file of a system.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,6 +21,8 @@ pub(crate) struct SearchPath {
     pub(crate) rocm: Vec<PathBuf>,
     /// Whether that is Spack's or Nix's, which stays in place when another release is installed.
     pub(crate) rocm_stays: bool,
+    /// What `$LIB` stands for in a run path.
+    lib: Option<String>,
 }
 
 impl SearchPath {
@@ -27,6 +31,7 @@ impl SearchPath {
             configured: system_folders(tree),
             rocm,
             rocm_stays: false,
+            lib: lib_of(tree),
         }
     }
 
@@ -62,18 +67,52 @@ impl SearchPath {
             installs.flat_map(Install::library_dirs).cloned().collect(),
         )
     }
+
+    /// The folders that one of a run path can be, for a file in `origin`, and whether it starts from there.
+    /// There are several if the loader's value of `$LIB` or `$PLATFORM` is not known.
+    pub(super) fn expand(&self, folder: &str, origin: &Path) -> (Vec<PathBuf>, bool) {
+        let rest = ["$ORIGIN", "${ORIGIN}"]
+            .iter()
+            .find_map(|it| folder.strip_prefix(it));
+        let mut folders = vec![rest.unwrap_or(folder).to_owned()];
+        let lib = self.lib.as_deref().map_or(LIB.to_vec(), |it| vec![it]);
+        for (name, values) in [("LIB", &lib[..]), ("PLATFORM", &PLATFORM)] {
+            let tokens = [format!("${{{name}}}"), format!("${name}")];
+            if tokens.iter().any(|it| folder.contains(it)) {
+                let fill = |folder: &String, value| {
+                    let fill = |folder: String, token| folder.replace(token, value);
+                    tokens.iter().fold(folder.clone(), fill)
+                };
+                let each = |folder| values.iter().map(move |value| fill(folder, value));
+                folders = folders.iter().flat_map(each).collect();
+            }
+        }
+        let place = |folder: String| match rest {
+            Some(_) => origin.join(folder.trim_start_matches('/')),
+            None => folder.into(),
+        };
+        (folders.into_iter().map(place).collect(), rest.is_some())
+    }
 }
 
-/// A folder of a run path, for a file in `origin`, and whether it starts from there.
-pub(super) fn expand(folder: &str, origin: &Path) -> (PathBuf, bool) {
-    let folder = folder.replace("${LIB}", "lib").replace("$LIB", "lib");
-    match ["$ORIGIN", "${ORIGIN}"]
+/// What `$LIB` is in Debian's loader, in Red Hat's and SUSE's, and in Arch's.
+const LIB: [&str; 4] = [
+    "lib/x86_64-linux-gnu",
+    "lib/aarch64-linux-gnu",
+    "lib64",
+    "lib",
+];
+/// `$PLATFORM` depends on the CPU's model and on glibc's version.
+const PLATFORM: [&str; 3] = ["x86_64", "haswell", "aarch64"];
+
+/// `$LIB` is the folder that glibc was built to lie in.
+fn lib_of(tree: &dyn FileTree) -> Option<String> {
+    let mut folders = LIB
         .iter()
-        .find_map(|it| folder.strip_prefix(it))
-    {
-        Some(rest) => (origin.join(rest.trim_start_matches('/')), true),
-        None => (folder.into(), false),
-    }
+        .flat_map(|it| [format!("/usr/{it}"), format!("/{it}")]);
+    let (libc, _) = folders.find_map(|it| tree.resolve(&Path::new(&it).join("libc.so.6")))?;
+    let is_its_folder = |it: &&&str| libc.parent().is_some_and(|folder| folder.ends_with(it));
+    LIB.iter().find(is_its_folder).map(ToString::to_string)
 }
 
 /// A snapshot writes a home folder as `~`, and its record of libraries as `/~`.
@@ -96,7 +135,8 @@ const BUILT_IN: [&str; 8] = [
     "/usr/lib",
 ];
 
-/// Those of `ld.so.conf`, from which the loader's cache is made, and then the built-in ones.
+/// Those of `ld.so.conf`, and then the built-in ones. The loader reads only the cache that `ldconfig`
+/// makes of the former, so where there is one, it says which folders count.
 pub(super) fn system_folders(tree: &dyn FileTree) -> Vec<PathBuf> {
     let mut folders = Vec::new();
     read_configuration(
@@ -105,9 +145,32 @@ pub(super) fn system_folders(tree: &dyn FileTree) -> Vec<PathBuf> {
         &mut Vec::new(),
         &mut folders,
     );
+    let real = |folder: &Path| tree.resolve(folder).map(|it| it.0);
+    let cached = cached_folders(tree);
+    if let Some(cached) = &cached {
+        let cached: Vec<_> = cached.iter().map(|it| real(it)).collect();
+        folders.retain(|folder| cached.contains(&real(folder)));
+    }
     folders.extend(BUILT_IN.map(PathBuf::from));
+    // `ldconfig FOLDER` adds one that no file names.
+    let named: Vec<_> = folders.iter().map(|it| real(it)).collect();
+    let cached = cached.into_iter().flatten();
+    folders.extend(cached.filter(|it| !named.contains(&real(it))));
     folders.retain(|folder| tree.is_dir(folder));
     folders
+}
+
+/// The folders of the libraries in `ld.so.cache`, which holds each path as a C string.
+fn cached_folders(tree: &dyn FileTree) -> Option<BTreeSet<PathBuf>> {
+    let bytes = tree.read(Path::new("/etc/ld.so.cache"), 16 << 20).ok()?;
+    let text = String::from_utf8_lossy(&bytes);
+    let is_cache = text.starts_with("glibc-ld.so.cache") || text.starts_with("ld.so-1.7.0");
+    let paths = text
+        .split('\0')
+        .filter(|it| is_cache && it.starts_with('/'));
+    let libraries = paths.filter(|it| it.contains(".so") && !it.contains("/glibc-hwcaps/"));
+    let folders: BTreeSet<_> = libraries.map(names::parent).collect();
+    (!folders.is_empty()).then(|| folders.into_iter().take(1024).map(PathBuf::from).collect())
 }
 
 fn read_configuration(

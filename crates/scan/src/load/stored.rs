@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use gfx_arch::Processor;
+use gfx_arch::{Processor, TargetId};
 use rocm_version::RocmVersion;
 use rocmkit_compat::knowledge::Library;
 use rocmkit_compat::{
@@ -32,6 +32,11 @@ pub(super) struct StoredFile {
     rpath: Vec<String>,
     runpath: Vec<String>,
     hip_symbol_versions: Vec<String>,
+    /// The other symbol versions that it defines, and those that it needs of each library.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    symbol_versions: BTreeSet<String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    needed_versions: BTreeMap<String, Vec<String>>,
     /// Its GPU code. The entries of a kpack archive that are alike stand once, with their keys.
     code: Vec<(GpuCode, Vec<String>)>,
     /// The keys of its bundles in kpack archives, where it looks for those, and those that are there.
@@ -40,6 +45,13 @@ pub(super) struct StoredFile {
     archives: Vec<String>,
     /// The processors that each of its kernel folders serves.
     kernel_folders: Vec<(String, BTreeSet<String>)>,
+    /// Whether they serve each xnack mode; `null` for in part.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[cfg_attr(
+        feature = "schemars",
+        schemars(with = "BTreeMap<String, Option<bool>>")
+    )]
+    xnack: BTreeMap<TargetId, Option<bool>>,
 }
 
 impl StoredFile {
@@ -54,13 +66,13 @@ impl StoredFile {
             code.entry(container).or_default().extend(key);
         }
         let (platform, kpack) = (member.platform.as_ref(), member.kpack.unwrap_or_default());
-        let folder = |it: &KernelFolder| {
-            (
-                it.path.clone(),
-                it.processors.iter().map(Processor::to_string).collect(),
-            )
-        };
+        let versioned = member.needs.iter();
+        let versioned = versioned.filter(|it| !it.symbol_versions.is_empty());
         Self {
+            needed_versions: versioned
+                .map(|it| (it.name.clone(), it.symbol_versions.clone()))
+                .collect(),
+            symbol_versions: member.symbol_versions,
             damage: member.damage,
             names: member.names,
             cpu: platform.and_then(Platform::cpu).map(str::to_owned),
@@ -78,7 +90,21 @@ impl StoredFile {
             kpack_keys: kpack.keys,
             kpack_paths: kpack.paths,
             archives: file.archives.clone(),
-            kernel_folders: file.kernel_folders.iter().map(folder).collect(),
+            ..Self::of_link("", &file.kernel_folders)
+        }
+    }
+
+    /// A name, and the kernel folders that a library opens if it is loaded by it.
+    pub(super) fn of_link(name: &str, folders: &[KernelFolder]) -> Self {
+        let folder = |it: &KernelFolder| {
+            let processors = it.processors.iter().map(Processor::to_string);
+            (it.path.clone(), processors.collect())
+        };
+        Self {
+            names: vec![name.to_owned()],
+            kernel_folders: folders.iter().map(folder).collect(),
+            xnack: folders.iter().flat_map(|it| it.xnack.clone()).collect(),
+            ..Self::default()
         }
     }
 
@@ -103,8 +129,10 @@ impl StoredFile {
         for (name, versions) in &self.needs {
             let mut need = Need::new(name);
             need.hip_symbol_versions.clone_from(versions);
+            need.symbol_versions = self.needed_versions.get(name).cloned().unwrap_or_default();
             member.needs.push(need);
         }
+        member.symbol_versions.clone_from(&self.symbol_versions);
         (member.rpath, member.runpath) = (self.rpath.clone(), self.runpath.clone());
         member
             .hip_symbol_versions
@@ -129,6 +157,8 @@ impl StoredFile {
                     .iter()
                     .filter_map(|it| Processor::new(it))
                     .collect();
+                kernels.xnack.clone_from(&self.xnack);
+                kernels.chosen_from.clone_from(&kernels.base);
                 file.kernel_folders.push(kernels);
             }
         }
@@ -136,8 +166,14 @@ impl StoredFile {
         file
     }
 
-    /// Every path in it.
-    pub(super) fn paths(&mut self) -> impl Iterator<Item = &mut String> {
+    /// Applies `apply` to every path in it.
+    pub(super) fn rewrite_paths(&mut self, apply: impl Fn(&mut String)) {
+        let rekey = |(mut name, versions): (String, _)| {
+            name.contains('/').then(|| apply(&mut name));
+            (name, versions)
+        };
+        let needed = std::mem::take(&mut self.needed_versions);
+        self.needed_versions = needed.into_iter().map(rekey).collect();
         let lists = [
             &mut self.rpath,
             &mut self.runpath,
@@ -150,6 +186,7 @@ impl StoredFile {
             .iter_mut()
             .map(|it| &mut it.0)
             .filter(|it| it.contains('/'));
-        lists.into_iter().flatten().chain(folders).chain(needs)
+        let paths = lists.into_iter().flatten().chain(folders).chain(needs);
+        paths.for_each(apply);
     }
 }

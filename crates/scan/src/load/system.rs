@@ -1,7 +1,10 @@
 //! A real machine, as its loader sees it.
 
+use std::collections::BTreeMap;
+
 use rocm_version::Folder;
 use rocmkit_binary::Reader;
+use rocmkit_smi::{Options, Variables};
 
 use super::record::Record;
 use super::search_path::SearchPath;
@@ -12,6 +15,17 @@ use super::tree::Unrecorded;
 pub(crate) struct System {
     pub(crate) files: Files,
     pub(crate) search_path: SearchPath,
+    pub(crate) gpus: Option<Gpus>,
+}
+
+/// How to list its GPUs again, for a container that has other variables.
+#[derive(Clone, Debug)]
+pub(crate) struct Gpus {
+    pub(crate) options: Options,
+    /// The host's own.
+    pub(crate) variables: Variables,
+    /// The names of the groups that own the device files, by id.
+    pub(crate) groups: BTreeMap<String, String>,
 }
 
 impl System {
@@ -19,6 +33,7 @@ impl System {
         Self {
             search_path: record.search_path.clone(),
             files: Files::Recorded(Box::new(record)),
+            gpus: None,
         }
     }
 }

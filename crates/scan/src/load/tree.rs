@@ -7,7 +7,7 @@ use rocm_version::{Entry, FileTree};
 use rocmkit_compat::{KernelFolder, Member};
 
 use crate::listing::{Item, Listing, key};
-use crate::names;
+use crate::{kernel_folder, names};
 
 /// What a tree has at a path.
 #[derive(Clone, Debug, PartialEq)]
@@ -57,6 +57,15 @@ pub(crate) trait Tree {
 
     fn read(&self, file: &Path) -> Arc<Loadable>;
 
+    /// The kernel folders that `member` opens if it is loaded by the link `name` in `folder`; `None`
+    /// if that is not known.
+    fn kernels_by_link(
+        &self,
+        folder: &Path,
+        name: &str,
+        member: &Member,
+    ) -> Option<Vec<KernelFolder>>;
+
     /// Where its root lies on this machine's disk.
     fn on_disk(&self) -> Option<&Path> {
         None
@@ -91,6 +100,16 @@ impl Tree for Listing {
         };
         Loadable::named(file, Some(cause.to_owned()))
     }
+
+    fn kernels_by_link(
+        &self,
+        folder: &Path,
+        _: &str,
+        member: &Member,
+    ) -> Option<Vec<KernelFolder>> {
+        let shown = folder.to_string_lossy();
+        Some(kernel_folder::chosen(self, folder, &shown, member))
+    }
 }
 
 /// A machine of which no file is known: it is only named, or its snapshot has no record of libraries.
@@ -122,6 +141,10 @@ impl Tree for Unrecorded {
 
     fn read(&self, file: &Path) -> Arc<Loadable> {
         Loadable::named(file, None)
+    }
+
+    fn kernels_by_link(&self, _: &Path, _: &str, _: &Member) -> Option<Vec<KernelFolder>> {
+        None
     }
 
     fn shows_libraries(&self) -> bool {

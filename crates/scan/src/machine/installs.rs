@@ -3,17 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use gfx_arch::Processor;
+use gfx_arch::{Processor, TargetId};
 use rocm_version::{FileTree, Folder, HipVersion, Install, InstallKind, Reason, RocmVersion};
 use rocmkit_binary::Reader;
 use rocmkit_compat::knowledge::{Component, Library};
 use rocmkit_compat::{
-    Artifact, CodeRole, Found, GpuCode, InstallSetup, InstalledLibrary, InstalledRocm, Member,
-    Unreadable,
+    Artifact, CodeRole, Found, GpuCode, InstallSetup, InstalledLibrary, InstalledRocm,
+    KernelFolder, Member, Unreadable,
 };
 use serde::{Deserialize, Serialize};
 
-use crate::kernel_folder;
+use crate::{kernel_folder, names};
 
 /// One install, as a snapshot holds it. The files of one that is not in use are not read.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,6 +44,13 @@ pub(super) struct InstallFacts {
     hip_symbol_versions: Option<BTreeSet<String>>,
     /// The targets of rocBLAS's kernel files.
     rocblas_targets: Option<Vec<String>>,
+    /// Whether the rocBLAS that is loaded serves each xnack mode; `null` for in part.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[cfg_attr(
+        feature = "schemars",
+        schemars(with = "BTreeMap<String, Option<bool>>")
+    )]
+    rocblas_xnack: BTreeMap<TargetId, Option<bool>>,
     /// The targets of hipBLASLt's kernel files.
     hipblaslt_targets: Option<Vec<String>>,
     /// Whether it has `ocml.bc` and the other device libraries.
@@ -115,13 +122,16 @@ impl InstallFacts {
             return facts;
         }
         let has = |name: &&str| files.is_file(&install.root().join(name));
+        let rocblas = read_kernels(files, Component::Rocblas, install.rocblas_dirs());
+        let hipblaslt = read_kernels(files, Component::Hipblaslt, install.hipblaslt_dirs());
         Self {
             libraries: Some(libraries(files, install)),
             hip_symbol_versions: install
                 .runtime()
                 .and_then(|runtime| symbol_versions(files, runtime)),
-            rocblas_targets: kernel_targets(files, install.rocblas_dirs()),
-            hipblaslt_targets: kernel_targets(files, install.hipblaslt_dirs()),
+            rocblas_targets: kernel_targets(&rocblas),
+            rocblas_xnack: rocblas.into_iter().flat_map(|it| it.xnack).collect(),
+            hipblaslt_targets: kernel_targets(&hipblaslt),
             device_libraries: Some(install.device_library_dir().is_some()),
             compiler: Some(
                 ["bin/hipcc", "bin/amdclang", "lib/llvm/bin/clang"]
@@ -160,6 +170,13 @@ impl InstallFacts {
                         let damaged = &loaded.members[index];
                         damaged.damage.clone().map(|it| (damaged.path.clone(), it))
                     }
+                    Found::Member(index) => {
+                        let other = &loaded.members[index];
+                        other.lacks_versions(need).next().map(|version| {
+                            let cause = format!("it needs {version}, which {} lacks", other.path);
+                            (member.path.clone(), cause)
+                        })
+                    }
                     _ if member.is_outside && member.cannot_do_without(need) => Some((
                         member.path.clone(),
                         format!("it needs {}, which is nowhere on the machine", need.name),
@@ -172,27 +189,36 @@ impl InstallFacts {
         }
     }
 
-    /// Notes the rocBLAS that was `loaded`, if it lies in none of its `folders`.
-    pub(super) fn note_other_rocblas(&mut self, loaded: &Artifact, folders: &[PathBuf]) {
-        let is_other = |it: &&Member| {
-            kernel_folder::owner(it).is_some_and(|it| it.0 == Component::Rocblas)
-                && !folders
-                    .iter()
-                    .chain([&PathBuf::from(&self.root)])
-                    .any(|folder| Path::new(&it.path).starts_with(folder))
+    /// Notes the kernels of the rocBLAS that was `loaded`, and whether it was found in none of its `folders`.
+    pub(super) fn note_rocblas(&mut self, loaded: &Artifact, folders: &[PathBuf]) {
+        let found = loaded.members[0].needs.iter().find_map(|need| {
+            let Found::Member(index) = need.found else {
+                return None;
+            };
+            let member = &loaded.members[index];
+            (kernel_folder::owner(member)?.0 == Component::Rocblas).then_some((need, member))
+        });
+        let Some((need, member)) = found else {
+            return;
         };
-        let kernels = loaded
-            .kernel_folders
+        let link = need.trail.link_folder.as_deref();
+        let home = link.unwrap_or(names::parent(&member.path));
+        let mut kernels = loaded.kernel_folders.clone();
+        kernels.retain(|it| {
+            it.library == Component::Rocblas && it.chosen_from.as_deref() == Some(home)
+        });
+        let mut own = folders
             .iter()
-            .filter(|it| it.library == Component::Rocblas);
-        let targets = kernels
-            .flat_map(|it| &it.processors)
-            .map(Processor::to_string);
-        self.other_rocblas = loaded
-            .members
-            .iter()
-            .find(is_other)
-            .map(|it| (it.path.clone(), targets.collect()));
+            .map(PathBuf::as_path)
+            .chain([self.root.as_ref()]);
+        let targets = kernel_targets(&kernels);
+        if link.is_none_or(|_| targets.is_some()) && own.any(|it| Path::new(home).starts_with(it)) {
+            self.rocblas_targets = targets;
+        } else {
+            let path = link.map_or(member.path.clone(), |it| names::join(it, &need.name));
+            self.other_rocblas = Some((path, targets.unwrap_or_default()));
+        }
+        self.rocblas_xnack = kernels.into_iter().flat_map(|it| it.xnack).collect();
     }
 
     pub(super) fn paths(&mut self) -> impl Iterator<Item = &mut String> {
@@ -233,6 +259,7 @@ impl InstallFacts {
         install.other_rocblas =
             other.and_then(|(path, targets)| Some((path, processors(&Some(targets))?)));
         install.rocblas = processors(&self.rocblas_targets);
+        install.rocblas_xnack.clone_from(&self.rocblas_xnack);
         install.hipblaslt = processors(&self.hipblaslt_targets);
         Some(install)
     }
@@ -288,11 +315,13 @@ fn symbol_versions(files: &Folder, runtime: &Path) -> Option<BTreeSet<String>> {
     )
 }
 
+fn read_kernels(files: &Folder, library: Component, folders: &[PathBuf]) -> Vec<KernelFolder> {
+    let read = |it: &PathBuf| kernel_folder::read(files, it, library, String::new());
+    folders.iter().map(read).collect()
+}
+
 /// `None` if there is no folder.
-pub(super) fn kernel_targets(files: &Folder, folders: &[PathBuf]) -> Option<Vec<String>> {
-    let targets: BTreeSet<_> = folders
-        .iter()
-        .flat_map(|it| kernel_folder::served(files, it))
-        .collect();
-    (!folders.is_empty()).then(|| targets.iter().map(Processor::to_string).collect())
+fn kernel_targets(folders: &[KernelFolder]) -> Option<Vec<String>> {
+    let targets: BTreeSet<_> = folders.iter().flat_map(|it| &it.processors).collect();
+    (!folders.is_empty()).then(|| targets.iter().map(ToString::to_string).collect())
 }

@@ -10,6 +10,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub(crate) mod container;
 mod gpus;
 mod installs;
 mod platform;
@@ -26,9 +27,10 @@ use std::{env, fs, io};
 use rocm_version::{Folder, Search};
 use rocmkit_binary::Reader;
 pub use rocmkit_compat::Machine;
-use rocmkit_compat::{Artifact, Found};
+use rocmkit_compat::knowledge::Component;
+use rocmkit_compat::{Artifact, Found, KernelFolder};
+use rocmkit_smi::Options;
 pub use rocmkit_smi::{self as smi, Smi};
-use rocmkit_smi::{BackendKind, Options};
 
 use self::privacy::Names;
 pub use self::snapshot::{Snapshot, SnapshotError};
@@ -98,7 +100,8 @@ impl Source {
         if let Self::Snapshot(path) = self {
             return Ok(Snapshot::open(path)?.survey());
         }
-        let smi = through_sysfs(self.options(variables)?);
+        let options = self.options(variables)?;
+        let smi = container::through_sysfs(options.clone());
         let files = self.files().unwrap_or_else(Folder::host);
         let is_host = *self == Self::ThisMachine;
         let search = Search::new(&files).vars(variables.iter().map(|it| (&it.0, &it.1)));
@@ -110,11 +113,13 @@ impl Source {
         let installs = search.run();
         let in_use = installs.in_use().map(|(install, _)| install);
         let search_path = SearchPath::of_install(&files, in_use);
+        let mut software = Software::read(&files, is_host, &smi, &installs, variables);
+        let gpus = software.gpus(options, &smi);
         let system = |reader| System {
             files: Files::Live(files.clone(), reader),
             search_path: search_path.clone(),
+            gpus: Some(gpus.clone()),
         };
-        let mut software = Software::read(&files, is_host, &smi, &installs, variables);
         let machine = software.machine();
         if let Some(install) = software.in_use() {
             // The libraries that `doctor` speaks of.
@@ -128,7 +133,10 @@ impl Source {
             let names = runtime.into_iter().chain(rocblas);
             let loaded = load::probe(names, &machine, &system(Reader::new().linkage_only()));
             install.note_faults(&loaded);
-            install.note_other_rocblas(&loaded, &search_path.rocm);
+            let is_rocblas = |it: &KernelFolder| it.library == Component::Rocblas;
+            if !machine.kernel_folders().iter().any(is_rocblas) {
+                install.note_rocblas(&loaded, &search_path.rocm);
+            }
         }
         Ok(MachineFacts {
             smi: Some(smi),
@@ -172,13 +180,6 @@ impl Source {
             Self::Snapshot(_) => None,
         }
     }
-}
-
-fn through_sysfs(options: Options) -> Smi {
-    options
-        .backend(BackendKind::Sysfs)
-        .open()
-        .expect("only a library can fail to open")
 }
 
 /// The raw facts of a machine, however they were come by.

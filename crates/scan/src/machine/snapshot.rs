@@ -9,8 +9,9 @@ use rocmkit_smi::{Recording, Smi};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::container::through_sysfs;
 use super::software::Software;
-use super::{MachineError, MachineFacts, through_sysfs};
+use super::{MachineError, MachineFacts};
 use crate::load::{Files, Record, SearchPath, System};
 
 const SCHEMA: u64 = 1;
@@ -104,16 +105,19 @@ impl Snapshot {
 
     /// The facts, to be read by the same code as a real machine's.
     pub fn survey(self) -> MachineFacts {
-        let smi = self
-            .kernel
-            .map(|recording| through_sysfs(Smi::options().replay(recording)));
+        let options = self.kernel.map(|it| Smi::options().replay(it));
+        let smi = options.clone().map(through_sysfs);
         let unrecorded = || System {
             files: Files::Unrecorded(self.software.unrecorded()),
             search_path: SearchPath::default(),
+            gpus: None,
         };
+        let mut system = self.loader.map_or_else(unrecorded, System::recorded);
+        let opened = options.zip(smi.as_ref());
+        system.gpus = opened.map(|(options, smi)| self.software.gpus(options, smi));
         MachineFacts {
             smi,
-            system: Arc::new(self.loader.map_or_else(unrecorded, System::recorded)),
+            system: Arc::new(system),
             software: self.software,
             variables: Vec::new(),
         }

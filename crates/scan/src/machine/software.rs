@@ -3,18 +3,18 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use gfx_arch::Processor;
+use gfx_arch::{Processor, TargetId};
 use rocm_version::{FileTree, Folder, Installs, Problem};
 use rocmkit_compat::knowledge::Component;
 use rocmkit_compat::{BadVariable, KernelFolder, Machine, Rocm, RocmSetup};
-use rocmkit_smi::Smi;
+use rocmkit_smi::{Options, Smi};
 use serde::{Deserialize, Serialize};
 
-use super::installs::{InstallFacts, kernel_targets};
+use super::installs::InstallFacts;
 use super::platform::PlatformFacts;
 use super::{Variables, variable};
 use crate::kernel_folder;
-use crate::load::Unrecorded;
+use crate::load::{Gpus, Unrecorded};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
@@ -51,15 +51,29 @@ struct DeadVariable {
 struct NamedFolder {
     path: String,
     targets: Vec<String>,
+    /// Whether it serves each xnack mode; `null` for in part.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[cfg_attr(
+        feature = "schemars",
+        schemars(with = "BTreeMap<String, Option<bool>>")
+    )]
+    xnack: BTreeMap<TargetId, Option<bool>>,
 }
 
+/// The libraries take an empty value too, and then look in the root folder.
 fn kernel_folders(files: &Folder, variables: &Variables) -> BTreeMap<String, NamedFolder> {
-    let read = |library: &Component| {
+    let read = |&library: &Component| {
         let name = library.folder_variable()?;
-        let value = variable(variables, name)?;
-        let path = value.to_string_lossy().into_owned();
-        let targets = kernel_targets(files, &[std::path::absolute(value).ok()?])?;
-        Some((name.to_owned(), NamedFolder { path, targets }))
+        let (_, value) = variables.iter().rfind(|it| it.0 == name)?;
+        let path = std::path::absolute(value).unwrap_or_else(|_| "/".into());
+        let shown = value.to_string_lossy().into_owned();
+        let folder = kernel_folder::read(files, &path, library, shown);
+        let named = NamedFolder {
+            targets: folder.processors.iter().map(Processor::to_string).collect(),
+            path: folder.path,
+            xnack: folder.xnack,
+        };
+        Some((name.to_owned(), named))
     };
     Component::ALL.iter().filter_map(read).collect()
 }
@@ -132,6 +146,15 @@ impl Software {
         self.installs.as_mut()?.first_mut().filter(|it| it.in_use)
     }
 
+    /// `options` are those that opened `smi`.
+    pub(super) fn gpus(&self, options: Options, smi: &Smi) -> Gpus {
+        Gpus {
+            options,
+            variables: smi.variables().clone(),
+            groups: self.groups.clone(),
+        }
+    }
+
     /// What is known of the machine's folders without a record of its libraries.
     pub(super) fn unrecorded(&self) -> Unrecorded {
         let roots = |in_use| {
@@ -178,6 +201,7 @@ impl Software {
                 .iter()
                 .filter_map(|it| Processor::new(it))
                 .collect();
+            folder.xnack.clone_from(&named.xnack);
             Some(folder)
         };
         let mut machine = Machine::default()

@@ -23,7 +23,10 @@ use self::record::Record;
 use self::sniff::{Content, SNIFF_BYTES};
 use crate::listing::{Item, Listing};
 use crate::names::{self, Treatment};
-use crate::{Inventory, Scanner, image, limits};
+use crate::{Inventory, Scanner, image, kernel_folder, limits};
+
+/// More than an image's configuration has. Larger JSON is data, and is passed over.
+const CONFIGURATION_BYTES: u64 = 1 << 20;
 
 /// Whether `path` is a lone file of code, which one thread reads.
 pub(crate) fn is_code(path: &Path) -> bool {
@@ -36,18 +39,15 @@ pub(crate) fn is_code(path: &Path) -> bool {
 
 /// Reads a path that the user gave.
 pub(crate) fn input(scanner: &Scanner, path: &Path) -> Inventory {
-    let walk = Walk::new(scanner, path);
-    let metadata = fs::metadata(path);
-    let is_folder = metadata.as_ref().is_ok_and(fs::Metadata::is_dir);
-    if is_folder {
-        folder::read(&walk, path);
-    } else {
-        walk.report(
+    let is_folder = path.is_dir();
+    let listing = list(scanner, path, |walk| match is_folder {
+        true => folder::read(walk, path),
+        false => walk.report(
             "",
-            metadata.and_then(|it| folder::lone_file(&walk, path, &it)),
-        );
-    }
-    let mut inventory = finish(walk, path, is_folder);
+            fs::metadata(path).and_then(|it| folder::lone_file(walk, path, &it)),
+        ),
+    });
+    let mut inventory = finish(listing, path, is_folder);
     if matches!(inventory.kind, ArtifactKind::File | ArtifactKind::Folder) {
         inventory.on_disk = path.canonicalize().ok();
     }
@@ -56,13 +56,32 @@ pub(crate) fn input(scanner: &Scanner, path: &Path) -> Inventory {
 
 /// Reads a file that lies on no disk.
 pub(crate) fn source(scanner: &Scanner, name: &str, data: Positional) -> Inventory {
-    let walk = Walk::new(scanner, Path::new(name));
-    walk.report("", walk.whole(data));
-    finish(walk, Path::new(name), false)
+    let path = Path::new(name);
+    let listing = list(scanner, path, |walk| walk.report("", walk.whole(data)));
+    finish(listing, path, false)
 }
 
-fn finish(walk: Walk, path: &Path, is_folder: bool) -> Inventory {
+/// What `run` finds. Python is read only if it may have to point a renamed rocBLAS to its kernels.
+fn list(scanner: &Scanner, path: &Path, run: impl Fn(&Walk)) -> Listing {
+    let walk = Walk::new(scanner, path);
+    run(&walk);
     let mut listing = walk.record.into_listing();
+    let is_renamed = |it: &String| kernel_folder::is_renamed(it);
+    if listing.0.keys().any(is_renamed) {
+        let quiet = scanner.with_progress(&());
+        let mut walk = Walk::new(&quiet, path);
+        walk.reads_python = true;
+        run(&walk);
+        for (path, item) in walk.record.into_listing().0 {
+            if path.ends_with(".py") && matches!(item, Item::Text(_)) {
+                listing.0.entry(path).or_insert(item);
+            }
+        }
+    }
+    listing
+}
+
+fn finish(mut listing: Listing, path: &Path, is_folder: bool) -> Inventory {
     let is_wheel = listing
         .texts()
         .any(|(path, _)| path.ends_with("/METADATA") && path.matches('/').count() == 1);
@@ -93,6 +112,8 @@ struct Walk<'a> {
     scanner: &'a Scanner<'a>,
     record: Record,
     input_name: String,
+    /// Whether it opens only Python, and keeps only the files that name rocBLAS's variable.
+    reads_python: bool,
 }
 
 /// Where a file lies.
@@ -135,6 +156,7 @@ impl<'a> Walk<'a> {
             scanner,
             record: Record::default(),
             input_name: path.to_string_lossy().into_owned(),
+            reads_python: false,
         }
     }
 
@@ -167,6 +189,9 @@ impl<'a> Walk<'a> {
 
     /// Notes a file whose name says all. Returns whether it is to be opened.
     fn wants(&self, path: &str) -> bool {
+        if self.reads_python {
+            return path.ends_with(".py") || path.ends_with(".whl") || names::is_layer(path);
+        }
         let treatment = names::treatment(path);
         if treatment == Treatment::Name {
             self.record.add(path, Item::Name);
@@ -207,6 +232,8 @@ impl<'a> Walk<'a> {
         };
         let content = Content::of(place, start);
         match content {
+            _ if self.reads_python && place.ends_with(".py") => return Ok(Some(Content::Text)),
+            Content::Json if in_layer => {}
             Content::Other(what)
                 if names::promises_code(name, place.is_empty()) && !sniff::is_harmless(what) =>
             {
@@ -216,12 +243,12 @@ impl<'a> Walk<'a> {
             }
             Content::Other(what) if place.is_empty() => self.record.add(place, Item::Other(what)),
             Content::Other(_)
-                if names::is_library(place) || crate::kernel_folder::enclosing(place).is_some() =>
+                if names::is_library(place) || kernel_folder::enclosing(place).is_some() =>
             {
                 self.record.add(place, Item::Name)
             }
             Content::Other(_) => {}
-            Content::Code | Content::Text => return Ok(Some(content)),
+            Content::Code | Content::Text | Content::Json => return Ok(Some(content)),
             _ if in_layer && !place.contains("aotriton.images/")
                 || names::is_installed_data(place) => {}
             _ => return Ok(Some(content)),
@@ -238,15 +265,23 @@ impl<'a> Walk<'a> {
 
     fn content(&self, place: Place, content: Content, data: Data) -> io::Result<()> {
         self.record.hold(0)?;
-        if !matches!(content, Content::Code | Content::Text) && place.depth >= limits::NESTING {
+        if !matches!(content, Content::Code | Content::Text | Content::Json)
+            && place.depth >= limits::NESTING
+        {
             return Err(invalid(format_args!(
                 "archives are nested more than {} deep, which is the limit",
                 limits::NESTING
             )));
         }
         match (content, data) {
-            (Content::Text, Data::Seekable(mut data)) => self.text(place.path, &mut data),
-            (Content::Text, Data::Stream(reader, ..)) => self.text(place.path, reader),
+            (Content::Json, Data::Seekable(data)) if data.len() > CONFIGURATION_BYTES => Ok(()),
+            (Content::Json, Data::Stream(_, Some(len), _)) if len > CONFIGURATION_BYTES => Ok(()),
+            (Content::Text | Content::Json, Data::Seekable(mut data)) => {
+                self.text(place.path, &mut data)
+            }
+            (Content::Text | Content::Json, Data::Stream(reader, ..)) => {
+                self.text(place.path, reader)
+            }
             (Content::Code, Data::Seekable(data)) => {
                 self.code(place.path, self.scanner.reader.read_at(data))
             }
@@ -306,6 +341,13 @@ impl<'a> Walk<'a> {
 
     fn text(&self, path: &str, reader: &mut dyn Read) -> io::Result<()> {
         let mut text = rocm_version::decode(&read_to_limit(reader, limits::TEXT_BYTES)?);
+        if self.reads_python {
+            let variable = kernel_folder::ROCBLAS_VARIABLE;
+            if text.contains(variable) {
+                self.record.add(path, Item::Text(variable.to_owned()));
+            }
+            return Ok(());
+        }
         if !text.contains('\n') {
             text = text.replace('\r', "\n");
         }

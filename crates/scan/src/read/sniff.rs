@@ -17,6 +17,8 @@ pub(super) enum Content {
     Code,
     /// Metadata that is read whole.
     Text,
+    /// JSON that may be an image's configuration, to which its manifest can give any name.
+    Json,
     Zip,
     Tar,
     Deb,
@@ -39,6 +41,7 @@ impl Content {
             path == "manifest.json" || is_json && (names::is_layer(path) || path == "index.json");
         match () {
             () if names::treatment(path) == Treatment::Text || describes_image => Self::Text,
+            () if is_json && may_configure_image(path, start) => Self::Json,
             () if is(b"!<arch>\ndebian-binary") => Self::Deb,
             () if start.get(257..262) == Some(b"ustar") => Self::Tar,
             // An empty tar, as some layers are.
@@ -67,6 +70,26 @@ impl Content {
             () => Self::Other(UNKNOWN),
         }
     }
+}
+
+fn may_configure_image(path: &str, start: &[u8]) -> bool {
+    let has_key = || {
+        let text = String::from_utf8_lossy(start);
+        let keys = [
+            "architecture",
+            "config",
+            "created",
+            "history",
+            "os",
+            "rootfs",
+        ];
+        keys.iter().any(|it| text.contains(&format!("\"{it}\"")))
+    };
+    let is_placed = match path.matches('/').count() {
+        0 => !path.is_empty(),
+        depth => depth < 3 && has_key(),
+    };
+    is_placed && !names::promises_code(path, false)
 }
 
 fn describe_text(start: &[u8]) -> &'static str {

@@ -1,9 +1,12 @@
 //! `rocmkit check` on what people really have: a machine, a venv, an application folder, an image.
 
+mod containers;
+mod kernel_search;
 mod needs_archivers;
 mod needs_clang;
 mod pins;
 mod rocm_libraries;
+mod system;
 
 use insta::assert_snapshot;
 use testkit::sysfs::{self, MI210, RADEON_780M, RX_7900_XTX};
@@ -59,9 +62,23 @@ impl Scratch {
             self.write(
                 &format!("{lib}/rocblas/library/TensileLibrary_lazy_{target}.dat"),
                 "index",
+            )
+            .copy(
+                &format!("{lib}/rocblas/library/Kernels.so-000-{target}.hsaco"),
+                "v4.hsaco",
             );
         }
         self
+    }
+
+    /// Runs the binary with one variable set, as `NAME=value`.
+    fn run_with(&self, variable: &str, args: &str) -> Run {
+        let mut command = command(args.split(' '));
+        Run::of(
+            command
+                .envs(variable.split_once('='))
+                .current_dir(self.path("")),
+        )
     }
 
     /// The verdict on the machine at `root`, which its snapshot must share.

@@ -11,7 +11,7 @@ const TOOLS: &str = r#"
     R=host/opt/rocm/lib P=lib/python3.12/site-packages
     lib() { mkdir -p "$(dirname $1)"; clang-22 -shared -nostdlib -fuse-ld=lld -Wl,-soname,${1##*/} -o "$@" $F/libamdhip64.so.${HIP:-7}; }
     package() { mkdir -p $1/$2-1.0.dist-info; printf 'Name: %s\nVersion: 1.0\n' $2 >$1/$2-1.0.dist-info/METADATA; }
-    kernels() { mkdir -p $1/rocblas/library; cp $F/librocblas.so.5 $1; touch $1/rocblas/library/TensileLibrary_lazy_$2.dat; }
+    kernels() { mkdir -p $1/rocblas/library; cp $F/librocblas.so.5 $1; touch $1/rocblas/library/TensileLibrary_lazy_$2.dat; cp $F/v4.hsaco $1/rocblas/library/Kernels.so-000-$2.hsaco; }
 "#;
 
 /// Two machines with an RX 7900 XTX: `bare` has no ROCm, and `host` has HIP and rocBLAS of ROCm 7.2.

@@ -133,7 +133,7 @@ fn the_machines_variable_also_steers_a_bundled_rocblas() {
         .torch()
         .write("root/kernels/TensileLibrary_lazy_gfx1030.dat", "index");
     for (folder, gpu, verdict) in [
-        ("", "gfx1100", "yes"),
+        ("", "gfx1100", "no rocblas-no-kernels"),
         ("/kernels", "gfx1030", "yes"),
         ("/kernels", "gfx1100", "no rocblas-no-kernels"),
         ("/gone", "gfx1100", "no rocblas-no-kernels"),

@@ -63,7 +63,7 @@ pub(super) struct Node<'a> {
     pub(super) edges: Vec<Edge<'a>>,
     /// Whether it, or anything that it loads, holds AMD code or needs a ROCm library.
     pub(super) uses_amd: bool,
-    /// Whether it, or anything that it loads, needs a library that is absent or cannot be read.
+    /// Whether it, or anything that it loads, needs a library that is absent, too old or unreadable.
     pub(super) is_broken: bool,
     /// Whether it is a file of the machine's install in use.
     pub(super) is_installed: bool,
@@ -106,7 +106,7 @@ impl Node<'_> {
     }
 
     /// A program starts a process of its own, into which Python has loaded nothing.
-    fn is_program(&self) -> bool {
+    pub(super) fn is_program(&self) -> bool {
         let name = self.member.file_name().to_ascii_lowercase();
         self.member.kind == MemberKind::Linked
             && self.member.platform.is_some()

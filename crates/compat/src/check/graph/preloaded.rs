@@ -223,9 +223,15 @@ impl<'a> LinkGraph<'a> {
         });
         let is_broken = spread(&|node| {
             let mut unmet = node.edges.iter().filter(|it| it.provider.is_none());
-            unmet.any(|it| {
-                matches!(it.found, Found::Unreadable(_)) || node.member.cannot_do_without(it.need)
-            })
+            let is_too_old = |it: &Edge| {
+                let provider = it.provider.map(|id| self.nodes[id].member);
+                provider.is_some_and(|file| file.lacks_versions(it.need).next().is_some())
+            };
+            node.edges.iter().any(is_too_old)
+                || unmet.any(|it| {
+                    matches!(it.found, Found::Unreadable(_))
+                        || node.member.cannot_do_without(it.need)
+                })
         });
         for (id, node) in self.nodes.iter_mut().enumerate() {
             (node.uses_amd, node.is_broken) = (uses_amd[id], is_broken[id]);

@@ -29,6 +29,8 @@ impl LinkGraph<'_> {
                     .strip_prefix(&it.path)
                     .is_some_and(|rest| rest.starts_with('/'))
             }) || node.member.path.contains("hipsparselt/library/")
+                // Those in a folder that the library passes over are no program's own either.
+                || ["TensileLibrary", "Kernels.so-"].iter().any(|it| node.member.file_name().starts_with(it))
         };
         let hosts_of = |archive: &Node| -> Vec<_> {
             let names = |host: &Node| {
@@ -45,7 +47,8 @@ impl LinkGraph<'_> {
         let users = self
             .nodes
             .iter()
-            .filter(|it| it.uses_amd && !it.is_part_of_rocm() && !it.member.is_outside);
+            .filter(|it| it.uses_amd && !it.is_part_of_rocm() && !it.member.is_outside)
+            .filter(|it| it.member.kind != MemberKind::GpuCode || !in_kernel_folder(it));
         let users: BTreeSet<_> = users.map(|node| node.package).collect();
         let is_image = self.artifact.kind == ArtifactKind::Image;
         let is_bundled = |node: &Node| {

@@ -1,4 +1,4 @@
-//! Needs that are neither met nor absent, and files that cannot be read. None of these is a no.
+//! Needs that are neither met nor absent, and files that cannot be read.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -118,7 +118,24 @@ pub(super) fn judge<'a>(at: &Evaluation<'a>, group: &Group<'a>) -> Vec<Entry> {
         ));
     }
     if !off_path.nodes.is_empty() {
-        entries.push(Entry::remark(group.package, not_found(&off_path)));
+        // On a machine, a module or a shell's profile may yet set the variable. An image states all of its own.
+        let is_stuck = |&id: &usize| {
+            let is_concerned =
+                |it: &Node| off_path.nodes.iter().any(|node| std::ptr::eq(*node, it));
+            graph.nodes[id].is_program()
+                && graph
+                    .closure(&[id])
+                    .iter()
+                    .any(|it| is_concerned(&graph.nodes[it.0]))
+        };
+        let finding = not_found(&off_path);
+        entries.push(match graph.artifact.kind == ArtifactKind::Image && graph.roots.iter().any(is_stuck) {
+            true => {
+                let why = "neither the image's variables nor its ld.so.conf lead there, so the program does not start";
+                Entry::no(group.package, finding.with_evidence(why))
+            }
+            false => Entry::remark(group.package, finding),
+        });
     }
     entries
 }

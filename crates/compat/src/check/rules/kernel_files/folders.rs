@@ -1,0 +1,102 @@
+//! Which folder of kernel files a copy of rocBLAS or hipBLASLt opens.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use gfx_arch::{Processor, TargetId};
+use rocm_version::RocmVersion;
+
+use crate::check::evaluation::{Evaluation, Process};
+use crate::check::graph::{Edge, Node};
+use crate::knowledge::{Component, KernelFiles};
+use crate::paths::{installed, parent};
+use crate::{ArtifactKind, Found, KernelFolder, fitness, words};
+
+/// One folder, which several wheels may fill.
+pub(super) struct Folder<'a> {
+    pub(super) path: &'a str,
+    pub(super) served: BTreeSet<Processor>,
+    xnack: BTreeMap<TargetId, Option<bool>>,
+    pub(super) lacks_code: bool,
+}
+
+impl<'a> Folder<'a> {
+    fn of(parts: impl Iterator<Item = &'a KernelFolder> + Clone) -> Option<Self> {
+        Some(Self {
+            path: &parts.clone().next()?.path,
+            served: parts
+                .clone()
+                .flat_map(|it| &it.processors)
+                .copied()
+                .collect(),
+            xnack: parts.clone().flat_map(|it| it.xnack.clone()).collect(),
+            lacks_code: parts.clone().all(|it| it.lacks_code),
+        })
+    }
+
+    pub(super) fn files(&self, release: Option<RocmVersion>) -> KernelFiles<'_> {
+        KernelFiles::Listed(&self.served, release, &self.xnack)
+    }
+
+    pub(super) fn listing(&self) -> String {
+        format!(
+            "{} has kernels for: {}",
+            self.path,
+            words::list(&self.served)
+        )
+    }
+}
+
+/// The folder that a variable sends every copy to.
+pub(super) fn sent<'a>(at: &Evaluation<'a>, library: Component) -> Option<Folder<'a>> {
+    let all = at.graph.kernel_folders.iter().copied();
+    let own = all.filter(|it| it.library == library && it.base.is_none());
+    let on_machine = fitness::sent_folder(at.machine, at.rocm, library)
+        .filter(|_| at.graph.artifact.kind != ArtifactKind::Image);
+    Folder::of(own.chain(on_machine))
+}
+
+/// The folder that the copy `node` opens if it is loaded from `home`.
+pub(super) fn beside<'a>(
+    at: &Evaluation<'a>,
+    library: Component,
+    node: &Node,
+    home: &str,
+) -> Option<Folder<'a>> {
+    let all = at.graph.kernel_folders.iter().copied();
+    let all = all.filter(|it| it.library == library);
+    let chosen = all
+        .clone()
+        .filter(|it| it.chosen_from.as_deref() == Some(home));
+    let unclaimed = all.filter(|it| it.chosen_from.is_none() && it.base.is_some());
+    if let Some(first) = chosen.clone().next() {
+        // Wheels that are given together unpack into one tree.
+        let is_same = |it: &&KernelFolder| installed(&it.path) == installed(&first.path);
+        return Folder::of(chosen.chain(unclaimed.filter(is_same)));
+    }
+    let soname = node.member.names.first().map_or("", String::as_str);
+    let looks_up = library
+        .kernel_places(soname)
+        .any(|it| it == "../rocblas/library");
+    let home = installed(home);
+    let mut bases = looks_up.then(|| parent(home)).into_iter().chain([home]);
+    bases.find_map(|base| {
+        let is_below = |it: &&KernelFolder| it.base.as_deref().map(installed) == Some(base);
+        Folder::of(unclaimed.clone().filter(is_below))
+    })
+}
+
+/// Whether the loader's own search led `edge` to `node`.
+pub(super) fn leads_to(at: &Evaluation, edge: &Edge, node: &Node) -> bool {
+    let is_it = |id: usize| std::ptr::eq(at.graph.nodes[id].member, node.member);
+    matches!(edge.found, Found::Member(id) if is_it(id)) && edge.provider.is_some_and(is_it)
+}
+
+/// The folders that `node` is loaded from. The library does not follow a link to its file.
+pub(super) fn homes<'a>(process: &Process<'a>, node: &Node<'a>) -> BTreeSet<&'a str> {
+    let own = parent(&node.member.path);
+    let edges = process.edges().filter(|it| leads_to(&process.at, it, node));
+    let mut homes =
+        BTreeSet::from_iter(edges.map(|it| it.need.trail.link_folder.as_deref().unwrap_or(own)));
+    homes.extend(homes.is_empty().then_some(own));
+    homes
+}
