@@ -1,6 +1,6 @@
 //! The differences between processors that change what machine code does.
 
-use gfx_arch::Processor;
+use gfx_arch::{Setting, TargetId};
 
 use crate::Error;
 
@@ -10,10 +10,12 @@ pub(crate) struct Isa {
     pub(crate) major: u32,
     minor: u32,
     stepping: u32,
+    /// With ECC, a load of 16 bits clears the other half of its register. rocBLAS relies on it.
+    pub(crate) has_sram_ecc: bool,
 }
 
 impl Isa {
-    /// Reads a processor such as `gfx90a`, or a generic one such as `gfx9-4-generic`.
+    /// Reads a target such as `gfx90a` or `gfx906:sramecc-`, or a generic one such as `gfx9-4-generic`.
     pub(crate) fn new(processor: &str) -> Result<Self, Error> {
         Self::parse(processor)
             .filter(|isa| matches!((isa.major, isa.minor), (9 | 11, 0..=5) | (10, 3) | (12, 0)))
@@ -21,13 +23,15 @@ impl Isa {
     }
 
     fn parse(name: &str) -> Option<Self> {
-        let processor = Processor::new(name)?;
+        let target = name.parse::<TargetId>().ok()?.with_defaults();
+        let processor = target.processor();
         // A generic target has the instructions of its first member.
         let version = processor.members().next().unwrap_or(processor).version()?;
         Some(Self {
             major: version.major().into(),
             minor: version.minor().into(),
             stepping: version.stepping().into(),
+            has_sram_ecc: target.sramecc() == Setting::On,
         })
     }
 

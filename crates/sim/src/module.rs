@@ -67,7 +67,7 @@ impl Module {
         let elf = parse(bytes)?;
         let metadata = metadata(&elf)?;
         let processor = processor(&metadata)?;
-        let isa = Isa::new(&processor)?;
+        let isa = Isa::new(target(&metadata)?)?;
         let image = Arc::new(Image {
             processor,
             bytes: lay_out(&elf)?,
@@ -188,11 +188,17 @@ fn metadata(elf: &Elf) -> Result<Value, Error> {
     Err(bad("no metadata note; is it linked?"))
 }
 
-fn processor(metadata: &Value) -> Result<String, Error> {
+/// The target id, such as `gfx90a:xnack-`.
+fn target(metadata: &Value) -> Result<&str, Error> {
     let target = metadata["amdhsa.target"].as_str().unwrap_or_default();
-    let id = &target[target
+    let start = target
         .find("gfx")
-        .ok_or_else(|| bad("the metadata names no target"))?..];
+        .ok_or_else(|| bad("the metadata names no target"))?;
+    Ok(&target[start..])
+}
+
+fn processor(metadata: &Value) -> Result<String, Error> {
+    let id = target(metadata)?;
     Ok(id.split(':').next().unwrap_or(id).to_owned())
 }
 

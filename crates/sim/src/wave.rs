@@ -47,7 +47,7 @@ impl Mode {
     }
 
     /// Whether floats round to nearest even and keep their denormals.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_ieee(self) -> bool {
         self.0 & 0xff == Self::IEEE.0
     }
@@ -118,31 +118,31 @@ impl Wave {
     }
 
     /// Makes sure that it has so many vector registers.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn grow(&mut self, rows: usize) {
         if self.vectors.len() < rows {
             self.vectors.resize(rows, [POISON; 64]);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn pair(&self, first: usize) -> u64 {
         u64::from(self.scalars[first]) | u64::from(self.scalars[first + 1]) << 32
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set_pair(&mut self, first: usize, value: u64) {
         self.scalars[first] = value as u32;
         self.scalars[first + 1] = (value >> 32) as u32;
     }
 
     /// A bit for each lane, from one scalar register or two.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn mask(&self, first: usize) -> u64 {
         self.pair(first) & self.all_lanes()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set_mask(&mut self, first: usize, mask: u64) {
         match self.lanes {
             32 => self.scalars[first] = mask as u32,
@@ -150,32 +150,34 @@ impl Wave {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn all_lanes(&self) -> u64 {
         u64::MAX >> (64 - self.lanes)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn exec(&self) -> u64 {
         self.mask(EXEC)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn scc(&self) -> bool {
         self.scalars[SCC] != 0
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set_scc(&mut self, value: bool) {
         self.scalars[SCC] = value.into();
     }
 
     /// One lane's value of an integer operand of up to 64 bits.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(&self, operand: &Operand, lane: usize) -> u64 {
         match (operand.place, operand.count) {
             (Place::Vector(row), 1) => self.vectors[row][lane].into(),
-            (Place::Vector(row), _) => self.gather(row..row + 2, lane) as u64,
+            (Place::Vector(row), _) => {
+                u64::from(self.vectors[row][lane]) | u64::from(self.vectors[row + 1][lane]) << 32
+            }
             (Place::Scalar(first), 1) => self.scalars[first].into(),
             (Place::Scalar(first), _) => self.pair(first),
             (Place::Integer(value), _) => value as u64,
@@ -185,7 +187,7 @@ impl Wave {
     }
 
     /// Writes a scalar operand of up to 64 bits.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set(&mut self, operand: &Operand, value: u64) {
         match (operand.place, operand.count) {
             (Place::Scalar(first), 1) => self.scalars[first] = value as u32,
@@ -195,14 +197,14 @@ impl Wave {
     }
 
     /// One lane's value of up to four vector registers.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn gather(&self, rows: Range<usize>, lane: usize) -> u128 {
         self.vectors[rows]
             .iter()
             .rfold(0, |value, row| value << 32 | u128::from(row[lane]))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn scatter(&mut self, rows: Range<usize>, lane: usize, mut value: u128) {
         for row in &mut self.vectors[rows] {
             row[lane] = value as u32;
@@ -234,7 +236,7 @@ pub(crate) fn spread<const N: usize>(mask: u64, into: &mut Row) {
 }
 
 /// The lanes of a mask, lowest first.
-#[inline]
+#[inline(always)]
 pub(crate) fn lanes_of(mut mask: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lane = (mask != 0).then(|| mask.trailing_zeros() as usize % 64)?;

@@ -131,6 +131,16 @@ impl<'a> World<'a> {
         words: &mut [u32],
     ) -> Checked<()> {
         let aligned = address & !(size as u64 - 1);
+        if let Self::Live(live) = self
+            && size == 4
+            && let Some((window, start)) = live.memory.window(aligned)
+            && aligned - start + 4 * words.len() as u64 <= window.len() as u64
+        {
+            for (word, offset) in words.iter_mut().zip((aligned - start..).step_by(4)) {
+                *word = window.read(offset, 4) as u32;
+            }
+            return Ok(());
+        }
         for (index, word) in words.iter_mut().enumerate() {
             let place = aligned.wrapping_add(4 * index as u64);
             *word = match self {

@@ -29,7 +29,8 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
         sh.create_temp_dir()?,
     );
     let [code, input, output] = ["code", "input", "output"].map(|it| folder.path().join(it));
-    cmd!(sh, "clang-22 -x hip -O3 -nogpuinc -nogpulib --offload-device-only --no-gpu-bundle-output --offload-arch={TARGET} {sources}/kernels.hip -o {code}")
+    // In the other mode a barrier comes with `buffer_gl0_inv`, which the emulator lacks.
+    cmd!(sh, "clang-22 -x hip -O3 -mcumode -nogpuinc -nogpulib --offload-device-only --no-gpu-bundle-output --offload-arch={TARGET} {sources}/kernels.hip -o {code}")
         .quiet()
         .run()?;
     let module = Module::load(&fs::read(&code)?)?;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use half::{bf16, f16};
 
 use crate::host::Window;
+use crate::isa::Isa;
 use crate::syntax::Operand;
 use crate::wave::{Row, Wave, lanes_of};
 
@@ -15,11 +16,13 @@ pub(super) struct Format {
     signed: bool,
     /// For the `d16` forms, whether they use the high half of the register.
     high: Option<bool>,
+    /// The bits of the register that a `d16` load leaves as they are.
+    kept: u32,
 }
 
 impl Format {
     /// Reads the end of a mnemonic, such as `dwordx2`, `u16_d16_hi` or `d16_b16`.
-    pub(super) fn parse(suffix: &str) -> Option<Self> {
+    pub(super) fn parse(suffix: &str, isa: Isa) -> Option<Self> {
         let high = suffix.contains("d16").then(|| suffix.contains("d16_hi"));
         let mut words = suffix
             .split('_')
@@ -35,10 +38,16 @@ impl Format {
             "dwordx4" | "b128" => (16, false),
             _ => return None,
         };
-        words
-            .next()
-            .is_none()
-            .then_some(Self { size, signed, high })
+        let kept = match high {
+            Some(high) if !isa.has_sram_ecc => 0xffff << (16 * u32::from(!high)),
+            _ => 0,
+        };
+        words.next().is_none().then_some(Self {
+            size,
+            signed,
+            high,
+            kept,
+        })
     }
 
     /// Marks a data operand as one half of its register, where only that half is touched.
@@ -68,13 +77,13 @@ impl Format {
     }
 
     /// What a register holds after a load of one or two bytes.
-    #[inline]
+    #[inline(always)]
     fn merge(&self, register: u32, value: u128) -> u32 {
         let value = self.extend(value) as u32;
         match self.high {
             None => value,
-            Some(false) => register & 0xffff_0000 | value & 0xffff,
-            Some(true) => register & 0xffff | value << 16,
+            Some(false) => register & self.kept | value & 0xffff,
+            Some(true) => register & self.kept | value << 16,
         }
     }
 
@@ -98,6 +107,20 @@ macro_rules! sized {
     };
 }
 
+/// Visits the lanes of a mask. The usual mask, of the lowest lanes, gets a plain loop.
+#[inline(always)]
+fn each_of(mask: u64, mut visit: impl FnMut(usize)) {
+    if mask & mask.wrapping_add(1) == 0 {
+        for lane in 0..mask.trailing_ones().min(64) {
+            visit(lane as usize);
+        }
+    } else {
+        for lane in lanes_of(mask) {
+            visit(lane);
+        }
+    }
+}
+
 /// The accesses of all the active lanes, which lie in one window of memory.
 ///
 /// Most instructions are such, and this is much faster than to place each lane by itself.
@@ -118,12 +141,12 @@ impl<'a> Batch<'a> {
         format: Format,
     ) -> Option<Self> {
         let last = window.len().checked_sub(format.size)? as u64;
+        // A window is far smaller than 2^63 bytes, so an offset that is too large leaves a top bit set.
         let lanes = 64 - exec.leading_zeros() as usize;
-        let outside = offsets[..lanes]
+        let signs = offsets[..lanes]
             .iter()
-            .map(|&it| u64::from(it > last))
-            .sum::<u64>();
-        let fits = outside == 0 || lanes_of(exec).all(|lane| offsets[lane] <= last);
+            .fold(0, |all, &it| all | it | last.wrapping_sub(it));
+        let fits = signs >> 63 == 0 || lanes_of(exec).all(|lane| offsets[lane] <= last);
         fits.then_some(Self {
             window,
             offsets,
@@ -132,7 +155,7 @@ impl<'a> Batch<'a> {
         })
     }
 
-    pub(super) fn load(&self, rows: &mut [Row]) {
+    pub(super) fn load(self, rows: &mut [Row]) {
         let Self {
             window,
             offsets,
@@ -141,21 +164,25 @@ impl<'a> Batch<'a> {
         } = self;
         sized!(format.size, |SIZE| {
             let rows = &mut rows[..SIZE.div_ceil(4)];
-            for lane in lanes_of(*exec) {
-                let value = window.read(offsets[lane], SIZE);
-                if SIZE < 4 {
-                    rows[0][lane] = format.merge(rows[0][lane], value);
-                }
-                for index in 0..SIZE / 4 {
-                    rows[index][lane] = (value >> (32 * index)) as u32;
-                }
-            }
+            each_of(
+                exec,
+                #[inline(always)]
+                |lane| {
+                    let value = window.read(offsets[lane], SIZE);
+                    if SIZE < 4 {
+                        rows[0][lane] = format.merge(rows[0][lane], value);
+                    }
+                    for index in 0..SIZE / 4 {
+                        rows[index][lane] = (value >> (32 * index)) as u32;
+                    }
+                },
+            );
         });
     }
 
-    pub(super) fn store(&mut self, rows: &[Row]) {
+    pub(super) fn store(self, rows: &[Row]) {
         let Self {
-            window,
+            mut window,
             offsets,
             exec,
             format,
@@ -163,15 +190,19 @@ impl<'a> Batch<'a> {
         let shift = if format.high == Some(true) { 16 } else { 0 };
         sized!(format.size, |SIZE| {
             let rows = &rows[..SIZE.div_ceil(4)];
-            for lane in lanes_of(*exec) {
-                let value = match SIZE {
-                    1 | 2 => (rows[0][lane] >> shift).into(),
-                    _ => rows
-                        .iter()
-                        .rfold(0, |all, row| all << 32 | u128::from(row[lane])),
-                };
-                window.write(offsets[lane], SIZE, value);
-            }
+            each_of(
+                exec,
+                #[inline(always)]
+                |lane| {
+                    let value = match SIZE {
+                        1 | 2 => (rows[0][lane] >> shift).into(),
+                        _ => rows
+                            .iter()
+                            .rfold(0, |all, row| all << 32 | u128::from(row[lane])),
+                    };
+                    window.write(offsets[lane], SIZE, value);
+                },
+            );
         });
     }
 }

@@ -3,6 +3,7 @@
 use super::Site;
 use super::access::{Batch, Format};
 use crate::Fault;
+use crate::cpu::vectorised;
 use crate::error::Checked;
 use crate::host::Window;
 use crate::isa::Isa;
@@ -79,8 +80,18 @@ impl Addressing {
     /// The active lanes' accesses as one batch, if they all go to one place and stay within it.
     ///
     /// It comes with the wave's vector registers.
-    #[inline(always)]
     pub(super) fn batch<'a>(
+        &self,
+        wave: &'a mut Wave,
+        live: &'a mut Live,
+        format: Format,
+        offsets: &'a mut [u64; 64],
+    ) -> Option<(Batch<'a>, &'a mut [Row])> {
+        vectorised!(|wave, live, offsets| self.place_lanes(wave, live, format, offsets))
+    }
+
+    #[inline(always)]
+    fn place_lanes<'a>(
         &self,
         wave: &'a mut Wave,
         live: &'a mut Live,

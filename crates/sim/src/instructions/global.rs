@@ -37,7 +37,7 @@ pub(super) fn decode(syntax: &mut Syntax, site: &Site) -> Option<Instruction> {
 
     let (verb, suffix) = rest.split_once('_')?;
     if verb == "load" && (syntax.flag("lds") || suffix.starts_with("lds_")) {
-        let format = Format::parse(suffix.trim_start_matches("lds_"))?;
+        let format = Format::parse(suffix.trim_start_matches("lds_"), site.isa)?;
         let addressing = Addressing::new(space, &syntax.operands, syntax, site)?;
         return Some(load_to_lds(addressing, format.size));
     }
@@ -84,7 +84,7 @@ pub(super) fn decode(syntax: &mut Syntax, site: &Site) -> Option<Instruction> {
             Ok(())
         })
     } else {
-        let format = Format::parse(suffix)?;
+        let format = Format::parse(suffix, site.isa)?;
         format.narrow(&mut syntax.operands[position], verb == "store");
         match verb {
             "load" => Instruction::checked(class, move |wave, context| {
@@ -110,7 +110,7 @@ pub(super) fn decode(syntax: &mut Syntax, site: &Site) -> Option<Instruction> {
                     if live.polls != 0 && !addressing.is_private(wave) {
                         live.polls = 0;
                     }
-                    if let Some((mut batch, rows)) =
+                    if let Some((batch, rows)) =
                         addressing.batch(wave, live, format, &mut context.offsets)
                     {
                         batch.store(&rows[data.clone()]);

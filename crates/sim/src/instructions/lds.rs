@@ -7,6 +7,7 @@ use super::access::{self, Batch, Format};
 use super::{Context, Instruction};
 use crate::Class;
 use crate::banks::Banks;
+use crate::cpu::vectorised;
 use crate::host::Window;
 use crate::syntax::Syntax;
 use crate::waits::{Counter, halves};
@@ -31,7 +32,7 @@ pub(super) fn decode(syntax: &mut Syntax, site: &Site) -> Option<Instruction> {
 }
 
 /// The format of an access, and the offset of each of its one or two addresses.
-fn shape(syntax: &Syntax, rest: &str) -> Option<(Format, Vec<u32>)> {
+fn shape(syntax: &Syntax, site: &Site, rest: &str) -> Option<(Format, Vec<u32>)> {
     let offset = |name| syntax.number(name).unwrap_or(0) as u32;
     let forms = [
         ("2st64_", 64),
@@ -41,7 +42,7 @@ fn shape(syntax: &Syntax, rest: &str) -> Option<(Format, Vec<u32>)> {
     ];
     for (form, stride) in forms {
         if let Some(suffix) = rest.strip_prefix(form) {
-            let format = Format::parse(suffix)?;
+            let format = Format::parse(suffix, site.isa)?;
             let stride = stride * format.size as u32;
             return Some((
                 format,
@@ -50,7 +51,7 @@ fn shape(syntax: &Syntax, rest: &str) -> Option<(Format, Vec<u32>)> {
         }
     }
     Some((
-        Format::parse(rest.strip_prefix('_')?)?,
+        Format::parse(rest.strip_prefix('_')?, site.isa)?,
         vec![offset("offset")],
     ))
 }
@@ -79,14 +80,17 @@ fn batch<'a>(
     format: Format,
 ) -> Option<Batch<'a>> {
     let window = Window::of(&mut context.world.live()?.lds);
-    for (to, base) in context.offsets.iter_mut().zip(base) {
-        *to = base.wrapping_add(offset).into();
-    }
-    Batch::new(window, &context.offsets, exec, format)
+    let offsets = &mut context.offsets;
+    vectorised!(|window, offsets| {
+        for (to, base) in offsets.iter_mut().zip(base) {
+            *to = base.wrapping_add(offset).into();
+        }
+        Batch::new(window, offsets, exec, format)
+    })
 }
 
 fn read(syntax: &mut Syntax, site: &Site, rest: &str) -> Option<Instruction> {
-    let (format, offsets) = shape(syntax, rest)?;
+    let (format, offsets) = shape(syntax, site, rest)?;
     let (result, base) = (syntax.rows(0)?, syntax.rows(1)?.start);
     format.narrow(&mut syntax.operands[0], false);
     let banks = Banks::new(site.isa, site.lanes, format.size, true);
@@ -114,7 +118,7 @@ fn read(syntax: &mut Syntax, site: &Site, rest: &str) -> Option<Instruction> {
 }
 
 fn write(syntax: &mut Syntax, site: &Site, rest: &str) -> Option<Instruction> {
-    let (format, offsets) = shape(syntax, rest)?;
+    let (format, offsets) = shape(syntax, site, rest)?;
     let base = syntax.rows(0)?.start;
     let data: Vec<_> = (1..=offsets.len())
         .map(|index| syntax.rows(index))
@@ -124,7 +128,7 @@ fn write(syntax: &mut Syntax, site: &Site, rest: &str) -> Option<Instruction> {
     Some(Instruction::checked(Class::Lds, move |wave, context| {
         for (&offset, rows) in offsets.iter().zip(&data) {
             let lanes = &wave.vectors[base][..wave.lanes];
-            if let Some(mut batch) = batch(context, lanes, offset, wave.exec(), format) {
+            if let Some(batch) = batch(context, lanes, offset, wave.exec(), format) {
                 batch.store(&wave.vectors[rows.start..]);
                 continue;
             }

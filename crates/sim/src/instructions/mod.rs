@@ -36,7 +36,7 @@ pub(crate) fn decode(text: &str, site: &Site) -> Option<Instruction> {
         [syntax] => match syntax.name.split_once('_')?.0 {
             "s" => control::decode(syntax, site)
                 .or_else(|| hardware::decode(syntax, site))
-                .or_else(|| scalar_memory::decode(syntax))
+                .or_else(|| scalar_memory::decode(syntax, site))
                 .or_else(|| scalar::decode(syntax))
                 .or_else(|| vector::decode_scalar_float(syntax, site)),
             "v" => matrix::decode(syntax, site)

@@ -1,12 +1,12 @@
 //! Scalar loads.
 
-use super::Instruction;
 use super::access::Format;
+use super::{Instruction, Site};
 use crate::Class;
 use crate::syntax::Syntax;
 use crate::waits::{Counter, halves};
 
-pub(super) fn decode(syntax: &Syntax) -> Option<Instruction> {
+pub(super) fn decode(syntax: &Syntax, site: &Site) -> Option<Instruction> {
     let (space, suffix) = syntax.name.split_once("load_")?;
     let [result, base, offset] = syntax.operands[..] else {
         return None;
@@ -19,7 +19,7 @@ pub(super) fn decode(syntax: &Syntax) -> Option<Instruction> {
     };
     let is_coherent = syntax.flag("glc") | syntax.value("scope").is_some();
     // Wider loads are done a register at a time.
-    let format = Format::parse(if result.count == 1 { suffix } else { "b32" })?;
+    let format = Format::parse(if result.count == 1 { suffix } else { "b32" }, site.isa)?;
     let immediate = syntax.number("offset").unwrap_or(0);
     syntax.ignore_cache_policy();
 

@@ -32,11 +32,11 @@ pub struct Processor {
 }
 
 impl Processor {
-    /// A processor such as `gfx942`.
+    /// A processor such as `gfx942`, or with its features, such as `gfx906:sramecc-`.
     pub fn new(target: &str) -> Result<Self, Error> {
         let isa = Isa::new(target)?;
         Ok(Self {
-            target: target.to_owned(),
+            target: target.split(':').next().unwrap_or(target).to_owned(),
             isa,
             code: Decoded::new(isa),
             threads: thread::available_parallelism().map_or(1, NonZero::get),

@@ -71,7 +71,7 @@ impl Device {
     ) -> Self {
         let mut targets = machine.gpus.iter().map(|it| it.target);
         let gpu = |description: crate::Gpu| Gpu {
-            processor: Processor::new(description.target.processor().as_str())
+            processor: Processor::new(&description.target.to_string())
                 .map_err(|error| error.to_string()),
             disassembler: OnceLock::new(),
             description,

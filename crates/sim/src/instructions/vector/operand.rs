@@ -2,7 +2,8 @@
 
 use half::bf16;
 
-use super::lane::{Kind, View, Wide, from_half, to_half};
+use super::lane::{Kind, Wide, from_half, to_half};
+use crate::cpu::vectorised;
 use crate::syntax::{Operand, Place};
 use crate::wave::{Wave, spread};
 
@@ -52,6 +53,17 @@ enum Origin {
     Vector(usize),
     Scalar(usize),
     Constant(u64),
+}
+
+/// The quickest way to a source's value.
+#[derive(Clone, Copy)]
+pub(super) enum Feed {
+    /// The bits of these registers.
+    InPlace([usize; 2]),
+    Scalar(usize),
+    Constant(u32),
+    Modified,
+    Absent,
 }
 
 #[derive(Clone, Copy)]
@@ -132,18 +144,15 @@ impl Source {
         }
     }
 
-    /// Its registers, if their bits are its value.
-    #[inline(always)]
-    pub(super) fn in_place<'a>(&self, wave: &'a Wave) -> Option<View<'a>> {
+    /// How it is read when no lanes move and nothing is flushed.
+    pub(super) fn feed(&self) -> Feed {
+        let is_wide = self.kind.bits() == 64;
         match self.origin {
-            Origin::Vector(first) if self.field == Field::WHOLE && self.clear | self.flip == 0 => {
-                let last = first + usize::from(self.kind.bits() == 64);
-                Some(View {
-                    low: &wave.vectors[first],
-                    high: &wave.vectors[last],
-                })
-            }
-            _ => None,
+            _ if self.field != Field::WHOLE || self.clear | self.flip != 0 => Feed::Modified,
+            Origin::Vector(first) => Feed::InPlace([first, first + usize::from(is_wide)]),
+            _ if self.kind == Kind::Flag || is_wide => Feed::Modified,
+            Origin::Scalar(first) => Feed::Scalar(first),
+            Origin::Constant(value) => Feed::Constant(value as u32),
         }
     }
 
@@ -227,8 +236,13 @@ impl Destination {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn write<const N: usize>(&self, wave: &mut Wave, result: &mut Wide, enabled: u64) {
+        vectorised!(|wave, result| self.merge::<N>(wave, result, enabled));
+    }
+
+    #[inline(always)]
+    fn merge<const N: usize>(&self, wave: &mut Wave, result: &mut Wide, enabled: u64) {
         let Place::Vector(first) = self.operand.place else {
             return wave.set(&self.operand, result.low[0].into());
         };
@@ -244,19 +258,12 @@ impl Destination {
                 *new = value << shift | old & kept;
             }
         }
+        let mut masks = [0; 64];
+        spread::<N>(enabled, &mut masks);
         let rows = wave.vectors[first..first + self.operand.count].iter_mut();
-        let rows = rows.zip([&result.low, &result.high]);
-        if enabled == u64::MAX >> (64 - N) {
-            for (row, values) in rows {
-                row[..N].copy_from_slice(&values[..N]);
-            }
-        } else {
-            let mut masks = [0; 64];
-            spread::<N>(enabled, &mut masks);
-            for (row, values) in rows {
-                for lane in 0..N {
-                    row[lane] = values[lane] & masks[lane] | row[lane] & !masks[lane];
-                }
+        for (row, values) in rows.zip([&result.low, &result.high]) {
+            for lane in 0..N {
+                row[lane] = values[lane] & masks[lane] | row[lane] & !masks[lane];
             }
         }
     }

@@ -1,19 +1,20 @@
 //! One vector operation, wired to its operands.
 
 use super::dpp::Dpp;
-use super::lane::{Kind, Latches, Operation, Wide, from_half, to_half};
-use super::operand::{Destination, Source, change};
+use super::lane::{Kind, Latches, Operation, View, Wide, from_half, to_half};
+use super::operand::{Destination, Feed, Field, Source, change};
 use crate::cpu::vectorised;
 use crate::error::Checked;
 use crate::instructions::Instruction;
 use crate::syntax::{Place, Syntax};
-use crate::wave::{ACCUMULATORS, M0, Mode, Wave};
+use crate::wave::{ACCUMULATORS, EXEC, M0, Mode, Wave};
 use crate::{Class, Fault};
 
 #[derive(Clone)]
 pub(super) struct Step {
     operation: Operation,
     sources: Vec<Source>,
+    feeds: [Feed; 3],
     destination: Option<Destination>,
     pub(super) dpp: Option<Box<Dpp>>,
     /// The lane masks that get the comparison or carry.
@@ -21,6 +22,10 @@ pub(super) struct Step {
     /// The output modifiers of a float result: a factor, and clamping to the range 0 to 1.
     scale: f32,
     clamp: bool,
+}
+
+fn feeds(sources: &[Source]) -> [Feed; 3] {
+    std::array::from_fn(|index| sources.get(index).map_or(Feed::Absent, Source::feed))
 }
 
 impl Step {
@@ -40,6 +45,7 @@ impl Step {
         }
         Self {
             operation,
+            feeds: feeds(&sources),
             sources,
             destination,
             dpp: None,
@@ -49,6 +55,22 @@ impl Step {
         }
     }
 
+    /// Reads a source into its latch the long way, and returns the lanes that are to be written.
+    #[inline(never)]
+    fn latch<const N: usize>(&self, index: usize, wave: &Wave, latch: &mut Wide) -> u64 {
+        vectorised!(|latch| {
+            self.sources[index].read::<N>(wave, latch);
+            let kind = self.operation.sources[index];
+            if self.operation.obeys_mode && wave.mode.flushes_inputs(kind.bits()) {
+                kind.flush::<N>(latch);
+            }
+            match &self.dpp {
+                Some(dpp) if index == 0 => dpp.apply(latch, wave.exec()),
+                _ => u64::MAX,
+            }
+        })
+    }
+
     #[inline(always)]
     fn compute<const N: usize>(&self, wave: &Wave, latches: &mut Latches) {
         let Latches {
@@ -56,27 +78,23 @@ impl Step {
             outputs,
             enabled,
         } = latches;
-        *enabled = wave.exec();
-        let may_flush = self.operation.obeys_mode && !wave.mode.is_ieee();
-        let mut dpp = self.dpp.as_deref();
+        *enabled = wave.pair(EXEC) & u64::MAX >> (64 - N);
+        let may_flush = !wave.mode.is_ieee() && self.operation.obeys_mode;
+        let is_plain = !may_flush && self.dpp.is_none();
         let mut views = [Wide::ZERO.view(); 3];
-        for (index, (source, latch)) in self.sources.iter().zip(sources).enumerate() {
-            if !may_flush
-                && dpp.is_none()
-                && let Some(view) = source.in_place(wave)
-            {
-                views[index] = view;
-                continue;
-            }
-            source.read::<N>(wave, latch);
-            if let Some(dpp) = dpp.take() {
-                *enabled = dpp.apply(latch, wave.exec());
-            }
-            if may_flush {
-                let kind = self.operation.sources[index];
-                if wave.mode.flushes_inputs(kind.bits()) {
-                    kind.flush::<N>(latch);
+        for (index, latch) in sources.iter_mut().enumerate() {
+            match self.feeds[index] {
+                Feed::Absent => break,
+                Feed::InPlace([low, high]) if is_plain => {
+                    views[index] = View {
+                        low: &wave.vectors[low],
+                        high: &wave.vectors[high],
+                    };
+                    continue;
                 }
+                Feed::Scalar(first) if is_plain => latch.low[..N].fill(wave.scalars[first]),
+                Feed::Constant(value) if is_plain => latch.low[..N].fill(value),
+                _ => *enabled &= self.latch::<N>(index, wave, latch),
             }
             views[index] = latch.view();
         }
@@ -92,6 +110,7 @@ impl Step {
         }
     }
 
+    #[inline(never)]
     fn modify(&self, result: &mut Wide) {
         let modify = |value: f64| match value * f64::from(self.scale) {
             value if self.clamp && value.is_nan() => 0.0,
@@ -117,7 +136,20 @@ impl Step {
     #[inline(always)]
     fn commit<const N: usize>(&self, wave: &mut Wave, latches: &mut Latches) {
         if let Some(destination) = &self.destination {
-            destination.write::<N>(wave, &mut latches.outputs.result, latches.enabled);
+            let Latches {
+                outputs, enabled, ..
+            } = latches;
+            match destination.operand.place {
+                Place::Vector(first)
+                    if destination.field == Field::WHOLE && *enabled == u64::MAX >> (64 - N) =>
+                {
+                    wave.vectors[first][..N].copy_from_slice(&outputs.result.low[..N]);
+                    if destination.operand.count > 1 {
+                        wave.vectors[first + 1][..N].copy_from_slice(&outputs.result.high[..N]);
+                    }
+                }
+                _ => destination.write::<N>(wave, &mut outputs.result, *enabled),
+            }
         }
         for &first in &self.masks {
             // The product gathers the low bits of eight bytes in its top byte.
@@ -131,28 +163,37 @@ impl Step {
 
     /// Runs one step or two. All read before any writes.
     #[inline(always)]
-    fn run<const N: usize>(steps: &[Self], wave: &mut Wave, latches: &mut [Latches; 2]) {
-        vectorised!(|wave, latches| {
-            for (step, latches) in steps.iter().zip(&mut *latches) {
-                step.compute::<N>(wave, latches);
+    fn run<const N: usize, const STEPS: usize>(
+        steps: &[Self; STEPS],
+        wave: &mut Wave,
+        latches: &mut [Latches; 2],
+    ) {
+        vectorised!(|steps, wave, latches| {
+            for index in 0..STEPS {
+                steps[index].compute::<N>(wave, &mut latches[index]);
             }
-            for (step, latches) in steps.iter().zip(latches) {
-                step.commit::<N>(wave, latches);
+            for index in 0..STEPS {
+                steps[index].commit::<N>(wave, &mut latches[index]);
             }
         });
     }
 
-    #[inline(never)]
-    fn run_all(steps: &[Self], wave: &mut Wave, latches: &mut [Latches; 2]) {
+    #[inline(always)]
+    fn run_all<const STEPS: usize>(
+        steps: &[Self; STEPS],
+        wave: &mut Wave,
+        latches: &mut [Latches; 2],
+    ) {
         match wave.lanes {
-            32 => Self::run::<32>(steps, wave, latches),
-            _ => Self::run::<64>(steps, wave, latches),
+            32 => Self::run::<32, STEPS>(steps, wave, latches),
+            _ => Self::run::<64, STEPS>(steps, wave, latches),
         }
     }
 
     /// In gfx9's indexing mode, M0 says which operands lie further on, and how far.
     #[cold]
-    fn indexed(&self, wave: &mut Wave) -> Checked<Self> {
+    #[inline(never)]
+    fn run_indexed(&self, wave: &mut Wave, latches: &mut [Latches; 2]) -> Checked<()> {
         let m0 = wave.scalars[M0] as usize;
         let index = |operand: usize| (m0 & 0xff) * (m0 >> (12 + operand) & 1);
         let mut step = self.clone();
@@ -167,8 +208,10 @@ impl Step {
                 return Err(Fault::OutOfBounds.because("out of bounds: a register index"));
             }
         }
+        step.feeds = feeds(&step.sources);
         wave.grow(ACCUMULATORS + 0x100);
-        Ok(step)
+        Self::run_all(&[step], wave, latches);
+        Ok(())
     }
 
     pub(super) fn alone(self) -> Instruction {
@@ -176,7 +219,7 @@ impl Step {
         Instruction::checked(Class::Valu, move |wave, context| {
             match wave.mode.0 & Mode::INDEXED {
                 0 => Self::run_all(&steps, wave, &mut context.latches),
-                _ => Self::run_all(&[steps[0].indexed(wave)?], wave, &mut context.latches),
+                _ => steps[0].run_indexed(wave, &mut context.latches)?,
             }
             Ok(())
         })

@@ -126,3 +126,16 @@ fn single_instructions_give_the_manuals_values() {
         assert_eq!(found, [expected; 64], "{text}");
     }
 }
+
+#[test]
+#[ignore = "needs clang"]
+fn with_ecc_a_16_bit_load_clears_the_other_half() {
+    // LLVM's `d16PreservesUnusedBits` says so. The byte that is loaded is the count of the `s_nop`.
+    let text =
+        "s_getpc_b64 s[20:21]\ns_nop 7\nglobal_load_ubyte_d16_hi %0, %1, s[20:21]\ns_waitcnt 0";
+    for (target, kept) in [("gfx942", 0), ("gfx1030", OLD)] {
+        let (found, _) =
+            assemble((target, 64), text, "v", [&[OLD; 64], &[0; 64], &[0; 64]]).unwrap();
+        assert_eq!(found, [7 << 16 | kept; 64], "{target}");
+    }
+}
