@@ -321,6 +321,14 @@ pub struct CodeObject {
     #[doc(hidden)]
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub names_environment: bool,
+    /// Whether its entry in a bundle is of the kind `hip` or `hcc`, and not `hipv4`.
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_old_kind: bool,
+    /// Whether it lies in no bundle, so that HIP does not pick it, but loads what it is given.
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_bare: bool,
 }
 
 /// Why HIP may not load a code object.

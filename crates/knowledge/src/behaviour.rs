@@ -5,8 +5,8 @@ use rocm_version::RocmVersion;
 
 use crate::fact::{Answer, Basis, Fact, tabled};
 use crate::names::holds;
-use crate::rows::{Behaviour, Format};
-use crate::tables::runtimes::{BEHAVIOURS, GENERIC_GAPS};
+use crate::rows::{Behaviour, Format, Lookup};
+use crate::tables::runtimes::{BEHAVIOURS, LOOKUP_GAPS};
 
 impl From<Format> for Behaviour {
     fn from(format: Format) -> Self {
@@ -22,8 +22,8 @@ impl Behaviour {
             (_, Err(why)) => return Fact::unknown(why),
             (_, Ok(rocm)) => rocm,
         };
-        if let Self::FindsGenericCodeFor(processor) = self {
-            return finds_generic_code(processor, rocm);
+        if let Self::Finds(lookup, processor) = self {
+            return finds(lookup, processor, rocm);
         }
         let mut rows = BEHAVIOURS
             .iter()
@@ -36,8 +36,8 @@ impl Behaviour {
     }
 }
 
-fn finds_generic_code(processor: Processor, rocm: RocmVersion) -> Fact {
-    let mut gaps = GENERIC_GAPS.iter();
+fn finds(lookup: Lookup, processor: Processor, rocm: RocmVersion) -> Fact {
+    let mut gaps = LOOKUP_GAPS.iter().filter(|row| row.lookup == lookup);
     gaps.find(|row| holds(row.processors, processor) && row.span.touches(rocm))
         .map_or(Fact::new(Answer::Yes, Basis::Primary, "", ""), |it| it.fact)
 }

@@ -45,6 +45,6 @@ pub use {
     libraries::soname_beside,
     overrides::{OverrideGrade, suggested_override},
     recognition::{Recognition, compiles_for, is_numbered, knows_gpu},
-    rows::{Behaviour, GuardedLibrary, Launched, Packing, WslBridge},
+    rows::{Behaviour, GuardedLibrary, Launched, Lookup, Packing, WslBridge},
     wsl::runs_under_wsl,
 };

@@ -129,6 +129,8 @@ pub enum Behaviour {
     ServesLaterGpus(Packing),
     /// It starts in a machine that has a GPU older than Vega.
     StartsBesidePreVega,
+    /// It starts although ROCr shows it a GPU that HIP does not know.
+    SurvivesRefusedGpu,
     /// Each kind of GPU gets its own code object from the kpack archives.
     FetchesKpackPerGpu,
     /// A bundle that the most specific kpack archive lacks is looked for in the next.
@@ -136,8 +138,10 @@ pub enum Behaviour {
     FindsSpirvInKpack,
     /// If it loads SPIR-V at all, it does so from such a bundle.
     FindsSpirvIn(Packing),
-    /// If it loads generic code at all, it picks that for this GPU.
-    FindsGenericCodeFor(Processor),
+    /// If it knows the GPU and loads such code at all, it finds it for this GPU.
+    Finds(Lookup, Processor),
+    /// It finds code object version 5 in an entry of the kind `hip`.
+    FindsVersion5OfOldKind,
     /// It uses machine code although `HIP_FORCE_SPIRV_CODEOBJECT` is set.
     IgnoresForcedSpirv(Packing),
     /// It reads a plain bundle whose table of entries is longer than 4096 bytes.
@@ -159,13 +163,26 @@ pub enum Packing {
     Compressed,
 }
 
+/// The ways to a GPU's code for which HIP has a table of GPUs.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lookup {
+    /// Its generic target.
+    Generic,
+    /// An entry of the kind `hip`, and not `hipv4`, whose target some releases take from its ELF header.
+    OldKind,
+    /// The same, in a plain bundle that also holds a generic target.
+    OldKindBesideGeneric,
+}
+
 pub(crate) struct BehaviourRow {
     pub(crate) behaviours: &'static [Behaviour],
     pub(crate) span: Span,
     pub(crate) fact: Fact,
 }
 
-pub(crate) struct GenericGap {
+pub(crate) struct LookupGap {
+    pub(crate) lookup: Lookup,
     pub(crate) processors: &'static str,
     pub(crate) span: Span,
     pub(crate) fact: Fact,

@@ -49,6 +49,7 @@ fn library(case: &Case) -> Artifact {
                 .parse()
                 .ok()
                 .filter(|_| target != "amdgcnspirv");
+            object.is_old_kind = case.container == "new-driver";
             object.obstacle =
                 (is_long && code.compression_version.is_none()).then_some(CodeObstacle::LongTable);
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use gfx_arch::{Capability, Decision, Feature, Filter, Processor, Setting, TargetId};
 use rocmkit_compat::{Severity, Verdict};
 use rocmkit_knowledge::targets::Compiler;
-use rocmkit_knowledge::{Behaviour, Component, KnownIssue, Phase};
+use rocmkit_knowledge::{Behaviour, Component, KnownIssue, Lookup, Phase};
 use tempfile::TempDir;
 use testkit::elf::{Code, Library};
 
@@ -176,7 +176,7 @@ fn on_code_that_several_gpus_share() {
             &check,
         );
         // `targets` is not told which GPU generic code is for.
-        let is_found = target == spirv || Behaviour::FindsGenericCodeFor(gpu).of(rocm).is_yes();
+        let is_found = target == spirv || Behaviour::Finds(Lookup::Generic, gpu).of(rocm).is_yes();
         tally.require(
             "a yes where targets keeps both",
             is_yes || kept != Verdict::Yes || !is_found,

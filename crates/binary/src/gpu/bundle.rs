@@ -77,11 +77,13 @@ pub(crate) fn read(
             },
             EntryId::Amd {
                 target,
+                is_old_kind,
                 is_short,
                 names_environment,
                 ..
             } => CodeObject {
                 is_overlooked: is_short,
+                is_old_kind,
                 names_environment,
                 ..CodeObject::new(target, size)
             },

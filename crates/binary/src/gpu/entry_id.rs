@@ -10,6 +10,8 @@ pub(crate) enum EntryId {
         target: Target,
         /// Whether HIP considers entries of this kind.
         is_hip: bool,
+        /// Whether its kind is `hip` or `hcc`, and not `hipv4`.
+        is_old_kind: bool,
         /// Whether the triple lacks its fourth field, as ROCm 4.0 wrote it.
         is_short: bool,
         /// Whether that field is filled in, as in `amdhsa-unknown-gfx942`.
@@ -42,6 +44,7 @@ impl EntryId {
             Self::Amd {
                 target: Target::parse(target),
                 is_hip: matches!(kind, "hip" | "hipv4" | "hcc"),
+                is_old_kind: matches!(kind, "hip" | "hcc"),
                 is_short: environment.is_none(),
                 names_environment: environment.is_some_and(|name| !name.is_empty()),
             }
@@ -107,6 +110,7 @@ mod tests {
                 EntryId::Amd {
                     target,
                     is_hip: true,
+                    is_old_kind: !id.starts_with("hipv4-"),
                     is_short: short,
                     names_environment: id.contains("-unknown-"),
                 },

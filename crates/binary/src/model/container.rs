@@ -140,6 +140,7 @@ pub struct CodeObject {
     pub(crate) version: Option<u8>,
     pub(crate) size: u64,
     pub(crate) is_overlooked: bool,
+    pub(crate) is_old_kind: bool,
     pub(crate) is_in_long_table: bool,
     pub(crate) lacks_generic_version: bool,
     pub(crate) names_environment: bool,
@@ -161,6 +162,7 @@ impl CodeObject {
             version: None,
             size,
             is_overlooked: false,
+            is_old_kind: false,
             is_in_long_table: false,
             lacks_generic_version: false,
             names_environment: false,
@@ -193,6 +195,12 @@ impl CodeObject {
     /// short triple, or lies past the 4096 bytes of a plain bundle's table that HIP looks at.
     pub fn may_be_overlooked(&self) -> bool {
         self.is_overlooked
+    }
+
+    /// Whether its entry in a bundle is of the kind `hip` or `hcc`, and not `hipv4`.
+    #[doc(hidden)]
+    pub fn is_old_kind(&self) -> bool {
+        self.is_old_kind
     }
 
     /// Whether the table of its plain bundle is longer than those 4096 bytes.

@@ -47,10 +47,10 @@ fn one_card_older_than_vega_stops_every_gpu() {
     let doctor = host.run(&["doctor", "--json"]);
     assert_eq!(
         (doctor.code, doctor.codes()[0].as_str()),
-        (1, "old-gpu-blocks-runtime")
+        (1, "gpu-blocks-runtime")
     );
     let verdict = |fixture, rocm| check_on(&host, fixture, rocm).verdict();
-    assert_eq!(verdict("plain.so", "7.2"), "no old-gpu-blocks-runtime");
+    assert_eq!(verdict("plain.so", "7.2"), "no gpu-blocks-runtime");
     assert_eq!(verdict("hip6.so", "6.4"), "yes");
     // The fix: the runtime does not open a GPU whose render node is not there.
     host.remove("dev/dri/renderD129");
@@ -193,6 +193,16 @@ fn generic_code_needs_a_generic_version() {
     scratch.write("lib.so", bytes);
     let verdict = scratch.verdict("lib.so --gpu gfx1100 --rocm 7.2");
     assert_eq!(verdict, "no unsupported-format");
+}
+
+/// As 6.1.0 and 6.3.3 did on the virtual GPU.
+#[test]
+fn a_gpu_that_only_rocr_knows_crashes_an_old_hip() {
+    let verdict = |rocm| check("hip6.so", "gfx1100,gfx909", rocm).verdict();
+    assert_eq!(
+        [verdict("6.1"), verdict("6.3")],
+        ["no gpu-blocks-runtime", "yes"]
+    );
 }
 
 /// Linux's `kfd_process_xnack_mode`: one RDNA GPU in the machine keeps XNACK off for all.

@@ -27,7 +27,7 @@ crate::codes! {
     NO_ROCM = "no-rocm": "No ROCm install is in use, or the one in use has no HIP runtime. Software that brings its own ROCm, as most PyTorch wheels do, needs none.";
     UNSUPPORTED_GPU = "unsupported-gpu": "AMD does not support this GPU in this ROCm. Software that has code for it may still work. It is an error if the runtime no longer takes the GPU.";
     GPU_NEWER_THAN_ROCM = "gpu-newer-than-rocm": "The GPU is newer than this ROCm's runtime or than the tables, so HIP does not show it, or may not.";
-    OLD_GPU_BLOCKS_RUNTIME = "old-gpu-blocks-runtime": "From ROCm 7.0, one GPU older than Vega keeps the runtime from starting for every GPU in the machine, even when a visibility variable hides it. Keep programs from its render node, or use another release.";
+    GPU_BLOCKS_RUNTIME = "gpu-blocks-runtime": "One GPU that the runtime refuses keeps it from starting for all. From ROCm 7.0 that is any GPU older than Vega, even a hidden one: keep programs from its render node, or use another release. Up to ROCm 6.2 it is a visible GPU that ROCr knows and HIP does not: hide it.";
     KNOWN_ISSUE = "known-issue": "This ROCm release has a known fault on this GPU. The finding gives its source, and the fix if one is known.";
     ROCBLAS_NO_KERNELS = "rocblas-no-kernels": "rocBLAS has no kernel files for the GPU, so the first matrix product aborts. Install them, or use a release that has them.";
 }

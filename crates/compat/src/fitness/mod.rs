@@ -1,5 +1,6 @@
 //! Whether a GPU and a ROCm suit each other: the answers that `check` and `doctor` both give.
 
+mod blockers;
 mod lineup;
 mod releases;
 mod wsl;
@@ -12,12 +13,10 @@ use rocm_version::{RocmVersion, Status};
 pub(crate) use self::lineup::as_seen;
 pub(crate) use self::releases::Releases;
 use crate::knowledge::{
-    Answer, Behaviour, Component, KernelFiles, KnownIssue, Library, OverrideGrade, Phase,
-    Situation, Subject, Support, describe_lines, knows_gpu, lines_where,
+    Answer, Component, KernelFiles, KnownIssue, Library, OverrideGrade, Phase, Situation, Subject,
+    Support, describe_lines, knows_gpu, lines_where,
 };
-use crate::{
-    Code, Device, Finding, KernelFolder, Machine, Os, Platform, Rocm, Severity, Verdict, doctor,
-};
+use crate::{Code, Device, Finding, KernelFolder, Machine, Os, Platform, Rocm, Severity, Verdict};
 
 /// A finding, and the best that the verdict can still be.
 pub(crate) type Judged = (Verdict, Finding);
@@ -187,53 +186,10 @@ impl<'a> Fitness<'a> {
             findings.extend(self.unsupported());
         }
         if findings.iter().all(|(verdict, _)| *verdict != Verdict::No) {
-            findings.extend(self.blocked_by_old_gpu());
+            findings.extend(self.blocked());
         }
         findings.extend(self.known_issues(software));
         findings
-    }
-
-    /// ROCr opens every GPU that it can, hidden or not, and some releases give up at one older than Vega.
-    fn blocked_by_old_gpu(&self) -> Option<Judged> {
-        if self.platform.os() != Os::Linux || self.releases.possible().is_empty() {
-            return None;
-        }
-        let hidden = self
-            .machine
-            .gpu_setup()
-            .into_iter()
-            .flat_map(|it| &it.hidden);
-        let opened = hidden.filter_map(|(it, _)| it.seat().runtime_node.map(|_| it));
-        // The compute driver offers no GPU before gfx7.
-        let is_old =
-            |it: &&Device| matches!(it.real_processor().and_then(Processor::major), Some(7 | 8));
-        let old = self.machine.devices().iter().chain(opened).find(is_old)?;
-        let fact = self.releases.does(Behaviour::StartsBesidePreVega);
-        let answer = fact.map_or(Answer::Unknown, |it| it.answer());
-        let does = match answer {
-            Answer::Yes => return None,
-            Answer::No => "does",
-            Answer::Unknown => "may",
-        };
-        let message = format!(
-            "the runtime of {} {does} not start for any GPU while {} is in the machine",
-            self.label(),
-            doctor::name(old)
-        );
-        let (verdict, finding) = graded(answer, doctor::codes::OLD_GPU_BLOCKS_RUNTIME, message);
-        let starting = lines_where(|it| Behaviour::StartsBesidePreVega.of(it).is_yes());
-        let finding = fact.iter().fold(finding, |finding, fact| {
-            let finding = fact
-                .note()
-                .into_iter()
-                .fold(finding, Finding::with_evidence);
-            finding.with_citation(fact.basis().weakness(), fact.source())
-        });
-        let fix = format!(
-            "keep programs from its render node, as a container without it does, or use ROCm {}",
-            describe_lines(&starting)
-        );
-        Some((verdict, finding.with_fix(fix)))
     }
 
     fn label(&self) -> String {
@@ -291,7 +247,14 @@ impl<'a> Fitness<'a> {
             (verdict, finding.with_fix(fix))
         } else if gpu.is_known() {
             let message = format!("{gpu} is newer than {rocm}, whose runtime {may} not know it");
-            graded(known.answer, newer, message)
+            let (verdict, finding) = graded(known.answer, newer, message);
+            // Another ROCm on the machine does not help software that brings its own.
+            let takes = |it| knows_gpu(&[it], gpu, self.platform.os()).answer == Answer::Yes;
+            let lines = self.releases.is_own.then(|| lines_where(takes));
+            let fix = lines
+                .filter(|it| !it.is_empty() && verdict == Verdict::No)
+                .map(|it| format!("use a build that brings ROCm {}", describe_lines(&it)));
+            (verdict, fix.into_iter().fold(finding, Finding::with_fix))
         } else {
             // What is newer than the tables is never an error. If the runtime is too, its files decide.
             let message = format!("{gpu} is newer than the tables, so {rocm} may not know it");

@@ -6,8 +6,9 @@ use crate::fact::Answer::{self, No, Unknown, Yes};
 use crate::fact::Basis::{self, Derived, Primary};
 use crate::fact::Fact;
 use crate::rows::Behaviour::{self, *};
+use crate::rows::Lookup::{self, Generic, OldKind, OldKindBesideGeneric};
 use crate::rows::Packing::{Compressed, Plain, PlainWithGeneric};
-use crate::rows::{BehaviourRow, GenericGap, RuntimeGpus};
+use crate::rows::{BehaviourRow, LookupGap, RuntimeGpus};
 use crate::span::{Span, span};
 
 /// The releases for which [`GPUS`] is complete.
@@ -93,6 +94,14 @@ pub(crate) const BEHAVIOURS: &[BehaviourRow] = &[
     row(&[StartsBesidePreVega], "10.0-10.1", Unknown, Derived, MENDED, DOORBELL),
     row(&[StartsBesidePreVega], "10.2-",     Yes,     Derived, "", DOORBELL),
 
+    row(&[SurvivesRefusedGpu], "-5.6",    Unknown, Derived, FREES, REFUSED),
+    row(&[SurvivesRefusedGpu], "5.7-6.1", No,      Primary, FREES, REFUSED),
+    row(&[SurvivesRefusedGpu], "6.2",     Unknown, Derived, FREES, REFUSED),
+    row(&[SurvivesRefusedGpu], "6.3-",    Yes,     Primary, "", REFUSED),
+
+    row(&[FindsVersion5OfOldKind], "-5.5", No,  Primary, "clang's new offload driver writes such entries; build with --no-offload-new-driver", HEADERS),
+    row(&[FindsVersion5OfOldKind], "5.6-", Yes, Primary, "", HEADERS),
+
     row(&[FetchesKpackPerGpu], "-7.14",     No,      Primary, "HIP fetches one code object from the kpack archives, and gives it to every GPU", ONE_OBJECT),
     row(&[FetchesKpackPerGpu], "10.0-10.1", Unknown, Derived, MENDED, ONE_OBJECT),
     row(&[FetchesKpackPerGpu], "10.2-",     Yes,     Derived, "", ONE_OBJECT),
@@ -129,18 +138,26 @@ const STOPS: &str = "HIP stops at the first GPU that has no code in a bundle";
 const FORCED: &str = "with that variable HIP uses SPIR-V or nothing";
 const SRAMECC: &str =
     "HIP asks for gfx9-generic with the GPU's sramecc setting, which that target does not have";
+const BY_HEADER: &str = "clang's new offload driver writes such entries, and HIP does not know this GPU's number in their ELF headers; build with --no-offload-new-driver";
+const HEADERS: &str = "ROCm/hipamd and ROCm/clr hip_code_object.cpp and amd_hsa_elf.hpp at the release tags; seen in 5.2.3 and 5.7.1";
+const FREES: &str = "HIP frees a pointer that it never set as it turns that GPU down";
+const REFUSED: &str = "ROCm/clr rocclr/device/rocm/rocdevice.hpp@rocm-6.2.2,release/rocm-rel-6.3.0.1; seen in 5.7.1 to 7.2.4";
 const GFX12_5: &str = "ROCm/rocm-systems#7300, #9741";
 
-/// Where a release that knows a GPU and loads generic code does not find that GPU's generic target.
+/// Where a release that knows a GPU, and loads such code, does not find it for that GPU.
 #[rustfmt::skip]
-pub(crate) const GENERIC_GAPS: &[GenericGap] = &[
-    gap("gfx1152 gfx1153", "6.4",      No,      Primary, "HIP's map of generic targets lacks this GPU", "ROCm/clr hipamd/src@rocm-6.4.3; seen in 6.4.3"),
-    gap("gfx906",          "7.0-7.1",  Unknown, Derived, SRAMECC, FATBIN),
-    gap("gfx906",          "7.2-7.13", No,      Primary, SRAMECC, FATBIN),
-    gap("gfx906",          "7.14-",    Unknown, Derived, SRAMECC, FATBIN),
-    gap("gfx1250 gfx1251", "-7.14",    No,      Primary, "HIP first had gfx12-5-generic in August 2026", GFX12_5),
-    gap("gfx1250 gfx1251", "10.0-10.1", Unknown, Derived, "HIP first had gfx12-5-generic in August 2026", GFX12_5),
-    gap("gfx1154 gfx1170 gfx1171 gfx1172 gfx1310", "-", Unknown, Derived, "HIP's map of generic targets is not known to have this GPU", FATBIN),
+pub(crate) const LOOKUP_GAPS: &[LookupGap] = &[
+    gap(Generic, "gfx1152 gfx1153", "6.4",      No,      Primary, "HIP's map of generic targets lacks this GPU", "ROCm/clr hipamd/src@rocm-6.4.3; seen in 6.4.3"),
+    gap(Generic, "gfx906",          "7.0-7.1",  Unknown, Derived, SRAMECC, FATBIN),
+    gap(Generic, "gfx906",          "7.2-7.13", No,      Primary, SRAMECC, FATBIN),
+    gap(Generic, "gfx906",          "7.14-",    Unknown, Derived, SRAMECC, FATBIN),
+    gap(Generic, "gfx1250 gfx1251", "-7.14",    No,      Primary, "HIP first had gfx12-5-generic in August 2026", GFX12_5),
+    gap(Generic, "gfx1250 gfx1251", "10.0-10.1", Unknown, Derived, "HIP first had gfx12-5-generic in August 2026", GFX12_5),
+    gap(Generic, "gfx1154 gfx1170 gfx1171 gfx1172 gfx1310", "-", Unknown, Derived, "HIP's map of generic targets is not known to have this GPU", FATBIN),
+
+    gap(OldKind, "gfx1013 gfx1034 gfx1035 gfx1036 gfx1100 gfx1101 gfx1102 gfx1103", "-5.5", No, Primary, BY_HEADER, HEADERS),
+    gap(OldKind, "gfx941 gfx942 gfx1013 gfx1036 gfx1100 gfx1101 gfx1102 gfx1103",   "5.7",  No, Primary, BY_HEADER, HEADERS),
+    gap(OldKindBesideGeneric, "gfx1152 gfx1153",                                    "6.4",  No, Primary, BY_HEADER, CLR_6_4),
 ];
 
 /// An empty text stands for no release.
@@ -175,14 +192,16 @@ const fn row(
 }
 
 const fn gap(
+    lookup: Lookup,
     processors: &'static str,
     releases: &str,
     answer: Answer,
     basis: Basis,
     note: &'static str,
     source: &'static str,
-) -> GenericGap {
-    GenericGap {
+) -> LookupGap {
+    LookupGap {
+        lookup,
         processors,
         span: span(releases),
         fact: Fact::new(answer, basis, note, source),

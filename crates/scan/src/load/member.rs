@@ -130,6 +130,8 @@ fn code(container: &Container) -> GpuCode {
     for found in container.code_objects() {
         let mut object = CodeObject::default();
         (object.target, object.version) = (found.target().id(), found.version());
+        object.is_old_kind = found.is_old_kind();
+        object.is_bare = matches!(container.kind(), ContainerKind::Bare | ContainerKind::Aks2);
         object.names_environment = found.names_environment();
         object.obstacle = match found.payload() {
             Payload::Machine if found.lacks_generic_version() => {

@@ -33,19 +33,19 @@ pub(super) struct Seen {
     devices: Vec<Shown>,
     /// `abort`, `segfault`, or HIP's error at its start.
     failure: Option<String>,
+    /// Whether ROCr's library for images aborted, because the virtual GPU describes no tiling.
+    lacks_tiling: bool,
 }
 
 impl Seen {
     pub(super) fn parse(output: &Output) -> Result<Self> {
         let text = String::from_utf8_lossy(&output.stdout);
+        let errors = String::from_utf8_lossy(&output.stderr);
         let failure = match output.status.code() {
             Some(0) => text.lines().find(|it| it.starts_with("init:")),
             Some(134) => Some("abort"),
             Some(139) => Some("segfault"),
-            _ => {
-                let errors = String::from_utf8_lossy(&output.stderr);
-                return Err(format!("the probe failed ({}): {errors}", output.status));
-            }
+            _ => return Err(format!("the probe failed ({}): {errors}", output.status)),
         };
         let device = |line: &str| {
             let mut words = line.split(' ').map(str::to_owned);
@@ -59,6 +59,7 @@ impl Seen {
         Ok(Self {
             devices: text.lines().filter_map(device).collect(),
             failure: failure.map(str::to_owned),
+            lacks_tiling: errors.contains("/addrlib/"),
         })
     }
 
@@ -113,6 +114,9 @@ pub(super) fn verdict(
         _ if least < case.bundles.len() => "partly",
         _ => "yes",
     };
+    if seen.lacks_tiling {
+        return Ok(("", "the virtual GPU describes no tiling".into()));
+    }
     if let Some(quirk) = quirk_of_build(case, seen) {
         return Ok(("", quirk.to_owned()));
     }

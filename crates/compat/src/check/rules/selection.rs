@@ -8,7 +8,7 @@ use crate::check::codes;
 use crate::check::evaluation::Process;
 use crate::check::graph::{Node, PackageId};
 use crate::check::outcome::{Entry, Evidence};
-use crate::knowledge::{Behaviour, Format, Packing};
+use crate::knowledge::{Behaviour, Format, Lookup, Packing};
 use crate::{CodeObject, CodeObstacle, CodeRole, Finding, GpuCode, Rocm, Verdict};
 
 pub(super) enum Pick {
@@ -45,7 +45,7 @@ const FORCED: &str = "machine code while HIP_FORCE_SPIRV_CODEOBJECT is set";
 
 /// What a runtime must do to find `object` in `code` for `device`, each with its words.
 fn search(code: &GpuCode, object: &CodeObject, device: TargetId) -> Vec<(String, Behaviour)> {
-    let is_archived = matches!(code.role, CodeRole::Kpack(_));
+    let (is_archived, gpu) = (matches!(code.role, CodeRole::Kpack(_)), device.processor());
     let mut steps: Vec<(String, Behaviour)> = Vec::new();
     let mut ask = |name: &str, behaviour| steps.push((name.to_owned(), behaviour));
     match object.target.map(TargetId::processor) {
@@ -74,10 +74,23 @@ fn search(code: &GpuCode, object: &CodeObject, device: TargetId) -> Vec<(String,
                 None => ask("code for a generic target", Format::GenericTarget.into()),
             }
             // The kpack loader also tries each name without its features.
-            if !is_archived || device.sramecc() == Setting::Any || processor.major() != Some(9) {
-                let gpu = device.processor();
+            let drops_sramecc =
+                is_archived && device.sramecc() != Setting::Any && processor.major() == Some(9);
+            if !object.is_bare && !drops_sramecc {
                 let name = format!("{processor} code on {gpu}");
-                ask(&name, Behaviour::FindsGenericCodeFor(gpu));
+                ask(&name, Behaviour::Finds(Lookup::Generic, gpu));
+            }
+        }
+        _ if object.is_old_kind => {
+            let name = format!("code for {gpu} from a bundle entry of the kind `hip`");
+            let lookup = match packing(code) {
+                Packing::PlainWithGeneric => Lookup::OldKindBesideGeneric,
+                _ => Lookup::OldKind,
+            };
+            ask(&name, Behaviour::Finds(lookup, gpu));
+            if object.version == Some(5) {
+                let name = "code object version 5 from a bundle entry of the kind `hip`";
+                ask(name, Behaviour::FindsVersion5OfOldKind);
             }
         }
         _ => {}
