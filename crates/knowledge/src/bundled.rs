@@ -1,4 +1,4 @@
-//! Which GPUs a release's rocRAND, rocSPARSE and rocSOLVER hold code for.
+//! Which GPUs a release's rocRAND, rocSPARSE and the like hold code for.
 
 use gfx_arch::TargetId;
 use rocm_version::RocmVersion;

@@ -21,6 +21,14 @@ impl Scratch {
         ))
     }
 
+    /// Compiles `user.so`, which needs just this library.
+    fn user_of_named(&self, soname: &str) -> &Self {
+        self.write("source.c", "").sh(&format!(
+            "cc -shared -o needed.so source.c -Wl,-soname,{soname}
+             cc -shared -o user.so source.c -Wl,--no-as-needed needed.so"
+        ))
+    }
+
     /// Makes the folder `p` a package.
     fn named(&self, name: &str, version: &str) -> &Self {
         let metadata = format!("Name: {name}\nVersion: {version}\n");
@@ -194,21 +202,44 @@ fn tritons_back_end_is_held_to_the_hip_that_it_asks_for() {
         );
 }
 
-/// By the libraries' `CMakeLists.txt` at those releases.
+/// PyPI's jax-rocm7-pjrt 0.10.0 links to it.
 #[test]
-fn a_named_releases_math_libraries_have_their_own_targets() {
+fn hiprtcs_builtins_come_with_hip() {
     Scratch::new()
-        .write("source.c", "")
-        .sh("cc -shared -o rand.so source.c -Wl,-soname,libhiprand.so.1
-         cc -shared -o user.so source.c -Wl,--no-as-needed rand.so")
+        .user_of_named("libhiprtc-builtins.so.7")
         .answers(
             "user.so",
             &[
-                ("gfx1100", "5.4", "yes", ""),
-                ("gfx1100", "5.3", "no", "no-code-in-rocm"),
-                ("gfx1010", "6.2", "unknown", "rocRAND"),
-                ("gfx1031", "7.2", "unknown", "rocRAND"),
-                ("gfx1031", "7.14", "yes", ""),
+                ("gfx1100", "7.2", "yes", ""),
+                ("gfx1100", "6.4", "no", "finds libhiprtc-builtins.so.6"),
             ],
         );
+}
+
+#[test]
+fn bindings_say_what_they_open() {
+    for (name, version, text) in [
+        ("hip-python", "6.3.3.540.31", "was made for ROCm 6.3\n"),
+        ("amdsmi", "26.2.0", "opens libamd_smi at run time\n"),
+    ] {
+        let scratch = Scratch::new();
+        scratch
+            .named(name, version)
+            .answers("p", &[("gfx1100", "7.2", "unknown", text)]);
+    }
+}
+
+/// By the libraries' `CMakeLists.txt` at those releases.
+#[test]
+fn a_named_releases_math_libraries_have_their_own_targets() {
+    Scratch::new().user_of_named("libhiprand.so.1").answers(
+        "user.so",
+        &[
+            ("gfx1100", "5.4", "yes", ""),
+            ("gfx1100", "5.3", "no", "no-code-in-rocm"),
+            ("gfx1010", "6.2", "unknown", "rocRAND"),
+            ("gfx1031", "7.2", "unknown", "rocRAND"),
+            ("gfx1031", "7.14", "yes", ""),
+        ],
+    );
 }

@@ -102,7 +102,7 @@ pub(crate) const BUILDS: &[Build] = &[
                 Package { extras: &["with-rocm"], has_device_extras: true, ..package("jax-rocm10-plugin", "0.12.1.post1") },
             ],
             index: ("--extra-index-url", AMD_INDEX),
-            displaces: &["jax-rocm6*", "jax-rocm7*", "jax-cuda*", "rocm-sdk-device-*"],
+            displaces: &["jax-rocm6*", "jax-rocm7*", "jax-cuda*", "jaxlib-rocm", "rocm-sdk-device-*"],
             usually_displaces: &["jax-rocm60-plugin", "jax-rocm60-pjrt", "jax-rocm7-plugin", "jax-rocm7-pjrt"],
         }),
         basis: Derived, source: "PyPI jax-rocm10-plugin 0.12.1.post1 METADATA; the list of GPUs in PyPI jax-rocm10-pjrt 0.12.0",

@@ -1,4 +1,4 @@
-//! The default targets of the math libraries whose kernels are bundles in the library itself.
+//! The default targets of ROCm's libraries whose kernels are bundles in the library itself.
 
 use crate::bundled::{Bundled, Row};
 use crate::span::span;
@@ -34,4 +34,7 @@ pub(crate) const BUNDLED: &[Bundled] = &[
         ],
         source: "ROCm/rocSOLVER CMakeLists.txt@rocm-5.0.0 to rocm-6.2.0",
     },
+    // Their lists were not read, so they go by rocBLAS's.
+    Bundled { name: "rocFFT", reached_by: &["rocfft", "hipfft"], rows: &[], source: "" },
+    Bundled { name: "RCCL", reached_by: &["rccl"], rows: &[], source: "" },
 ];

@@ -8,14 +8,12 @@ use crate::check::evaluation::{Group, Process};
 use crate::check::graph::{Node, Owner};
 use crate::check::outcome::{Entry, Evidence};
 use crate::knowledge::{GpuList, Project};
-use crate::{Finding, words};
+use crate::{Finding, Verdict, words};
 
-pub(super) fn judge(process: &Process, group: &Group) -> Vec<Entry> {
-    Vec::from_iter(
-        xla(process, group)
-            .into_iter()
-            .chain(ollama(process, group)),
-    )
+/// `is_refused` says whether its code is a no already, beside which a doubt says nothing.
+pub(super) fn judge(process: &Process, group: &Group, is_refused: bool) -> Vec<Entry> {
+    let xla = xla(process, group).filter(|it| !is_refused || it.effect == Verdict::No);
+    Vec::from_iter(xla.into_iter().chain(ollama(process, group)))
 }
 
 fn xla(process: &Process, group: &Group) -> Option<Entry> {

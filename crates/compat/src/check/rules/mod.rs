@@ -75,7 +75,13 @@ pub(super) fn judge(graph: &LinkGraph, device: &Device, rocm: &Rocm, machine: &M
             entries.extend(bundles::judge(process, group));
             entries.extend(neighbours::judge(process, group));
             entries.extend(pools::judge(process, group));
-            entries.extend(frameworks::judge(process, group));
+            let is_refused =
+                |it: &Entry| it.package == Some(group.package) && it.effect == Verdict::No;
+            entries.extend(frameworks::judge(
+                process,
+                group,
+                entries.iter().any(is_refused),
+            ));
             // That it needs another ROCm than its torch has says it all.
             let is_stranger = |it: &Entry| {
                 it.package == Some(group.package)

@@ -12,6 +12,7 @@ use crate::knowledge::{self, Library, describe_lines, lines_where};
 use crate::{ArtifactKind, Finding};
 
 const TRY_IT: &str = "install ROCm, and try it: its files cannot show which GPUs it takes";
+const ELSEWHERE: &str = "install the real one from the index that its makers name";
 
 pub(super) fn judge(at: &Evaluation) -> Entry {
     let (graph, path) = (at.graph, &at.graph.artifact.path);
@@ -47,13 +48,21 @@ fn placeholder(at: &Evaluation, owner: &Owner) -> Option<Finding> {
     let line = knowledge::behind_placeholder(owner.name(), version, at.target.processor());
     let artifact = at.graph.artifact;
     let is_empty = artifact.kind == ArtifactKind::Wheel && artifact.members.is_empty();
-    let message = format!("{label} is a placeholder that only holds the name on PyPI");
-    let finding = Finding::warning(codes::PLACEHOLDER_PACKAGE, message);
-    match line {
-        Some(line) => Some(finding.with_fix(line)),
-        None => (is_empty && owner.package.clues.is_placeholder)
-            .then(|| finding.with_fix("install it from the index that its makers name")),
-    }
+    let is_for_amd = owner
+        .name()
+        .split('-')
+        .any(|it| it == "amd" || it.starts_with("rocm"));
+    let (how, fix) = match line {
+        Some(line) => ("is", line),
+        None if !is_empty || owner.package.has_kernel_sources => return None,
+        None if owner.package.clues.is_placeholder => ("is", ELSEWHERE.to_owned()),
+        None if is_for_amd && version.starts_with("0.0.") => {
+            ("has no compiled code, and may be", ELSEWHERE.to_owned())
+        }
+        None => return None,
+    };
+    let message = format!("{label} {how} a placeholder that only holds the name on PyPI");
+    Some(Finding::warning(codes::PLACEHOLDER_PACKAGE, message).with_fix(fix))
 }
 
 fn too_old_for_triton(at: &Evaluation, owner: &Owner) -> Option<Entry> {
@@ -91,21 +100,28 @@ fn compiler(owner: &Owner) -> Option<Finding> {
     }))
 }
 
-/// AMD's Python bindings put each library's name together at run time. Their version starts with ROCm's.
+/// AMD's Python bindings put each library's name together at run time. On PyPI their version starts with ROCm's.
 fn bindings(owner: &Owner) -> Option<Finding> {
-    let starts = ["rocm-bindings-", "hip-python", "rocm-llvm-python"];
-    let label = owner
-        .label()
-        .filter(|_| starts.iter().any(|it| owner.name().starts_with(it)))?;
+    const HIP: &str = "HIP and ROCm's other libraries";
+    const OPENED: [(&str, &str); 4] = [
+        ("rocm-bindings-", HIP),
+        ("hip-python", HIP),
+        ("rocm-llvm-python", "ROCm's compiler libraries"),
+        ("amdsmi", "libamd_smi"),
+    ];
+    let (_, opened) = OPENED.iter().find(|it| owner.name().starts_with(it.0))?;
+    let message = format!("{} opens {opened} at run time", owner.label()?);
     let numbers = Vec::from_iter(owner.package.version.as_ref()?.split('.').take(2));
-    let rocm: RocmVersion = numbers.join(".").parse().ok()?;
-    let message = format!(
-        "{label} opens HIP and ROCm's other libraries at run time, and was made for ROCm {rocm}"
-    );
-    let finding = Finding::warning(codes::OPENS_ROCM_BY_NAME, message);
-    Some(finding.with_fix(format!(
-        "use it with ROCm {rocm}, or install the version of it that starts with your ROCm's"
-    )))
+    let rocm = numbers.join(".").parse::<RocmVersion>().ok();
+    let finding = |message| Finding::warning(codes::OPENS_ROCM_BY_NAME, message);
+    Some(match rocm.filter(|it| it.known_line().is_some()) {
+        Some(rocm) => {
+            finding(format!("{message}, and was made for ROCm {rocm}")).with_fix(format!(
+                "use it with ROCm {rocm}, or install the version of it that starts with your ROCm's"
+            ))
+        }
+        None => finding(message).with_fix("use it with the ROCm that it was made for"),
+    })
 }
 
 fn opener(at: &Evaluation) -> Option<Finding> {
