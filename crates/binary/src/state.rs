@@ -1,9 +1,7 @@
 //! What the parsers of one file share.
 
-use std::collections::BTreeMap;
-
 use crate::error::{Result, at_most};
-use crate::gpu::mention::Mention;
+use crate::gpu::mention::Mentions;
 use crate::{Foreign, Target, limits};
 
 /// The options and running totals of reading one file.
@@ -19,8 +17,8 @@ pub(crate) struct ReadState {
     pub(crate) last_targets: Vec<Target>,
     /// The strings that a search for containers also looks for.
     pub(crate) sought: &'static [&'static [u8]],
-    /// What those have led to, by offset.
-    pub(crate) mentions: BTreeMap<u64, Mention>,
+    /// What those have led to.
+    pub(crate) mentions: Mentions,
 }
 
 impl ReadState {

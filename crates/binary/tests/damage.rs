@@ -253,3 +253,34 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn xlas_list_is_read_from_a_stream_as_from_a_file() {
+    const SOURCE: &str = r#"
+        struct view { unsigned long size; const char *text; };
+        const struct view list[] = {{6, "gfx942"}, {7, "gfx1030"}, {8, "gfx11-xy"}, {7, "gfx1200"}};
+        const char message[] = "The supported AMDGPU versions are", name[] = "librocblas.so";"#;
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("xla.c"), SOURCE).unwrap();
+    let mut cc = std::process::Command::new("cc");
+    cc.args([
+        "-shared",
+        "-fPIC",
+        "-o",
+        "xla.so",
+        "xla.c",
+        "-Wl,--no-as-needed",
+    ]);
+    cc.arg(testkit::fixture("libamdhip64.so.7"))
+        .current_dir(&folder);
+    assert!(cc.status().unwrap().success());
+
+    let file = std::fs::read(folder.path().join("xla.so")).unwrap();
+    let binary = Reader::new().parse(&file).unwrap().unwrap();
+    let list = binary.clues().xla.iter().flatten().map(|it| it.as_str());
+    assert_eq!(Vec::from_iter(list), ["gfx942", "gfx1030", "gfx1200"]);
+    assert_eq!(
+        stream(Reader::new(), &enlarged(file)),
+        (Ok(Some(binary)), 0)
+    );
+}

@@ -133,11 +133,7 @@ pub(crate) fn carve(
     let mut visit = |view: &mut View, start| {
         let first = view.peek(start, 1)?[0];
         if state.sought.iter().any(|it| it[0] == first) {
-            if (state.mentions.len() as u64) < limits::LINK_ENTRIES {
-                let found = mention::read(view, start)?;
-                state.mentions.extend(found.map(|it| (start, it)));
-            }
-            return Ok(0);
+            return mention::note(&mut state.mentions, view, start).map(|()| 0);
         }
         let mut rest = view.slice(start, end - start, "a section")?;
         let is_elf = first == 0x7f;

@@ -1,10 +1,17 @@
 //! Strings among a program's data that show what it does at run time.
 
+use std::collections::BTreeMap;
+use std::ffi::CStr;
+
+use gfx_arch::Processor;
+
 use crate::error::Result;
+use crate::limits;
 use crate::source::View;
 
 /// Part of the message with which XLA refuses a GPU (openxla/xla `xla/service/platform_util.cc`).
 pub(crate) const XLA_REFUSAL: &[u8] = b"The supported AMDGPU versions are";
+pub(crate) const GFX: &[u8] = b"gfx";
 pub(crate) const SO: &[u8] = b".so";
 pub(crate) const DLL: &[u8] = b".dll";
 
@@ -15,17 +22,36 @@ pub(crate) enum Mention {
     /// The file name of what may be one of ROCm's libraries.
     Library(String),
     Xla,
+    /// A short string that starts as a GPU's name does, and the processor if it is one.
+    Gpu(Option<Processor>),
 }
 
-/// What the pattern that was found at `hit` is part of.
-pub(crate) fn read(view: &mut View, hit: u64) -> Result<Option<Mention>> {
+/// By offset.
+pub(crate) type Mentions = BTreeMap<u64, Mention>;
+
+/// Adds what the pattern that was found at `hit` is part of.
+pub(crate) fn note(mentions: &mut Mentions, view: &mut View, hit: u64) -> Result<()> {
     let start = hit.saturating_sub(48);
     let bytes = view.peek(start, hit - start + XLA_REFUSAL.len() as u64)?;
     let (before, after) = bytes.split_at((hit - start) as usize);
-    Ok(match after.starts_with(XLA_REFUSAL) {
-        true => Some(Mention::Xla),
-        false => library(before, after).map(Mention::Library),
-    })
+    // A flood of GPUs' names leaves room for the rest.
+    let (found, room) = match () {
+        () if after.starts_with(GFX) => (gpu(after), limits::LINK_ENTRIES),
+        () if after.starts_with(XLA_REFUSAL) => (Some(Mention::Xla), 2 * limits::LINK_ENTRIES),
+        () => (
+            library(before, after).map(Mention::Library),
+            2 * limits::LINK_ENTRIES,
+        ),
+    };
+    if (mentions.len() as u64) < room {
+        mentions.extend(found.map(|it| (hit, it)));
+    }
+    Ok(())
+}
+
+fn gpu(bytes: &[u8]) -> Option<Mention> {
+    let name = CStr::from_bytes_until_nul(bytes).ok()?.to_str().ok()?;
+    Some(Mention::Gpu(Processor::new(name)))
 }
 
 /// The strings of Rust and Go have no end mark, so other text may touch the name on both sides.

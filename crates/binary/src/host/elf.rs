@@ -11,6 +11,7 @@ use super::sections::{self, FirstPass, Section};
 use super::{dynamic, xla};
 use crate::error::{Result, ensure};
 use crate::gpu::fat_binary::Carved;
+use crate::gpu::mention::Mention;
 use crate::gpu::{carve, kpack, mention};
 use crate::source::View;
 use crate::state::ReadState;
@@ -64,7 +65,8 @@ fn read_as<Elf: FileHeader<Endian = Endianness>>(
     }
     state.sought = match &early {
         Some((_, linkage, _)) if !links_hip(linkage) => &[mention::SO],
-        _ => &[mention::SO, mention::XLA_REFUSAL],
+        Some(_) => &[mention::SO, mention::XLA_REFUSAL],
+        None => &[mention::SO, mention::XLA_REFUSAL, mention::GFX],
     };
     state.mentions.clear();
 
@@ -122,7 +124,21 @@ fn read_as<Elf: FileHeader<Endian = Endianness>>(
     if !links_hip(&linkage) {
         binary.clues.unlinked_symbols = imports;
     } else if let Some(strings) = xla_strings {
-        binary.clues.xla = Some(xla::accepted_gpus(view, &layout, &entries, strings)?);
+        if !state.sought.contains(&mention::GFX) {
+            let note =
+                |view: &mut View, hit| mention::note(&mut state.mentions, view, hit).map(|()| 0);
+            carve::search(view, strings.clone(), &[mention::GFX], note)?;
+        }
+        let names = state.mentions.range(strings).filter_map(|it| match it {
+            (&offset, &Mention::Gpu(name)) => Some((offset, name)),
+            _ => None,
+        });
+        binary.clues.xla = Some(xla::accepted_gpus(
+            view,
+            &layout,
+            &entries,
+            &names.collect(),
+        )?);
     }
     binary.linkage = linkage;
     Ok(binary)

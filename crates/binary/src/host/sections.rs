@@ -123,6 +123,7 @@ pub(super) fn read(
                     match mention {
                         Mention::Library(name) => drop(binary.clues.libraries.insert(name.clone())),
                         Mention::Xla => xla_strings = Some(range.clone()),
+                        Mention::Gpu(_) => {}
                     }
                 }
             }

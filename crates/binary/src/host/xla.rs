@@ -5,26 +5,23 @@
 //! every 16 bytes: its symbol may be stripped, and in a stream would cost a whole second pass.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use gfx_arch::Processor;
 use object::read::elf::FileHeader;
 use object::{Endianness, LittleEndian as LE, elf};
 
 use super::layout::Layout;
-use crate::error::{Result, at_most};
-use crate::gpu::carve;
-use crate::limits;
+use crate::error::Result;
 use crate::source::View;
 
 const STRING_VIEW_BYTES: u64 = 16;
 
-/// The list, or nothing if no array is plainly it. `strings` is the section that holds XLA's strings.
+/// The list, or nothing if no array is plainly it. `names` has the strings that name a GPU, by offset.
 pub(super) fn accepted_gpus<Elf: FileHeader<Endian = Endianness>>(
     view: &mut View,
     layout: &Layout<Elf>,
     entries: &[(elf::DynamicTag, u64)],
-    strings: Range<u64>,
+    names: &BTreeMap<u64, Option<Processor>>,
 ) -> Result<Vec<Processor>> {
     const WHAT: &str = "the relocations";
     let value = |tag| entries.iter().find(|it| it.0 == tag).map(|it| it.1);
@@ -36,30 +33,18 @@ pub(super) fn accepted_gpus<Elf: FileHeader<Endian = Endianness>>(
     let count = size / size_of::<elf::Rela64<LE>>() as u64;
     let table = view.table::<elf::Rela64<LE>>(layout.locate(address, WHAT)?.start, count, WHAT)?;
     let pointer = |it: &elf::Rela64<LE>| {
-        let string = layout.offset_of(it.r_addend.get(LE).try_into().ok()?)?;
+        let name = names.get(&layout.offset_of(it.r_addend.get(LE).try_into().ok()?)?)?;
         let is_relative = it.r_info.get(LE) == u64::from(elf::R_X86_64_RELATIVE.0);
-        (is_relative && strings.contains(&string)).then_some((it.r_offset.get(LE), string))
+        is_relative.then_some((it.r_offset.get(LE), *name))
     };
     let mut pointers: Vec<_> = table.iter().filter_map(pointer).collect();
     pointers.sort_unstable();
-
-    let mut names = BTreeMap::new();
-    carve::search(view, strings, &[b"gfx"], |view, hit| {
-        let name = view.peek(hit, 32)?.split(|&byte| byte == 0).next();
-        names.insert(
-            hit,
-            String::from_utf8_lossy(name.unwrap_or_default()).into_owned(),
-        );
-        at_most(names.len() as u64, limits::CODE_OBJECTS, "names of GPUs").map(|()| 0)
-    })?;
-    pointers.retain(|it| names.contains_key(&it.1));
     let arrays = pointers.chunk_by(|a, b| b.0 - a.0 == STRING_VIEW_BYTES);
-    let arrays = arrays.map(|it| {
-        it.iter()
-            .filter_map(|it| Processor::new(&names[&it.1]))
-            .collect()
-    });
-    Ok(choose(arrays.collect()))
+    Ok(choose(
+        arrays
+            .map(|it| it.iter().filter_map(|it| it.1).collect())
+            .collect(),
+    ))
 }
 
 /// XLA's shorter arrays name one family or the GPUs with one feature. LLVM's go back to gfx600.
