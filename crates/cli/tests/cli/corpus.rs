@@ -63,16 +63,13 @@ fn inspect_agrees(package: Package) {
             );
             continue;
         };
+        let format = file["format"].as_str().unwrap().to_lowercase();
         let container = match column(strings(&file["containers"])).as_str() {
             "-" => "none".to_owned(),
             "code object" => "bare-code-object".to_owned(),
             "aks2" => "aks2-xz".to_owned(),
-            "embedded code object" => "elf:raw-code-objects".to_owned(),
-            other => format!(
-                "{}:{}",
-                file["format"].as_str().unwrap().to_lowercase(),
-                other.replace(' ', "-")
-            ),
+            "embedded code object" => format!("{format}:raw-code-objects"),
+            other => format!("{format}:{}", other.replace(' ', "-")),
         };
         let found = [
             container,
