@@ -83,6 +83,18 @@ impl Gpu {
                 product,
             });
         }
+        // A longer name may settle it, as the 12GB does for the RX 6750 GRE.
+        let start = format!("{} ", products[0].name());
+        let longer = Vec::from_iter(
+            Product::all()
+                .iter()
+                .filter(|it| it.name().starts_with(&start)),
+        );
+        let products = if products.len() == 1 && !longer.is_empty() {
+            &longer
+        } else {
+            products
+        };
         let meanings: Vec<_> = products
             .iter()
             .flat_map(|it| {

@@ -75,7 +75,7 @@ fn pci_ids_and_code_names_have_their_targets() {
         }
     }
     let error = "RX 6750 GRE".parse::<Gpu>().unwrap_err();
-    assert_eq!(error.kind(), ParseErrorKind::Ambiguous);
+    assert!(error.to_string().contains("12GB (gfx1031) or"), "{error}");
     assert_eq!(Processor::from_elf_machine(0xeb), Some(p("gfx1250-strict")));
 }
 

@@ -11,6 +11,7 @@ pub(crate) const XLA_BUILDS: &[(&str, &str, GpuList)] = &[
     ("jax-rocm10-", "0.12.0", list(XLA_FROM_0_11, "PyPI jax-rocm10-pjrt 0.12.0")),
     ("jax-rocm7-", "0.12.0", list(XLA_FROM_0_11, "PyPI jax-rocm7-pjrt 0.12.0")),
     ("jax-rocm7-", "0.11.0", list(XLA_FROM_0_11, "PyPI jax-rocm7-pjrt 0.11.0")),
+    ("jax-rocm7-", "0.10.0", list(XLA_FROM_0_6, "PyPI jax-rocm7-pjrt 0.10.0")),
     ("jax-rocm7-", "0.9.1", list(XLA_FROM_0_6, "PyPI jax-rocm7-pjrt 0.9.1")),
     ("jax-rocm7-", "0.6.0", list(XLA_FROM_0_6, "PyPI jax-rocm7-pjrt 0.6.0")),
     ("jax-rocm60-", "0.5.0", list("gfx900 gfx906 gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1200 gfx1201", "PyPI jax-rocm60-pjrt 0.5.0")),
