@@ -33,18 +33,29 @@ pub(super) struct Seen {
     devices: Vec<Shown>,
     /// `abort`, `segfault`, or HIP's error at its start.
     failure: Option<String>,
-    /// Whether ROCr's library for images aborted, because the virtual GPU describes no tiling.
-    lacks_tiling: bool,
+    /// What the virtual GPU could not do, so that the answer is not the runtime's.
+    limit: Option<&'static str>,
 }
 
 impl Seen {
     pub(super) fn parse(output: &Output) -> Result<Self> {
         let text = String::from_utf8_lossy(&output.stdout);
         let errors = String::from_utf8_lossy(&output.stderr);
+        // The runtime's own copy kernels are run, and under an override they are another GPU's.
+        let is_unsimulated = ["error: rocmkit cannot simulate", "error: fault in"]
+            .iter()
+            .any(|it| errors.contains(it));
+        let limit = match errors.contains("/addrlib/") {
+            true => Some("the virtual GPU describes no tiling"),
+            false => {
+                is_unsimulated.then_some("the virtual GPU cannot run the runtime's own kernel")
+            }
+        };
         let failure = match output.status.code() {
             Some(0) => text.lines().find(|it| it.starts_with("init:")),
             Some(134) => Some("abort"),
             Some(139) => Some("segfault"),
+            _ if is_unsimulated => Some("fault"),
             _ => return Err(format!("the probe failed ({}): {errors}", output.status)),
         };
         let device = |line: &str| {
@@ -59,7 +70,7 @@ impl Seen {
         Ok(Self {
             devices: text.lines().filter_map(device).collect(),
             failure: failure.map(str::to_owned),
-            lacks_tiling: errors.contains("/addrlib/"),
+            limit,
         })
     }
 
@@ -114,10 +125,7 @@ pub(super) fn verdict(
         _ if least < case.bundles.len() => "partly",
         _ => "yes",
     };
-    if seen.lacks_tiling {
-        return Ok(("", "the virtual GPU describes no tiling".into()));
-    }
-    if let Some(quirk) = quirk_of_build(case, seen) {
+    if let Some(quirk) = seen.limit.or_else(|| quirk_of_build(case, seen)) {
         return Ok(("", quirk.to_owned()));
     }
     if verdict != "no" {
