@@ -33,8 +33,8 @@ pub(super) struct Seen {
     devices: Vec<Shown>,
     /// `abort`, `segfault`, or HIP's error at its start.
     failure: Option<String>,
-    /// What the virtual GPU could not do, so that the answer is not the runtime's.
-    limit: Option<&'static str>,
+    /// Whether the simulator stopped the probe, so that the answer is not the runtime's.
+    is_unsimulated: bool,
 }
 
 impl Seen {
@@ -45,12 +45,6 @@ impl Seen {
         let is_unsimulated = ["error: rocmkit cannot simulate", "error: fault in"]
             .iter()
             .any(|it| errors.contains(it));
-        let limit = match errors.contains("/addrlib/") {
-            true => Some("the virtual GPU describes no tiling"),
-            false => {
-                is_unsimulated.then_some("the virtual GPU cannot run the runtime's own kernel")
-            }
-        };
         let failure = match output.status.code() {
             Some(0) => text.lines().find(|it| it.starts_with("init:")),
             Some(134) => Some("abort"),
@@ -70,7 +64,7 @@ impl Seen {
         Ok(Self {
             devices: text.lines().filter_map(device).collect(),
             failure: failure.map(str::to_owned),
-            limit,
+            is_unsimulated,
         })
     }
 
@@ -125,7 +119,13 @@ pub(super) fn verdict(
         _ if least < case.bundles.len() => "partly",
         _ => "yes",
     };
-    if let Some(quirk) = seen.limit.or_else(|| quirk_of_build(case, seen)) {
+    if seen.is_unsimulated {
+        return Ok((
+            "",
+            "the simulator cannot run the runtime's own kernel".into(),
+        ));
+    }
+    if let Some(quirk) = quirk_of_build(case, seen) {
         return Ok(("", quirk.to_owned()));
     }
     if verdict != "no" {

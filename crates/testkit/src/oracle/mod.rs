@@ -137,6 +137,8 @@ impl Oracle {
         run.args(["--load-only", "--", "timeout", "120", "env"])
             // No answer may depend on an earlier case.
             .arg("AMD_COMGR_CACHE=0")
+            // ROCr's library for images wants the tiling tables of a real gfx8 GPU.
+            .arg("HSA_DISABLE_IMAGE=1")
             .args(variables)
             .args(runtime.command(build::probe()?))
             .args([&runtime.hip(), library]);
