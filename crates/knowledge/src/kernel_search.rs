@@ -28,7 +28,9 @@ impl Component {
     /// the loaded files, and else takes `/opt/rocm/lib`.
     #[doc(hidden)]
     pub fn finds_itself(self, path: &str) -> bool {
-        self != Self::Rocblas || path.contains("rocblas.")
+        self != Self::Rocblas
+            || path.contains("rocblas.")
+            || path.to_ascii_lowercase().ends_with("rocblas.dll")
     }
 
     /// The source, if in `rocm` it gives every GPU of a process the kernels of the first that used it.

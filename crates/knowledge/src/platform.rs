@@ -28,6 +28,7 @@ pub struct Platform {
     cpu: Option<String>,
     glibc: Option<(u16, u16)>,
     wsl: bool,
+    musl: bool,
 }
 
 impl Platform {
@@ -38,6 +39,7 @@ impl Platform {
             cpu: None,
             glibc: None,
             wsl: false,
+            musl: false,
         }
     }
 
@@ -60,6 +62,20 @@ impl Platform {
     pub fn with_wsl(mut self) -> Self {
         self.wsl = true;
         self
+    }
+
+    /// Says that its C library is musl, and that it has no glibc.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_musl(mut self) -> Self {
+        self.musl = true;
+        self
+    }
+
+    /// See [`with_musl`](Self::with_musl).
+    #[doc(hidden)]
+    pub fn is_musl(&self) -> bool {
+        self.musl
     }
 
     /// Whether it is Linux under WSL.
@@ -106,6 +122,7 @@ impl Platform {
             _ if tag == "any" => return false,
             Os::Windows => tag.starts_with("win"),
             Os::Linux if tag.starts_with("musllinux_") => self.glibc.is_none(),
+            Os::Linux if glibc.is_some() && self.musl => false,
             Os::Linux if glibc.is_some() => self.glibc.is_none() || self.glibc >= glibc,
             Os::Linux => tag.starts_with("linux_"),
         };
@@ -128,6 +145,7 @@ impl fmt::Display for Platform {
         }
         match self.glibc {
             Some((major, minor)) => write!(f, " with glibc {major}.{minor}"),
+            None if self.musl => f.write_str(" with musl"),
             None => Ok(()),
         }
     }

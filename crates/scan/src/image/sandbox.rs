@@ -13,8 +13,13 @@ pub(crate) fn environment(listing: &Listing) -> Vec<(String, String)> {
         .texts()
         .filter(|(path, _)| names::parent(path) == folder);
     let mut variables: Vec<(String, String)> = Vec::new();
-    for line in scripts.flat_map(|(_, text)| text.lines()) {
-        let words = shlex::split(line).unwrap_or_default();
+    for words in scripts
+        .flat_map(|(_, text)| text.lines())
+        .flat_map(commands)
+    {
+        if words.first().is_some_and(|it| it == "unset") {
+            variables.retain(|(name, _)| !words.contains(name));
+        }
         let words = words.iter().skip_while(|it| *it == "export");
         for (name, value) in words.map_while(|it| it.split_once('=')) {
             let default = value.strip_prefix(&format!("${{{name}:-"));
@@ -35,5 +40,17 @@ pub(crate) fn environment(listing: &Listing) -> Vec<(String, String)> {
             }
         }
     }
+    // What is computed at the start is not known. A list of folders is still good for its other items.
+    variables.retain(|(name, value)| {
+        !value.contains(['$', '`']) || name.ends_with("PATH") && value.contains(':')
+    });
     variables
+}
+
+/// The words of each command on a line.
+fn commands(line: &str) -> Vec<Vec<String>> {
+    let words = shlex::split(line).unwrap_or_default();
+    let commands = words.split_inclusive(|it| it.ends_with(';'));
+    let bare = |word: &String| word.trim_end_matches(';').to_owned();
+    commands.map(|it| it.iter().map(bare).collect()).collect()
 }

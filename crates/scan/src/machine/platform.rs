@@ -27,6 +27,9 @@ pub(super) struct PlatformFacts {
     cpu: Option<String>,
     /// Such as `2.36`.
     glibc: Option<String>,
+    /// Whether it has musl, and no glibc.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    musl: bool,
 }
 
 fn version(text: &str) -> Option<(u16, u16)> {
@@ -77,7 +80,9 @@ impl PlatformFacts {
             && ["/Windows", "/Program Files"]
                 .iter()
                 .any(|folder| files.is_dir(Path::new(folder)));
+        let is_musls = |cpu| files.is_file(Path::new(&format!("/lib/ld-musl-{cpu}.so.1")));
         Self {
+            musl: glibc.is_none() && ["x86_64", "aarch64"].into_iter().any(is_musls),
             os: Some(if windows { "windows" } else { "linux" }.to_owned()),
             cpu: cpu.map(str::to_owned),
             glibc: glibc.map(|(major, minor)| format!("{major}.{minor}")),
@@ -95,6 +100,7 @@ impl PlatformFacts {
         }
         Some(match self.glibc.as_deref().and_then(version) {
             Some((major, minor)) => platform.with_glibc(major, minor),
+            None if self.musl => platform.with_musl(),
             None => platform,
         })
     }

@@ -23,6 +23,14 @@ fn a_sandbox_has_its_own_variables_over_the_hosts() {
     scratch.machine(&[RX_7900_XTX], &[]).root_file_system("box");
     for (own, hosts, verdict) in [
         ("A=1", "A=1", "yes"),
+        ("HIP_VISIBLE_DEVICES=$SLURM_LOCALID", "A=1", "yes"),
+        ("HSA_OVERRIDE_GFX_VERSION=$(which-gpu)", "A=1", "yes"),
+        ("HIP_VISIBLE_DEVICES=0; export A=1", "A=1", "yes"),
+        (
+            "HSA_OVERRIDE_GFX_VERSION=10.3.0\nunset HSA_OVERRIDE_GFX_VERSION",
+            "A=1",
+            "yes",
+        ),
         ("HSA_OVERRIDE_GFX_VERSION=10.3.0", "A=1", "no"),
         ("A=1", "HSA_OVERRIDE_GFX_VERSION=10.3.0", "no"),
         (
@@ -63,13 +71,13 @@ mod needs_archivers {
     #[ignore = "needs archivers"]
     fn an_image_has_only_its_own_variables() {
         let scratch = Scratch::new();
-        let gfx1102 = testkit::sysfs::Gpu {
-            target_version: 110_002,
+        let gfx1101 = testkit::sysfs::Gpu {
+            target_version: 110_001,
             bus: 0x44,
             ..RX_7900_XTX
         };
         scratch
-            .machine(&[RX_7900_XTX, gfx1102], &[])
+            .machine(&[RX_7900_XTX, gfx1101], &[])
             .root_file_system("r");
         for (own, hosts, verdict) in [
             ("", "A=1", "no"),
@@ -95,7 +103,7 @@ mod needs_archivers {
             for machine in [
                 "--root root",
                 "--machine node.json",
-                "--gpu gfx1100,gfx1102",
+                "--gpu gfx1100,gfx1101",
             ] {
                 let run = scratch.run_with(hosts, &format!("check --json image.tar {machine}"));
                 assert_eq!(

@@ -15,6 +15,25 @@ impl Scratch {
     }
 }
 
+/// PEP 600 and PEP 656: each C library has its own tags.
+#[test]
+fn a_machine_with_musl_takes_nothing_that_is_for_glibc() {
+    let scratch = Scratch::new();
+    scratch
+        .machine(&[RX_7900_XTX], &[])
+        .write("root/lib/ld-musl-x86_64.so.1", "")
+        .copy("program", "program");
+    assert_eq!(scratch.verdict_on_machine("program"), "no wrong-platform");
+    for (tag, verdict) in [
+        ("musllinux_1_2", "yes"),
+        ("manylinux_2_17", "no wrong-platform"),
+    ] {
+        let name = format!("sample-1.0-py3-none-{tag}_x86_64.whl");
+        scratch.copy(&name, crate::support::SAMPLE);
+        assert_eq!(scratch.verdict_on_machine(&name), verdict);
+    }
+}
+
 mod needs_clang {
     use super::*;
 

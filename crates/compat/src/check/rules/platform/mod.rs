@@ -43,7 +43,8 @@ pub(super) fn judge(at: &Evaluation, roots: &[NodeId]) -> Vec<Entry> {
     let is_image = at.graph.artifact.kind == ArtifactKind::Image;
     let mut entries = Vec::from_iter(machine.and_then(|it| foreign(at, roots, it)));
     let too_old = match machine.and_then(Platform::glibc) {
-        _ if is_image => without_glibc(at, &loaded),
+        _ if is_image => without_glibc(at, &loaded, "image"),
+        None if machine.is_some_and(Platform::is_musl) => without_glibc(at, &loaded, "machine"),
         has => has.and_then(|has| glibc(at, &loaded, has)),
     };
     let has_said_glibc = too_old.is_some();
@@ -110,18 +111,18 @@ fn brings_glibc(at: &Evaluation) -> bool {
     members.any(|it| !it.is_outside && it.names.iter().any(|name| name == LIBC))
 }
 
-/// An image is a whole system, so a C library that it lacks is not just out of sight.
-fn without_glibc(at: &Evaluation, loaded: &[(&Node, PackageId)]) -> Option<Entry> {
+/// For a `system` that is seen whole, so that a C library that it lacks is not just out of sight.
+fn without_glibc(at: &Evaluation, loaded: &[(&Node, PackageId)], system: &str) -> Option<Entry> {
     let is_unmet = |it: &&(&Node, PackageId)| {
         let mut edges = it.0.edges.iter();
         edges.any(|it| it.found == Found::Nowhere && it.need.name == LIBC)
     };
     let (users, packages): (Vec<_>, Vec<_>) = loaded.iter().filter(is_unmet).copied().unzip();
     let package = *packages.first().filter(|_| !brings_glibc(at))?;
-    let message = format!("it needs glibc, and the image has no {LIBC}");
+    let message = format!("it needs glibc, and the {system} has no {LIBC}");
     let finding = Finding::error(codes::WRONG_PLATFORM, message)
         .with_files(&users)
-        .with_fix("build the image on a base that has glibc, such as Debian or Ubuntu");
+        .with_fix("run it in an image whose base has glibc, such as Debian or Ubuntu");
     Some(Entry::no(package, finding))
 }
 
