@@ -58,7 +58,7 @@ pub enum Error {
         /// What does not fit.
         reason: String,
     },
-    /// A dispatch packet asks for what no GPU can do.
+    /// A dispatch packet asks for what the processor cannot do.
     #[error("the dispatch packet asks for {0}")]
     Packet(String),
     /// The host named device memory that is not allocated.

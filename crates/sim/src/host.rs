@@ -24,7 +24,7 @@ pub struct Allocation {
 pub trait Host: Sync {
     /// The allocation that holds this address, if the GPU may touch it.
     ///
-    /// It may be slow: each thread keeps the answer until the dispatch ends.
+    /// It may be slow: each thread keeps the answer until a wave sleeps or the dispatch ends.
     fn allocation(&self, address: u64) -> Option<Allocation>;
 
     /// LLVM's text of the first instruction in `bytes`, without a comment, and its size.
@@ -63,6 +63,12 @@ impl<'a> Allocations<'a> {
             known: self.known.clone(),
             recent: Allocation::default(),
         }
+    }
+
+    /// Forgets them all. While a wave sleeps, the host may be freeing memory for it.
+    pub(crate) fn forget(&mut self) {
+        self.known.clear();
+        self.recent = Allocation::default();
     }
 
     pub(crate) fn host(&self) -> &'a dyn Host {

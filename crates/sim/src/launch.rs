@@ -78,6 +78,8 @@ impl Launch {
                 "it needs {lds} bytes of LDS, and the device has {}",
                 isa.lds_bytes()
             ))
+        } else if kernel.0.descriptor.mode().has_directed_rounding() {
+            Err("directed rounding is not implemented".to_owned())
         } else {
             Ok(())
         }

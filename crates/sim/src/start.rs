@@ -39,6 +39,10 @@ impl Descriptor {
         }
     }
 
+    pub(crate) fn mode(&self) -> Mode {
+        Mode(self.rsrc1 >> 12 & 0xff | (self.rsrc1 >> 21 & 1) << 8 | (self.rsrc1 >> 23 & 1) << 9)
+    }
+
     /// The words of the argument block that the firmware copies into registers.
     pub(crate) fn preloaded_words(&self) -> std::ops::Range<u32> {
         let first = self.properties >> 23;
@@ -64,7 +68,7 @@ impl Start<'_> {
     /// Sets up wave `index` of a workgroup of `block` work-items.
     pub(crate) fn wave(&self, wave: &mut Wave, group: [u32; 3], block: [u32; 3], index: usize) {
         let descriptor = self.descriptor;
-        wave.restart(self.entry, Mode::from_rsrc1(descriptor.rsrc1));
+        wave.restart(self.entry, descriptor.mode());
         wave.scalars.fill(POISON);
         wave.set_scc(false);
 

@@ -42,32 +42,29 @@ impl Mode {
     /// On gfx9, the bit that makes M0 an index into the vector registers.
     pub(crate) const INDEXED: u32 = 1 << 27;
 
-    pub(crate) fn from_rsrc1(rsrc1: u32) -> Self {
-        Self(rsrc1 >> 12 & 0xff | (rsrc1 >> 21 & 1) << 8 | (rsrc1 >> 23 & 1) << 9)
-    }
-
     /// Whether floats round to nearest even and keep their denormals.
     #[inline(always)]
     pub(crate) fn is_ieee(self) -> bool {
         self.0 & 0xff == Self::IEEE.0
     }
 
-    /// The two bits of a field that are for floats of so many bits.
-    fn bits(self, field: u32, width: u32) -> u32 {
-        self.0 >> field >> if width == 32 { 0 } else { 2 } & 3
+    /// The simulator rounds to nearest even only.
+    pub(crate) fn has_directed_rounding(self) -> bool {
+        self.0 & 0xf != 0
     }
 
-    /// 0 to nearest even, 1 upwards, 2 downwards, 3 towards zero.
-    pub(crate) fn rounding(self, width: u32) -> u32 {
-        self.bits(0, width)
+    /// The two bits for the denormals of floats of so many bits.
+    #[inline(always)]
+    fn denormals(self, width: u32) -> u32 {
+        self.0 >> if width == 32 { 4 } else { 6 } & 3
     }
 
     pub(crate) fn flushes_inputs(self, width: u32) -> bool {
-        self.bits(4, width) & 1 == 0
+        self.denormals(width) & 1 == 0
     }
 
     pub(crate) fn flushes_results(self, width: u32) -> bool {
-        self.bits(4, width) & 2 == 0
+        self.denormals(width) & 2 == 0
     }
 }
 

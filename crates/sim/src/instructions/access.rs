@@ -172,8 +172,8 @@ impl<'a> Batch<'a> {
                     if SIZE < 4 {
                         rows[0][lane] = format.merge(rows[0][lane], value);
                     }
-                    for index in 0..SIZE / 4 {
-                        rows[index][lane] = (value >> (32 * index)) as u32;
+                    for (index, row) in rows.iter_mut().enumerate().take(SIZE / 4) {
+                        row[lane] = (value >> (32 * index)) as u32;
                     }
                 },
             );

@@ -69,7 +69,10 @@ pub(super) fn decode(syntax: &Syntax, site: &Site) -> Option<Instruction> {
         }
         "s_nop" | "s_delay_alu" | "s_wait_alu" | "s_waitcnt_depctr" => hint(Class::Wait),
         "s_sleep" | "s_sleep_var" => Instruction::checked(Class::Wait, |_, context| {
-            context.world.poll();
+            if let Some(live) = context.world.live() {
+                live.polls += 1;
+                live.memory.forget();
+            }
             Ok(())
         }),
         // Nothing can be read too early after a store, an export or an image instruction.

@@ -106,9 +106,9 @@ fn set_mode(value: Operand, offset: u32, size: u32) -> Instruction {
     let field = ones(size) << offset;
     Instruction::checked(Class::Other, move |wave, _| {
         wave.mode = Mode(wave.mode.0 & !field | (wave.get(&value, 0) as u32) << offset & field);
-        match wave.mode.rounding(32) | wave.mode.rounding(64) {
-            0 => Ok(()),
-            _ => Err(Fault::UnknownInstruction.because("directed rounding is not implemented")),
+        match wave.mode.has_directed_rounding() {
+            false => Ok(()),
+            true => Err(Fault::UnknownInstruction.because("directed rounding is not implemented")),
         }
     })
 }

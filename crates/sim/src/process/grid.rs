@@ -64,6 +64,9 @@ impl Grid {
                 .to_le_bytes();
         }
         let descriptor = Descriptor::new(&bytes, object);
+        if descriptor.mode().has_directed_rounding() {
+            return Err("directed rounding, which is not implemented".to_owned());
+        }
         let scratch_bytes = scratch_bytes.max(descriptor.scratch_bytes);
         if scratch_bytes > MAX_SCRATCH_BYTES {
             return Err(format!(

@@ -32,6 +32,30 @@ fn hip_programs_give_right_answers_on_the_newer_ones() {
     }
 }
 
+/// 6.3's LLVM is older than the compiler, and cannot read all its encodings without help.
+#[test]
+#[ignore = "needs the runtimes"]
+fn the_math_library_and_the_rest_of_the_language_work() {
+    let language = "virtuals recursion arrays pointers votes atomics clocks grid ";
+    // 512 cases of 50 functions, each in two types or two halves.
+    for (name, expected) in [("libm.hip", "51200 agree\n"), ("language.hip", language)] {
+        let (source, mut clang) = (source(name), Command::new("clang++-22"));
+        let bitcode = testkit::cache().join("device-libs/lib/amdgcn/bitcode");
+        clang
+            .args(["-O2", "-no-hip-rt", "-mcode-object-version=5"])
+            .arg(format!("--rocm-path={}", HIP_7_2.prefix().display()))
+            .arg(format!("--rocm-device-lib-path={}", bitcode.display()))
+            .arg(format!("--offload-arch={}", GPUS.join(",")))
+            .arg(&source)
+            .arg(link(&HIP_6_3.hip()));
+        let program = built(&source, &mut clang);
+        for gpu in GPUS {
+            let run = Run::of(&mut on(&HIP_6_3, &format!("--gpu {gpu}"), &program));
+            assert_eq!(run.stdout, expected, "{gpu}: {run}");
+        }
+    }
+}
+
 #[test]
 #[ignore = "needs the runtimes"]
 fn the_selftest_passes_on_each_gpu() {
