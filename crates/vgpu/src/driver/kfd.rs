@@ -96,6 +96,12 @@ struct AvailableMemory {
 }
 
 #[repr(C)]
+struct Tiling {
+    tables: [*mut u32; 2],
+    lengths: [u32; 2],
+}
+
+#[repr(C)]
 struct Export {
     handle: u64,
     flags: u32,
@@ -124,6 +130,7 @@ pub(super) unsafe fn ioctl(
         0x0a => device.events.set(*argument!(argument as u32)),
         0x0b => device.events.reset(*argument!(argument as u32)),
         0x0c => wait(device, argument!(argument as WaitEvents)),
+        0x12 => tiling(argument!(argument as Tiling)),
         0x14 => apertures(device, argument!(argument as List<Apertures>)),
         0x16 => allocate(device, argument!(argument as Allocate))?,
         0x17 => free(device, queues, *argument!(argument as u64)),
@@ -142,8 +149,8 @@ pub(super) unsafe fn ioctl(
             let key = buffers::key(export.handle).ok_or(libc::EINVAL)?;
             export.file = device.buffers.export(key)?;
         }
-        // Cache policy, queue priority, scratch, tiling, trap handler, address space, CU mask, grid barriers and debugging.
-        0x04 | 0x07 | 0x11 | 0x12 | 0x13 | 0x15 | 0x1a | 0x1e | 0x25 => {}
+        // Cache policy, queue priority, scratch, trap handler, address space, CU mask, grid barriers and debugging.
+        0x04 | 0x07 | 0x11 | 0x13 | 0x15 | 0x1a | 0x1e | 0x25 => {}
         _ => return Err(libc::EINVAL),
     }
     Ok(())
@@ -189,6 +196,18 @@ fn wait(device: &Device, wait: &mut WaitEvents) {
     let mut events: Vec<_> = data.map(|it| (it.event_id, &mut it.age)).collect();
     let timeout = Duration::from_millis(wait.milliseconds.into());
     wait.timed_out = (!device.events.wait(&mut events, wait.for_all != 0, timeout)).into();
+}
+
+/// The layouts of images before Vega, and of their banks. Here every layout is linear.
+fn tiling(tiling: &mut Tiling) {
+    const LINEAR_ALIGNED: u32 = 1 << 2;
+    for (table, (length, entry)) in [(32, LINEAR_ALIGNED), (16, 0)].into_iter().enumerate() {
+        tiling.lengths[table] = tiling.lengths[table].min(length);
+        for index in 0..tiling.lengths[table] as usize {
+            // SAFETY: the runtime has room for that many.
+            unsafe { tiling.tables[table].add(index).write(entry) };
+        }
+    }
 }
 
 fn apertures(device: &Device, list: &mut List<Apertures>) {
