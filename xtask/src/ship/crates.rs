@@ -201,6 +201,6 @@ fn install_from_git(sh: &Shell) -> Result<()> {
     ] {
         cmd!(sh, "git -c user.name=xtask -c user.email= -c commit.gpgsign=false --git-dir rocmkit.git --work-tree {tree} {args...}").quiet().run()?;
     }
-    cmd!(sh, "cargo install --quiet --locked --debug --git file://{root}/rocmkit.git --root {root} --target-dir {target} rocmkit").run()?;
+    cmd!(sh, "cargo install --quiet --locked --debug --config profile.dev.package.rocmkit-sim.opt-level=0 --git file://{root}/rocmkit.git --root {root} --target-dir {target} rocmkit").run()?;
     trial::works(sh, &root.join("bin/rocmkit"))
 }

@@ -72,6 +72,7 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> Result<Outcome> {
         Ok(status) => status,
         Err(error) => {
             ui.error(format_args!("cannot start {program}: {error}"));
+            say_how_to_get_a_runtime(ui);
             // As a shell does.
             let is_absent = error.kind() == ErrorKind::NotFound;
             return Ok(ui.exit_with(if is_absent { 127 } else { 126 }));
@@ -155,20 +156,22 @@ fn tell(ui: &mut Ui, program: &str, status: ExitStatus, report: &Report, load_on
     }
     if !report.opened {
         ui.warning(format_args!("{program} did not open the virtual GPU"));
-        if Search::host()
-            .selected()
-            .iter()
-            .all(|it| it.runtime().is_none())
-        {
-            ui.note(
-                "no ROCm runtime was found, and run needs one. This installs one without root:",
-            );
-            ui.note("micromamba create -p ~/hip -c conda-forge hip-runtime-amd && export LD_LIBRARY_PATH=~/hip/lib");
-        }
+        say_how_to_get_a_runtime(ui);
     } else if load_only {
         let launches = count(report.skipped as usize, "launch", "launches");
         ui.note(format_args!(
             "--load-only skipped {launches}, so the program's results mean nothing"
         ));
+    }
+}
+
+fn say_how_to_get_a_runtime(ui: &mut Ui) {
+    if Search::host()
+        .selected()
+        .iter()
+        .all(|it| it.runtime().is_none())
+    {
+        ui.note("no ROCm runtime was found, and run needs one. This installs one without root:");
+        ui.note("micromamba create -p ~/hip -c conda-forge hip-runtime-amd && export LD_LIBRARY_PATH=~/hip/lib");
     }
 }

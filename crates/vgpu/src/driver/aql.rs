@@ -1,6 +1,6 @@
 //! The packets of a compute queue, as in the HSA specification and ROCr's `amd_hsa_signal.h` and `amd_hsa_queue.h`.
 
-use std::sync::atomic::{AtomicU16, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU16, Ordering::SeqCst};
 
 use rocmkit_sim::process::{Allocation, Host};
 
@@ -104,12 +104,10 @@ fn complete(device: &Device, signal: u64, started: u64) -> Result<(), Fault> {
 fn dispatch(ring: &Ring, packet: u64, kernel: u64, id: u64) -> Result<(), Fault> {
     let (device, gpu) = (ring.device, &ring.device.gpus[ring.gpu]);
     let name = || symbols::kernel_at(&device.memory, kernel);
+    let only_loads = device.kernels == Kernels::Skip;
     // ROCr's own kernels have no name.
-    let is_the_programs = || name().is_some_and(|it| !it.starts_with("__amd_rocclr_"));
-    if device.kernels == Kernels::Skip && (gpu.processor.is_err() || is_the_programs()) {
-        if is_the_programs() {
-            device.tell(&Event::Skipped);
-        }
+    if only_loads && name().is_some_and(|it| !it.starts_with("__amd_rocclr_")) {
+        device.tell(&Event::Skipped);
         return Ok(());
     }
     let run = || {
@@ -122,10 +120,14 @@ fn dispatch(ring: &Ring, packet: u64, kernel: u64, id: u64) -> Result<(), Fault>
             .get_or_init(open)
             .as_ref()
             .map_err(lacking)?;
+        let launch = Launch {
+            device,
+            disassembler,
+            calls_the_host: AtomicBool::new(false),
+        };
         let queue = ring.read_pointer - READ_POINTER;
         // SAFETY: the packet is valid, and every allocation is mapped until the runtime frees it.
-        let result =
-            unsafe { processor.dispatch(&Launch(device, disassembler), packet, queue, id) };
+        let result = unsafe { processor.dispatch(&launch, packet, queue, id) };
         result.map_err(|error| match error {
             rocmkit_sim::Error::Kernel { fault, .. }
                 if fault != rocmkit_sim::Fault::UnknownInstruction =>
@@ -135,26 +137,44 @@ fn dispatch(ring: &Ring, packet: u64, kernel: u64, id: u64) -> Result<(), Fault>
             _ => Fault::unsupported(error.to_string()),
         })
     };
-    run().map_err(|fault| Fault {
-        kernel: name(),
-        ..fault
-    })
+    match run() {
+        // The runtime's own kernel is skipped too, if it cannot be simulated.
+        Err(fault) if only_loads && fault.unsupported => Ok(()),
+        result => result.map_err(|fault| Fault {
+            kernel: name(),
+            ..fault
+        }),
+    }
 }
 
 /// The driver, as the simulator sees it.
-struct Launch<'a>(&'a Device, &'a Disassembler);
+struct Launch<'a> {
+    device: &'a Device,
+    disassembler: &'a Disassembler,
+    calls_the_host: AtomicBool,
+}
+
+impl Drop for Launch<'_> {
+    fn drop(&mut self) {
+        let count = usize::from(*self.calls_the_host.get_mut());
+        self.device.calling_the_host.fetch_sub(count, SeqCst);
+    }
+}
 
 impl Host for Launch<'_> {
     fn allocation(&self, address: u64) -> Option<Allocation> {
-        self.0.memory.find(address)
+        self.device.memory.find(address)
     }
 
     fn disassemble(&self, address: u64, bytes: &[u8]) -> Option<(String, usize)> {
-        self.0.memory.mark_code(address);
-        self.1.instruction(address, bytes)
+        self.device.memory.mark_code(address);
+        self.disassembler.instruction(address, bytes)
     }
 
     fn interrupt(&self, message: u32) {
-        self.0.events.interrupt(message);
+        if !self.calls_the_host.swap(true, SeqCst) {
+            self.device.calling_the_host.fetch_add(1, SeqCst);
+        }
+        self.device.events.interrupt(message);
     }
 }

@@ -5,7 +5,7 @@ use std::ffi::c_int;
 use std::mem::MaybeUninit;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
 
@@ -61,6 +61,8 @@ pub(super) struct Device {
     pub(super) buffers: Buffers,
     pub(super) events: Events,
     pub(super) xnack: AtomicBool,
+    /// How many of the running kernels have sent the host an interrupt.
+    pub(super) calling_the_host: AtomicUsize,
 }
 
 impl Device {
@@ -86,6 +88,7 @@ impl Device {
             memory: Memory::default(),
             buffers: Buffers::default(),
             events: Events::default(),
+            calling_the_host: AtomicUsize::new(0),
         }
     }
 

@@ -266,7 +266,8 @@ fn free(device: &Device, queues: &Queues, handle: u64) {
         return device.buffers.free(key);
     }
     // `hipDeviceReset` frees what its last kernels use, which a real GPU has long finished.
-    if device.memory.is_vram(handle) {
+    // But a kernel that calls `free` waits for this very call.
+    if device.memory.is_vram(handle) && device.calling_the_host.load(SeqCst) == 0 {
         queues.drain(Duration::from_secs(1));
     }
     if device.memory.remove(handle).is_some_and(|it| it.holds_code) {
