@@ -5,22 +5,8 @@ use rocm_version::RocmVersion;
 
 use crate::fact::{Answer, Basis, Fact};
 use crate::platform::Os;
-use crate::rows::{Component, Library};
-use crate::span::Span;
+use crate::rows::{Bundled, Component, Library};
 use crate::tables::bundled::{ALWAYS, BUNDLED, GAINED};
-
-/// Releases, and targets with spaces between them.
-pub(crate) type Row = (Span, &'static str);
-
-/// A library of ROCm that is built for a list of targets, and holds that code itself.
-#[doc(hidden)]
-#[derive(Debug, PartialEq, Eq)]
-pub struct Bundled {
-    pub name: &'static str,
-    pub(crate) reached_by: &'static [&'static str],
-    pub(crate) rows: &'static [Row],
-    pub(crate) source: &'static str,
-}
 
 impl Bundled {
     /// The one that `library` is, or has its kernels in.

@@ -3,16 +3,8 @@
 use gfx_arch::Processor;
 
 use crate::names::holds;
+use crate::rows::GpuList;
 use crate::tables::frameworks::{OLLAMA_INTEGRATED, XLA_BUILDS, XLA_BY_HIP};
-
-/// GPUs that a framework accepts.
-#[doc(hidden)]
-#[derive(Clone, Copy, Debug)]
-pub struct GpuList {
-    /// With spaces between them.
-    pub processors: &'static str,
-    pub source: &'static str,
-}
 
 impl GpuList {
     /// The integrated GPUs that Ollama uses without `OLLAMA_IGPU_ENABLE=1`, from 0.30 on.

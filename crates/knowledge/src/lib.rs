@@ -38,13 +38,11 @@ pub use span::{Span, describe_lines, lines_where};
 #[doc(hidden)]
 pub use {
     builds::{behind_placeholder, device_package},
-    bundled::Bundled,
     coverage::KernelFiles,
-    frameworks::GpuList,
     issues::Situation,
     libraries::soname_beside,
     overrides::{OverrideGrade, suggested_override},
     recognition::{Recognition, compiles_for, is_numbered, knows_gpu},
-    rows::{Behaviour, GuardedLibrary, Launched, Lookup, Packing, WslBridge},
+    rows::{Behaviour, Bundled, GpuList, GuardedLibrary, Launched, Lookup, Packing, WslBridge},
     wsl::runs_under_wsl,
 };

@@ -382,3 +382,25 @@ pub enum WslBridge {
     /// Through librocdxg.
     ByDefault,
 }
+
+/// Releases, and targets with spaces between them.
+pub(crate) type TargetRow = (Span, &'static str);
+
+/// A library of ROCm that is built for a list of targets, and holds that code itself.
+#[doc(hidden)]
+#[derive(Debug, PartialEq, Eq)]
+pub struct Bundled {
+    pub name: &'static str,
+    pub(crate) reached_by: &'static [&'static str],
+    pub(crate) rows: &'static [TargetRow],
+    pub(crate) source: &'static str,
+}
+
+/// GPUs that a framework accepts.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct GpuList {
+    /// With spaces between them.
+    pub processors: &'static str,
+    pub source: &'static str,
+}

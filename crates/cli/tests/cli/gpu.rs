@@ -28,7 +28,8 @@ fn a_target() {
       TheRock      gfx94X-all, gfx94X-dcgpu, dcgpu-all
       numbers      ELF 0x4c, KFD 90402, version 9.4.2
       LLVM         from 17
-      products     Instinct MI325X, Instinct MI300X, Instinct MI300A
+      products     Instinct MI325X, Instinct MI300X, Instinct MI300A,
+                   Instinct MI308X
     ");
 }
 

@@ -1,13 +1,13 @@
 //! The default targets of ROCm's libraries whose kernels are bundles in the library itself.
 
-use crate::bundled::{Bundled, Row};
+use crate::rows::{Bundled, TargetRow};
 use crate::span::span;
 
 /// What all their lists have, with the features that they state.
 pub(crate) const ALWAYS: &str = "gfx906:xnack- gfx908:xnack- gfx90a gfx1030";
 
 /// What their lists have gained, by the first release.
-pub(crate) const GAINED: &[Row] = &[
+pub(crate) const GAINED: &[TargetRow] = &[
     (span("5.4-"), "gfx1100 gfx1102"),
     (span("5.5-"), "gfx1101"),
     (span("5.7-"), "gfx940 gfx941 gfx942"),

@@ -1,6 +1,6 @@
 //! The GPUs that XLA accepts, for builds whose own list is not among the files.
 
-use crate::frameworks::GpuList;
+use crate::rows::GpuList;
 
 pub(super) const XLA_FROM_0_11: &str = "gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1101 gfx1103 gfx1150 gfx1151 gfx1200 gfx1201 gfx1250";
 const XLA_FROM_0_6: &str = "gfx900 gfx906 gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1101 gfx1103 gfx1150 gfx1151 gfx1200 gfx1201";
