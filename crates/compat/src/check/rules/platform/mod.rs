@@ -11,7 +11,6 @@ use crate::check::graph::{Node, NodeId, PackageId};
 use crate::check::outcome::{Entry, Evidence};
 use crate::{ArtifactKind, Finding, Found, MemberKind, Platform};
 
-const NEWER_SYSTEM: &str = "run it in a container of a newer system, or build it on this one";
 const LIBC: &str = "libc.so.6";
 
 /// Whether a file is for the machine's system and CPU; `None` if either has no platform.
@@ -140,5 +139,8 @@ fn glibc(at: &Evaluation, loaded: &[(&Node, PackageId)], has: (u16, u16)) -> Opt
         has.0, has.1
     );
     let finding = Finding::error(codes::WRONG_PLATFORM, message).with_files(&too_new);
-    Some(Entry::no(packages[0], finding.with_fix(NEWER_SYSTEM)))
+    Some(Entry::no(
+        packages[0],
+        finding.with_fix(versions::NEWER_SYSTEM),
+    ))
 }

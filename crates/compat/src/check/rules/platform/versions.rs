@@ -9,6 +9,9 @@ use crate::check::graph::{Edge, Node, NodeId, PackageId};
 use crate::check::outcome::{Entry, Evidence};
 use crate::{ArtifactKind, Finding, Found, Member, Verdict, words};
 
+pub(super) const NEWER_SYSTEM: &str =
+    "run it in a container of a newer system, or build it on this one";
+
 /// What one library lacks.
 struct Gap<'a> {
     versions: BTreeSet<&'a str>,
@@ -111,7 +114,7 @@ fn finding(at: &Evaluation, gap: &Gap) -> Finding {
         (ArtifactKind::Image, _) => {
             format!("build the image on a base with a newer {name}, or build the software in it")
         }
-        _ if is_glibc => super::NEWER_SYSTEM.to_owned(),
+        _ if is_glibc => NEWER_SYSTEM.to_owned(),
         _ => format!("replace it with a newer {name}, put one first in LD_LIBRARY_PATH, or build the software against this one"),
     })
 }
