@@ -227,7 +227,7 @@ mod needs_clang {
             let runtimes = Vec::from_iter(ALL.into_iter().filter(|it| it.origin == Origin::Conda));
             let scratch = tempfile::tempdir().unwrap();
             let oracle = Oracle::new(env!("CARGO_BIN_EXE_rocmkit").as_ref(), scratch.path());
-            let (score, cases) = oracle.score(&oracle::cases(1, 96, &runtimes)).unwrap();
+            let (score, cases) = oracle.score(&oracle::cases(8, 96, &runtimes)).unwrap();
             assert!(score.is_good(), "{score}");
             for verdict in ["yes", "no"] {
                 let count = cases.iter().filter(|it| it.verdict == verdict).count();

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::process::Command;
 
-use super::{Result, output};
+use super::process::{Result, output};
 use crate::verdicts::Case;
 
 const KERNEL: &str = include_str!("../../../../fixtures/src/oracle_kernel.hip");

@@ -1,7 +1,6 @@
 //! Seeded cases. A library is drawn to fit its machine, or to miss it narrowly.
 
-use super::label;
-use crate::runtimes::Runtime;
+use crate::runtimes::{Origin, Runtime};
 use crate::sysfs;
 use crate::verdicts::{Case, is_integrated};
 
@@ -30,6 +29,14 @@ fn has_xnack(target: &str) -> bool {
 
 fn gpus() -> Vec<&'static str> {
     FAMILIES.iter().flat_map(|it| it.1.split(' ')).collect()
+}
+
+/// The name of a runtime in a [`Case`].
+pub(super) fn label(runtime: &Runtime) -> String {
+    match runtime.origin {
+        Origin::Conda => format!("conda-{}", runtime.release),
+        _ => format!("deb-{}", runtime.release),
+    }
 }
 
 /// SplitMix64, so that a seed gives the same cases for ever.

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::process::Output;
 
-use super::Result;
+use super::process::Result;
 use crate::verdicts::{Case, is_integrated};
 
 /// The bus of the virtual GPU's first device. The others follow.

@@ -3,37 +3,22 @@
 mod build;
 mod generate;
 mod judge;
+mod process;
 
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::Command;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 pub use self::generate::cases;
+use self::generate::label;
 use self::judge::Seen;
-use crate::runtimes::{self, Origin, Runtime};
+use self::process::{Result, output};
+use crate::runtimes;
 use crate::verdicts::{Case, Score};
-
-/// What went wrong with the oracle itself.
-pub type Result<T> = std::result::Result<T, String>;
-
-/// The name of a runtime in a [`Case`].
-fn label(runtime: &Runtime) -> String {
-    match runtime.origin {
-        Origin::Conda => format!("conda-{}", runtime.release),
-        _ => format!("deb-{}", runtime.release),
-    }
-}
-
-fn output(command: &mut Command) -> Result<Output> {
-    let name = command.get_program().to_owned();
-    command
-        .output()
-        .map_err(|error| format!("cannot start {name:?}: {error}"))
-}
 
 /// Asks the runtimes and `check`.
 pub struct Oracle {
