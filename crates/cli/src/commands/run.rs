@@ -5,6 +5,7 @@ mod child;
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
 use std::process::ExitStatus;
 
 use anyhow::{Context, Result, ensure};
@@ -38,8 +39,12 @@ pub(crate) struct Args {
     /// Targets, product names or PCI ids, such as gfx942, "RX 9070 XT" or MI300X,MI300X
     #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = HEADING)]
     gpu: Vec<Gpus>,
-    #[command(flatten, next_help_heading = HEADING)]
-    source: SourceArgs,
+    /// The GPUs of a file that `rocmkit snapshot` wrote
+    #[arg(long, value_name = "FILE", help_heading = HEADING)]
+    machine: Option<PathBuf>,
+    /// The GPUs in this folder's sys/
+    #[arg(long, value_name = "DIR", help_heading = HEADING)]
+    root: Option<PathBuf>,
 }
 
 const HEADING: &str = "Which GPUs";
@@ -98,7 +103,11 @@ fn machine(args: &Args) -> Result<(Vec<Gpu>, Variables)> {
         let gpus = args.gpu.iter().flat_map(Gpus::iter).map(Gpu::named);
         return Ok((gpus.collect::<Result<_, _>>()?, Vec::new()));
     }
-    let options = args.source.spec().smi_options()?;
+    let source = SourceArgs {
+        root: args.root.clone(),
+        machine: args.machine.clone(),
+    };
+    let options = source.spec().smi_options()?;
     let smi = options.backend(BackendKind::Sysfs).open()?;
     let mut devices: Vec<_> = smi.all_devices().collect();
     devices.sort_by_key(|it| it.kfd_node());

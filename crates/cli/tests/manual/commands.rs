@@ -92,7 +92,8 @@ fn unknown_words(page: &Page) -> Vec<String> {
             let help = rocmkit.args([name, "--help"]).output().unwrap();
             let text = String::from_utf8_lossy(&help.stdout);
             let is_known = |flag: &str| text.split_whitespace().any(|it| it == flag);
-            let mut flags = words.filter(|it| it.starts_with("--"));
+            let own = words.take_while(|it| *it != "--");
+            let mut flags = own.filter(|it| it.starts_with("--"));
             if !help.status.success() || !flags.all(is_known) {
                 faults.push(format!("{}: --help does not know `{part}`", page.path));
             }
