@@ -127,6 +127,8 @@ pub enum Behaviour {
     ServesEarlierGpus,
     /// So do those after it.
     ServesLaterGpus(Packing),
+    /// One entry of a bundle serves two GPUs that differ only in their features.
+    SharesEntry,
     /// It starts in a machine that has a GPU older than Vega.
     StartsBesidePreVega,
     /// It starts although ROCr shows it a GPU that HIP does not know.

@@ -205,6 +205,16 @@ fn a_gpu_that_only_rocr_knows_crashes_an_old_hip() {
     );
 }
 
+/// As 6.0.2 to 7.2.4 did on the virtual GPU.
+#[test]
+fn gpus_that_differ_in_a_feature_cannot_share_an_entry() {
+    let run = check("plain.so", "gfx942:sramecc+,gfx942:sramecc-", "7.2");
+    assert_eq!(
+        run.verdict(),
+        "no other-gpu-in-the-way other-gpu-in-the-way"
+    );
+}
+
 /// Linux's `kfd_process_xnack_mode`: one RDNA GPU in the machine keeps XNACK off for all.
 #[test]
 fn xnack_stays_off_beside_an_rdna_gpu() {

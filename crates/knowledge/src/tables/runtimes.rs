@@ -89,6 +89,10 @@ pub(crate) const BEHAVIOURS: &[BehaviourRow] = &[
     row(LATER_GPUS,                                                   "10.0-10.1", Unknown, Derived, MENDED, SKIPS),
     row(LATER_GPUS,                                                   "10.2-",     Yes,     Derived, "", SKIPS),
 
+    row(&[SharesEntry], "-5.7",    Yes,     Primary, "", CLR),
+    row(&[SharesEntry], "6.0-7.2", No,      Primary, ONE_QUERY, TABLE),
+    row(&[SharesEntry], "7.9-",    Unknown, Derived, ONE_QUERY, TABLE),
+
     row(&[StartsBesidePreVega], "-6.4",      Yes,     Primary, "", DOORBELL),
     row(&[StartsBesidePreVega], "7.0-7.14",  No,      Primary, "it refuses that GPU's kind of doorbell, also when a variable hides the GPU", DOORBELL),
     row(&[StartsBesidePreVega], "10.0-10.1", Unknown, Derived, MENDED, DOORBELL),
@@ -135,6 +139,8 @@ pub(crate) const BEHAVIOURS: &[BehaviourRow] = &[
 ];
 
 const STOPS: &str = "HIP stops at the first GPU that has no code in a bundle";
+const ONE_QUERY: &str =
+    "one entry of a bundle serves only one of two GPUs whose features differ";
 const FORCED: &str = "with that variable HIP uses SPIR-V or nothing";
 const SRAMECC: &str =
     "HIP asks for gfx9-generic with the GPU's sramecc setting, which that target does not have";

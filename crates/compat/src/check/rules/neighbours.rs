@@ -170,7 +170,8 @@ fn finding(process: &Process, neighbour: &Neighbour, harm: Harm, nodes: &[&Node]
         Finding::warning(code, message),
         neighbour.target.processor(),
     );
-    let lacking = nodes.iter().any(|it| it.member.kpack.is_none());
+    let lacking =
+        other != process.at.target.processor() && nodes.iter().any(|it| it.member.kpack.is_none());
     match nodes {
         [] => finding.with_evidence(format!("that release's rocBLAS is not built for {other}")),
         _ => finding
@@ -198,7 +199,18 @@ fn in_bundles(process: &Process, node: &Node, neighbour: &Neighbour) -> (Harm, H
     });
     let lost = Harm::of_all(bundles.map(|code| {
         let is_certain = match pick_on(process, code, neighbour.target) {
-            Pick::Code(_) => return Harm::NONE,
+            Pick::Code(theirs) => {
+                let is_shared = neighbour.target.processor() == process.at.target.processor()
+                    && matches!(pick_on(process, code, process.at.target), Pick::Code(ours) if ours == theirs);
+                let harm = match is_shared {
+                    true => Harm::unless(process, Behaviour::SharesEntry),
+                    false => Harm::NONE,
+                };
+                if harm.0 == Verdict::No {
+                    fatal = fatal.worst(Harm::unless(process, Behaviour::SurvivesGap));
+                }
+                return harm;
+            }
             Pick::Nothing => true,
             Pick::Undecided(_) => false,
         };
