@@ -139,8 +139,7 @@ pub(crate) const BEHAVIOURS: &[BehaviourRow] = &[
 ];
 
 const STOPS: &str = "HIP stops at the first GPU that has no code in a bundle";
-const ONE_QUERY: &str =
-    "one entry of a bundle serves only one of two GPUs whose features differ";
+const ONE_QUERY: &str = "one entry of a bundle serves only one of two GPUs whose features differ";
 const FORCED: &str = "with that variable HIP uses SPIR-V or nothing";
 const SRAMECC: &str =
     "HIP asks for gfx9-generic with the GPU's sramecc setting, which that target does not have";

@@ -109,14 +109,15 @@ pub unsafe fn ioctl(file: c_int, request: u32, argument: *mut c_void) -> Option<
         return None;
     }
     let Driver { device, queues } = started().or_else(start)?;
-    // SAFETY: the caller's promise.
     Some(match device.node(file)? {
-        Node::Kfd => unsafe {
+        Node::Kfd => {
             if number == kfd::GET_VERSION {
                 device.tell(&Event::Opened);
             }
-            kfd::ioctl(device, queues, number, argument)
-        },
+            // SAFETY: the caller's promise.
+            unsafe { kfd::ioctl(device, queues, number, argument) }
+        }
+        // SAFETY: the caller's promise.
         Node::Render(gpu) => unsafe { drm::ioctl(device, gpu, number, argument) },
     })
 }
@@ -166,8 +167,9 @@ pub unsafe fn allocate_from_pool(pool: u64, size: usize, flags: u32, address: *m
     // A process may hold two copies of ROCr, of which it has started one.
     let status = libraries::loaded(libraries::ROCR)
         .iter()
-        // SAFETY: that is the function's type, and the arguments are the caller's.
+        // SAFETY: that is the function's type.
         .filter_map(|it| unsafe { it.function::<Allocate>(c"hsa_amd_memory_pool_allocate") })
+        // SAFETY: the arguments are the caller's.
         .map(|allocate| unsafe { allocate(pool, size, flags, address) })
         .find(|&status| status != NOT_INITIALIZED);
     if let (Some(0), Some(Driver { device, .. })) = (status, started()) {

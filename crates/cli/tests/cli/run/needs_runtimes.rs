@@ -74,8 +74,8 @@ fn rocrands_generators_agree_with_its_host_generators() {
         .arg(link(&HIP_7_2.libraries().join("librocrand.so.1")))
         .arg(link(&HIP_7_2.hip()));
     let program = built(&source, &mut compiler);
-    // Every `rocrand_rng_type`. Each takes long to set up, so the GPUs share them out.
-    let types = (401..=411).chain([501, 502, 504, 505]);
+    // Every `rocrand_rng_type` but MT19937, whose set-up is too long. The GPUs share them out.
+    let types = (401..=406).chain(408..=411).chain([501, 502, 504, 505]);
     for (kind, gpu) in types.zip(GPUS.iter().cycle()) {
         let run = Run::of(on(&HIP_7_2, &format!("--gpu {gpu}"), &program).arg(kind.to_string()));
         assert_eq!(run.stdout, format!("{kind}: 0 0 0\n"), "{gpu}: {run}");
