@@ -54,7 +54,7 @@ enum Task {
     /// That, and the archive, checksums and installer, with dist
     Dist,
     /// Package each crate, and use it outside the workspace
-    Crates,
+    Crates(ship::crates::Args),
     /// Hold the libraries to their released API
     Api(api::Args),
     /// Bump and tag one crate, and those that must follow it
@@ -93,7 +93,7 @@ fn main() -> anyhow::Result<()> {
         Task::Triton(args) => triton::run(&sh, &args),
         Task::Wheel(args) => ship::wheel::run(&sh, &args).map(drop),
         Task::Dist => ship::dist::run(&sh),
-        Task::Crates => ship::crates::run(&sh),
+        Task::Crates(args) => ship::crates::run(&sh, &args),
         Task::Api(args) => api::run(&sh, &args),
         Task::Release(args) => release::run(&sh, &args),
     }

@@ -66,8 +66,9 @@ pub(crate) fn run(sh: &Shell, args: &Args) -> Result<()> {
         skipped.push(("captures", "ROCMKIT_CAPTURES=<folder> cargo xtask test"));
     }
 
-    // Each test process would otherwise ask cargo for the simulator's stand-in library.
-    cmd!(sh, "cargo build --quiet --package rocmkit-sim-hip").run()?;
+    // Each test process would otherwise ask cargo for the simulator's stand-in library. Built
+    // alone, it would have other features than the tests, and the simulator would be compiled twice.
+    cmd!(sh, "cargo build --quiet --workspace --lib --tests").run()?;
     let library = format!("debug/{DLL_PREFIX}rocmkit_sim_hip{DLL_SUFFIX}");
     sh.set_var("ROCMKIT_SIM_LIBRARY", crate::target_dir(sh).join(library));
 

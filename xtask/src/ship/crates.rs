@@ -11,7 +11,14 @@ use crate::{install, needs, timed};
 
 const WINDOWS: &str = "x86_64-pc-windows-msvc";
 
-pub(crate) fn run(sh: &Shell) -> Result<()> {
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Build only the CLI from the packages: no library alone, and no install from git
+    #[arg(long)]
+    quick: bool,
+}
+
+pub(crate) fn run(sh: &Shell, args: &Args) -> Result<()> {
     let packages = packages::published(sh)?;
     timed("licences and sources", || deny(sh))?;
     timed("API docs", || docs(sh, &packages))?;
@@ -22,13 +29,16 @@ pub(crate) fn run(sh: &Shell) -> Result<()> {
     timed("use with the oldest Rust", || {
         let mut usable = packages
             .iter()
-            .filter(|it| it.has_api() || !it.is_library());
+            .filter(|it| it.has_api() && !args.quick || !it.is_library());
         usable.try_for_each(|package| {
             use_alone(sh, package, &packages, outside.path())
                 .with_context(|| format!("{} does not work alone", package.name))
         })
     })?;
     timed("check for Windows", || check_for_windows(sh, &packages))?;
+    if args.quick {
+        return Ok(());
+    }
     timed("cargo install --git", || install_from_git(sh))
 }
 
