@@ -1,6 +1,6 @@
 """Runs one kernel on tinygrad's RDNA3 emulator, and prints the CPU seconds of its fastest run.
 
-Usage: emulator.py CODE_OBJECT KERNEL GROUPS INPUT OUTPUT, with a checkout of tinygrad on PYTHONPATH.
+Usage: emulator.py CODE_OBJECT KERNEL GROUPS INPUT OUTPUT, with tinygrad on PYTHONPATH.
 """
 
 import ctypes
@@ -12,7 +12,7 @@ import time
 from test.mockgpu.amd.emu import run_asm
 
 
-def load(elf):
+def load(elf: bytes) -> tuple[bytearray, dict[str, int]]:
     """The loaded image, and the address of each dynamic symbol in it."""
     (table,), (count,) = struct.unpack_from("<Q", elf, 40), struct.unpack_from("<H", elf, 60)
     sections = [struct.unpack_from("<IIQQQQI", elf, table + 64 * it) for it in range(count)]
@@ -26,7 +26,7 @@ def load(elf):
     return image, symbols
 
 
-def main(code_object, kernel, groups, source, result):
+def main(code_object: str, kernel: str, groups: str, source: str, result: str) -> None:
     image, symbols = load(pathlib.Path(code_object).read_bytes())
     lds, rsrc2 = struct.unpack_from("<I48xI", image, symbols[kernel + ".kd"])
     rsrc2 |= (lds + 511) // 512 << 15
@@ -35,7 +35,7 @@ def main(code_object, kernel, groups, source, result):
     out = ctypes.create_string_buffer(int(groups) * 256 * 4)
     args = (ctypes.c_uint64 * 2)(ctypes.addressof(values), ctypes.addressof(out))
 
-    def seconds(groups):
+    def seconds(groups: int) -> float:
         start = time.process_time()
         grid = (groups, 1, 1, 256, 1, 1)
         run_asm(ctypes.addressof(code), len(code), *grid, ctypes.addressof(args), rsrc2)
