@@ -1,5 +1,7 @@
 //! What would do instead, found by judging other releases, targets and overrides.
 
+use std::collections::HashSet;
+
 use gfx_arch::Processor;
 use rocm_version::ReleaseLine;
 
@@ -110,27 +112,27 @@ pub(super) fn complete(
     else {
         return;
     };
-    let others: Vec<_> = ReleaseLine::all()
-        .map(|line| (line, with_release(named, device, line, machine)))
-        .collect();
-    let lines = |test: &dyn Fn(&Outcome) -> bool| {
-        others
-            .iter()
-            .filter(|(_, other)| test(other))
-            .map(|(line, _)| *line)
-            .collect::<Vec<_>>()
-    };
-    let working = match for_all {
+    // For each release, whether it would do, and the packages that it would still fail.
+    let other = |line| {
+        let mut causes = with_release(named, device, line, machine).entries;
+        causes.retain(|it| it.effect != Verdict::Yes);
         // Hiding the other GPU is a fix of its own.
-        [] => lines(&|other| {
-            let about_others = [codes::IGPU_UNCOVERED, codes::OTHER_GPU_IN_THE_WAY];
-            let mut causes = other.entries.iter().filter(|it| it.effect != Verdict::Yes);
-            causes.all(|it| about_others.contains(&it.finding.code()))
-        }),
-        _ => for_all.to_vec(),
+        let about_others = [codes::IGPU_UNCOVERED, codes::OTHER_GPU_IN_THE_WAY];
+        let works = causes
+            .iter()
+            .all(|it| about_others.contains(&it.finding.code()));
+        causes.retain(|it| ABOUT_THE_ROCM.contains(&it.finding.code()));
+        (
+            line,
+            works,
+            HashSet::<_>::from_iter(causes.iter().map(|it| it.package)),
+        )
     };
+    let others = Vec::from_iter(ReleaseLine::all().filter(|_| for_all.is_empty()).map(other));
+    let working = others.iter().filter(|it| it.1).map(|it| it.0);
+    let working = Vec::from_iter(working.chain(for_all.iter().copied()));
     let mut stopgap = stopgap(graph, device, rocm, machine);
-    let mut advised = Vec::new();
+    let mut advised = HashSet::new();
 
     for entry in outcome
         .entries
@@ -140,13 +142,9 @@ pub(super) fn complete(
         let (code, package) = (entry.finding.code(), entry.package);
         let mut finding = entry.finding.clone();
         if finding.fix().is_none() && ABOUT_THE_ROCM.contains(&code) {
-            let is_same = |other: &Entry| {
-                other.effect != Verdict::Yes
-                    && other.package == package
-                    && ABOUT_THE_ROCM.contains(&other.finding.code())
-            };
             let curing = if working.is_empty() {
-                lines(&|other| !other.entries.iter().any(is_same))
+                let curing = others.iter().filter(|it| !it.2.contains(&package));
+                curing.map(|it| it.0).collect()
             } else {
                 working.clone()
             };
@@ -200,7 +198,7 @@ pub(super) fn complete(
                     .fold(finding, Finding::with_fix),
                 false => advised_too,
             };
-            advised.push(package);
+            advised.insert(package);
         }
         entry.finding = finding;
     }

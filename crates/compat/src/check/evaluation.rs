@@ -1,13 +1,14 @@
 //! What the rules are given: one artifact on one device with one ROCm, and the processes in it.
 
-use std::collections::BTreeMap;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, HashMap};
 
 use gfx_arch::TargetId;
 
 use super::graph::{Edge, LinkGraph, Node, NodeId, PackageId};
 use super::runtime::Runtime;
-use crate::knowledge::{self, Behaviour, Fact};
-use crate::{Device, Found, Machine, Os, Platform, Rocm, Verdict};
+use crate::knowledge::{self, Behaviour, Fact, Library};
+use crate::{Device, Found, Machine, Member, Os, Platform, Rocm, Verdict};
 
 #[derive(Clone, Copy)]
 pub(super) struct Evaluation<'a> {
@@ -30,6 +31,11 @@ pub(super) struct Process<'a> {
     pub(super) groups: Vec<Group<'a>>,
     /// Whether it cannot be told which HIP would be loaded, so that `runtime` says nothing.
     pub(super) is_in_doubt: bool,
+    /// The ROCm libraries that its files need.
+    libraries: Vec<Library>,
+    os: Os,
+    /// The needs that the loader's own search has led to each file.
+    searched: OnceCell<HashMap<*const Member, Vec<&'a Edge<'a>>>>,
 }
 
 /// The files that would be loaded for one package.
@@ -94,9 +100,11 @@ impl<'a> Evaluation<'a> {
     /// Sorts `roots` into processes: one for each environment, torch and HIP runtime.
     pub(super) fn processes(self, roots: &[NodeId]) -> Vec<Process<'a>> {
         let mut sorted: BTreeMap<_, Vec<NodeId>> = BTreeMap::new();
+        let is_doubted = |edge: &Edge| edge.is_hip_runtime() && self.doubt(edge).is_some();
+        let doubters = self.graph.reaching(|it| it.edges.iter().any(is_doubted));
         for &id in roots {
             let node = &self.graph.nodes[id];
-            let is_in_doubt = node.hip.is_none() && self.doubts_hip(id);
+            let is_in_doubt = node.hip.is_none() && doubters.contains_key(&id);
             sorted
                 .entry((node.environment, node.torch, node.hip, is_in_doubt))
                 .or_default()
@@ -110,7 +118,18 @@ impl<'a> Evaluation<'a> {
                     .or_default()
                     .push(&self.graph.nodes[id]);
             }
+            let nodes = || groups.values().flatten();
+            let mut libraries = Vec::new();
+            for library in nodes().flat_map(|it| &it.edges).filter_map(|it| it.library) {
+                libraries.extend((!libraries.contains(&library)).then_some(library));
+            }
+            let platform = nodes().find_map(|it| it.member.platform.as_ref());
             Process {
+                libraries,
+                os: platform
+                    .or(self.machine.platform())
+                    .map_or(Os::Linux, Platform::os),
+                searched: OnceCell::new(),
                 at: self,
                 runtime: Runtime::new(self.graph, hip, self.rocm),
                 torch,
@@ -124,14 +143,6 @@ impl<'a> Evaluation<'a> {
             }
         };
         sorted.into_iter().map(process).collect()
-    }
-
-    fn doubts_hip(&self, root: NodeId) -> bool {
-        let loaded = self.graph.closure(&[root]);
-        let mut edges = loaded
-            .iter()
-            .flat_map(|(id, _)| &self.graph.nodes[*id].edges);
-        edges.any(|edge| edge.is_hip_runtime() && self.doubt(edge).is_some())
     }
 
     /// `gfx906:xnack+` where the files have that processor with other features, else `gfx906`.
@@ -175,10 +186,30 @@ impl<'a> Process<'a> {
     }
 
     pub(super) fn os(&self) -> Os {
-        let mut platforms = self.nodes().filter_map(|it| it.member.platform.as_ref());
-        platforms
-            .next()
-            .or(self.at.machine.platform())
-            .map_or(Os::Linux, Platform::os)
+        self.os
+    }
+
+    /// Whether any of its files needs a ROCm library that passes `test`.
+    pub(super) fn needs(&self, test: impl Fn(Library) -> bool) -> bool {
+        self.libraries.iter().copied().any(test)
+    }
+
+    /// The needs that the loader's own search has led to `node`.
+    pub(super) fn led_to(&self, node: &Node) -> &[&'a Edge<'a>] {
+        let file = |id: NodeId| std::ptr::from_ref(self.at.graph.nodes[id].member);
+        let searched = self.searched.get_or_init(|| {
+            let mut searched: HashMap<_, Vec<_>> = HashMap::new();
+            for edge in self.edges() {
+                if let Found::Member(id) = edge.found
+                    && edge.provider.map(file) == Some(file(id))
+                {
+                    searched.entry(file(id)).or_default().push(edge);
+                }
+            }
+            searched
+        });
+        searched
+            .get(&std::ptr::from_ref(node.member))
+            .map_or(&[], Vec::as_slice)
     }
 }

@@ -7,6 +7,7 @@
 mod advice;
 #[doc(hidden)]
 pub mod advise;
+mod causes;
 pub mod codes;
 mod evaluation;
 mod graph;

@@ -1,6 +1,6 @@
 //! What the rules give back.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use super::graph::{Node, PackageId};
 use crate::knowledge::Fact;
@@ -19,26 +19,29 @@ pub(super) struct Outcome {
 
 impl Outcome {
     pub(super) fn verdict(&self) -> Verdict {
-        worst(&self.entries)
+        let effects = self.entries.iter().map(|it| it.effect);
+        effects.fold(Verdict::Yes, Verdict::worst)
     }
 
-    /// The verdict on one of its packages.
-    pub(super) fn verdict_of(&self, id: PackageId) -> Verdict {
-        worst(
-            self.entries
-                .iter()
-                .filter(|entry| match (entry.package, entry.process) {
-                    (Some(package), _) => package == id,
-                    (None, process) => process.is_none_or(|it| self.packages.contains(&(id, it))),
-                }),
-        )
+    /// The packages that were judged or are to blame, each with a verdict. The worst of a package's counts.
+    pub(super) fn by_package(&self) -> impl Iterator<Item = (PackageId, Verdict)> {
+        let mut worst = HashMap::new();
+        for entry in &self.entries {
+            let process = entry.process.filter(|_| entry.package.is_none());
+            let verdict = worst
+                .entry((entry.package, process))
+                .or_insert(Verdict::Yes);
+            *verdict = verdict.worst(entry.effect);
+        }
+        let causes = self.entries.iter().filter(|it| it.effect != Verdict::Yes);
+        let blamed = causes.filter_map(|it| Some((it.package?, None)));
+        let judged = self.packages.iter().map(|it| (it.0, Some(it.1)));
+        judged.chain(blamed).map(move |(id, process)| {
+            let scopes = [(Some(id), None), (None, process), (None, None)];
+            let verdicts = scopes.iter().filter_map(|it| worst.get(it).copied());
+            (id, verdicts.fold(Verdict::Yes, Verdict::worst))
+        })
     }
-}
-
-fn worst<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> Verdict {
-    entries
-        .into_iter()
-        .fold(Verdict::Yes, |worst, entry| worst.worst(entry.effect))
 }
 
 pub(super) struct Entry {

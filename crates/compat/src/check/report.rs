@@ -1,29 +1,16 @@
 //! The answer.
 
+use std::collections::{BTreeSet, HashMap};
+use std::mem::take;
+
 use gfx_arch::{Processor, TargetId, TargetList};
 use rocm_version::ReleaseLine;
 use serde::Serialize;
 
-use super::codes;
+use super::causes::Causes;
 use super::graph::LinkGraph;
-use super::outcome::{Evidence, Outcome};
-use crate::{Artifact, Code, Device, Finding, Severity, Unreadable, Verdict, words};
-
-/// The causes that lie in the machine's ROCm, and so are one for all the packages that meet them.
-const SHARED: [Code; 12] = [
-    codes::IGPU_UNCOVERED,
-    codes::OTHER_GPU_IN_THE_WAY,
-    codes::NO_ROCM,
-    codes::NO_CODE_IN_ROCM,
-    codes::ROCBLAS_NO_KERNELS,
-    codes::HIPBLASLT_NO_KERNELS,
-    codes::MISSING_LIBRARY,
-    codes::MISSING_PROFILER_LIBRARY,
-    codes::MISSING_SYMBOL_VERSION,
-    codes::UNSUPPORTED_FORMAT,
-    codes::LIBRARY_NOT_FOUND,
-    codes::DEPENDENCY_NOT_GIVEN,
-];
+use super::outcome::Outcome;
+use crate::{Artifact, Device, Finding, Severity, Unreadable, Verdict};
 
 /// What [`check`](super::check) found. It serialises as `rocmkit check --json` prints it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -42,9 +29,8 @@ pub struct Report {
     unreadable: Vec<Unreadable>,
     #[serde(skip)]
     uses_machines_hip: bool,
-    /// The findings so far, each with the packages or paths that it is about.
     #[serde(skip)]
-    causes: Vec<(Finding, Vec<String>)>,
+    causes: Causes,
 }
 
 impl Report {
@@ -62,7 +48,7 @@ impl Report {
             targets: None,
             findings: Vec::new(),
             uses_machines_hip: false,
-            causes: Vec::new(),
+            causes: Causes::default(),
             unreadable: artifacts
                 .iter()
                 .flat_map(|it| it.unreadable.clone())
@@ -75,28 +61,29 @@ impl Report {
         let several = self.artifacts.len() > 1;
         let artifact = &mut self.artifacts[index];
         artifact.verdict = artifact.verdict.worst(outcome.verdict());
-        let blamed = outcome
-            .entries
+        let names = artifact
+            .packages
             .iter()
-            .filter(|it| it.effect != Verdict::Yes)
-            .filter_map(|it| it.package);
-        let judged = outcome.packages.iter().map(|it| it.0).chain(blamed);
-        for id in judged.filter(|&id| graph.packages[id].is_own) {
-            let (package, verdict) = (graph.packages[id].package, outcome.verdict_of(id));
-            let mut seen = artifact.packages.iter_mut();
-            match seen.find(|it| (&it.name, &it.version) == (&package.name, &package.version)) {
-                Some(seen) => seen.verdict = seen.verdict.worst(verdict),
-                None => artifact.packages.push(PackageVerdict {
-                    name: package.name.clone(),
-                    version: package.version.clone(),
+            .map(|it| (it.name.clone(), it.version.clone()));
+        let mut places: HashMap<_, usize> = names.zip(0..).collect();
+        for (id, verdict) in outcome
+            .by_package()
+            .filter(|it| graph.packages[it.0].is_own)
+        {
+            let package = graph.packages[id].package;
+            let place = places.entry((package.name.clone(), package.version.clone()));
+            let place = *place.or_insert_with_key(|(name, version)| {
+                artifact.packages.push(PackageVerdict {
+                    name: name.clone(),
+                    version: version.clone(),
                     verdict,
-                }),
-            }
+                });
+                artifact.packages.len() - 1
+            });
+            let seen = &mut artifact.packages[place];
+            seen.verdict = seen.verdict.worst(verdict);
         }
         self.uses_machines_hip |= outcome.uses_machines_hip;
-        outcome
-            .unreadable
-            .retain(|it| !self.unreadable.contains(it));
         self.unreadable.extend(outcome.unreadable);
         // What makes the answer unknown comes before other warnings.
         outcome
@@ -118,42 +105,15 @@ impl Report {
                 it.label()
                     .or_else(|| several.then(|| graph.artifact.path.clone()))
             });
-            self.add(entry.finding, subject);
-        }
-    }
-
-    /// One cause is one finding, however many packages and devices share it.
-    fn add(&mut self, new: Finding, subject: Option<String>) {
-        // Whichever libraries of another release are missing, that release is the cure.
-        let is_release = new.code() == codes::MISSING_LIBRARY
-            && new.fix().is_some_and(|it| it.starts_with("use ROCm"));
-        let is_same = |(old, subjects): &&mut (Finding, Vec<String>)| match SHARED
-            .contains(&new.code())
-        {
-            true => {
-                (old.code(), old.severity(), old.fix()) == (new.code(), new.severity(), new.fix())
-                    && (is_release || old.message() == new.message())
-            }
-            false => *old == new && subjects.first() == subject.as_ref(),
-        };
-        match self.causes.iter_mut().find(is_same) {
-            Some((old, subjects)) => {
-                let lines = new
-                    .evidence()
-                    .iter()
-                    .filter(|it| !old.evidence().contains(it));
-                *old = old.clone().with_lines(lines.cloned());
-                subjects.extend(subject.filter(|it| !subjects.contains(it)));
-            }
-            None => self.causes.push((new, Vec::from_iter(subject))),
+            self.causes.add(entry.finding, subject);
         }
     }
 
     pub(super) fn finish(mut self) -> Self {
-        let about = |(finding, subjects): (Finding, Vec<String>)| {
-            finding.about(subjects.first().map(|_| words::some_of(&subjects)))
-        };
-        self.findings.splice(..0, self.causes.drain(..).map(about));
+        self.findings
+            .splice(..0, take(&mut self.causes).into_findings());
+        let mut seen = BTreeSet::new();
+        self.unreadable.retain(|it| seen.insert(it.clone()));
         self.verdict = self
             .artifacts
             .iter()

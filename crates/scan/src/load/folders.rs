@@ -20,7 +20,7 @@ pub(super) enum Side {
 pub(super) type Location = (Side, Rc<Path>);
 
 /// Why a folder is searched.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Route {
     /// A run path names it from `$ORIGIN`.
     Origin,
@@ -34,7 +34,7 @@ pub(super) enum Route {
 }
 
 /// A folder to search.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Stop {
     Folder(Location, Route),
     Unseen(Rc<Path>, Route),

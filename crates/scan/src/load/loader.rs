@@ -69,6 +69,7 @@ pub(crate) fn link(
         origins: HashMap::new(),
         links: HashSet::new(),
         settled: HashSet::new(),
+        beginnings: HashMap::new(),
         variable: Vec::new(),
         last: Vec::new(),
     };
@@ -141,6 +142,10 @@ pub(crate) fn probe(
     artifact
 }
 
+/// All that the rest of a process depends on: the members that its first file loads, each with its name
+/// and whether it is of the machine's ROCm, and the folders that they inherit.
+type Beginning = (Vec<(String, usize, bool)>, Vec<Stop>);
+
 struct Loader<'a> {
     artifact: &'a mut Artifact,
     inventory: &'a Inventory,
@@ -158,6 +163,8 @@ struct Loader<'a> {
     links: HashSet<(Location, usize)>,
     /// The members whose needs are set.
     settled: HashSet<usize>,
+    /// How the needs of the first file ended, in each process that began in this way.
+    beginnings: HashMap<Beginning, Vec<Found>>,
     /// The folders of `LD_LIBRARY_PATH`.
     variable: Vec<Stop>,
     /// The folders that come after a file's own.
@@ -235,13 +242,13 @@ impl Loader<'_> {
                 folder.or_else(|| outer.map(|it| self.folders.locate_on_disk(it.join("lib"))));
             let inherited =
                 folder.and_then(|(side, it)| self.folders.stop(side, &it, Route::RunPath));
-            let process = self.load(root, inherited.into_iter().collect());
-            self.settle(process);
+            self.load(root, inherited.into_iter().collect());
         }
     }
 
-    /// The files of one process, breadth first as the loader goes, with how each of their needs ends.
-    fn load(&mut self, root: usize, inherited: Vec<Stop>) -> Vec<(usize, Vec<Need>)> {
+    /// Settles the files of one process, breadth first as the loader goes.
+    fn load(&mut self, root: usize, inherited: Vec<Stop>) {
+        let mut beginning = None;
         let mut loaded: HashMap<String, (Found, Trail)> = HashMap::new();
         let mut queue = VecDeque::from([(root, inherited, false)]);
         let (mut queued, mut process) = (HashSet::from([root]), Vec::new());
@@ -253,7 +260,8 @@ impl Loader<'_> {
                 false => (member.rpath.clone(), member.runpath.clone()),
             };
             let mut rpath = self.expand(index, if runpath.is_empty() { &rpath } else { &[] });
-            rpath.extend(inherited.into_iter().take(1024));
+            let new = inherited.into_iter().filter(|it| !rpath.contains(it));
+            rpath.extend(Vec::from_iter(new.take(1024)));
             let own = self.expand(index, &runpath);
             let first = if runpath.is_empty() { &rpath[..] } else { &[] };
             let stops = [first, &self.variable, &own, &self.last].concat();
@@ -280,9 +288,26 @@ impl Loader<'_> {
                     }
                 }
             }
+            if index == root {
+                let link = |it: &Need| match it.found {
+                    Found::Member(id) => Some((it.name.clone(), id, it.trail.is_machines_rocm)),
+                    _ => None,
+                };
+                let own = (Vec::from_iter(needs.iter().filter_map(link)), rpath);
+                // Many extensions load the same libraries in the same way, which is followed once.
+                if let Some(ends) = self.beginnings.get(&own) {
+                    let met = needs.iter_mut().filter(|it| link(it).is_some());
+                    met.zip(ends).for_each(|(need, end)| need.found = *end);
+                    return self.settle(vec![(root, needs)]);
+                }
+                beginning = Some(own);
+            }
             process.push((index, needs));
         }
-        process
+        self.settle(process);
+        let ends = self.artifact.members[root].needs.iter().map(|it| it.found);
+        let ends = Vec::from_iter(ends.filter(|it| matches!(it, Found::Member(_))));
+        self.beginnings.extend(beginning.map(|it| (it, ends)));
     }
 
     /// Writes a process into the artifact. If it binds a file to other ROCm libraries than an earlier

@@ -1,6 +1,6 @@
 //! Which of the packages given together matter to the others. Leaving the rest out keeps the work linear.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::knowledge::Library;
 use crate::{Artifact, ArtifactKind, CodeRole, Member, Package};
@@ -29,8 +29,9 @@ pub(super) fn claims(artifact: &Artifact) -> Vec<&String> {
     }
 }
 
-/// For each artifact, whether it has anything that a rule could look for on another wheel's behalf.
-pub(super) fn are_shared(artifacts: &[Artifact]) -> Vec<bool> {
+/// The artifacts that have something that a rule could look for on another wheel's behalf, with `true`,
+/// and those that only take the place of another build of their package.
+pub(super) fn that_matter(artifacts: &[Artifact]) -> Vec<(&Artifact, bool)> {
     let wheels = || artifacts.iter().filter(|it| installer(it).is_some());
     let needs = wheels().flat_map(|it| &it.members).flat_map(|it| &it.needs);
     let needed: HashSet<_> = needs.map(|it| it.name.to_ascii_lowercase()).collect();
@@ -57,7 +58,13 @@ pub(super) fn are_shared(artifacts: &[Artifact]) -> Vec<bool> {
             || it.packages.iter().any(is_named)
             || it.members.iter().any(serves)
     };
-    artifacts.iter().map(is_shared).collect()
+    let mut claimed: HashMap<_, usize> = HashMap::new();
+    for name in wheels().flat_map(claims) {
+        *claimed.entry(name).or_default() += 1;
+    }
+    let has_rival = |it: &Artifact| claims(it).iter().any(|name| claimed[name] > 1);
+    let all = wheels().map(|it| (it, is_shared(it)));
+    all.filter(|it| it.1 || has_rival(it.0)).collect()
 }
 
 #[cfg(test)]

@@ -2,9 +2,11 @@
 
 mod companions;
 mod preloaded;
+mod reach;
 mod roots;
+mod shelves;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use crate::knowledge::Library;
@@ -22,10 +24,16 @@ pub(super) struct LinkGraph<'a> {
     pub(super) nodes: Vec<Node<'a>>,
     pub(super) packages: Vec<Owner<'a>>,
     pub(super) kernel_folders: Vec<&'a KernelFolder>,
-    /// The files that are judged for their own sake, before alternatives are chosen among them.
+    /// The files that are judged for their own sake, in order, before alternatives are chosen among them.
     pub(super) roots: Vec<NodeId>,
     /// The kpack archives.
     pub(super) archives: Vec<NodeId>,
+    /// The ROCm libraries among the files that were given.
+    brought: Vec<Library>,
+    /// For each node, those that load it.
+    loaders: Vec<Vec<NodeId>>,
+    /// The packages of each name, and the first of them in each environment.
+    by_name: HashMap<&'a str, (Vec<PackageId>, HashMap<&'a str, PackageId>)>,
 }
 
 pub(super) struct Owner<'a> {
@@ -36,6 +44,7 @@ pub(super) struct Owner<'a> {
     pub(super) uses_amd: bool,
     /// The HIP that its files load, which picks among its builds; `None` for the machine's.
     pub(super) hip: Option<NodeId>,
+    pub(super) nodes: Vec<NodeId>,
 }
 
 impl Owner<'_> {
@@ -65,6 +74,8 @@ pub(super) struct Node<'a> {
     pub(super) uses_amd: bool,
     /// Whether it, or anything that it loads, needs a library that is absent, too old or unreadable.
     pub(super) is_broken: bool,
+    /// The HIP runtimes and SMI libraries that it comes to load: the kind, the SONAME and a file that needs it.
+    pub(super) singles: Vec<(&'static str, &'a str, NodeId)>,
     /// Whether it is a file of the machine's install in use.
     pub(super) is_installed: bool,
     /// How many files it stands for: loose code objects of one kind in one package are one node.
@@ -126,7 +137,7 @@ impl<'a> LinkGraph<'a> {
         rocm: &Rocm,
         summary: Option<&'a Artifact>,
     ) -> Vec<Self> {
-        let shared = companions::are_shared(artifacts);
+        let shared = companions::that_matter(artifacts);
         let build = |artifact: &'a Artifact| {
             let mut graph = Self {
                 artifact,
@@ -135,12 +146,15 @@ impl<'a> LinkGraph<'a> {
                 kernel_folders: Vec::new(),
                 roots: Vec::new(),
                 archives: Vec::new(),
+                brought: Vec::new(),
+                loaders: Vec::new(),
+                by_name: HashMap::new(),
             };
             graph.add(artifact, rocm);
             if let Some(installer) = companions::installer(artifact) {
                 let names = |it: &'a Artifact| companions::claims(it).into_iter();
                 let mut taken: HashSet<_> = names(artifact).collect();
-                for (other, &is_shared) in artifacts.iter().zip(&shared) {
+                for &(other, is_shared) in &shared {
                     if companions::installer(other) == Some(installer)
                         && !std::ptr::eq(other, artifact)
                         && !names(other).any(|name| taken.contains(name))
@@ -179,11 +193,18 @@ impl<'a> LinkGraph<'a> {
         static NAMELESS: std::sync::LazyLock<Package> = std::sync::LazyLock::new(Package::default);
         let (first_node, first_package) = (self.nodes.len(), self.packages.len());
         for package in artifact.packages.iter().chain([&*NAMELESS]) {
+            let name = package.name.as_deref().unwrap_or_default();
+            let (all, firsts) = self.by_name.entry(name).or_default();
+            all.push(self.packages.len());
+            firsts
+                .entry(&package.environment)
+                .or_insert(self.packages.len());
             self.packages.push(Owner {
                 package,
                 is_own: std::ptr::eq(artifact, self.artifact),
                 uses_amd: false,
                 hip: None,
+                nodes: Vec::new(),
             });
         }
         self.kernel_folders.extend(&artifact.kernel_folders);
@@ -206,13 +227,16 @@ impl<'a> LinkGraph<'a> {
             nearby: None,
         };
         let needs = artifact.members.iter().flat_map(|it| &it.needs);
-        let of_machine: Vec<_> = needs
-            .filter(|it| it.trail.is_machines_rocm)
-            .map(|it| it.found)
-            .collect();
+        let of_machine = HashSet::<usize>::from_iter(needs.filter_map(|it| match it.found {
+            Found::Member(index) if it.trail.is_machines_rocm => Some(index),
+            _ => None,
+        }));
         for (index, member) in artifact.members.iter().enumerate() {
             let package = first_package + member.package.min(artifact.packages.len());
             let library = member.names.iter().find_map(|name| Library::of(name));
+            let library = library.filter(|_| member.kind == MemberKind::Linked);
+            let new = library.filter(|it| !member.is_outside && !self.brought.contains(it));
+            self.brought.extend(new);
             let is_archive = member
                 .code
                 .iter()
@@ -231,13 +255,14 @@ impl<'a> LinkGraph<'a> {
                 environment: (!member.is_outside)
                     .then_some(&self.packages[package].package.environment),
                 torch: None,
-                library: library.filter(|_| member.kind == MemberKind::Linked),
+                library,
                 edges: member.needs.iter().map(edge).collect(),
                 uses_amd: false,
                 is_broken: false,
+                singles: Vec::new(),
                 is_installed: member.is_outside
                     && matches!(rocm, Rocm::Installed(install) if is_below(&install.root))
-                    && of_machine.contains(&Found::Member(index)),
+                    && of_machine.contains(&index),
                 files: 1,
                 variant: Variant::default(),
                 hip: None,
@@ -245,13 +270,30 @@ impl<'a> LinkGraph<'a> {
         }
     }
 
-    /// The packages that are imported from one folder, with their ids.
-    pub(super) fn packages_in(
+    pub(super) fn packages_named(
         &self,
-        environment: &str,
-    ) -> impl Iterator<Item = (PackageId, &Owner<'a>)> {
-        let all = self.packages.iter().enumerate();
-        all.filter(move |(_, it)| it.package.environment == environment)
+        name: &str,
+    ) -> impl Iterator<Item = PackageId> + use<'_, 'a> {
+        self.by_name
+            .get(name)
+            .into_iter()
+            .flat_map(|it| &it.0)
+            .copied()
+    }
+
+    /// The package that is imported by this name from one folder.
+    pub(super) fn package_in(&self, environment: &str, name: &str) -> Option<PackageId> {
+        self.by_name.get(name)?.1.get(environment).copied()
+    }
+
+    /// Whether a ROCm library that passes `test` is among the files that were given.
+    pub(super) fn brings(&self, test: impl Fn(Library) -> bool) -> bool {
+        self.brought.iter().copied().any(test)
+    }
+
+    /// Whether a file is a package's, which may open libraries by hand.
+    fn is_packaged(&self, node: &Node) -> bool {
+        self.artifact.kind == ArtifactKind::Wheel || !self.packages[node.package].name().is_empty()
     }
 
     /// Whether `owner` may import `other` from another folder: in an image, a venv may borrow the
@@ -264,15 +306,15 @@ impl<'a> LinkGraph<'a> {
 
     /// The names of all that is installed beside a package; `None` if it is not installed.
     pub(super) fn installed_with(&self, owner: &Owner) -> Option<Vec<&str>> {
-        let names = self
-            .packages_in(&owner.package.environment)
-            .map(|it| it.1.name());
+        let beside = self.packages.iter();
+        let beside = beside.filter(|it| it.package.environment == owner.package.environment);
+        let names = beside.map(Owner::name);
         owner.package.is_installed.then(|| names.collect())
     }
 
     /// The given files and all that they load and that matters, each with the package that it is loaded for.
     pub(super) fn closure(&self, roots: &[NodeId]) -> Vec<(NodeId, PackageId)> {
-        let mut seen: BTreeSet<_> = roots.iter().copied().collect();
+        let mut seen: HashSet<_> = roots.iter().copied().collect();
         let mut all: Vec<_> = roots
             .iter()
             .map(|&id| (id, self.nodes[id].package))
@@ -292,13 +334,12 @@ impl<'a> LinkGraph<'a> {
     /// The files of a torch that use the GPU, less the ROCm that it bundles.
     pub(super) fn torch_files(&self, torch: PackageId) -> Vec<NodeId> {
         let is_torch = |node: &Node| {
-            node.package == torch
-                && node.uses_amd
+            node.uses_amd
                 && !node.is_part_of_rocm()
                 && !node.member.is_outside
                 && node.member.kind == MemberKind::Linked
         };
-        (0..self.nodes.len())
+        (self.packages[torch].nodes.iter().copied())
             .filter(|&id| is_torch(&self.nodes[id]))
             .collect()
     }

@@ -1,6 +1,6 @@
 //! Which files are judged for their own sake, and with which HIP runtime.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{LinkGraph, Node, NodeId};
 use crate::paths::encloses;
@@ -19,19 +19,17 @@ enum Rank {
     Served,
 }
 
-impl LinkGraph<'_> {
+impl<'a> LinkGraph<'a> {
     pub(super) fn choose_roots(&mut self) {
+        let folders: HashSet<_> = self.kernel_folders.iter().map(|it| &*it.path).collect();
         let in_kernel_folder = |node: &Node| {
-            let mut folders = self.kernel_folders.iter();
-            folders.any(|it| {
-                node.member
-                    .path
-                    .strip_prefix(&it.path)
-                    .is_some_and(|rest| rest.starts_with('/'))
-            }) || node.member.path.contains("hipsparselt/library/")
+            let path = &node.member.path;
+            path.match_indices('/').any(|(end, _)| folders.contains(&path[..end])) || node.member.path.contains("hipsparselt/library/")
                 // Those in a folder that the library passes over are no program's own either.
                 || ["TensileLibrary", "Kernels.so-"].iter().any(|it| node.member.file_name().starts_with(it))
         };
+        let hosts = (0..self.nodes.len()).filter(|&id| self.nodes[id].member.kpack.is_some());
+        let hosts = Vec::from_iter(hosts);
         let hosts_of = |archive: &Node| -> Vec<_> {
             let names = |host: &Node| {
                 host.member
@@ -39,7 +37,7 @@ impl LinkGraph<'_> {
                     .iter()
                     .any(|it| it.target_in(&archive.member.path).is_some())
             };
-            (0..self.nodes.len())
+            (hosts.iter().copied())
                 .filter(|&host| names(&self.nodes[host]))
                 .collect()
         };
@@ -65,7 +63,7 @@ impl LinkGraph<'_> {
             let Some(environment) = node.environment.filter(|_| node.uses_amd) else {
                 continue;
             };
-            let hosts = if self.archives.contains(&id) {
+            let hosts = if self.archives.binary_search(&id).is_ok() {
                 hosts_of(node)
             } else {
                 Vec::new()
@@ -86,8 +84,11 @@ impl LinkGraph<'_> {
         }
 
         // An environment in a folder is judged as it would be alone. An install's own Python packages are not one.
-        let first_in = |folder: &str| {
-            let inside = ranked.iter().filter(|it| encloses(folder, it.0));
+        let first_in = |folder: &'a str| {
+            let alike = ranked
+                .range(folder..)
+                .take_while(|it| it.0.starts_with(folder));
+            let inside = alike.filter(|it| encloses(folder, it.0));
             inside.filter_map(|it| it.1.keys().next()).min()
         };
         let mut chosen: BTreeSet<NodeId> = BTreeSet::new();
@@ -120,26 +121,22 @@ impl LinkGraph<'_> {
         }
     }
 
-    /// The HIP that these files load: `Some(None)` for the machine's, and `None` if they link to none.
-    fn hip_of(&self, files: &[NodeId]) -> Option<Option<NodeId>> {
-        let loaded = self.closure(files);
-        let mut nodes = loaded.iter().map(|&(id, _)| (id, &self.nodes[id]));
-        match nodes.clone().find(|(_, node)| node.is_hip_runtime()) {
-            Some((id, node)) => Some((!node.is_installed).then_some(id)),
-            None => nodes
-                .any(|(_, node)| node.edges.iter().any(|it| it.is_hip_runtime()))
-                .then_some(None),
-        }
-    }
-
     /// A file runs on torch's HIP, else on the one that it loads, else on the one that its package loads.
     pub(super) fn choose_runtimes(&mut self) {
+        let runtimes = self.reaching(|it| it.is_hip_runtime());
+        let users = self.reaching(|it| it.edges.iter().any(|it| it.is_hip_runtime()));
+        let brought = |graph: &Self, id: NodeId| (!graph.nodes[id].is_installed).then_some(id);
+        // `Some(None)` for the machine's, and `None` if it links to none.
+        let hip_of = |id: NodeId| match runtimes.get(&id) {
+            Some(&runtime) => Some(brought(self, runtime)),
+            None => users.get(&id).map(|_| None),
+        };
         let mut by_package: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for &id in &self.roots {
             by_package
                 .entry(self.nodes[id].package)
                 .or_default()
-                .push((id, self.hip_of(&[id])));
+                .push((id, hip_of(id)));
         }
         let mut torches = BTreeMap::new();
         for (package, roots) in by_package {
@@ -161,9 +158,10 @@ impl LinkGraph<'_> {
             self.packages[package].hip = own;
             for (id, loads) in roots {
                 let of_torch = self.nodes[id].torch.and_then(|torch| {
-                    *torches
-                        .entry(torch)
-                        .or_insert_with(|| self.hip_of(&self.torch_files(torch)).flatten())
+                    *torches.entry(torch).or_insert_with(|| {
+                        let mut loaded = self.closure(&self.torch_files(torch)).into_iter();
+                        brought(self, loaded.find(|it| self.nodes[it.0].is_hip_runtime())?.0)
+                    })
                 });
                 self.packages[package].hip = of_torch.or(self.packages[package].hip);
                 self.nodes[id].hip = of_torch.or(loads.unwrap_or(own));

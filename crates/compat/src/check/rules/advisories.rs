@@ -18,7 +18,7 @@ const CODES: Codes = Codes {
 };
 
 /// `all` has every process of the artifact.
-pub(super) fn judge(process: &Process, all: &[Process]) -> Vec<Entry> {
+pub(super) fn judge<'a>(process: &Process<'a>, all: &[Process<'a>]) -> Vec<Entry> {
     let (at, graph) = (&process.at, process.at.graph);
     let is_software = |it: &Process| {
         it.roots
@@ -113,17 +113,16 @@ fn untabled_release(process: &Process) -> Option<Entry> {
 
 /// Whether a known issue's subject is part of the process.
 fn uses(process: &Process, subject: Subject) -> bool {
-    let mut libraries = process.edges().filter_map(|edge| edge.library);
     let mut packages = process
         .groups
         .iter()
         .map(|it| process.at.graph.packages[it.package].name());
     match subject {
         Subject::Anything => true,
-        Subject::Library(name) => libraries.any(|library| library.name() == name),
+        Subject::Library(name) => process.needs(|library| library.name() == name),
         Subject::Packages(names) => packages.any(|it| names.contains(&it)),
-        Subject::Component(Component::Rocblas) => libraries.any(Library::reaches_rocblas),
-        Subject::Component(Component::Hipblaslt) => libraries.any(Library::reaches_hipblaslt),
+        Subject::Component(Component::Rocblas) => process.needs(Library::reaches_rocblas),
+        Subject::Component(Component::Hipblaslt) => process.needs(Library::reaches_hipblaslt),
         Subject::Component(Component::Aotriton) => process.torch.is_some(),
         _ => false,
     }

@@ -24,7 +24,7 @@ fn pick(builds: &BTreeSet<Hip>, (major, minor): (u16, u16)) -> Option<Hip> {
 /// The roots that are left once each package has picked among its builds, and what it picked.
 pub(super) fn choose(at: &Evaluation) -> (Vec<NodeId>, Vec<Entry>) {
     let graph = at.graph;
-    let (mut chosen, mut entries) = (graph.roots.clone(), Vec::new());
+    let (mut chosen, mut entries) = (BTreeSet::from_iter(graph.roots.clone()), Vec::new());
     let variants = || graph.roots.iter().map(|&id| &graph.nodes[id].variant);
     for depth in 0..variants().map(|it| it.releases.len()).max().unwrap_or(0) {
         for (package, builds) in groups(at, &chosen, |variant| variant.releases.get(depth)) {
@@ -62,13 +62,13 @@ pub(super) fn choose(at: &Evaluation) -> (Vec<NodeId>, Vec<Entry>) {
             }
         }
     }
-    (chosen, entries)
+    (Vec::from_iter(chosen), entries)
 }
 
 /// The sets of two or more builds among `roots`.
 fn groups<T: Ord + Clone>(
     at: &Evaluation,
-    roots: &[NodeId],
+    roots: &BTreeSet<NodeId>,
     key: impl Fn(&Variant) -> Option<&(String, T)>,
 ) -> Vec<(PackageId, Builds<T>)> {
     let mut groups: BTreeMap<_, Builds<T>> = BTreeMap::new();
@@ -89,13 +89,11 @@ fn groups<T: Ord + Clone>(
         .collect()
 }
 
-fn keep_only<T: Ord>(chosen: &mut Vec<NodeId>, builds: &Builds<T>, picked: Option<&T>) {
-    let others: BTreeSet<_> = builds
-        .iter()
-        .filter(|it| Some(it.0) != picked)
-        .flat_map(|it| it.1)
-        .collect();
-    chosen.retain(|id| !others.contains(id));
+fn keep_only<T: Ord>(chosen: &mut BTreeSet<NodeId>, builds: &Builds<T>, picked: Option<&T>) {
+    let others = builds.iter().filter(|it| Some(it.0) != picked);
+    for id in others.flat_map(|it| it.1) {
+        chosen.remove(id);
+    }
 }
 
 fn picked_note<T: Ord>(

@@ -295,10 +295,8 @@ fn missing_archives(at: &Evaluation, package: PackageId, Bare(nodes, built): &Ba
             .name()
             .contains(nodes[0].library.map_or("", |it| it.name()));
     let wanted = named.unwrap_or_else(|| format!("the device package for {processor}"));
-    let mut beside = graph.packages_in(&owner.package.environment);
-    let placeholder = beside
-        .find(|(_, it)| it.name() == wanted)
-        .and_then(|(_, it)| it.label());
+    let placeholder = graph.package_in(&owner.package.environment, &wanted);
+    let placeholder = placeholder.and_then(|id| graph.packages[id].label());
     let path = nodes[0]
         .member
         .kpack

@@ -1,7 +1,7 @@
 //! ROCm's libraries that a file uses without linking to them.
 
 use crate::check::evaluation::{Evaluation, Group, Process};
-use crate::check::graph::{LinkGraph, Node, NodeId};
+use crate::check::graph::{Edge, Node};
 use crate::check::outcome::{Entry, Evidence};
 use crate::check::{codes, runtime};
 use crate::knowledge::{self, Component, Library};
@@ -18,9 +18,7 @@ pub(super) fn rocblas(process: &Process, group: &Group) -> Option<Entry> {
     let at = &process.at;
     let mut own = group.nodes.iter().filter(|it| !it.is_part_of_rocm());
     let (node, name) = own.find_map(|it| Some((it, named(it, Library::reaches_rocblas)?)))?;
-    let is_blas = |it: Option<Library>| it.is_some_and(Library::reaches_rocblas);
-    let is_brought = |it: &Node| is_blas(it.library) && !it.member.is_outside;
-    if process.edges().any(|it| is_blas(it.library)) || at.graph.nodes.iter().any(is_brought) {
+    if process.needs(Library::reaches_rocblas) || at.graph.brings(Library::reaches_rocblas) {
         return None;
     }
     let files = fitness::kernel_files(at.rocm, Component::Rocblas, process.os())?;
@@ -40,13 +38,12 @@ pub(super) fn comgr(process: &Process) -> Option<Entry> {
     let hip = &graph.nodes[process.runtime.node?];
     let is_comgr = |it: Library| it.name() == "amd_comgr";
     let name = named(hip, is_comgr)?;
-    let is_brought = |it: &Node| it.library.is_some_and(is_comgr) && !it.member.is_outside;
     let is_on_machine = match at.rocm {
         Rocm::Release(version) => knowledge::has_soname(name, *version).is_yes(),
         Rocm::Installed(it) => it.libraries.iter().any(|it| it.eq_ignore_ascii_case(name)),
         _ => false,
     };
-    if is_on_machine || graph.nodes.iter().any(is_brought) {
+    if is_on_machine || graph.brings(is_comgr) {
         return None;
     }
     let message = format!("its HIP opens {name}, which is not among its files");
@@ -62,34 +59,25 @@ pub(super) fn comgr(process: &Process) -> Option<Entry> {
     Some(Entry::unknown(None, finding))
 }
 
-/// Whether a file, or one that it loads, needs a library that can bring HIP with it.
-fn may_get_hip(graph: &LinkGraph, id: NodeId) -> bool {
-    let loaded = graph.closure(&[id]);
-    let mut edges = loaded.iter().flat_map(|it| &graph.nodes[it.0].edges);
-    edges.any(|it| it.library.is_some() || it.need.name.starts_with("libtorch"))
-}
-
 /// A file that calls HIP and links to none loads only after something else has loaded HIP for all.
 pub(super) fn unlinked_symbols(at: &Evaluation) -> Vec<Entry> {
     let graph = at.graph;
-    let own = || {
-        graph
-            .nodes
-            .iter()
-            .take(graph.artifact.members.len())
-            .enumerate()
-    };
-    let mut files = Vec::from_iter(
-        own()
-            .map(|it| it.1)
-            .filter(|it| !it.member.clues.unlinked_symbols.is_empty()),
-    );
+    let own = graph.nodes.iter().take(graph.artifact.members.len());
+    let mut files = Vec::from_iter(own.filter(|it| !it.member.clues.unlinked_symbols.is_empty()));
+    if files.is_empty() {
+        return Vec::new();
+    }
+    // Any of these libraries can bring HIP with it.
+    let may_bring = |it: &Edge| it.library.is_some() || it.need.name.starts_with("libtorch");
+    let may_get_hip = graph.reaching(|it| it.edges.iter().any(may_bring));
+    let may_get_hip =
+        |id: &usize| *id < graph.artifact.members.len() && may_get_hip.contains_key(id);
     files.sort_by_key(|it| it.package);
     let entry = |files: &[&Node]| {
         let package = files[0].package;
         let owner = &graph.packages[package];
         if files[0].torch.is_some() && owner.package.requires.iter().any(|it| it == "torch")
-            || own().any(|(id, it)| it.package == package && may_get_hip(graph, id))
+            || owner.nodes.iter().any(may_get_hip)
         {
             return None;
         }

@@ -95,10 +95,11 @@ fn torch_extension(at: &Evaluation, package: PackageId) -> Option<Entry> {
         let name = edge.need.name.trim_start_matches("lib");
         edge.provider.is_none() && (name.starts_with("torch_hip.") || name.starts_with("c10_hip."))
     };
-    let roots = graph.roots.iter().map(|&id| &graph.nodes[id]);
-    let files = Vec::from_iter(roots.filter(|it| {
-        it.package == package && it.torch.is_none() && it.edges.iter().any(is_absent)
-    }));
+    let own = graph.packages[package].nodes.iter();
+    let roots = own.filter(|id| graph.roots.binary_search(id).is_ok());
+    let roots = roots.map(|&id| &graph.nodes[id]);
+    let files =
+        Vec::from_iter(roots.filter(|it| it.torch.is_none() && it.edges.iter().any(is_absent)));
     files.first()?;
     let message = "it needs a ROCm build of torch, which was not checked";
     let finding = Finding::warning(codes::DEPENDENCY_NOT_GIVEN, message)
@@ -110,11 +111,10 @@ fn torch_extension(at: &Evaluation, package: PackageId) -> Option<Entry> {
 
 /// The package of this name that `owner` would import.
 fn installed<'a>(graph: &'a LinkGraph, owner: &Owner, name: &str) -> Option<&'a Owner<'a>> {
-    let mut named = graph.packages.iter().filter(|it| it.name() == name);
-    let beside = named
-        .clone()
-        .find(|it| it.package.environment == owner.package.environment);
-    beside.or_else(|| named.find(|it| graph.may_borrow(owner, it)))
+    let may_borrow = |&id: &PackageId| graph.may_borrow(owner, &graph.packages[id]);
+    let beside = graph.package_in(&owner.package.environment, name);
+    let id = beside.or_else(|| graph.packages_named(name).find(may_borrow))?;
+    Some(&graph.packages[id])
 }
 
 /// A broken pin shows that nobody has tried this set, but not that it fails.

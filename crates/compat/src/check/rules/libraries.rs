@@ -144,10 +144,9 @@ fn missing(
             .all(|it| knowledge::has_soname(&name(it), rocm).is_yes())
     };
     let how = verdict.word("does not have", "is not known to have");
-    let mut files: Vec<&Node> = Vec::new();
-    for &node in lacks.iter().flat_map(|it| &it.wanted.1) {
-        files.extend((!files.iter().any(|it| std::ptr::eq(*it, node))).then_some(node));
-    }
+    let mut seen = BTreeSet::new();
+    let files = lacks.iter().flat_map(|it| &it.wanted.1).copied();
+    let files = Vec::from_iter(files.filter(|it| seen.insert(std::ptr::from_ref(*it))));
     let is_incomplete = files.iter().all(|it| it.is_installed);
     let message = match &lacks[..] {
         _ if is_incomplete => {

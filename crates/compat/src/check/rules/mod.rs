@@ -20,10 +20,13 @@ mod processes;
 mod selection;
 mod unsettled;
 
+use std::collections::HashSet;
+
 use super::codes;
 use super::evaluation::{Evaluation, Process};
 use super::graph::LinkGraph;
 use super::outcome::{Entry, Outcome};
+use crate::knowledge::Library;
 use crate::{ArtifactKind, Device, Finding, Machine, Rocm, Verdict};
 
 /// Applies every rule to one artifact on one device with one ROCm.
@@ -62,7 +65,7 @@ pub(super) fn judge(graph: &LinkGraph, device: &Device, rocm: &Rocm, machine: &M
     let processes = at.processes(&roots);
     let is_image = graph.artifact.kind == ArtifactKind::Image;
     let is_on_machines = |it: &Process| it.runtime.node.is_none() && !it.is_in_doubt;
-    let needs_hip = |it: &Process| it.edges().any(|it| it.is_hip_runtime());
+    let needs_hip = |it: &Process| it.needs(Library::is_hip_runtime);
     outcome.uses_machines_hip = !is_image
         && (processes.iter().all(is_on_machines)
             || processes
@@ -71,7 +74,12 @@ pub(super) fn judge(graph: &LinkGraph, device: &Device, rocm: &Rocm, machine: &M
     for (number, process) in processes.iter().enumerate() {
         let clashes = processes::judge(process);
         let mut entries = Vec::new();
+        let strangers = clashes
+            .iter()
+            .filter(|it| it.finding.code() == codes::BUILT_FOR_OTHER_ROCM);
+        let strangers: HashSet<_> = strangers.filter_map(|it| it.package).collect();
         for group in &process.groups {
+            let first = entries.len();
             entries.extend(bundles::judge(process, group));
             entries.extend(neighbours::judge(process, group));
             entries.extend(pools::judge(process, group));
@@ -80,14 +88,10 @@ pub(super) fn judge(graph: &LinkGraph, device: &Device, rocm: &Rocm, machine: &M
             entries.extend(frameworks::judge(
                 process,
                 group,
-                entries.iter().any(is_refused),
+                entries[first..].iter().any(is_refused),
             ));
             // That it needs another ROCm than its torch has says it all.
-            let is_stranger = |it: &Entry| {
-                it.package == Some(group.package)
-                    && it.finding.code() == codes::BUILT_FOR_OTHER_ROCM
-            };
-            if !clashes.iter().any(is_stranger) {
+            if !strangers.contains(&group.package) {
                 entries.extend(libraries::judge(process, group));
             }
             entries.extend(unsettled::judge(&at, group));

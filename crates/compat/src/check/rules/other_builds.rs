@@ -36,11 +36,8 @@ pub(super) fn judge(at: &Evaluation, is_decided: bool) -> Vec<Entry> {
         // A package may vendor the Python files of a torch.
         let is_torch = owner.name() == "torch"
             && owner.package.hip.is_none()
-            && (graph
-                .packages_in(&owner.package.environment)
-                .find(|it| it.1.name() == "torch")
-                .is_some_and(|it| it.0 == id)
-                || graph.nodes.iter().any(|it| it.package == id));
+            && (graph.package_in(&owner.package.environment, "torch") == Some(id)
+                || !owner.nodes.is_empty());
         if is_torch && (owner.is_own || !graph.roots.is_empty()) {
             entries.push(torch_build(graph, id, &cuda[id]));
         } else if owner.is_own && !cuda[id].is_empty() && !has_amd_back_end(owner) {

@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use rocm_version::RocmVersion;
 
 use crate::check::evaluation::{Evaluation, Process};
-use crate::check::graph::{LinkGraph, Node, NodeId, Owner, PackageId};
+use crate::check::graph::{LinkGraph, Node, NodeId, PackageId};
 use crate::check::outcome::{Entry, Evidence};
 use crate::check::{codes, runtime};
 use crate::knowledge::{self, Library};
 use crate::shell::shell_word;
 use crate::{Finding, Rocm};
 
-/// The ROCm libraries in a process: by kind, the SONAME of each copy and a file that needs it.
+/// The HIP runtimes and SMI libraries in a process: by kind, the SONAME of each copy and a file that needs it.
 type Loaded<'a> = BTreeMap<&'static str, BTreeMap<&'a str, NodeId>>;
 
 const HIP: &str = "amdhip64";
@@ -93,20 +93,12 @@ pub(super) fn judge(process: &Process) -> Vec<Entry> {
 
 fn loaded<'a>(graph: &LinkGraph<'a>, roots: &[NodeId]) -> Loaded<'a> {
     let mut loaded = Loaded::new();
-    for (id, _) in graph.closure(roots) {
-        for edge in &graph.nodes[id].edges {
-            let provider = edge.provider.map(|it| &graph.nodes[it]);
-            let soname = provider
-                .and_then(|it| it.member.names.first())
-                .unwrap_or(&edge.need.name);
-            if let Some(library) = edge.library.or(provider.and_then(|it| it.library)) {
-                loaded
-                    .entry(library.name())
-                    .or_default()
-                    .entry(soname)
-                    .or_insert(id);
-            }
-        }
+    for &(kind, soname, user) in roots.iter().flat_map(|&id| &graph.nodes[id].singles) {
+        loaded
+            .entry(kind)
+            .or_default()
+            .entry(soname)
+            .or_insert(user);
     }
     loaded
 }
@@ -145,12 +137,9 @@ pub(super) fn amdsmi_packages(at: &Evaluation) -> Vec<Entry> {
         |name: &&String| Library::of(name).is_some_and(|library| library.name() == "amd_smi");
     let of_release =
         |rocm: RocmVersion| knowledge::soname_instead("libamd_smi.so.0", rocm).and_then(major);
-    let mismatch = |(id, owner): (PackageId, &Owner)| {
-        let version = owner
-            .package
-            .version
-            .as_deref()
-            .filter(|_| owner.is_own && owner.name() == "amdsmi")?;
+    let mismatch = |id: PackageId| {
+        let owner = &at.graph.packages[id];
+        let version = owner.package.version.as_deref().filter(|_| owner.is_own)?;
         let expected = match version.split('.').next().and_then(|it| it.parse().ok()) {
             Some(library @ 20..) => library,
             _ => version.parse().ok().and_then(of_release)?,
@@ -201,10 +190,6 @@ pub(super) fn amdsmi_packages(at: &Evaluation) -> Vec<Entry> {
             )
         })
     };
-    at.graph
-        .packages
-        .iter()
-        .enumerate()
-        .filter_map(mismatch)
-        .collect()
+    let packages = at.graph.packages_named("amdsmi");
+    packages.filter_map(mismatch).collect()
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::ptr;
 
 use super::archives::is_opened;
 use crate::check::codes;
@@ -17,7 +18,9 @@ use crate::{ArtifactKind, Finding, Found, Os, Rocm, Unreadable, words};
 #[derive(Default)]
 struct Needs<'a> {
     names: BTreeSet<&'a str>,
+    /// In the order in which they came.
     folders: Vec<&'a str>,
+    seen: BTreeSet<&'a str>,
     nodes: Vec<&'a Node<'a>>,
 }
 
@@ -29,15 +32,9 @@ impl<'a> Needs<'a> {
         folders: impl IntoIterator<Item = &'a str>,
     ) {
         self.names.insert(name);
-        for folder in folders {
-            self.folders
-                .extend((!self.folders.contains(&folder)).then_some(folder));
-        }
-        if !self
-            .nodes
-            .last()
-            .is_some_and(|last| std::ptr::eq(*last, node))
-        {
+        let new = folders.into_iter().filter(|it| self.seen.insert(it));
+        self.folders.extend(new);
+        if !self.nodes.last().is_some_and(|last| ptr::eq(*last, node)) {
             self.nodes.push(node);
         }
     }
@@ -119,17 +116,14 @@ pub(super) fn judge<'a>(at: &Evaluation<'a>, group: &Group<'a>) -> Vec<Entry> {
     }
     if !off_path.nodes.is_empty() {
         // On a machine, a module or a shell's profile may yet set the variable. An image states all of its own.
-        let is_stuck = |&id: &usize| {
-            let is_concerned =
-                |it: &Node| off_path.nodes.iter().any(|node| std::ptr::eq(*node, it));
-            graph.nodes[id].is_program()
-                && graph
-                    .closure(&[id])
-                    .iter()
-                    .any(|it| is_concerned(&graph.nodes[it.0]))
+        let is_stuck = || {
+            let concerned = BTreeSet::from_iter(off_path.nodes.iter().map(|it| ptr::from_ref(*it)));
+            let loaders = graph.reaching(|it| concerned.contains(&ptr::from_ref(it)));
+            let mut roots = graph.roots.iter();
+            roots.any(|id| loaders.contains_key(id) && graph.nodes[*id].is_program())
         };
         let finding = not_found(&off_path);
-        entries.push(match graph.artifact.kind == ArtifactKind::Image && graph.roots.iter().any(is_stuck) {
+        entries.push(match graph.artifact.kind == ArtifactKind::Image && is_stuck() {
             true => {
                 let why = "neither the image's variables nor its ld.so.conf lead there, so the program does not start";
                 Entry::no(group.package, finding.with_evidence(why))
@@ -165,7 +159,7 @@ pub(super) fn unreadable(process: &Process) -> Vec<Unreadable> {
     if let Rocm::Installed(install) = at.rocm
         && process.runtime.node.is_none()
         && process.nodes().any(Node::has_code)
-        && !process.edges().any(|it| it.is_hip_runtime())
+        && !process.needs(Library::is_hip_runtime)
     {
         let is_hips =
             |it: &&Unreadable| !Library::of(&it.path).is_some_and(Library::reaches_rocblas);
@@ -179,6 +173,7 @@ pub(super) fn unreadable_files(at: &Evaluation, loaded: &BTreeSet<Unreadable>) -
     let own = &at.graph.artifact.unreadable;
     let mut by_fix: BTreeMap<&str, Vec<&Unreadable>> = BTreeMap::new();
     by_fix.insert("download or copy it again", own.iter().collect());
+    let own = BTreeSet::from_iter(own);
     by_fix.insert(
         "install the package that holds it again",
         loaded.iter().filter(|it| !own.contains(it)).collect(),

@@ -6,10 +6,10 @@ use gfx_arch::{Processor, TargetId};
 use rocm_version::RocmVersion;
 
 use crate::check::evaluation::{Evaluation, Process};
-use crate::check::graph::{Edge, Node};
+use crate::check::graph::Node;
 use crate::knowledge::{Component, KernelFiles};
 use crate::paths::{installed, parent};
-use crate::{ArtifactKind, Found, KernelFolder, fitness, words};
+use crate::{ArtifactKind, KernelFolder, fitness, words};
 
 /// One folder, which several wheels may fill.
 pub(super) struct Folder<'a> {
@@ -85,16 +85,10 @@ pub(super) fn beside<'a>(
     })
 }
 
-/// Whether the loader's own search led `edge` to `node`.
-pub(super) fn leads_to(at: &Evaluation, edge: &Edge, node: &Node) -> bool {
-    let is_it = |id: usize| std::ptr::eq(at.graph.nodes[id].member, node.member);
-    matches!(edge.found, Found::Member(id) if is_it(id)) && edge.provider.is_some_and(is_it)
-}
-
 /// The folders that `node` is loaded from. The library does not follow a link to its file.
 pub(super) fn homes<'a>(process: &Process<'a>, node: &Node<'a>) -> BTreeSet<&'a str> {
     let own = parent(&node.member.path);
-    let edges = process.edges().filter(|it| leads_to(&process.at, it, node));
+    let edges = process.led_to(node).iter();
     let mut homes =
         BTreeSet::from_iter(edges.map(|it| it.need.trail.link_folder.as_deref().unwrap_or(own)));
     homes.extend(homes.is_empty().then_some(own));

@@ -27,7 +27,7 @@ const LIBRARIES: [WithKernels; 2] = [
     ),
 ];
 
-pub(super) fn judge(process: &Process, group: &Group) -> Vec<Entry> {
+pub(super) fn judge<'a>(process: &Process<'a>, group: &Group<'a>) -> Vec<Entry> {
     let at = &process.at;
     let mut entries = Vec::new();
     for (component, name, reaches) in LIBRARIES {
@@ -38,8 +38,9 @@ pub(super) fn judge(process: &Process, group: &Group) -> Vec<Entry> {
         }
         // Some of ROCm's libraries open it by name.
         let is_opened_by_name = |provider: &Node| {
-            let has_it = matches!(at.rocm, Rocm::Installed(it) if it.libraries.iter().any(|it| is_it(Library::of(it))));
-            has_it && !process.edges().any(|it| is_it(it.library)) && !is_it(provider.library)
+            !process.needs(|it| it.name() == name)
+                && !is_it(provider.library)
+                && matches!(at.rocm, Rocm::Installed(it) if it.libraries.iter().any(|it| is_it(Library::of(it))))
         };
         let leads_to_rocms = |edge: &Edge| match edge.provider.map(|id| &at.graph.nodes[id]) {
             _ if !edge.library.is_some_and(reaches) => false,
@@ -58,9 +59,7 @@ pub(super) fn judge(process: &Process, group: &Group) -> Vec<Entry> {
             let reaches =
                 |node: &&&Node| node.edges.iter().any(|it| it.library.is_some_and(reaches));
             let user = group.nodes.iter().find(reaches).unwrap_or(&group.nodes[0]);
-            let was_read = |node: &&&Node| {
-                node.is_installed && process.edges().any(|it| folders::leads_to(at, it, node))
-            };
+            let was_read = |node: &&&Node| node.is_installed && !process.led_to(node).is_empty();
             let copy = copies.clone().find(was_read).copied();
             entries.extend(in_rocm(process, group.package, component, user, copy));
         }
@@ -85,7 +84,7 @@ fn brought<'a>(
     if let Some(folder) = folders::sent(at, component) {
         return by_variable(at, package, component, &member.path, &folder);
     }
-    let names = process.edges().filter(|it| folders::leads_to(at, it, node));
+    let names = process.led_to(node).iter();
     let mut names = names.map(|it| &it.need.name).chain([&member.path]);
     if !names.any(|it| component.finds_itself(it)) {
         return Some(renamed(process, package, node));
