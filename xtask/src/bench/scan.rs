@@ -164,10 +164,12 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
 fn fleet(sh: &Shell, release: &Path, scratch: &Path, inputs: &[(&str, &PathBuf)]) -> Result<()> {
     let (rocm, snapshot) = (scratch.join("rocm"), scratch.join("node.json"));
     sh.write_file(rocm.join(".info/version"), "7.2.0")?;
-    sh.write_file(
-        rocm.join("lib/rocblas/library/TensileLibrary_lazy_gfx942.dat"),
-        "",
-    )?;
+    for name in [
+        "TensileLibrary_lazy_gfx942.dat",
+        "Kernels.so-000-gfx942.hsaco",
+    ] {
+        sh.write_file(rocm.join("lib/rocblas/library").join(name), "")?;
+    }
     for name in [
         "libamdhip64.so.7",
         "libhipblas.so.3",

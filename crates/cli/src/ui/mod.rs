@@ -30,6 +30,11 @@ pub(crate) struct Options {
     color: clap::ColorChoice,
 }
 
+/// With standard error gone there is nowhere left to report to.
+pub(crate) fn to_stderr(lines: &str, color: ColorChoice) {
+    let _ = AutoStream::new(io::stderr().lock(), color).write_all(text::guard(lines).as_bytes());
+}
+
 /// The two output streams. Styles are stripped where the stream takes no colour.
 ///
 /// A failed write does not stop the command: when the reader closes the pipe, the exit code is
@@ -83,10 +88,11 @@ impl Ui {
         self.failure.is_some()
     }
 
-    /// Prints a line as it is. Text from a file or a user must have passed through [`escape`].
+    /// Prints a line. Of what a terminal acts on, only line breaks and the styles of [`paint`] get through.
+    /// Pass text from a file or a user through [`escape`], so that it cannot bring those either.
     pub(crate) fn line(&mut self, line: impl Display) {
         self.pending
-            .extend_from_slice(format!("{line}\n").as_bytes());
+            .extend_from_slice(text::guard(&format!("{line}\n")).as_bytes());
         if self.pending.len() > 1 << 16 {
             self.flush();
         }
@@ -142,8 +148,7 @@ impl Ui {
     fn diagnostic(&mut self, label: String, message: impl Display) {
         self.flush();
         let line = format!("{label}: {}\n", escape(&message.to_string()));
-        // With standard error gone there is nowhere left to report to.
-        let _ = AutoStream::new(io::stderr().lock(), self.color).write_all(line.as_bytes());
+        to_stderr(&line, self.color);
     }
 
     /// Writes out what has been printed so far.

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 use std::fmt::{Display, Write};
+use std::sync::LazyLock;
 
-use anstyle::{AnsiColor, Style};
+use anstyle::{AnsiColor, Reset, Style};
 
 pub(crate) const BOLD: Style = Style::new().bold();
 pub(crate) const DIM: Style = Style::new().dimmed();
@@ -37,6 +38,26 @@ pub(crate) fn escape(text: &str) -> Cow<'_, str> {
         }
     }
     Cow::Owned(escaped)
+}
+
+/// All that is printed passes through here: [`escape`], but for line breaks and our own styles.
+pub(super) fn guard(mut text: &str) -> String {
+    static STYLES: LazyLock<Vec<String>> = LazyLock::new(|| {
+        let all = [BOLD, DIM, RED, GREEN, YELLOW, CYAN].map(|it| it.to_string());
+        all.into_iter().chain([Reset.to_string()]).collect()
+    });
+    let mut guarded = String::with_capacity(text.len());
+    while let Some(at) = text.find(['\n', '\x1b']) {
+        let (before, rest) = text.split_at(at);
+        let kept = STYLES.iter().map(String::as_str).chain(["\n"]);
+        let kept = kept
+            .filter(|it| rest.starts_with(it))
+            .max_by_key(|it| it.len());
+        guarded += &escape(before);
+        guarded += &kept.map_or_else(|| escape(&rest[..1]), Cow::from);
+        text = &rest[kept.map_or(1, str::len)..];
+    }
+    guarded + &escape(text)
 }
 
 /// Spells as `\uXXXX` the active characters that JSON allows unescaped in a string.
@@ -81,6 +102,13 @@ mod tests {
             r"a\u{1b}[2J\n\u{9b}\u{202e}＊"
         );
         assert_eq!(escape_json("\"\u{9b}\"\n"), "\"\\u009b\"\n");
+    }
+
+    #[test]
+    fn only_lines_and_our_styles_pass_the_guard() {
+        let ours = format!("{}\n{}", paint(RED, "a"), paint(BOLD, "b"));
+        assert_eq!(guard(&ours), ours);
+        assert_eq!(guard("\x1b[8m\r\u{202e}"), r"\u{1b}[8m\r\u{202e}");
     }
 
     #[test]

@@ -131,6 +131,8 @@ impl Stage {
         for target in ["gfx90a", "gfx942", "gfx1030", "gfx1100"] {
             let index = format!("{rocm}/lib/rocblas/library/TensileLibrary_lazy_{target}.dat");
             self.write(&index, "index");
+            let code = format!("{rocm}/lib/rocblas/library/Kernels.so-000-{target}.hsaco");
+            self.copy(&code, "v4.hsaco");
         }
     }
 

@@ -95,11 +95,19 @@ impl Snapshot {
         }
         let text = rocm_version::decode(bytes);
         let value: Value = serde_json::from_str(&text).map_err(SnapshotError::Json)?;
-        match value["schema"].as_u64().filter(|_| value["kind"] == KIND) {
+        match value["schema"].as_u64() {
+            _ if value["kind"] != KIND => Err(SnapshotError::OtherJson),
             // From the text again, so that an error has a line number.
             Some(SCHEMA) => serde_json::from_str(&text).map_err(SnapshotError::Json),
-            Some(schema) => Err(SnapshotError::Schema(schema)),
-            None => Err(SnapshotError::OtherJson),
+            Some(schema) if schema > SCHEMA => Err(SnapshotError::Schema(schema)),
+            _ => {
+                let found = value
+                    .get("schema")
+                    .map_or("missing".to_owned(), Value::to_string);
+                Err(SnapshotError::Json(serde::de::Error::custom(format_args!(
+                    "its \"schema\" is {found:.40}, and must be the whole number {SCHEMA}"
+                ))))
+            }
         }
     }
 
