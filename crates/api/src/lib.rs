@@ -44,7 +44,7 @@ pub use lint::{Lint, lint};
 pub use list::ListSource;
 pub use matrix::{Matrix, MatrixQuery, matrix};
 pub use rocmkit_scan::MachineSpec;
-pub use snapshot::snapshot;
+pub use snapshot::{snapshot, snapshot_with_names};
 pub use targets::{Syntax, Targets, TargetsQuery, targets};
 pub use version::{VersionMeaning, version};
 pub use {gfx_arch, rocm_version, rocmkit_compat, rocmkit_lint, rocmkit_scan, rocmkit_smi};

@@ -15,3 +15,10 @@ pub fn snapshot(machine: &MachineSpec) -> Result<Snapshot> {
         .ok_or_else(Error::only_described)?
         .snapshot())
 }
+
+/// The same, with the names of people and hosts.
+#[doc(hidden)]
+pub fn snapshot_with_names(machine: &MachineSpec) -> Result<Snapshot> {
+    let facts = machine.facts()?.ok_or_else(Error::only_described)?;
+    Ok(facts.snapshot_with_names())
+}

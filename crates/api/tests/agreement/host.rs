@@ -175,6 +175,10 @@ impl Tree {
                 &format!("{folder}/{below}/TensileLibrary_lazy_{processor}.dat"),
                 "index",
             );
+            self.write(
+                &format!("{folder}/{below}/Kernels.so-000-{processor}.hsaco"),
+                fs::read(testkit::fixture("v4.hsaco")).unwrap(),
+            );
         }
         if !matches!(kernels, Kernels::Flat) {
             self.note(format!("{folder}/{owner}: {kernels:?}"));

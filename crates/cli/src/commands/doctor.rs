@@ -10,9 +10,12 @@ use crate::ui::{GREEN, RED, Ui, YELLOW, count, escape, paint};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// `markdown` is a report for a bug tracker, without home paths and names
+    /// `markdown` is a report for a bug tracker
     #[arg(long, value_enum, default_value_t, conflicts_with = "json")]
     format: Format,
+    /// Keep the names of users and hosts, home paths and GPU UUIDs
+    #[arg(long)]
+    keep_names: bool,
     #[command(flatten)]
     machine: MachineArgs,
 }
@@ -26,8 +29,12 @@ enum Format {
 
 pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     let mut query = DoctorQuery::default();
-    query.anonymous = args.format == Format::Markdown;
+    query.anonymous = !args.keep_names;
     let answer = rocmkit_api::doctor(&query, &args.machine.spec())?;
+    let mut fixes = answer.findings.iter().filter_map(Finding::fix);
+    if query.anonymous && fixes.any(|it| it.contains("/user") || it.contains("/host")) {
+        ui.note("`user` and `host` stand for names: --keep-names gives fixes that can be pasted");
+    }
     ui.answer(&answer, |ui| match args.format {
         Format::Text => print(ui, &answer),
         Format::Markdown => markdown::print(ui, &answer, &headline(&answer)),

@@ -7,11 +7,18 @@ use crate::ui::Ui;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
+    /// Keep the names of users and hosts, and home paths
+    #[arg(long)]
+    keep_names: bool,
     #[command(flatten)]
     source: SourceArgs,
 }
 
 pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
-    ui.json(&rocmkit_api::snapshot(&args.source.spec())?)?;
+    let take = match args.keep_names {
+        true => rocmkit_api::snapshot_with_names,
+        false => rocmkit_api::snapshot,
+    };
+    ui.json(&take(&args.source.spec())?)?;
     Ok(Outcome::Yes)
 }

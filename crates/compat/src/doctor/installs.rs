@@ -9,6 +9,14 @@ use crate::{
 const NEEDS_NONE: &str =
     "software that brings its own, such as PyTorch's wheels or ollama, needs none";
 
+/// A report without names has `~` for the home folder, which a shell expands only outside quotes.
+fn shell_path(path: &str) -> String {
+    match path.strip_prefix("~/") {
+        Some(rest) => format!("~/{}", shell_word(rest)),
+        None => shell_word(path),
+    }
+}
+
 fn describe(install: &InstallSetup) -> String {
     match install.version {
         Some(version) => format!("ROCm {version} in {}", install.root),
@@ -51,11 +59,11 @@ pub(super) fn examine(machine: &Machine, report: &mut Report) {
             codes::PATH_VARIABLE_INVALID,
             format!("{variable} names a folder that {what}"),
         )
-        .with_evidence(format!("{variable}={}", shell_word(value)));
+        .with_evidence(format!("{variable}={}", shell_path(value)));
         let variable = shell_word(variable);
         report.add(
             finding.with_fix(root.map_or(format!("unset {variable}"), |install| {
-                format!("export {variable}={}", shell_word(&install.root))
+                format!("export {variable}={}", shell_path(&install.root))
             })),
         );
     }
@@ -65,7 +73,7 @@ pub(super) fn examine(machine: &Machine, report: &mut Report) {
         return report.add(match setup.installs.first() {
             Some(unused) => finding
                 .with_evidence(format!("nothing selects {}", describe(unused)))
-                .with_fix(format!("export ROCM_PATH={}", shell_word(&unused.root))),
+                .with_fix(format!("export ROCM_PATH={}", shell_path(&unused.root))),
             None => finding.with_fix("see which release suits the GPU: rocmkit matrix"),
         });
     };
@@ -173,7 +181,7 @@ fn shadowing(setup: &RocmSetup, in_use: &InstallSetup, report: &mut Report) {
         .filter(|name| others.iter().any(|other| has(other, &[name])))
         .map(|name| format!("unset {name}"))
         .collect();
-    let root = shell_word(&in_use.root);
+    let root = shell_path(&in_use.root);
     fix.push(format!(
         "export ROCM_PATH={root} PATH={root}/bin:\"$PATH\" LD_LIBRARY_PATH={root}/lib"
     ));

@@ -13,6 +13,6 @@ mod tree;
 pub(crate) use self::disk::Disk;
 pub(crate) use self::loader::{add_outside, link, probe};
 pub(crate) use self::record::Record;
-pub(crate) use self::search_path::SearchPath;
+pub(crate) use self::search_path::{SearchPath, rooted};
 pub(crate) use self::system::{Files, Gpus, System};
 pub(crate) use self::tree::{Tree, Unrecorded};

@@ -13,7 +13,7 @@ use rocmkit_compat::{KernelFolder, Member, Need};
 use serde::{Deserialize, Serialize};
 
 use super::disk::Disk;
-use super::search_path::{self, SearchPath};
+use super::search_path::SearchPath;
 use super::stored::StoredFile;
 use super::tree::{Loadable, Place, Tree, real};
 use crate::{kernel_folder, names};
@@ -93,6 +93,13 @@ impl Record {
             search_path: search_path.clone(),
             ..Self::default()
         };
+        // JSON holds only text.
+        let SearchPath {
+            configured, rocm, ..
+        } = &mut record.search_path;
+        for folder in configured.iter_mut().chain(rocm) {
+            *folder = text(folder).into();
+        }
         let mut waiting: Vec<_> = variable.iter().map(PathBuf::from).collect();
         let install = search_path
             .rocm
@@ -234,55 +241,49 @@ impl Record {
         real(&Steps(step), folder, &Entry::Directory)
     }
 
-    /// Applies `rewrite` to every path, as any of them could hold a person's or a host's name.
-    pub(crate) fn rewrite_paths(&mut self, rewrite: &dyn Fn(&str) -> String) {
-        let rewrite = |path: &str| text(&search_path::rooted(&rewrite(path)));
-        let apply = |path: &mut String| *path = rewrite(path);
-        for folder in self
-            .search_path
-            .configured
-            .iter_mut()
-            .chain(&mut self.search_path.rocm)
-        {
-            *folder = rewrite(&text(folder)).into();
-        }
-        // A subfolder under another name would pass for absent. `/root` names nobody, and keeps its own too.
-        let root = self
-            .paths
-            .get_key_value("/root")
-            .map(|(path, step)| (path.clone(), step.clone()));
-        for path in self
-            .paths
-            .keys()
-            .filter(|it| rewrite(it) != **it && *it != "/root")
-        {
-            self.outlined
-                .remove(&text(Path::new(path).parent().unwrap_or(Path::new(""))));
-        }
-        self.outlined = self.outlined.iter().map(|it| rewrite(it)).collect();
-        for step in self.paths.values_mut() {
-            if let Step::Link(target) = step {
-                apply(target);
+    /// The names of the libraries that the distribution installs.
+    pub(crate) fn system_libraries(&self) -> impl Iterator<Item = String> {
+        let is_systems = |path: &str| path.starts_with("/usr/lib") || path.starts_with("/lib");
+        let folders = self.folders.iter().filter(move |it| is_systems(it.0));
+        let names = folders.flat_map(|(_, it)| it.others.iter().chain(it.recorded.keys()));
+        names.cloned()
+    }
+
+    /// Makes sure that it still leads to the same files once `rewrite` has been applied to every path.
+    pub(crate) fn prepare_for(&mut self, rewrite: &mut dyn FnMut(&str) -> String) {
+        self.paths.retain(|path, step| {
+            let (parent, new) = (
+                Path::new(path).parent().unwrap_or(Path::new("")),
+                rewrite(path),
+            );
+            // A subfolder under another name would pass for absent.
+            if new != *path && path != "/root" {
+                self.outlined.remove(&text(parent));
             }
+            let Step::Link(target) = step else {
+                return true;
+            };
+            // The home folder moves, and so does what `..` is from there.
+            let mut base = parent;
+            let mut rest = Path::new(target);
+            while let Ok(below) = rest.strip_prefix("..") {
+                (base, rest) = (base.parent().unwrap_or(base), below);
+            }
+            let whole = text(&base.join(rest));
+            if new != *path || rewrite(&whole) != whole {
+                *target = whole;
+            }
+            // All the names of the home folder become one.
+            new != "/~"
+        });
+    }
+
+    /// `/root` names nobody, and so it stays beside the `~` that it has become.
+    pub(crate) fn with_root_of(mut self, original: &Self) -> Self {
+        if original.paths.get("/root") == Some(&Step::Folder) {
+            self.paths.insert("/root".to_owned(), Step::Folder);
         }
-        for libraries in self.folders.values_mut() {
-            libraries.recorded.values_mut().for_each(apply);
-            libraries.others.retain(|name| rewrite(name) == *name);
-            let others = &libraries.others;
-            libraries.versions.retain(|name, _| others.contains(name));
-        }
-        for file in self.files.values_mut() {
-            file.rewrite_paths(apply);
-        }
-        fn rekey<T>(map: &mut BTreeMap<String, T>, rewrite: impl Fn(&str) -> String) {
-            let entries = std::mem::take(map).into_iter();
-            map.extend(entries.map(|(path, value)| (rewrite(&path), value)));
-        }
-        rekey(&mut self.paths, rewrite);
-        self.paths
-            .extend(root.filter(|(_, step)| *step == Step::Folder));
-        rekey(&mut self.folders, rewrite);
-        rekey(&mut self.files, rewrite);
+        self
     }
 }
 

@@ -116,7 +116,7 @@ fn lib_of(tree: &dyn FileTree) -> Option<String> {
 }
 
 /// A snapshot writes a home folder as `~`, and its record of libraries as `/~`.
-pub(super) fn rooted(path: &str) -> PathBuf {
+pub(crate) fn rooted(path: &str) -> PathBuf {
     if path.starts_with('~') {
         Path::new("/").join(path)
     } else {

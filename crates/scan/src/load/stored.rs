@@ -165,28 +165,4 @@ impl StoredFile {
         file.archives.clone_from(&self.archives);
         file
     }
-
-    /// Applies `apply` to every path in it.
-    pub(super) fn rewrite_paths(&mut self, apply: impl Fn(&mut String)) {
-        let rekey = |(mut name, versions): (String, _)| {
-            name.contains('/').then(|| apply(&mut name));
-            (name, versions)
-        };
-        let needed = std::mem::take(&mut self.needed_versions);
-        self.needed_versions = needed.into_iter().map(rekey).collect();
-        let lists = [
-            &mut self.rpath,
-            &mut self.runpath,
-            &mut self.kpack_paths,
-            &mut self.archives,
-        ];
-        let folders = self.kernel_folders.iter_mut().map(|it| &mut it.0);
-        let needs = self
-            .needs
-            .iter_mut()
-            .map(|it| &mut it.0)
-            .filter(|it| it.contains('/'));
-        let paths = lists.into_iter().flatten().chain(folders).chain(needs);
-        paths.for_each(apply);
-    }
 }

@@ -221,13 +221,6 @@ impl InstallFacts {
         self.rocblas_xnack = kernels.into_iter().flat_map(|it| it.xnack).collect();
     }
 
-    pub(super) fn paths(&mut self) -> impl Iterator<Item = &mut String> {
-        let faulty = self.runtime_faults.iter_mut().map(|it| &mut it.0);
-        faulty
-            .chain(self.other_rocblas.as_mut().map(|it| &mut it.0))
-            .chain([&mut self.root])
-    }
-
     /// `None` if its libraries were not read, so that they are not taken to be missing.
     pub(super) fn installed(&self) -> Option<InstalledRocm> {
         let processors = |names: &Option<Vec<String>>| {

@@ -242,24 +242,79 @@ impl MachineFacts {
 
     /// The same facts as data to keep or send, without host names, user names or serial numbers.
     pub fn snapshot(&self) -> Snapshot {
-        let (mut software, mut record, names) = match &self.system.files {
+        let (software, record) = self.recorded();
+        let mut names = self.names();
+        names.learn_from(&(&software, &record));
+        names
+            .public
+            .extend(record.iter().flat_map(Record::system_libraries));
+        let software = privacy::rewritten(&software, |it| names.remove_from(it));
+        let record = record.map(|mut record| {
+            let mut rewrite = |it: &str| load::rooted(&names.remove_from(it)).display().to_string();
+            record.prepare_for(&mut rewrite);
+            privacy::rewritten(&record, rewrite).with_root_of(&record)
+        });
+        let kernel = self.smi.as_ref().map(Smi::record);
+        let kernel = kernel.map(|it| privacy::rewritten_kernel(&it, &mut names));
+        Snapshot::new(kernel, software, record)
+    }
+
+    /// The same, with the names of people and hosts.
+    #[doc(hidden)]
+    pub fn snapshot_with_names(&self) -> Snapshot {
+        let (software, record) = self.recorded();
+        Snapshot::new(self.smi.as_ref().map(Smi::record), software, record)
+    }
+
+    fn recorded(&self) -> (Software, Option<Record>) {
+        match &self.system.files {
             Files::Live(files, reader) => {
                 let (disk, search_path) =
                     (Disk::new(files.clone(), *reader), &self.system.search_path);
                 let record = Record::of(&disk, search_path, self.software.machine().library_path());
-                let software = self.software(None, &System::recorded(record.clone()));
-                (software, Some(record), Names::of(files, &self.variables))
+                (
+                    self.software(None, &System::recorded(record.clone())),
+                    Some(record),
+                )
             }
-            Files::Recorded(record) => (
-                self.software.clone(),
-                Some(Record::clone(record)),
-                Names::default(),
-            ),
-            Files::Unrecorded(_) => (self.software.clone(), None, Names::default()),
+            Files::Recorded(record) => (self.software.clone(), Some(Record::clone(record))),
+            Files::Unrecorded(_) => (self.software.clone(), None),
+        }
+    }
+
+    fn names(&self) -> Names {
+        match &self.system.files {
+            Files::Live(files, _) => Names::of(files, &self.variables),
+            _ => Names::default(),
+        }
+    }
+
+    /// What `doctor` needs of the machine, without names or serial numbers.
+    fn anonymous(&self) -> Machine {
+        let mut names = self.names();
+        names.learn_from(&self.software);
+        let software = privacy::rewritten(&self.software, |it| names.remove_from(it));
+        let Some(smi) = &self.smi else {
+            return software.machine();
         };
-        let rewrite = |text: &str| names.remove_from(text);
-        software.rewrite_names(rewrite);
-        record.iter_mut().for_each(|it| it.rewrite_paths(&rewrite));
-        Snapshot::new(self.smi.as_ref().map(Smi::record), software, record)
+        // Recording wakes a sleeping GPU, and only a variable with letters in it can hold a serial number.
+        let has_letters = smi
+            .variables()
+            .iter()
+            .any(|it| it.1.contains(char::is_alphabetic));
+        let replayed = has_letters.then(|| {
+            let kernel = privacy::rewritten_kernel(&smi.record(), &mut names);
+            container::through_sysfs(Smi::options().replay(kernel))
+        });
+        let machine = gpus::add(
+            software.machine(),
+            replayed.as_ref().unwrap_or(smi),
+            &software.groups,
+        );
+        let mut kernel = machine.kernel().cloned().unwrap_or_default();
+        for text in kernel.release.iter_mut().chain(&mut kernel.driver_version) {
+            *text = names.remove_from(text);
+        }
+        machine.with_kernel(kernel)
     }
 }

@@ -23,7 +23,7 @@ pub(super) struct Software {
     platform: PlatformFacts,
     /// The names of the groups that own the device files, by id.
     pub(super) groups: BTreeMap<String, String>,
-    /// The folders of `LD_LIBRARY_PATH`. In every path, `~` stands for a home folder, and `user` and `host` for names.
+    /// The folders of `LD_LIBRARY_PATH`. In every path, `~` stands for the user's home folder, and `user`, `userB` and `host` for names.
     library_path: Vec<String>,
     /// By variable.
     kernel_folders: BTreeMap<String, NamedFolder>,
@@ -167,27 +167,6 @@ impl Software {
         Unrecorded {
             rocm_in_use: roots(true).next(),
             other_installs: roots(false).collect(),
-        }
-    }
-
-    /// Applies `rewrite` to every text that could hold a person's or a host's name.
-    pub(super) fn rewrite_names(&mut self, rewrite: impl Fn(&str) -> String) {
-        let roots = self
-            .installs
-            .iter_mut()
-            .flatten()
-            .flat_map(InstallFacts::paths);
-        let values = self
-            .dead_variables
-            .iter_mut()
-            .map(|variable| &mut variable.value);
-        let texts = roots
-            .chain(values)
-            .chain(&mut self.library_path)
-            .chain(self.kernel_folders.values_mut().map(|it| &mut it.path))
-            .chain(&mut self.unreadable_version_files);
-        for text in texts.chain(self.groups.values_mut()) {
-            *text = rewrite(text);
         }
     }
 

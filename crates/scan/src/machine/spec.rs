@@ -93,13 +93,13 @@ impl MachineSpec {
 
     /// Reads the machine, for a [`Checker`](crate::Checker) or `doctor` to judge.
     pub fn read(&self) -> Result<Machine, MachineError> {
-        Ok(self.replace_in(self.facts()?))
+        Ok(self.replace_in(self.facts()?.map(|it| it.machine_for(&[]))))
     }
 
-    /// The same, without the names of people and hosts, or serial numbers.
+    /// The same for `doctor` alone, without the names of people and hosts, or serial numbers.
     #[doc(hidden)]
     pub fn read_anonymous(&self) -> Result<Machine, MachineError> {
-        Ok(self.replace_in(self.facts()?.map(|it| it.snapshot().survey())))
+        Ok(self.replace_in(self.facts()?.map(|it| it.anonymous())))
     }
 
     /// The raw facts of the real machine, if one is meant.
@@ -140,8 +140,8 @@ impl MachineSpec {
         self.asks_hipconfig
     }
 
-    fn replace_in(&self, facts: Option<MachineFacts>) -> Machine {
-        let mut machine = facts.map(|it| it.machine_for(&[])).unwrap_or_default();
+    fn replace_in(&self, machine: Option<Machine>) -> Machine {
+        let mut machine = machine.unwrap_or_default();
         if !self.gpus.is_empty() {
             machine = machine.with_devices(self.gpus.iter().copied());
         }

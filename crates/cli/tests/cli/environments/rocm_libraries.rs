@@ -131,7 +131,8 @@ fn the_machines_variable_also_steers_a_bundled_rocblas() {
     scratch
         .machine(&[RX_7900_XTX], &["gfx1100"])
         .torch()
-        .write("root/kernels/TensileLibrary_lazy_gfx1030.dat", "index");
+        .write("root/kernels/TensileLibrary_lazy_gfx1030.dat", "index")
+        .copy("root/kernels/Kernels.so-000-gfx1030.hsaco", "v4.hsaco");
     for (folder, gpu, verdict) in [
         ("", "gfx1100", "no rocblas-no-kernels"),
         ("/kernels", "gfx1030", "yes"),
