@@ -30,7 +30,7 @@ pub struct Diagnosis {
 }
 
 /// Examines a machine. The outcome is a no if any finding is an error, and otherwise unknown if the
-/// GPUs could not all be seen.
+/// GPUs or the ROCm could not all be seen.
 pub fn doctor(query: &DoctorQuery, machine: &MachineSpec) -> Result<Answer<Diagnosis>> {
     let machine = if query.anonymous {
         machine.read_anonymous()?

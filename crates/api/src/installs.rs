@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rocm_version::{Folder, Install, RocmVersion, Search};
+use rocm_version::{Folder, Install, Problem, RocmVersion, Search};
 use rocmkit_compat::{InstallSetup, Machine, Rocm, Severity};
 use rocmkit_scan::MachineSpec;
 use rocmkit_scan::machine::Source;
@@ -23,6 +23,9 @@ pub struct Installs {
     #[doc(hidden)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub problems: Option<Vec<String>>,
+    /// The folders that could hold one, and that this user may not read.
+    #[serde(skip)]
+    closed: Vec<String>,
 }
 
 /// One install. A snapshot gives only `root`, `rocm`, `hip`, `kind` and `in_use`.
@@ -55,7 +58,8 @@ pub struct InstallFiles {
     pub install: Install,
 }
 
-/// Lists the ROCm installs of a machine. The outcome is a no if it has none.
+/// Lists the ROCm installs of a machine. The outcome is a no if it has none, and unknown if none is
+/// found while a folder that could hold one cannot be read.
 ///
 /// A release that `machine` puts in place of the real ROCm is not listed.
 pub fn installs(machine: &MachineSpec) -> Result<Answer<Installs>> {
@@ -79,11 +83,18 @@ pub fn installs(machine: &MachineSpec) -> Result<Answer<Installs>> {
         ),
         None => return Err(Error::only_described()),
     };
-    let problems = body.problems.clone().unwrap_or_default();
-    Ok(
-        Answer::new(Outcome::No.when(body.installs.is_empty()), body)
-            .with_remarks(Severity::Warning, problems),
-    )
+    let closed = body
+        .closed
+        .iter()
+        .map(|it| format!("could not look into {it}: Permission denied"));
+    let problems = body.problems.clone().unwrap_or_else(|| closed.collect());
+    let none = if body.closed.is_empty() {
+        Outcome::No
+    } else {
+        Outcome::Unknown
+    };
+    Ok(Answer::new(none.when(body.installs.is_empty()), body)
+        .with_remarks(Severity::Warning, problems))
 }
 
 fn found(search: Search) -> Installs {
@@ -92,6 +103,10 @@ fn found(search: Search) -> Installs {
     Installs {
         installs: (found.all().iter().map(|it| facts(it, reason.take()))).collect(),
         problems: Some(texts(found.problems())),
+        closed: texts(found.problems().iter().filter_map(|it| match it {
+            Problem::Closed { folder, .. } => Some(folder.display()),
+            _ => None,
+        })),
     }
 }
 
@@ -139,5 +154,6 @@ fn recorded(machine: &Machine) -> Option<Installs> {
     Some(Installs {
         installs: machine.rocm_setup()?.installs.iter().map(facts).collect(),
         problems: None,
+        closed: machine.rocm_setup()?.closed.clone(),
     })
 }

@@ -8,6 +8,7 @@ pub mod doctor;
 mod fitness;
 mod machine;
 mod paths;
+mod permission;
 mod shell;
 mod symbols;
 pub mod targets;

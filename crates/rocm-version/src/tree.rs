@@ -1,5 +1,6 @@
 //! The read-only view of files that install discovery works through.
 
+use std::cell::Cell;
 use std::ffi::OsString;
 use std::fs;
 use std::io::{self, Read};
@@ -71,6 +72,12 @@ pub trait FileTree {
             }
             return Some((real, entry));
         }
+    }
+
+    /// The folder on the way to `path`, or `path` itself, that this user may not read.
+    #[doc(hidden)]
+    fn closed(&self, _path: &Path) -> Option<PathBuf> {
+        None
     }
 
     /// Whether `path` leads to a regular file.
@@ -170,5 +177,52 @@ impl FileTree for Folder {
             .take(limit as u64)
             .read_to_end(&mut bytes)?;
         Ok(bytes)
+    }
+
+    fn closed(&self, path: &Path) -> Option<PathBuf> {
+        let watched = Watched(self, Cell::default());
+        let resolved = watched.resolve(path);
+        let last = watched.1.take();
+        let (place, errors) = match resolved {
+            None => (
+                last.parent()?.to_owned(),
+                [fs::symlink_metadata(self.outer(&last)).err(), None],
+            ),
+            Some((real, entry)) => {
+                let outer = self.outer(&real);
+                // Listing a folder and entering it are two rights.
+                let errors = match entry {
+                    Entry::Directory => [
+                        fs::read_dir(&outer).err(),
+                        fs::metadata(outer.join(".")).err(),
+                    ],
+                    Entry::File => [fs::File::open(&outer).err(), None],
+                    _ => return None,
+                };
+                (real, errors)
+            }
+        };
+        let mut kinds = errors.iter().flatten().map(io::Error::kind);
+        kinds
+            .any(|it| it == io::ErrorKind::PermissionDenied)
+            .then_some(place)
+    }
+}
+
+/// Keeps the last path that was asked for.
+struct Watched<'a>(&'a Folder, Cell<PathBuf>);
+
+impl FileTree for Watched<'_> {
+    fn entry(&self, path: &Path) -> Option<Entry> {
+        self.1.set(path.to_owned());
+        self.0.entry(path)
+    }
+
+    fn names(&self, path: &Path) -> io::Result<Vec<OsString>> {
+        self.0.names(path)
+    }
+
+    fn bytes(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+        self.0.bytes(path, limit)
     }
 }

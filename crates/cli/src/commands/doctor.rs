@@ -3,6 +3,7 @@
 mod markdown;
 
 use rocmkit_api::{Answer, Diagnosis, DoctorQuery, Outcome};
+use rocmkit_compat::doctor::codes::FOLDER_NOT_SEEN;
 use rocmkit_compat::{Finding, Severity};
 
 use crate::machine::MachineArgs;
@@ -61,6 +62,14 @@ fn headline(report: &Answer<Diagnosis>) -> String {
         .collect::<Vec<_>>()
         .join(" and ");
     match report.outcome() {
+        Outcome::Unknown
+            if report
+                .findings
+                .iter()
+                .any(|it| it.code() == FOLDER_NOT_SEEN) =>
+        {
+            "cannot tell: not all of ROCm could be read".to_owned()
+        }
         Outcome::Unknown => "cannot tell: the GPUs could not all be seen".to_owned(),
         _ if counted.is_empty() => "nothing wrong was found".to_owned(),
         _ => format!("found {counted}"),

@@ -214,7 +214,11 @@ fn check_judges_each_device_and_a_snapshot_agrees() {
 #[test]
 fn snapshots_and_reports_name_nobody() {
     let host = eventful_host();
-    assert!(host.run(&["doctor"]).stdout.contains("alice"));
+    assert!(
+        host.run(&["doctor", "--keep-names"])
+            .stdout
+            .contains("alice")
+    );
     for args in [&["snapshot"][..], &["doctor", "--format", "markdown"]] {
         let printed = host.run(args).stdout;
         assert!(printed.contains("~/rocm"), "{printed}");

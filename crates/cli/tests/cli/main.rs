@@ -22,4 +22,5 @@ mod run;
 mod runtime;
 mod support;
 mod targets;
+mod terminal;
 mod traits;

@@ -23,6 +23,7 @@ crate::codes! {
     ROCM_VERSION_UNKNOWN = "rocm-version-unknown": "The release of the ROCm install could not be read, or is newer than the tables, so support and known issues were not looked up.";
     DEVICE_LIBRARIES_MISSING = "device-libraries-missing": "The install lacks the device libraries (ocml.bc and others), without which HIP source does not compile. Programs that are already built do not need them.";
     UNREADABLE = "unreadable": "The HIP runtime of the install, or a library that it needs, is damaged or missing, so no program can load it. Reinstall that ROCm.";
+    FOLDER_NOT_SEEN = "folder-not-seen": "This user may not read a folder or library of the ROCm install, or a place where one could be, so it was not examined. Programs of this user cannot load from there either.";
     PCIE_LINK_NARROW = "pcie-link-narrow": "The card's PCIe link has fewer lanes than the card, and not because it is saving power. The slot, a riser or lanes shared with another slot limit it, which slows copies to and from the GPU.";
     NO_ROCM = "no-rocm": "No ROCm install is in use, or the one in use has no HIP runtime. Software that brings its own ROCm, as most PyTorch wheels do, needs none.";
     UNSUPPORTED_GPU = "unsupported-gpu": "AMD does not support this GPU in this ROCm. Software that has code for it may still work. It is an error if the runtime no longer takes the GPU.";

@@ -2,6 +2,7 @@
 
 use super::{Report, codes, shell_word};
 use crate::knowledge::Library;
+use crate::permission::{could_not_look, is_denied};
 use crate::{
     Finding, InstallSetup, InstalledRocm, Machine, Rocm, RocmSetup, Severity, Unreadable, fitness,
 };
@@ -111,6 +112,39 @@ pub(super) fn examine(machine: &Machine, report: &mut Report) {
     if in_use.device_libraries == Some(false) {
         device_libraries(in_use, report);
     }
+}
+
+/// Takes back what was said to be missing, if there is a place that this user may not read.
+pub(super) fn allow_for_closed(machine: &Machine, report: &mut Report) {
+    let folders = Vec::from_iter(machine.rocm_setup().into_iter().flat_map(|it| &it.closed));
+    let files = match machine.rocm() {
+        Rocm::Installed(install) => {
+            Vec::from_iter(install.unreadable.iter().filter(|it| is_denied(&it.cause)))
+        }
+        _ => Vec::new(),
+    };
+    if folders.is_empty() && files.is_empty() {
+        return;
+    }
+    let lacks = [
+        codes::NO_ROCM,
+        codes::ROCBLAS_NO_KERNELS,
+        codes::OVERRIDE_NEEDED,
+        codes::DEVICE_LIBRARIES_MISSING,
+        codes::UNREADABLE,
+    ];
+    report.findings.retain(|it| !lacks.contains(&it.code()));
+    let finding = could_not_look(
+        codes::FOLDER_NOT_SEEN,
+        "this user may not read all of ROCm",
+        &folders,
+    );
+    report.add(
+        files
+            .iter()
+            .map(ToString::to_string)
+            .fold(finding, Finding::with_evidence),
+    );
 }
 
 fn damage(install: &InstalledRocm, report: &mut Report) {

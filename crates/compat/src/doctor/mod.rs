@@ -48,13 +48,13 @@ impl Report {
         &self.sound
     }
 
-    /// Whether the GPUs could not all be seen, so that finding no error does not mean there is none.
+    /// Whether the GPUs or the ROCm could not all be seen, so that finding no error does not mean there is none.
     pub fn is_inconclusive(&self) -> bool {
         self.hides_gpus
             || self
                 .findings
                 .iter()
-                .any(|it| it.code() == codes::GPUS_UNKNOWN)
+                .any(|it| [codes::GPUS_UNKNOWN, codes::FOLDER_NOT_SEEN].contains(&it.code()))
     }
 
     /// Like GPUs give like findings, which are said once.
@@ -89,6 +89,7 @@ pub fn examine(machine: &Machine) -> Report {
     overrides::examine(machine, &mut report);
     support::examine(machine, &mut report);
     pcie::examine(machine, &mut report);
+    installs::allow_for_closed(machine, &mut report);
     report.findings.sort_by_key(Finding::severity);
     report
 }

@@ -163,6 +163,9 @@ pub struct RocmSetup {
     pub bad_variables: Vec<BadVariable>,
     /// Version files that give no version.
     pub unreadable: Vec<String>,
+    /// The folders that this user may not read, and that could hold the install in use or a part of it.
+    #[doc(hidden)]
+    pub closed: Vec<String>,
 }
 
 /// A variable that should name a part of ROCm, and does not.

@@ -66,6 +66,14 @@ pub(super) fn pip_roots(tree: &dyn FileTree, dir: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
+/// The folders without which the search would miss an install at `root`, or a part of one.
+pub(super) fn vital(tree: &dyn FileTree, root: &Path) -> Vec<PathBuf> {
+    let mut folders = dirs(tree, &[root.to_owned()], SITE_PACKAGES);
+    folders
+        .extend(["", "lib", "lib64", "core", ".kpack", "amdgcn/bitcode"].map(|it| root.join(it)));
+    folders
+}
+
 fn pip_root(tree: &dyn FileTree, site: &Path) -> Option<PathBuf> {
     ["_rocm_sdk_core", "_rocm_sdk_devel"]
         .iter()

@@ -233,6 +233,13 @@ pub enum Problem {
         /// Why it gives none.
         reason: String,
     },
+    /// This user may not read a folder that could hold the install in use, or a part of it.
+    #[error("could not look into {}: Permission denied", folder.display())]
+    #[non_exhaustive]
+    Closed {
+        /// The folder.
+        folder: PathBuf,
+    },
 }
 
 /// What a [`Search`] found.
@@ -256,7 +263,7 @@ impl Installs {
         Some((install, *install.reasons.first()?))
     }
 
-    /// Variables that point nowhere, and version files that cannot be read.
+    /// Variables that point nowhere, and version files and folders that cannot be read.
     pub fn problems(&self) -> &[Problem] {
         &self.problems
     }

@@ -1,7 +1,7 @@
 //! Which folders to look in, and which install wins.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -141,6 +141,7 @@ impl<'a> Search<'a> {
             self.ask_hipconfig(&mut installs);
         }
         self.apply_overrides(&mut installs);
+        self.note_closed(&mut installs);
         installs
     }
 
@@ -347,6 +348,65 @@ impl<'a> Search<'a> {
         if let Some(dir) = folder("HIP_DEVICE_LIB_PATH").or_else(|| folder("DEVICE_LIB_PATH")) {
             install.device_library_dir = dir;
         }
+    }
+
+    /// Names the closed folders that bear on the install in use. Every machine has others.
+    fn note_closed(&self, found: &mut Installs) {
+        let in_use = found.in_use();
+        let mut roots = Vec::from_iter(ROOT_VARIABLES.iter().filter_map(|it| self.path(it)));
+        let overrides = Self::VARIABLES
+            .iter()
+            .filter(|it| it.ends_with("_LIBPATH") || it.ends_with("_LIB_PATH"));
+        let mut folders = Vec::from_iter(overrides.filter_map(|it| self.path(it)));
+        if let Some((install, _)) = in_use {
+            roots.push(install.root.clone());
+            folders.extend(
+                install
+                    .library_dirs
+                    .iter()
+                    .map(|it| it.join("rocblas/library")),
+            );
+            folders.extend(install.rocblas_dirs.iter().cloned());
+        }
+        let is_chosen = |(install, reason): (&Install, Reason)| {
+            install.runtime.is_some()
+                && ![Reason::System, Reason::Newest, Reason::Only].contains(&reason)
+        };
+        if !in_use.is_some_and(is_chosen) {
+            roots.extend(ENVIRONMENT_VARIABLES.iter().filter_map(|it| self.path(it)));
+            roots.extend(self.prefixes.iter().cloned().chain(["/opt/rocm".into()]));
+        }
+        if in_use.is_none_or(|it| it.0.runtime.is_none()) {
+            roots.extend(
+                ["opt/rocm*", "opt/rocm/core-*"]
+                    .iter()
+                    .flat_map(|it| glob(self.tree, Path::new("/"), it)),
+            );
+            folders.extend(self.paths("LD_LIBRARY_PATH"));
+            folders.extend(
+                ["usr/lib", "usr/lib64", "usr/lib/x86_64-linux-gnu"]
+                    .map(|it| Path::new("/").join(it)),
+            );
+        }
+        folders.extend(roots.iter().flat_map(|it| layout::vital(self.tree, it)));
+        let closed = BTreeSet::from_iter(folders.iter().filter_map(|it| self.tree.closed(it)));
+        // Nothing is known to be wrong with a variable that leads to one.
+        found.problems.retain(|problem| match problem {
+            Problem::NoSuchFolder { name, .. } | Problem::NotAnInstall { name, .. } => {
+                let places = self
+                    .path(name)
+                    .into_iter()
+                    .flat_map(|it| layout::vital(self.tree, &it));
+                places
+                    .filter_map(|it| self.tree.closed(&it))
+                    .next()
+                    .is_none()
+            }
+            _ => true,
+        });
+        found
+            .problems
+            .extend(closed.into_iter().map(|folder| Problem::Closed { folder }));
     }
 
     /// The last value given to a variable. An empty one counts as unset.

@@ -40,10 +40,11 @@ impl Disk {
     }
 
     fn open(&self, path: &Path) -> Result<Loadable, String> {
-        let on_disk = self
-            .files
-            .locate(path)
-            .ok_or("it is a link that leads nowhere")?;
+        let nowhere = || {
+            self.first_closed([path.to_owned()])
+                .unwrap_or("it is a link that leads nowhere".into())
+        };
+        let on_disk = self.files.locate(path).ok_or_else(nowhere)?;
         let open = |reader: Reader| match reader.open(&on_disk) {
             Ok(binary) => binary.ok_or(NO_LIBRARY.to_owned()),
             Err(error) => Err(error.to_string()),
@@ -71,12 +72,54 @@ impl Disk {
             member.rocm_install =
                 Some(version.and_then(|it| rocm_version::decode(&it).parse().ok()));
         }
+        let kernel_folders = self.kernel_folders(path, &member);
+        if let Some(cause) = self.first_closed(self.opened(path, &member, &binary, &kernel_folders))
+        {
+            return Err(cause);
+        }
         let archives = self.archives(path, &member, &binary).into_iter();
         Ok(Loadable {
             archives: archives.map(|(shown, _)| shown).collect(),
-            kernel_folders: self.kernel_folders(path, &member),
+            kernel_folders,
             member,
         })
+    }
+
+    fn first_closed(&self, paths: impl IntoIterator<Item = PathBuf>) -> Option<String> {
+        let folder = paths.into_iter().find_map(|it| self.files.closed(&it))?;
+        Some(format!(
+            "could not look into {}: Permission denied",
+            folder.display()
+        ))
+    }
+
+    /// The folders in which the member that lies at `path` looks for its GPU code.
+    fn opened(
+        &self,
+        path: &Path,
+        member: &Member,
+        binary: &Binary,
+        kernels: &[KernelFolder],
+    ) -> Vec<PathBuf> {
+        let archives = binary
+            .kpack_ref()
+            .into_iter()
+            .flat_map(|it| it.search_paths());
+        let mut folders = Vec::from_iter(archives.map(|it| path.with_file_name(names::parent(it))));
+        if let Some((library, _)) = kernel_folder::owner(member) {
+            let places = library.kernel_places(&member.names[0]);
+            folders.extend(places.map(|it| path.with_file_name(it)));
+        }
+        for kernels in kernels.iter().map(|it| Path::new(&it.path)) {
+            let names = self.files.list(kernels).into_iter();
+            let per_target = names.filter(|it| it.to_string_lossy().starts_with("gfx"));
+            folders.extend(
+                per_target
+                    .map(|it| kernels.join(it))
+                    .chain([kernels.to_owned()]),
+            );
+        }
+        folders
     }
 
     /// The kpack archives of the member that lies at `path`: each as the member names it, and its path.
@@ -118,6 +161,9 @@ impl Disk {
 
 impl Tree for Disk {
     fn folder(&self, path: &Path) -> Place {
+        if self.files.closed(path).is_some() {
+            return Place::Closed;
+        }
         real(&self.files, path, &Entry::Directory).map_or(Place::Absent, Place::At)
     }
 
@@ -125,7 +171,8 @@ impl Tree for Disk {
         let path = folder.join(name);
         // Most names are not there, which one call tells.
         self.files.entry(&path)?;
-        real(&self.files, &path, &Entry::File)
+        // A link into a closed folder is a file that cannot be read.
+        real(&self.files, &path, &Entry::File).or_else(|| self.files.closed(&path).map(|_| path))
     }
 
     fn read(&self, file: &Path) -> Arc<Loadable> {

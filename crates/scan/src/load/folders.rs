@@ -38,6 +38,8 @@ pub(super) enum Route {
 pub(super) enum Stop {
     Folder(Location, Route),
     Unseen(Rc<Path>, Route),
+    /// This user may not look into it.
+    Closed(Rc<Path>, Route),
 }
 
 pub(super) struct Folders<'a> {
@@ -65,6 +67,7 @@ impl<'a> Folders<'a> {
         let look = |(_, folder): &(Side, PathBuf)| match self.trees[side as usize].folder(folder) {
             Place::Absent => None,
             Place::Unseen => Some(Stop::Unseen(folder.as_path().into(), route)),
+            Place::Closed => Some(Stop::Closed(folder.as_path().into(), route)),
             Place::At(real) => Some(Stop::Folder((side, real.into()), route)),
         };
         match self
@@ -75,6 +78,7 @@ impl<'a> Folders<'a> {
         {
             Stop::Folder(location, _) => Some(Stop::Folder(location, route)),
             Stop::Unseen(path, _) => Some(Stop::Unseen(path, route)),
+            Stop::Closed(path, _) => Some(Stop::Closed(path, route)),
         }
     }
 

@@ -363,6 +363,21 @@ impl Loader<'_> {
                     trail.unseen.push(path.to_string_lossy().into_owned());
                     continue;
                 }
+                // A release that is only named takes the place of whatever lies there.
+                Stop::Closed(path, _)
+                    if matches!(self.rocm, Rocm::Release(_))
+                        && is_rocms
+                        && path.to_string_lossy().starts_with("/opt/rocm") =>
+                {
+                    continue;
+                }
+                Stop::Closed(path, route) => {
+                    is_in_doubt |= *route != Route::Leftover;
+                    trail
+                        .unseen
+                        .push(format!("{}: Permission denied", path.display()));
+                    continue;
+                }
             };
             let Some((index, is_linked)) = self.look(folder, name) else {
                 continue;

@@ -32,6 +32,9 @@ pub(crate) struct Record {
     paths: BTreeMap<String, Step>,
     /// The folders whose subfolders are all among `paths`.
     outlined: BTreeSet<String>,
+    /// What the user may not read.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    closed: BTreeSet<String>,
     /// The folders whose libraries are all known.
     folders: BTreeMap<String, Libraries>,
     /// The files that use ROCm, that ROCm loads, or that cannot be loaded, by path. Of a link to rocBLAS
@@ -227,8 +230,13 @@ impl Record {
 
     /// Follows the way to a folder on the disk, and records each step.
     fn walk(&mut self, disk: &Disk, folder: &Path) -> Option<PathBuf> {
+        let closed = disk.files.closed(folder);
+        self.closed.extend(closed.as_deref().map(text));
         let paths = RefCell::new(&mut self.paths);
         let step = |path: &Path| {
+            if closed.as_deref() == Some(path) {
+                return None;
+            }
             let entry = disk.files.entry(path);
             let step = match &entry {
                 Some(Entry::Directory) => Step::Folder,
@@ -251,20 +259,21 @@ impl Record {
 
     /// Makes sure that it still leads to the same files once `rewrite` has been applied to every path.
     pub(crate) fn prepare_for(&mut self, rewrite: &mut dyn FnMut(&str) -> String) {
-        self.paths.retain(|path, step| {
-            let (parent, new) = (
-                Path::new(path).parent().unwrap_or(Path::new("")),
-                rewrite(path),
-            );
-            // A subfolder under another name would pass for absent.
-            if new != *path && path != "/root" {
-                self.outlined.remove(&text(parent));
+        fn parent(path: &str) -> &Path {
+            Path::new(path).parent().unwrap_or(Path::new(""))
+        }
+        // A subfolder under another name would pass for absent.
+        for path in self.paths.keys().chain(&self.closed) {
+            if rewrite(path) != *path && path != "/root" {
+                self.outlined.remove(&text(parent(path)));
             }
+        }
+        self.paths.retain(|path, step| {
             let Step::Link(target) = step else {
                 return true;
             };
             // The home folder moves, and so does what `..` is from there.
-            let mut base = parent;
+            let (mut base, new) = (parent(path), rewrite(path));
             let mut rest = Path::new(target);
             while let Ok(below) = rest.strip_prefix("..") {
                 (base, rest) = (base.parent().unwrap_or(base), below);
@@ -283,29 +292,38 @@ impl Record {
         if original.paths.get("/root") == Some(&Step::Folder) {
             self.paths.insert("/root".to_owned(), Step::Folder);
         }
+        self.closed.extend(original.closed.get("/root").cloned());
         self
     }
 }
 
 impl Tree for Record {
     fn folder(&self, path: &Path) -> Place {
-        let is_unseen = Cell::new(false);
+        let missing = Cell::new(Place::Absent);
         let step = |path: &Path| match self.paths.get(&text(path)) {
+            None if self.closed.contains(&text(path)) => {
+                missing.set(Place::Closed);
+                None
+            }
             Some(Step::Folder) => Some(Entry::Directory),
             Some(Step::Link(target)) => Some(Entry::Link(target.into())),
             Some(Step::Absent) => None,
             None => {
-                is_unseen.set(
-                    path.parent()
-                        .is_some_and(|it| !self.outlined.contains(&text(it))),
-                );
+                if path
+                    .parent()
+                    .is_some_and(|it| !self.outlined.contains(&text(it)))
+                {
+                    missing.set(Place::Unseen);
+                }
                 None
             }
         };
         match real(&Steps(step), path, &Entry::Directory) {
             Some(folder) if self.folders.contains_key(&text(&folder)) => Place::At(folder),
-            None if !is_unseen.get() => Place::Absent,
-            _ => Place::Unseen,
+            // One that may be entered and not listed is on the way to others.
+            Some(folder) if self.closed.contains(&text(&folder)) => Place::Closed,
+            Some(_) => Place::Unseen,
+            None => missing.into_inner(),
         }
     }
 

@@ -156,7 +156,7 @@ pub(super) fn system_folders(tree: &dyn FileTree) -> Vec<PathBuf> {
     let named: Vec<_> = folders.iter().map(|it| real(it)).collect();
     let cached = cached.into_iter().flatten();
     folders.extend(cached.filter(|it| !named.contains(&real(it))));
-    folders.retain(|folder| tree.is_dir(folder));
+    folders.retain(|folder| tree.is_dir(folder) || tree.closed(folder).is_some());
     folders
 }
 
@@ -179,6 +179,8 @@ fn read_configuration(
     seen: &mut Vec<PathBuf>,
     folders: &mut Vec<PathBuf>,
 ) {
+    // It stands for the folders that it would name.
+    folders.extend(tree.closed(path));
     let Some((real, _)) = tree
         .resolve(path)
         .filter(|(real, _)| !seen.contains(real) && seen.len() < 1024)
@@ -204,6 +206,7 @@ fn read_configuration(
                     let (Some(folder), Some(name)) = (pattern.parent(), pattern.file_name()) else {
                         continue;
                     };
+                    folders.extend(tree.closed(folder));
                     for found in tree
                         .list(folder)
                         .iter()

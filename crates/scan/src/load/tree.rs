@@ -15,6 +15,8 @@ pub(crate) enum Place {
     Absent,
     /// The tree does not show what is there.
     Unseen,
+    /// This user may not look.
+    Closed,
     /// The path, with its links followed.
     At(PathBuf),
 }

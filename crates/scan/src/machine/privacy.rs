@@ -39,6 +39,13 @@ fn holds_homes(folder: &str) -> bool {
     is_among("home homes users", word) || folder.eq_ignore_ascii_case("Documents and Settings")
 }
 
+/// Large sites sort homes by their first letters, as in `homes/b/bob` and `user/b/bob`.
+fn is_index(homes: &str, start: &str, name: &str) -> bool {
+    let fits = start.len() < 3 && name.starts_with(start);
+    holds_homes(homes) && (fits || start.len() == 1 && name.starts_with("user"))
+        || homes == "user" && fits
+}
+
 /// The folder that becomes `~`.
 struct Home {
     written: PathBuf,
@@ -171,14 +178,7 @@ impl Names {
             let at = |index: usize| parts.get(index).copied();
             let owner = |index: usize| match (at(index)?, at(index + 1)?, at(index + 2)) {
                 ("run", "media", name) => name,
-                // Large sites sort homes by their first letters.
-                (homes, start, Some(name))
-                    if (holds_homes(homes) || homes == "user")
-                        && start.len() < 3
-                        && name.starts_with(start) =>
-                {
-                    Some(name)
-                }
+                (homes, start, Some(name)) if is_index(homes, start, name) => Some(name),
                 (homes, name, _) => (holds_homes(homes) && !holds_homes(name)).then_some(name),
             };
             let name = match at(0).and_then(|it| it.trim_start().strip_prefix('~')) {

@@ -32,6 +32,9 @@ pub(super) struct Software {
     dead_variables: Vec<DeadVariable>,
     /// A message for each version file that gives no version.
     unreadable_version_files: Vec<String>,
+    /// The folders that the user may not read, and that could hold the install in use or a part of it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    closed_folders: Vec<String>,
 }
 
 /// A variable that should name a part of ROCm, and does not.
@@ -136,6 +139,9 @@ impl Software {
                         folder_exists: matches!(problem, Problem::NotAnInstall { .. }),
                     })
                 }
+                Problem::Closed { folder, .. } => {
+                    software.closed_folders.push(folder.display().to_string())
+                }
                 other => software.unreadable_version_files.push(other.to_string()),
             }
         }
@@ -215,6 +221,7 @@ impl Software {
             })
             .collect();
         setup.unreadable.clone_from(&self.unreadable_version_files);
+        setup.closed.clone_from(&self.closed_folders);
         machine.with_rocm(rocm).with_rocm_setup(setup)
     }
 }

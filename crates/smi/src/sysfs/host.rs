@@ -1,11 +1,10 @@
 //! The driver, the device files and the kind of system: what stands between a program and a GPU.
 
 use super::kfd::NodeKind;
-use super::{PciFunction, Sysfs, pci};
+use super::{DRI, PciFunction, Sysfs, pci};
 use crate::{Entry, SmiError};
 
 const KFD: &str = "dev/kfd";
-const DRI: &str = "dev/dri";
 
 /// The kernel's side of a machine.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -15,7 +15,9 @@ pub use self::host::Host;
 use self::kfd::{GpuNode, Node, NodeKind};
 pub use self::pci::PciFunction;
 use crate::files::Files;
-use crate::{Identity, PciAddress, SmiError};
+use crate::{Identity, PciAddress, SmiError, Unreadable};
+
+const DRI: &str = "dev/dri";
 
 /// A GPU, or a partition of one.
 pub(crate) struct Gpu {
@@ -95,6 +97,11 @@ impl Sysfs {
                 node: None,
                 card: Some(index),
             });
+        }
+        // A closed folder shows neither that a GPU is out of reach, nor that there is none.
+        let folder = if gpus.is_empty() { pci::DEVICES } else { DRI };
+        if files.list(folder) == Err(Unreadable::Denied) {
+            problems.push(SmiError::unreadable(folder, Unreadable::Denied));
         }
         let mut sysfs = Self {
             files,

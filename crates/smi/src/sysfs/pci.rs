@@ -4,7 +4,7 @@ use crate::files::{Files, quote};
 use crate::{PciAddress, SmiError};
 
 pub(crate) const AMD: u16 = 0x1002;
-const DEVICES: &str = "sys/bus/pci/devices";
+pub(super) const DEVICES: &str = "sys/bus/pci/devices";
 
 /// A display controller or accelerator on the PCI bus.
 #[derive(Clone, Debug, PartialEq, Eq)]

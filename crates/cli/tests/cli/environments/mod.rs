@@ -1,10 +1,12 @@
 //! `rocmkit check` on what people really have: a machine, a venv, an application folder, an image.
 
+mod closed;
 mod containers;
 mod kernel_search;
 mod needs_archivers;
 mod needs_clang;
 mod pins;
+mod privacy;
 mod rocm_libraries;
 mod system;
 

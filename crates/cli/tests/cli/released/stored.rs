@@ -86,6 +86,18 @@ fn a_config_of_version_1_opens_whole() {
 }
 
 #[test]
+fn a_schema_that_is_no_whole_number_is_named() {
+    for schema in ["1.0", "\"1\"", "0", "null"] {
+        let json = format!(r#"{{"schema": {schema}, "kind": "rocmkit-snapshot"}}"#);
+        let run = Scratch::new()
+            .write("a.json", json)
+            .run("doctor --machine a.json");
+        let cause = format!("its \"schema\" is {schema}, and must be the whole number 1");
+        assert!(run.code == 2 && run.stderr.contains(&cause), "{run}");
+    }
+}
+
+#[test]
 fn a_newer_format_says_to_upgrade() {
     let scratch = Scratch::new();
     scratch

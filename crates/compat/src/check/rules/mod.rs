@@ -5,6 +5,7 @@ mod alternatives;
 mod archives;
 mod bundles;
 mod by_name;
+mod closed;
 mod dependencies;
 mod frameworks;
 mod guards;
@@ -117,5 +118,6 @@ pub(super) fn judge(graph: &LinkGraph, device: &Device, rocm: &Rocm, machine: &M
     outcome
         .entries
         .extend(unsettled::unreadable_files(&at, &outcome.unreadable));
+    closed::soften(&at, &mut outcome);
     outcome
 }

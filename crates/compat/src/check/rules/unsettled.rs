@@ -11,6 +11,7 @@ use crate::check::graph::Node;
 use crate::check::outcome::{Entry, Evidence};
 use crate::knowledge::Library;
 use crate::paths::parent;
+use crate::permission::{self, is_denied};
 use crate::shell::shell_word;
 use crate::{ArtifactKind, Finding, Found, Os, Rocm, Unreadable, words};
 
@@ -82,7 +83,10 @@ pub(super) fn judge<'a>(at: &Evaluation<'a>, group: &Group<'a>) -> Vec<Entry> {
         let finding = Finding::warning(codes::FOLDER_NOT_SEEN, message)
             .with_files(&unseen.nodes)
             .with_lines(unseen.folders.iter().map(|it| format!("not seen: {it}")))
-            .with_fix("run the check on the machine itself, or with --root on its files");
+            .with_fix(match unseen.folders.iter().all(|it| is_denied(it)) {
+                true => permission::FIX,
+                false => "run the check on the machine itself, or with --root on its files",
+            });
         entries.push(Entry::unknown(group.package, finding));
     }
     let not_found = |needs: &Needs| {
@@ -178,6 +182,11 @@ pub(super) fn unreadable_files(at: &Evaluation, loaded: &BTreeSet<Unreadable>) -
         "install the package that holds it again",
         loaded.iter().filter(|it| !own.contains(it)).collect(),
     );
+    let denied = by_fix
+        .values_mut()
+        .flat_map(|it| it.extract_if(.., |it| is_denied(&it.cause)));
+    let denied = Vec::from_iter(denied);
+    by_fix.insert(permission::FIX, denied);
     let entry = |(fix, files): (&str, Vec<&Unreadable>)| {
         let message = format!(
             "{} not be read",
