@@ -36,6 +36,9 @@ pub struct Inspection {
     pub kernel_folders: Vec<KernelFolder>,
     /// The files that could not be read.
     pub unreadable: Vec<Unreadable>,
+    /// The containers that may be sound, and that rocmkit cannot read.
+    #[doc(hidden)]
+    pub unread: Vec<Unreadable>,
     /// Each path that was given, with what it is if that needs saying.
     #[doc(hidden)]
     #[serde(skip)]
@@ -135,6 +138,7 @@ pub fn inspect(query: &InspectQuery, progress: &dyn Progress) -> Answer<Inspecti
             .collect(),
         unreadable: inventories.iter().flat_map(Inventory::unreadable).collect(),
         inputs: inventories.iter().map(input).collect(),
+        unread: inventories.iter().flat_map(Inventory::unread).collect(),
     };
     Answer::new(Outcome::BadInput.when(!body.unreadable.is_empty()), body)
 }

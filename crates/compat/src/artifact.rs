@@ -31,12 +31,24 @@ pub struct Artifact {
     pub kernel_folders: Vec<KernelFolder>,
     /// What could not be read.
     pub unreadable: Vec<Unreadable>,
+    /// The containers in it that may be sound, and that rocmkit cannot read.
+    #[doc(hidden)]
+    pub unread: Vec<Unreadable>,
+    /// Its links that lead nowhere.
+    #[doc(hidden)]
+    pub dead_links: Vec<Unreadable>,
     /// Whether it is an image in the form of an Apptainer sandbox.
     #[doc(hidden)]
     pub is_sandbox: bool,
     /// Whether it is one library of the machine's ROCm in use.
     #[doc(hidden)]
     pub is_of_machines_rocm: bool,
+}
+
+impl Artifact {
+    pub(crate) fn is_read_whole(&self) -> bool {
+        self.unreadable.is_empty() && self.unread.is_empty()
+    }
 }
 
 /// What an [`Artifact`] is.

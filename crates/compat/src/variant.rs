@@ -39,6 +39,14 @@ impl Variant {
     }
 }
 
+/// The words of a path that name a ROCm release or a target.
+#[doc(hidden)]
+pub fn build_words(path: &str) -> Vec<&str> {
+    let releases = releases(path).into_iter().map(|it| it.0);
+    let ranges = releases.chain(targets(path).into_iter().map(|it| it.0));
+    ranges.map(|it| &path[it]).collect()
+}
+
 fn placed<T>(path: &str, words: Vec<(Range<usize>, T)>) -> Vec<(String, T)> {
     let place = |(range, word): (Range<usize>, T)| {
         let after = path[range.end..].split('/').next().unwrap_or_default();

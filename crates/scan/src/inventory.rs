@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use rocm_version::{Installs, Search};
+use rocm_version::{FileTree, Installs, Search};
 use rocmkit_binary::Binary;
 use rocmkit_compat::{ArtifactKind, KernelFolder, Unreadable};
 
-use crate::image::sandbox;
+use crate::image::{Images, sandbox};
 use crate::listing::{Item, Listing};
 use crate::{kernel_folder, names};
 
@@ -22,6 +22,8 @@ pub struct Inventory {
     pub(crate) listing: Listing,
     /// An image's `ENV`.
     pub(crate) environment: Vec<(String, String)>,
+    /// The images that lie in it, by folder, each with its `ENV`.
+    images: Images,
     /// The ROCm installs that lie in it.
     pub(crate) installs: Installs,
 }
@@ -75,12 +77,9 @@ impl Inventory {
     /// Its folders of rocBLAS and hipBLASLt kernels.
     pub fn kernel_folders(&self) -> Vec<KernelFolder> {
         let mut folders: BTreeMap<_, (_, _, Vec<&str>)> = BTreeMap::new();
-        for (path, _) in self
-            .listing
-            .0
-            .iter()
-            .filter(|(_, item)| !matches!(item, Item::Problem(_)))
-        {
+        for (path, _) in self.listing.0.iter().filter(|(_, item)| {
+            !matches!(item, Item::Problem(_) | Item::Unread(_) | Item::DeadLink(_))
+        }) {
             if let Some((library, base, folder)) = kernel_folder::enclosing(path) {
                 folders
                     .entry(folder)
@@ -106,6 +105,39 @@ impl Inventory {
         self.listing.0.iter().filter_map(problem).collect()
     }
 
+    /// The containers that may be sound, and that rocmkit cannot read.
+    #[doc(hidden)]
+    pub fn unread(&self) -> Vec<Unreadable> {
+        let unread = |(path, item): (&String, &Item)| match item {
+            Item::Unread(cause) => Some(Unreadable::new(self.given(path), cause)),
+            _ => None,
+        };
+        self.listing.0.iter().filter_map(unread).collect()
+    }
+
+    /// The links that lead nowhere, and may stand for code. In an image the loader finds those that matter.
+    pub(crate) fn dead_links(&self) -> Vec<Unreadable> {
+        // The listing leaves out most files, so only a link to a library, or out of an archive, is known to be dead.
+        let is_dead = |path: &str, target: &str| {
+            let leaves = target.starts_with('/')
+                || names::normalize(&names::join(names::parent(path), target)).starts_with("../");
+            let may_be_folder =
+                self.on_disk.is_none() && leaves && !names::file_name(path).contains('.');
+            (names::is_library(path) || may_be_folder)
+                && self.listing.resolve(Path::new(path)).is_none()
+        };
+        let dead = |(path, item): (&String, &Item)| match item {
+            _ if self.kind == ArtifactKind::Image => None,
+            Item::Link(target) if !is_dead(path, target) => None,
+            Item::Link(target) | Item::DeadLink(target) => Some(Unreadable::new(
+                self.given(path),
+                format!("it leads to {target}, which is not there"),
+            )),
+            _ => None,
+        };
+        self.listing.0.iter().filter_map(dead).collect()
+    }
+
     pub(crate) fn new(
         path: PathBuf,
         kind: ArtifactKind,
@@ -121,6 +153,7 @@ impl Inventory {
             kind,
             listing,
             environment,
+            images: Images::new(),
         }
     }
 
@@ -133,32 +166,71 @@ impl Inventory {
         )
     }
 
-    /// A folder or archive that is an Apptainer sandbox.
-    pub(crate) fn of_sandbox(path: PathBuf, listing: Listing) -> Self {
-        let environment = sandbox::environment(&listing);
-        Self::new(path, ArtifactKind::Image, listing, environment)
+    /// One that is an image or a sandbox, or may hold some.
+    pub(crate) fn with_images(
+        path: PathBuf,
+        kind: ArtifactKind,
+        listing: Listing,
+        mut images: Images,
+    ) -> Self {
+        match images.remove("") {
+            Some(environment) => Self::new(path, ArtifactKind::Image, listing, environment),
+            None if listing.0.contains_key(names::SANDBOX_MARK) => {
+                let environment = sandbox::environment(&listing);
+                Self::new(path, ArtifactKind::Image, listing, environment)
+            }
+            None => Self {
+                images,
+                ..Self::new(path, kind, listing, Vec::new())
+            },
+        }
     }
 
     pub(crate) fn is_sandbox(&self) -> bool {
         self.listing.0.contains_key(names::SANDBOX_MARK)
     }
 
-    /// Takes out each sandbox that lies below it, as that is a system of its own.
+    /// Takes out each image and sandbox that lies below it, as that is a system of its own.
     pub(crate) fn into_systems(mut self) -> Vec<Self> {
         let marks = self
             .listing
             .0
             .keys()
             .filter(|it| names::file_name(it) == names::SANDBOX_MARK);
-        let folders: Vec<_> = marks.map(|it| names::parent(it).to_owned()).collect();
-        if folders.is_empty() || self.kind == ArtifactKind::Image {
+        let all = marks.map(|it| names::parent(it).to_owned());
+        let all: BTreeSet<_> = all.chain(self.images.keys().cloned()).collect();
+        if all.is_empty() || self.kind == ArtifactKind::Image {
             return vec![self];
         }
-        let take =
-            |folder: &String| Self::of_sandbox(self.path.join(folder), self.listing.take(folder));
-        let mut systems: Vec<_> = folders.iter().map(take).filter(Self::is_sandbox).collect();
-        if self.binaries().next().is_some() || !self.unreadable().is_empty() {
-            systems.insert(0, self);
+        let is_outermost = |it: &&str| !names::ancestors(it).skip(1).any(|it| all.contains(it));
+        let folders = all
+            .iter()
+            .map(String::as_str)
+            .filter(is_outermost)
+            .collect();
+        let mut systems = Vec::new();
+        for (mut listing, folder) in self.listing.take(&folders).into_iter().zip(folders) {
+            let own = self.listing.0.remove(folder);
+            listing.0.extend(own.map(|it| (String::new(), it)));
+            let image = self.images.remove(folder).map(|it| (String::new(), it));
+            let (path, kind) = (self.path.join(folder), ArtifactKind::Image);
+            systems.push(Self::with_images(
+                path,
+                kind,
+                listing,
+                image.into_iter().collect(),
+            ));
+        }
+        if self.listing.0.values().any(Item::counts) {
+            // The images' installs are not its own.
+            let rest = Self::new(self.path, self.kind, self.listing, Vec::new());
+            systems.insert(
+                0,
+                Self {
+                    on_disk: self.on_disk,
+                    ..rest
+                },
+            );
         }
         systems
     }

@@ -11,9 +11,11 @@ pub const INFLATED_BYTES: u64 = 512 << 30;
 pub const INFLATION: u64 = 400;
 /// Bytes that an archive of any size may unpack to.
 pub const FREE_BYTES: u64 = 4 << 30;
-/// A zip inside a compressed archive is held in memory, as its directory comes last. Its largest size.
+/// The largest squashfs, 7z archive or Debian package inside a compressed archive, as it is held in memory.
 pub const BUFFERED_BYTES: u64 = 1 << 30;
 /// Memory for what is kept of one input, a folder too: names, metadata and tables of code.
 pub const LISTING_BYTES: u64 = 512 << 20;
 /// Bytes of a metadata file such as `RECORD`, or of a name in a tar.
 pub const TEXT_BYTES: u64 = 64 << 20;
+/// Bytes of a path in an archive, or of a link's target: Linux's own limit.
+pub(crate) const NAME_BYTES: usize = 4096;

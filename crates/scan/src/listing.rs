@@ -1,12 +1,14 @@
 //! What was found in a folder or archive, by path. Files that tell nothing are left out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use rocm_version::{Entry, FileTree};
 use rocmkit_binary::Binary;
+
+use crate::names;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Item {
@@ -20,8 +22,19 @@ pub(crate) enum Item {
     Alias(String),
     /// Why it could not be read.
     Problem(String),
+    /// Why a container that may be sound was not read.
+    Unread(String),
+    /// A link on disk that leads nowhere, with its target.
+    DeadLink(String),
     /// What an input is, if nothing that can hold code.
     Other(&'static str),
+}
+
+impl Item {
+    /// Whether it is code, or could be.
+    pub(crate) fn counts(&self) -> bool {
+        matches!(self, Self::Code(_) | Self::Problem(_) | Self::Unread(_))
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -61,29 +74,51 @@ impl Listing {
             .map_while(move |(path, item)| Some((path.strip_prefix(&prefix)?, item)))
     }
 
-    /// Takes out what lies below `folder`, as a listing of its own.
-    pub(crate) fn take(&mut self, folder: &str) -> Self {
+    pub(crate) fn remove_below(&mut self, folder: &str) {
+        let paths = Vec::from_iter(
+            self.below(folder)
+                .map(|(path, _)| names::join(folder, path)),
+        );
+        paths.iter().for_each(|path| drop(self.0.remove(path)));
+    }
+
+    /// Puts `inner` below `folder`.
+    pub(crate) fn put(&mut self, folder: &str, inner: Self) {
+        self.0
+            .extend(inner.0.into_iter().map(|(path, item)| match item {
+                Item::Alias(first) => (
+                    names::join(folder, &path),
+                    Item::Alias(names::join(folder, &first)),
+                ),
+                item => (names::join(folder, &path), item),
+            }));
+    }
+
+    /// Takes out what lies below each folder, as a listing of its own. No folder lies in another.
+    pub(crate) fn take(&mut self, folders: &BTreeSet<&str>) -> Vec<Self> {
+        // A hard link keeps the file, if its first name goes another way.
+        let folder = |path| names::ancestors(path).find(|it| folders.contains(it));
+        let copies = self.0.iter().filter_map(|(path, item)| match item {
+            Item::Alias(first) if folder(first) != folder(path) => {
+                Some((path.clone(), self.0.get(first)?.clone()))
+            }
+            _ => None,
+        });
+        self.0.extend(Vec::from_iter(copies));
+        Vec::from_iter(folders.iter().map(|it| self.take_folder(it)))
+    }
+
+    fn take_folder(&mut self, folder: &str) -> Self {
         let prefix = format!("{folder}/");
         let inner = |(path, item): (&str, &Item)| {
             let item = match item {
-                Item::Alias(first) => match first.strip_prefix(&prefix) {
-                    Some(first) => Item::Alias(first.to_owned()),
-                    None => self.0.get(first)?.clone(),
-                },
+                Item::Alias(first) => Item::Alias(first.strip_prefix(&prefix)?.to_owned()),
                 item => item.clone(),
             };
             Some((path.to_owned(), item))
         };
         let taken = Self(self.below(folder).filter_map(inner).collect());
-        // A hard link outside keeps the file.
-        let outer = self.0.iter().filter_map(|(path, item)| match item {
-            Item::Alias(first) if first.starts_with(&prefix) => {
-                Some((path.clone(), self.0.get(first)?.clone()))
-            }
-            _ => None,
-        });
-        self.0.extend(Vec::from_iter(outer));
-        self.0.retain(|path, _| !path.starts_with(&prefix));
+        self.remove_below(folder);
         taken
     }
 
@@ -99,7 +134,7 @@ impl Listing {
 
 /// The listing's spelling of a path of its tree.
 pub(crate) fn key(path: &Path) -> String {
-    path.to_string_lossy()
+    names::text(path.as_os_str().as_encoded_bytes())
         .replace(std::path::MAIN_SEPARATOR, "/")
         .trim_start_matches('/')
         .to_owned()
@@ -110,8 +145,11 @@ impl FileTree for Listing {
         let path = key(path);
         match self.0.get(&path) {
             Some(Item::Link(target)) => Some(Entry::Link(PathBuf::from(target))),
-            Some(_) if !path.is_empty() => Some(Entry::File),
-            _ => self.below(&path).next().map(|_| Entry::Directory),
+            Some(Item::DeadLink(_)) => None,
+            Some(Item::Code(_)) if names::is_library(&path) => Some(Entry::File),
+            // An archive is the folder of its members.
+            _ if self.below(&path).next().is_some() => Some(Entry::Directory),
+            item => item.map(|_| Entry::File),
         }
     }
 

@@ -45,9 +45,25 @@ pub(crate) fn normalize(path: &str) -> String {
     )
 }
 
+/// `path`, and then each folder around it, down to the empty one.
+pub(crate) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |it| (!it.is_empty()).then(|| parent(it)))
+}
+
+/// A name as text. Bytes that are not UTF-8 are spelt out, so that no two names become one.
+pub(crate) fn text(name: &[u8]) -> String {
+    let chunk = |it: std::str::Utf8Chunk| format!("{}{}", it.valid(), it.invalid().escape_ascii());
+    str::from_utf8(name).map_or_else(|_| name.utf8_chunks().map(chunk).collect(), str::to_owned)
+}
+
+/// A name that Windows may have written.
+pub(crate) fn with_slashes(name: &[u8]) -> Vec<u8> {
+    Vec::from_iter(name.iter().map(|&it| if it == b'\\' { b'/' } else { it }))
+}
+
 /// The path of an archive's member, which cannot lead out of the archive.
 pub(crate) fn member_path(archive: &str, name: &[u8]) -> String {
-    let name = normalize(&format!("/{}", String::from_utf8_lossy(name)));
+    let name = normalize(&format!("/{}", text(name)));
     let mut name = name.trim_start_matches('/');
     while let Some(rest) = name.strip_prefix("../") {
         name = rest;
@@ -80,6 +96,7 @@ pub(crate) fn treatment(path: &str) -> Treatment {
         "METADATA" | "RECORD" | "direct_url.json" => folder.ends_with(".dist-info"),
         "PKG-INFO" => folder.ends_with(".egg-info"),
         "version.py" => folder == "torch",
+        "environment" => folder == "etc",
         "version" => matches!(folder, ".info" | "hip"),
         "hip_version.h"
         | "rocm_version.h"
@@ -100,6 +117,7 @@ pub(crate) fn treatment(path: &str) -> Treatment {
         {
             Treatment::Name
         }
+        "cfg" if name == "pyvenv.cfg" => Treatment::Name,
         "hip" | "cu" => Treatment::Name,
         "py" | "pyc" | "pyi" | "pyx" | "pxd" | "h" | "hpp" | "hxx" | "cuh" | "inl" | "c" | "cc"
         | "cpp" => Treatment::Skip,
@@ -132,6 +150,11 @@ pub(crate) fn clue(path: &str) -> Option<Clue> {
     }
 }
 
+/// Whether it lies in one of the packages by which pip installs ROCm.
+pub(crate) fn is_in_pip_rocm(path: &str) -> bool {
+    path.split('/').any(|it| it.starts_with("_rocm_sdk_"))
+}
+
 pub(crate) fn is_kernel_source(path: &str) -> bool {
     matches!(extension(path), "hip" | "cu")
 }
@@ -151,37 +174,51 @@ pub(crate) fn is_library(path: &str) -> bool {
             .any(|it| extension(name).eq_ignore_ascii_case(it))
 }
 
-/// Whether the name promises code or an archive, so that other contents mean damage.
-pub(crate) fn promises_code(path: &str, is_input: bool) -> bool {
-    let is_one_of = |extensions: &[&str]| {
-        extensions
-            .iter()
-            .any(|it| extension(path).eq_ignore_ascii_case(it))
-    };
-    is_library(path)
-        || is_one_of(&["whl", "conda", "deb", "kpack", "aks2"])
-        || is_one_of(&["hsaco"]) && kernel_folder::enclosing(path).is_none()
-        || is_input
-            && is_one_of(&[
-                "zip", "tar", "gz", "tgz", "xz", "zst", "co", "a", "o", "exe",
-            ])
-}
-
-/// Whether an archive at `path` is only data of an installed environment, such as a test's sample.
-pub(crate) fn is_installed_data(path: &str) -> bool {
-    ["site-packages/", "dist-packages/", "lib/python", "share/"]
+fn has_extension(path: &str, extensions: &[&str]) -> bool {
+    let extension = extension(path);
+    extensions
         .iter()
-        .any(|part| path.contains(part))
-        && !path.contains("aotriton.images/")
+        .any(|it| extension.eq_ignore_ascii_case(it))
 }
 
-/// Whether `path` is where `docker save` or an OCI layout keeps a layer.
-pub(crate) fn is_layer(path: &str) -> bool {
-    match path.split('/').collect::<Vec<_>>()[..] {
-        ["blobs", _, _] | [_, "layer.tar"] => true,
-        [name] => name
-            .split_once('.')
-            .is_some_and(|(digest, _)| digest.len() == 64),
-        _ => false,
-    }
+/// Whether the name promises code or a package, so that other contents mean damage.
+pub(crate) fn promises_code(path: &str) -> bool {
+    is_library(path)
+        || has_extension(path, &["whl", "conda", "deb", "kpack", "aks2"])
+        || has_extension(path, &["hsaco"]) && kernel_folder::enclosing(path).is_none()
+}
+
+/// The same of the names that promise it only where the user has picked the file.
+pub(crate) fn input_promises_code(path: &str) -> bool {
+    has_extension(
+        path,
+        &[
+            "zip", "tar", "gz", "tgz", "xz", "zst", "co", "a", "o", "exe",
+        ],
+    )
+}
+
+/// Whether it is named like an archive, a part of one, or a compressed library.
+pub(crate) fn is_archive(path: &str) -> bool {
+    #[rustfmt::skip]
+    const ARCHIVES: &[&str] = &[
+        "7z", "appimage", "conda", "cpio", "deb", "iso", "msi", "rar", "rpm", "sif", "simg", "sqfs",
+        "sqsh", "squashfs", "tar", "tbz", "tbz2", "tgz", "txz", "tzst", "whl", "zip",
+    ];
+    const WRAPPERS: &[&str] = &[
+        "001", "age", "br", "bz2", "enc", "gpg", "gz", "lz", "lz4", "lzma", "xz", "z", "zst",
+    ];
+    let inner = || path.rsplit_once('.').map_or("", |(inner, _)| inner);
+    has_extension(path, ARCHIVES)
+        || has_extension(path, WRAPPERS)
+            && (has_extension(inner(), ARCHIVES) || is_library(inner()))
+}
+
+/// Whether it is named as the tools name an image's layers and configuration. Only a manifest makes it one.
+pub(crate) fn is_blob(path: &str) -> bool {
+    let name = file_name(path);
+    let digest = name.trim_start_matches("sha256:").split('.').next();
+    name == "layer.tar"
+        || file_name(parent(parent(path))) == "blobs"
+        || digest.is_some_and(|it| it.len() == 64 && it.bytes().all(|it| it.is_ascii_hexdigit()))
 }

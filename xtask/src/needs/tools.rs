@@ -3,6 +3,26 @@
 use super::{Need, cached, on_path};
 use crate::install;
 
+/// The tools that write containers, each with its Debian package.
+const PACKERS: [(&str, &str); 16] = [
+    ("7z", "p7zip-full"),
+    ("bsdtar", "libarchive-tools"),
+    ("bzip2", "bzip2"),
+    ("compress", "ncompress"),
+    ("cpio", "cpio"),
+    ("lsattr", "e2fsprogs"),
+    ("lz4", "lz4"),
+    ("lzip", "lzip"),
+    ("makeself", "makeself"),
+    ("mkfs.erofs", "erofs-utils"),
+    ("mksquashfs", "squashfs-tools"),
+    ("pbzip2", "pbzip2"),
+    ("rpmbuild", "rpm"),
+    ("siftool", "siftool"),
+    ("skopeo", "skopeo"),
+    ("umoci", "umoci"),
+];
+
 pub(super) const NEEDS: &[Need] = &[
     Need {
         name: "git",
@@ -48,6 +68,14 @@ pub(super) const NEEDS: &[Need] = &[
             ])
         },
         install: |sh| install::apt(sh, &["xz-utils", "zstd", "zip", "bsdutils", "util-linux"]),
+    },
+    Need {
+        name: "packers",
+        probe: |_| PACKERS.iter().all(|(program, _)| on_path(&[program])),
+        install: |sh| {
+            super::ensure(sh, "archivers")?;
+            install::apt(sh, &PACKERS.map(|(_, package)| package))
+        },
     },
     Need {
         name: "pip",

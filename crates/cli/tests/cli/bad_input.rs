@@ -56,13 +56,13 @@ fn a_file_that_is_not_what_its_name_says() {
 #[test]
 fn a_format_that_cannot_be_read_is_unknown_and_named() {
     let run = Scratch::new()
-        .write("a.tar.bz2", "BZh91AY")
-        .run("check a.tar.bz2 --gpu gfx942");
+        .write("a.tar.lz", "LZIP\x01")
+        .run("check a.tar.lz --gpu gfx942");
     assert!(
         run.code == 3
             && run
                 .stdout
-                .contains("a bzip2 archive, which rocmkit cannot read"),
+                .contains("compressed with lzip, which rocmkit cannot read"),
         "{run}"
     );
 }

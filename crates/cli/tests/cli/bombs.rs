@@ -43,7 +43,7 @@ mod needs_archivers {
         scratch.sh(&format!(
             r#"{REPEAT}
             truncate -s 1T big; tar -cf - big | head -c 100000 | zstd -qo size.tar.zst
-            printf 'PK\3\4' > big; truncate -s 2G big; tar -cf - big | head -c 100000 | zstd -qo zip.tar.zst
+            printf 'hsqs' > big; truncate -s 2G big; tar -cf - big | head -c 100000 | zstd -qo zip.tar.zst
             mkdir .info; truncate -s 60M .info/version; tar -b1 -cf t .info/version; repeat 60 t > texts.tar.zst
             ln -s "$(printf %04000d 0)" link; tar -b1 --hard-dereference -cf t $(yes link | head -1000); repeat 500 t > links.tar.zst
             echo x > 0; for n in $(seq 50); do zip -q $n.zip $((n - 1))*; done"#

@@ -15,6 +15,7 @@ mod interrupted;
 mod kernels;
 mod lint;
 mod matrix;
+mod needs_packers;
 mod needs_pip;
 mod released;
 mod rocm;

@@ -35,6 +35,8 @@ crate::codes! {
     UNDEFINED_HIP_SYMBOLS = "undefined-hip-symbols": "A file calls HIP's functions and links to no HIP, so it loads only after something else has loaded HIP globally. Preload HIP, or link the file to it.";
     PLACEHOLDER_PACKAGE = "placeholder-package": "The package is empty, and only holds its name on PyPI. Install the real one from its makers' index.";
     UNREADABLE = "unreadable": "A file is damaged or cannot be read, so the answer cannot be yes.";
+    UNREAD_CONTAINER = "unread-container": "A file is an archive, a file system or an installer that rocmkit cannot read, so the answer cannot be yes. Unpack it, and check what it holds.";
+    DEAD_LINK = "dead-link": "A link leads to a file or folder that is not there, so whatever it stands for was not checked.";
     NO_ROCM = "no-rocm": "No ROCm with a HIP runtime is installed, and the software brings none. Install one, or set ROCM_PATH.";
     OWN_ROCM = "own-rocm": "The software brings its own HIP runtime, so that is the ROCm that was judged.";
     UNKNOWN_ROCM = "unknown-rocm": "The tables do not have this ROCm release. Run the check on a machine that has it, or upgrade rocmkit.";

@@ -179,7 +179,7 @@ impl Report {
             let findings = crate::targets::expect(artifact, list);
             if findings.iter().any(|finding| finding.severity() <= failing) {
                 result.verdict = Verdict::No;
-            } else if !artifact.unreadable.is_empty() {
+            } else if !artifact.is_read_whole() {
                 result.verdict = result.verdict.worst(Verdict::Unknown);
             }
             let subject = (artifacts.len() > 1).then(|| artifact.path.clone());

@@ -40,7 +40,7 @@ pub(super) fn add_to_package(package: &mut Package, path: &str, text: &str) {
         Some(Clue::TritonDriver) => clues.triton_hip = Some(text.parse().unwrap_or(0)),
         // A ROCm install has these for its own compiler.
         Some(Clue::DeviceBitcode) => {
-            clues.has_device_bitcode |= !path.contains("_rocm_sdk_")
+            clues.has_device_bitcode |= !names::is_in_pip_rocm(path)
                 && (is_named || !names::parent(path).ends_with("amdgcn/bitcode"))
         }
         _ => {}

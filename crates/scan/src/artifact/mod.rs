@@ -8,13 +8,13 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use rocm_version::FileTree;
-use rocmkit_binary::Format;
+use rocmkit_binary::{Binary, Format};
 use rocmkit_compat::knowledge::{Component, Library};
 use rocmkit_compat::{Artifact, ArtifactKind, KernelFolder, Member};
 
 pub(crate) use self::packages::condense;
 use crate::inventory::Inventory;
-use crate::listing::{Item, key};
+use crate::listing::{Item, Listing, key};
 use crate::load::{self, Disk, Tree, member};
 use crate::{kernel_folder, names};
 
@@ -27,33 +27,35 @@ pub(crate) fn build(inventory: &Inventory, disk: &Disk) -> Artifact {
     artifact.description = inventory.description().map(str::to_owned);
     artifact.kernel_folders = inventory.kernel_folders();
     artifact.unreadable = inventory.unreadable();
+    artifact.unread = inventory.unread();
+    artifact.dead_links = inventory.dead_links();
 
     artifact.is_sandbox = inventory.is_sandbox();
 
     let mut owners = packages::Owners::read(inventory);
-    // A prefix that ROCm shares with other software says nothing of a file's owner.
-    let is_rocm_alone = |root: &str| root.contains("rocm") || root.contains("therock");
     let roots: Vec<_> = inventory
         .installs
         .all()
         .iter()
         .map(|it| (key(it.root()), it.release()))
-        .filter(|(root, _)| is_rocm_alone(root))
+        .filter(|(root, _)| is_rocm_alone(listing, root))
         .collect();
 
     let mut indices = HashMap::new();
     let mut files = Vec::new();
+    let builds = other_builds(inventory);
     for (path, binary) in inventory
         .binaries()
+        .chain(builds.iter().map(|(path, binary)| (path.as_str(), *binary)))
         .filter(|(_, binary)| binary.format() != Format::ElfDebugInfo)
     {
         let mut member = member::of(inventory.shown(path), binary);
         clues::add_to_member(&mut member, binary);
         member.package = owners.of(path);
         member.rocm_install = match roots.iter().rfind(|(root, _)| names::is_below(path, root)) {
-            _ if path.contains("_rocm_sdk_") => Some(owners.pip_release(member.package)),
+            _ if names::is_in_pip_rocm(path) => Some(owners.pip_release(member.package)),
             Some((_, release)) => Some(*release),
-            None => path.starts_with("opt/rocm").then_some(None),
+            None => names::ancestors(path).any(is_opt_rocm).then_some(None),
         };
         indices.insert(path, artifact.members.len());
         artifact.members.push(member);
@@ -133,6 +135,65 @@ pub(crate) fn build(inventory: &Inventory, disk: &Disk) -> Artifact {
         }
     }
     artifact
+}
+
+/// Whether the install at `root` holds only ROCm. A prefix that it shares, such as `/usr` or an
+/// application's folder, says nothing of a file's owner.
+fn is_rocm_alone(listing: &Listing, root: &str) -> bool {
+    let is_named = |folder| {
+        let name = names::file_name(folder).to_ascii_lowercase();
+        name.starts_with("rocm") || name.starts_with("therock")
+    };
+    let has = |folder| listing.below(&names::join(root, folder)).next().is_some();
+    // Spack and Nix give each part of ROCm a prefix, in which HIP's says its version.
+    let is_marked =
+        [".info", "share/therock", "share/hip"].into_iter().any(has) && !has("conda-meta");
+    names::ancestors(root).any(is_opt_rocm)
+        || names::is_in_pip_rocm(root)
+        || is_marked && names::ancestors(root).any(is_named)
+}
+
+/// Whether it is where AMD's packages install: `opt/rocm` or `opt/rocm-7.2.0`.
+fn is_opt_rocm(folder: &str) -> bool {
+    let is_version = |it: &str| {
+        it.strip_prefix('-')
+            .is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    let rest = names::file_name(folder).strip_prefix("rocm");
+    names::file_name(names::parent(folder)) == "opt"
+        && rest.is_some_and(|it| it.is_empty() || is_version(it))
+}
+
+/// The other names under which a file of code is another build: `rocm72/x.so`, linked to `rocm64/x.so`.
+fn other_builds<'a>(inventory: &'a Inventory) -> Vec<(String, &'a Binary)> {
+    let (listing, mut builds) = (&inventory.listing, Vec::new());
+    let words = rocmkit_compat::build_words;
+    for (path, item) in &listing.0 {
+        let is_link = matches!(item, Item::Link(_) | Item::Alias(_));
+        if !is_link || words(path).is_empty() || builds.len() > 1 << 16 {
+            continue;
+        }
+        let real = listing
+            .follow(path)
+            .or_else(|| Some(key(&listing.resolve(Path::new(path))?.0)));
+        let Some(real) = real.filter(|it| words(it) != words(path) && !names::is_below(path, it))
+        else {
+            continue;
+        };
+        let own = listing.0.get(&real).map(|it| (path.clone(), it));
+        let below = listing
+            .below(&real)
+            .map(|(name, it)| (names::join(path, name), it));
+        builds.extend(
+            own.into_iter()
+                .chain(below)
+                .filter_map(|(path, item)| match item {
+                    Item::Code(binary) => Some((path, &**binary)),
+                    _ => None,
+                }),
+        );
+    }
+    builds
 }
 
 /// Those that the member at `path` opens, if it is rocBLAS or hipBLASLt.

@@ -256,9 +256,8 @@ impl Owners {
         if let Some(index) = self.find(path) {
             return index;
         }
-        let mut folders =
-            std::iter::successors(Some(path), |it| (!it.is_empty()).then(|| names::parent(it)));
-        let site = folders.find(|it| it.ends_with("-packages") || self.sites.contains(*it));
+        let site =
+            names::ancestors(path).find(|it| it.ends_with("-packages") || self.sites.contains(*it));
         let environment = environment(site.unwrap_or_default(), None);
         if let Some(&index) = self.nameless.get(&environment) {
             return index;

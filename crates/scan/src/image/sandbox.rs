@@ -1,4 +1,4 @@
-//! Apptainer's sandboxes: root file systems that lie in a folder.
+//! Root file systems that lie in a folder or a squashfs, as Apptainer and enroot run them.
 
 use crate::listing::Listing;
 use crate::names;
@@ -6,14 +6,24 @@ use crate::names;
 /// The variables that a sandbox's start-up scripts set to plain values.
 ///
 /// An image's `ENV` is written there as `export NAME="${NAME:-"value"}"`, and a definition file's
-/// `%environment` as it was typed.
+/// `%environment` as it was typed. enroot writes an image's `ENV` to `/etc/environment`.
 pub(crate) fn environment(listing: &Listing) -> Vec<(String, String)> {
     let folder = names::join(names::SANDBOX_MARK, "env");
-    let scripts = listing
-        .texts()
-        .filter(|(path, _)| names::parent(path) == folder);
+    let mut scripts = Vec::from_iter(
+        listing
+            .texts()
+            .filter(|(path, _)| names::parent(path) == folder),
+    );
+    if scripts.is_empty() {
+        scripts.extend(
+            listing
+                .texts()
+                .filter(|(path, _)| *path == "etc/environment"),
+        );
+    }
     let mut variables: Vec<(String, String)> = Vec::new();
     for words in scripts
+        .into_iter()
         .flat_map(|(_, text)| text.lines())
         .flat_map(commands)
     {

@@ -33,13 +33,25 @@ impl Stack {
             .filter(|(path, _)| whiteout(path).is_none())
         {
             match item {
-                Item::Alias(first) if outer.0.contains_key(first) => {
-                    self.link(
-                        path.to_owned(),
-                        first[layer.len()..].trim_start_matches('/'),
-                    );
+                Item::Alias(first) => {
+                    let name = first
+                        .get(layer.len()..)
+                        .unwrap_or_default()
+                        .trim_start_matches('/');
+                    // The first name may be a lower layer's.
+                    match outer.0.get(first).or_else(|| self.listing.0.get(name)) {
+                        Some(Item::Code(_)) => self.link(path.to_owned(), name),
+                        Some(Item::Alias(first)) => self.link(path.to_owned(), &first.clone()),
+                        Some(other) => drop(self.listing.0.insert(path.to_owned(), other.clone())),
+                        None if names::is_library(path) => {
+                            let cause = format!(
+                                "it is a hard link to {name}, which is no library of the image"
+                            );
+                            self.listing.0.insert(path.to_owned(), Item::Problem(cause));
+                        }
+                        None => {}
+                    }
                 }
-                Item::Alias(_) => {}
                 other => drop(self.listing.0.insert(path.to_owned(), other.clone())),
             }
         }

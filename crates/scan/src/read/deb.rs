@@ -7,7 +7,8 @@ use object::read::archive::ArchiveFile;
 use rocmkit_binary::Positional;
 
 use super::origin::Metered;
-use super::{Data, Place, Walk, invalid};
+use super::walk::{Data, Place, Walk};
+use super::{invalid, unread};
 
 pub(super) fn read(walk: &Walk, place: Place, data: Positional) -> io::Result<()> {
     let damaged = |error| {
@@ -28,11 +29,9 @@ pub(super) fn read(walk: &Walk, place: Place, data: Positional) -> io::Result<()
             let files = data
                 .slice(offset, len)
                 .ok_or_else(|| invalid("the Debian package is cut short"))?;
-            return match walk.file(place.member(place.path), Data::Seekable(files))? {
+            return match walk.file(place.payload(), Data::Seekable(files))? {
                 true => Ok(()),
-                false => Err(invalid(
-                    "the Debian package's files are compressed in a way that rocmkit cannot read",
-                )),
+                false => Err(unread("a Debian package that is compressed in a way")),
             };
         }
     }

@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use rayon::prelude::*;
-use rocmkit_binary::{Positional, ReadAt};
+use rocmkit_binary::Positional;
 
 use super::budget::Budget;
-use super::sniff::{Content, SNIFF_BYTES};
-use super::{Data, Place, Walk, invalid};
+use super::invalid;
+use super::sniff::{self, Content};
+use super::walk::{Data, Place, Walk};
 use crate::listing::Item;
 use crate::names;
 
@@ -28,15 +29,24 @@ struct Found {
     name: String,
     path: PathBuf,
     content: Content,
+    within: Within,
     len: u64,
     identity: Option<(u64, u64)>,
+}
+
+/// What a folder lies in.
+#[derive(Clone, Copy, PartialEq)]
+enum Within {
+    Nothing,
+    /// An unpacked image, out of which no link is followed.
+    Image,
+    /// As in an image's layer, links are kept as they are written.
+    Sandbox,
 }
 
 struct Folder<'a> {
     walk: &'a Walk<'a>,
     root: PathBuf,
-    /// Whether it is an unpacked image, out of which no link is followed.
-    is_image: bool,
     found: Mutex<Vec<Found>>,
     /// The folders outside the root that links have led to.
     followed: Mutex<HashSet<PathBuf>>,
@@ -47,12 +57,10 @@ pub(super) fn read(walk: &Walk, root: &Path) {
     let folder = Folder {
         walk,
         root: real_root,
-        is_image: root.join("oci-layout").exists()
-            || root.join("manifest.json").exists() && root.join("repositories").exists(),
         found: Mutex::default(),
         followed: Mutex::default(),
     };
-    rayon::scope(|scope| folder.list(scope, root, "", false));
+    rayon::scope(|scope| folder.list(scope, root, "", Within::Nothing));
 
     let mut found = folder
         .found
@@ -74,60 +82,41 @@ pub(super) fn read(walk: &Walk, root: &Path) {
     walk.scanner
         .progress
         .found(found.iter().map(|file| file.len).sum());
-    found.iter().par_bridge().for_each(
-        |Found {
-             name,
-             path,
-             content,
-             len,
-             ..
-         }| {
-            let place = Place {
-                path: name,
-                depth: 0,
-                in_layer: false,
-                budget: &Budget::for_file(*len),
-            };
-            walk.report(
-                name,
-                open(path).and_then(|file| {
-                    walk.content(
-                        place,
-                        *content,
-                        Data::Seekable(Positional::new(&file, *len)),
-                    )
-                }),
-            );
-            if matches!(content, Content::Code | Content::Text) {
-                walk.scanner.progress.done(*len);
-            }
-        },
-    );
+    found.iter().par_bridge().for_each(|file| {
+        let place = Place {
+            path: &file.name,
+            depth: 0,
+            in_system: file.within == Within::Sandbox,
+            budget: &Budget::for_file(file.len),
+        };
+        let read = |opened| walk.file(place, Data::Seekable(Positional::new(&opened, file.len)));
+        walk.report(&file.name, open(&file.path).and_then(read));
+        if matches!(file.content, Content::Code | Content::Text) {
+            walk.scanner.progress.done(file.len);
+        }
+    });
 }
 
 impl<'a> Folder<'a> {
-    /// In a sandbox, as in an image's layer, links are kept as they are written and archives are only data.
-    fn list<'s>(
-        &'s self,
-        scope: &rayon::Scope<'s>,
-        folder: &Path,
-        name: &str,
-        mut in_sandbox: bool,
-    ) {
+    fn list<'s>(&'s self, scope: &rayon::Scope<'s>, folder: &Path, name: &str, mut within: Within) {
         let listed = fs::read_dir(folder).and_then(|entries| {
             let entries = entries
                 .map(|it| it.map(|it| (it.file_name(), it)))
                 .collect::<io::Result<Vec<_>>>()?;
-            if entries.iter().any(|(file, _)| file == names::SANDBOX_MARK) {
-                self.walk
-                    .note_sandbox(&names::join(name, names::SANDBOX_MARK));
-                in_sandbox = true;
+            let has = |name: &str| entries.iter().any(|(file, _)| file == name);
+            if has(names::SANDBOX_MARK) {
+                self.walk.note_system(name);
+                within = Within::Sandbox;
+            } else if within == Within::Nothing
+                && (has("oci-layout") || has("manifest.json") && has("repositories"))
+            {
+                within = Within::Image;
             }
             for (file, entry) in entries {
-                let name = names::join(name, &file.to_string_lossy());
+                let name = names::join(name, &names::text(file.as_encoded_bytes()));
                 let result = entry.file_type().and_then(|kind| match () {
                     () if kind.is_file() && !self.walk.wants(&name) => Ok(()),
-                    () => self.entry(scope, entry.path(), &name, kind, in_sandbox),
+                    () => self.entry(scope, entry.path(), &name, kind, within),
                 });
                 self.walk.report(&name, result);
             }
@@ -142,35 +131,34 @@ impl<'a> Folder<'a> {
         path: PathBuf,
         name: &str,
         kind: FileType,
-        in_sandbox: bool,
+        within: Within,
     ) -> io::Result<()> {
         if kind.is_dir() {
             let name = name.to_owned();
-            scope.spawn(move |scope| self.list(scope, &path, &name, in_sandbox));
+            scope.spawn(move |scope| self.list(scope, &path, &name, within));
         } else if kind.is_file() {
-            self.file(path, name, in_sandbox)?;
-        } else if in_sandbox && kind.is_symlink() {
-            let target = fs::read_link(path)?.to_string_lossy().into_owned();
+            self.file(path, name, within)?;
+        } else if within == Within::Sandbox && kind.is_symlink() {
+            let target = names::text(fs::read_link(path)?.as_os_str().as_encoded_bytes());
             self.walk.record.add(name, Item::Link(target));
         } else if kind.is_symlink() {
-            self.link(scope, path, name)?;
-        } else if is_fifo(kind) && !in_sandbox || names::promises_code(name, false) {
+            self.link(scope, path, name, within)?;
+        } else if is_fifo(kind) && within != Within::Sandbox || names::promises_code(name) {
             return Err(special(kind));
         }
         Ok(())
     }
 
-    fn file(&self, path: PathBuf, name: &str, in_sandbox: bool) -> io::Result<()> {
-        let file = open(&path)?;
-        let mut start = [0; SNIFF_BYTES];
-        let len = file.read_at(&mut start, 0)?;
-        if let Some(content) = self.walk.is_of_interest(name, in_sandbox, &start[..len])? {
+    fn file(&self, path: PathBuf, name: &str, within: Within) -> io::Result<()> {
+        let mut file = open(&path)?;
+        if let Some(content) = self.walk.is_of_interest(name, &sniff::start(&mut file)?)? {
             let metadata = file.metadata()?;
-            let identity = identity(&metadata).filter(|_| content != Content::Text);
+            let identity = identity(&metadata).filter(|_| content == Content::Code);
             let found = Found {
                 name: name.to_owned(),
                 path,
                 content,
+                within,
                 len: metadata.len(),
                 identity,
             };
@@ -184,12 +172,19 @@ impl<'a> Folder<'a> {
 
     /// A link to something inside is only another name. One that leads outside is followed, as
     /// some installers link every file to a cache.
-    fn link<'s>(&'s self, scope: &rayon::Scope<'s>, path: PathBuf, name: &str) -> io::Result<()> {
+    fn link<'s>(
+        &'s self,
+        scope: &rayon::Scope<'s>,
+        path: PathBuf,
+        name: &str,
+        within: Within,
+    ) -> io::Result<()> {
         let real = match path.canonicalize() {
             Err(error)
-                if error.kind() == io::ErrorKind::NotFound
-                    && !names::promises_code(name, false) =>
+                if error.kind() == io::ErrorKind::NotFound && !names::promises_code(name) =>
             {
+                let target = names::text(fs::read_link(path)?.as_os_str().as_encoded_bytes());
+                self.walk.record.add(name, Item::DeadLink(target));
                 return Ok(());
             }
             real => real.map_err(|error| {
@@ -203,13 +198,17 @@ impl<'a> Folder<'a> {
             );
             return Ok(());
         }
-        if self.is_image {
-            return Ok(());
+        if within == Within::Image {
+            return Err(invalid("it is a link that leads out of the image"));
         }
         let kind = fs::metadata(&real)?.file_type();
-        let is_system = ["/proc", "/sys", "/dev", "/run"]
-            .iter()
-            .any(|it| real.starts_with(it));
+        // USB disks and RAM disks lie below `/run` and `/dev`.
+        let is_kernels = real.starts_with("/proc") || real.starts_with("/sys");
+        let is_system = is_kernels
+            || ["/dev", "/run"].iter().any(|it| match kind.is_dir() {
+                true => real == Path::new(it),
+                false => real.starts_with(it) && !kind.is_file(),
+            });
         let is_wanted = match kind.is_dir() {
             true => {
                 !self.root.starts_with(&real)
@@ -220,8 +219,8 @@ impl<'a> Folder<'a> {
             }
             false => self.walk.wants(name),
         };
-        if is_wanted && (!is_system || names::promises_code(name, false)) {
-            self.entry(scope, path, name, kind, false)
+        if is_wanted && (!is_system || names::promises_code(name)) {
+            self.entry(scope, path, name, kind, within)
         } else {
             Ok(())
         }

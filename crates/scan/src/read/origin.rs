@@ -1,71 +1,45 @@
-//! Decompressors, and how to get at a stream's bytes a second time.
+//! How to get at a stream's bytes a second time.
 
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom};
 
 use rocmkit_binary::{Positional, ReadAt};
 
 use super::budget::Budget;
+use super::codec::Codec;
+use super::held::Held;
 use crate::Progress;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Codec {
-    Deflate,
-    Gzip,
-    Xz,
-    Zstd,
-}
-
-impl Codec {
-    pub(super) fn decoder<'a>(self, input: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
-        let input = BufReader::with_capacity(32 << 10, input);
-        Ok(match self {
-            Self::Deflate => Box::new(flate2::bufread::DeflateDecoder::new(input)),
-            Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
-            Self::Xz => {
-                let stream = liblzma::stream::Stream::new_stream_decoder(
-                    rocmkit_binary::limits::XZ_MEMORY,
-                    liblzma::stream::CONCATENATED,
-                )?;
-                Box::new(liblzma::bufread::XzDecoder::new_stream(input, stream))
-            }
-            Self::Zstd => {
-                let mut decoder = zstd::Decoder::with_buffer(input)?;
-                decoder.window_log_max(30)?;
-                Box::new(decoder)
-            }
-        })
-    }
-}
 
 /// Where a stream comes from.
 pub(super) enum Origin<'a> {
     Data(Positional<'a>),
     Decoded(&'a Origin<'a>, Codec),
-    /// A member of a tar, at this offset.
-    Part(&'a Origin<'a>, u64),
+    /// A member of an archive, at this offset and of this length.
+    Part(&'a Origin<'a>, u64, u64),
+    /// A member that its archive's reader only lends, so that it has to be copied.
+    Copied(&'a (dyn Fn() -> io::Result<Held> + Sync)),
 }
 
 impl Origin<'_> {
-    pub(super) fn open(&self, budget: &Budget) -> io::Result<Box<dyn Read + '_>> {
-        match self {
-            Self::Data(data) => Ok(Box::new(*data)),
-            Self::Decoded(outer, codec) => codec.decoder(outer.open(budget)?),
-            Self::Part(outer, offset) => {
+    pub(super) fn open(&self, budget: &Budget) -> io::Result<Box<dyn Read + Send + '_>> {
+        Ok(match self {
+            Self::Data(data) => Box::new(*data),
+            Self::Decoded(outer, codec) => Box::new(codec.decoder(outer.open(budget)?)?),
+            Self::Part(outer, offset, len) => {
                 budget.spend(0, *offset)?;
                 let mut reader = outer.open(budget)?;
-                io::copy(&mut (&mut reader).take(*offset), &mut io::sink())?;
-                Ok(reader)
+                super::skip(&mut reader, *offset)?;
+                Box::new(reader.take(*len))
             }
-        }
+            Self::Copied(copy) => Box::new(copy()?),
+        })
     }
 
     /// How much of a library's start to keep, so that its link tables need no second pass.
     /// In a zip that pass is short; in a tar it starts from the first member.
     pub(super) fn head(&self) -> u64 {
-        if matches!(self, Self::Part(..)) {
-            32 << 20
-        } else {
-            1 << 20
+        match self {
+            Self::Part(..) | Self::Copied(_) => 32 << 20,
+            Self::Data(_) | Self::Decoded(..) => 1 << 20,
         }
     }
 }

@@ -9,10 +9,13 @@ use rocmkit_binary::{Binary, CodeObject, Container};
 use super::invalid;
 use crate::limits::LISTING_BYTES;
 use crate::listing::{Item, Listing};
+use crate::names::{self, Treatment};
 
 #[derive(Default)]
 pub(super) struct Record {
     items: Mutex<Vec<(String, Item)>>,
+    /// Each archive, and whether it was read.
+    archives: Mutex<Vec<(String, bool)>>,
     bytes: AtomicU64,
 }
 
@@ -22,6 +25,13 @@ impl Record {
         if self.hold(path.len() + size(&item)).is_ok() {
             let mut items = self.items.lock().unwrap_or_else(PoisonError::into_inner);
             items.push((path.to_owned(), item));
+        }
+    }
+
+    pub(super) fn archive(&self, path: &str, is_read: bool) {
+        if self.hold(path.len() + size_of::<(String, bool)>()).is_ok() {
+            let mut archives = self.archives.lock().unwrap_or_else(PoisonError::into_inner);
+            archives.push((path.to_owned(), is_read));
         }
     }
 
@@ -37,9 +47,10 @@ impl Record {
         Ok(())
     }
 
-    pub(super) fn into_listing(self) -> Listing {
+    /// The listing, and each archive with whether it was read.
+    pub(super) fn finish(self) -> (Listing, Vec<(String, bool)>) {
         if let Err(error) = self.hold(0) {
-            return Listing::of_problem(error.to_string());
+            return (Listing::of_problem(error.to_string()), Vec::new());
         }
         let mut listing = Listing::default();
         for (path, item) in self
@@ -48,20 +59,39 @@ impl Record {
             .unwrap_or_else(PoisonError::into_inner)
         {
             // The last of a name wins, as in unpacking, but nothing hides a fault.
-            if !matches!(listing.0.get(&path), Some(Item::Problem(_))) {
+            if !matches!(
+                listing.0.get(&path),
+                Some(Item::Problem(_) | Item::Unread(_))
+            ) {
                 listing.0.insert(path, item);
             }
         }
-        listing
+        // Metadata counts under each of its names.
+        let copy = |(path, item): (&String, &Item)| match item {
+            Item::Alias(first) if names::treatment(path) == Treatment::Text => {
+                let text = listing.text(first).filter(|it| {
+                    self.bytes.fetch_add(it.len() as u64, Ordering::Relaxed) < LISTING_BYTES
+                })?;
+                Some((path.clone(), Item::Text(text.to_owned())))
+            }
+            _ => None,
+        };
+        let copies = Vec::from_iter(listing.0.iter().filter_map(copy));
+        listing.0.extend(copies);
+        let archives = self.archives.into_inner();
+        (listing, archives.unwrap_or_else(PoisonError::into_inner))
     }
 }
 
 fn size(item: &Item) -> usize {
     size_of::<(String, Item)>()
         + match item {
-            Item::Text(text) | Item::Link(text) | Item::Alias(text) | Item::Problem(text) => {
-                text.len()
-            }
+            Item::Text(text)
+            | Item::Link(text)
+            | Item::Alias(text)
+            | Item::Problem(text)
+            | Item::Unread(text)
+            | Item::DeadLink(text) => text.len(),
             Item::Code(binary) => size_of_binary(binary),
             Item::Name | Item::Other(_) => 0,
         }

@@ -1,15 +1,23 @@
 //! Tar archives: in one pass if compressed, else member by member in parallel.
 
 use std::cell::Cell;
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 
 use rayon::prelude::*;
-use tar::{Archive, Entries, Entry, EntryType};
+use rocmkit_binary::Positional;
+use tar::{Archive, Entries, Entry, EntryType, Header};
 
-use super::origin::Origin;
-use super::{Data, Place, Walk, invalid};
+use super::codec::skip_zeros;
+use super::held::Held;
+use super::origin::{Metered, Origin};
+use super::sniff::{self, Content};
+use super::sparse::Sparse;
+use super::walk::{self, Data, Place, Walk};
+use super::{invalid, unread};
+use crate::limits;
 use crate::listing::Item;
-use crate::{limits, names};
+
+const BLOCK: usize = 512;
 
 /// How far the archive has been read, and may be.
 #[derive(Default)]
@@ -45,72 +53,145 @@ impl<R: Seek> Seek for Gauged<'_, R> {
     }
 }
 
+/// The oldest tars, and a label, have no magic, so the checksum tells.
+pub(super) fn is_header(start: &[u8]) -> bool {
+    start.get(..BLOCK).is_some_and(|block| {
+        let sum = || {
+            block[..148]
+                .iter()
+                .chain(&[b' '; 8])
+                .chain(&block[156..])
+                .map(|it| u32::from(*it))
+                .sum::<u32>()
+        };
+        // Text has no zeros, and is not worth the sum.
+        &block[257..262] == b"ustar"
+            || block[148..156].contains(&0)
+                && Header::from_byte_slice(block)
+                    .cksum()
+                    .is_ok_and(|it| it == sum())
+    })
+}
+
+/// Goes to the next tar, as several can follow each other. Returns how far that is, and its first bytes.
+fn next(reader: &mut impl BufRead) -> io::Result<Option<(u64, Vec<u8>)>> {
+    let mut offset = skip_zeros(reader)?;
+    let mut start = sniff::start(reader)?;
+    if !is_header(&start) {
+        // tar ignores whatever else comes after its end marker.
+        return match Content::of("", &start) {
+            Content::Other(_) => Ok(None),
+            _ => Err(unread("a tar with more after its end,")),
+        };
+    }
+    // The `tar` crate refuses a label, which has no size.
+    if start[156] == b'V' {
+        start.drain(..BLOCK);
+        offset += BLOCK as u64;
+    }
+    Ok(Some((offset, start)))
+}
+
 pub(super) fn read(walk: &Walk, place: Place, data: Data) -> io::Result<()> {
     // A layer that is empty, or holds nothing of interest, is still there.
     walk.record.add(place.path, Item::Name);
-    let gauge = Gauge::default();
     match data {
-        Data::Stream(reader, _, origin) => {
-            let mut archive =
-                Archive::new(Gauged(BufReader::with_capacity(32 << 10, reader), &gauge));
-            each_file(walk, place, archive.entries()?, &gauge, |path, entry| {
-                let (len, origin) = (
-                    entry.size(),
-                    Origin::Part(origin, entry.raw_file_position()),
-                );
-                walk.report(
-                    &path,
-                    walk.file(place.member(&path), Data::Stream(entry, Some(len), &origin)),
-                );
-            })
-        }
+        Data::Stream(reader, _, origin) => stream(walk, place, reader, origin),
         Data::Seekable(data) => {
-            let mut archive = Archive::new(Gauged(super::origin::Metered::new(data, &()), &gauge));
             let mut members = Vec::new();
-            let listed = each_file(
-                walk,
-                place,
-                archive.entries_with_seek()?,
-                &gauge,
-                |path, entry| {
-                    members.push((path, data.slice(entry.raw_file_position(), entry.size())));
-                },
-            );
+            let listed = list(walk, place, data, &mut members);
             // Of several members of one name, unpacking leaves the last.
             let mut seen = std::collections::HashSet::new();
-            let last: Vec<_> = members
-                .iter()
-                .rev()
-                .filter(|(path, _)| seen.insert(path))
-                .collect();
-            last.into_iter().par_bridge().for_each(|(path, data)| {
-                let data = data.ok_or_else(|| invalid("the tar ends inside it"));
-                walk.report(
-                    path,
-                    data.and_then(|data| walk.file(place.member(path), Data::Seekable(data))),
-                );
-            });
+            let last = Vec::from_iter(members.iter().rev().filter(|(path, _)| seen.insert(path)));
+            last.into_iter()
+                .par_bridge()
+                .for_each(|(path, data)| match data {
+                    Some(data) => walk.member(place, path, Data::Seekable(*data)),
+                    None => walk.report::<()>(path, Err(invalid("the tar ends inside it"))),
+                });
             listed
         }
     }
 }
 
-/// Notes the links, and calls `visit` with each regular file that is to be opened.
+fn stream(walk: &Walk, place: Place, reader: &mut dyn Read, origin: &Origin) -> io::Result<()> {
+    let mut reader = BufReader::with_capacity(32 << 10, reader);
+    let (mut offset, mut ahead) = (0, Vec::new());
+    loop {
+        let mut rest = ahead.as_slice().chain(&mut reader);
+        let Some((skipped, start)) = next(&mut rest)? else {
+            return Ok(());
+        };
+        offset += skipped;
+        let (gauge, origin) = (Gauge::default(), Origin::Part(origin, offset, u64::MAX));
+        let mut input = start.as_slice().chain(rest);
+        let mut archive = Archive::new(Gauged(&mut input, &gauge));
+        each_file(
+            walk,
+            place,
+            archive.entries()?,
+            &gauge,
+            &origin,
+            |path, entry| {
+                let len = entry.size();
+                let origin = Origin::Part(&origin, entry.raw_file_position(), len);
+                walk.member(place, &path, Data::Stream(entry, Some(len), &origin));
+            },
+        )?;
+        offset += gauge.position.get();
+        let (start, rest) = input.into_inner();
+        ahead = [start, rest.into_inner().0].concat();
+    }
+}
+
+fn list<'a>(
+    walk: &Walk,
+    place: Place,
+    mut data: Positional<'a>,
+    members: &mut Vec<(String, Option<Positional<'a>>)>,
+) -> io::Result<()> {
+    let from = |data: Positional<'a>, offset| {
+        let rest = data.slice(offset, data.len().saturating_sub(offset));
+        rest.ok_or_else(|| invalid("the tar is cut short"))
+    };
+    while let Some((offset, _)) = next(&mut BufReader::new(data))? {
+        data = from(data, offset)?;
+        let gauge = Gauge::default();
+        let mut archive = Archive::new(Gauged(Metered::new(data, &()), &gauge));
+        let entries = archive.entries_with_seek()?;
+        each_file(
+            walk,
+            place,
+            entries,
+            &gauge,
+            &Origin::Data(data),
+            |path, entry| {
+                members.push((path, data.slice(entry.raw_file_position(), entry.size())));
+            },
+        )?;
+        data = from(data, gauge.position.get())?;
+    }
+    Ok(())
+}
+
+/// Notes the links, reads the sparse files, and calls `visit` with each other file that is to be opened.
 fn each_file<R: Read>(
     walk: &Walk,
     place: Place,
     entries: Entries<R>,
     gauge: &Gauge,
+    origin: &Origin,
     mut visit: impl FnMut(String, &mut Entry<R>),
 ) -> io::Result<()> {
+    // Its end marker costs as much as an entry.
+    place.budget.spend(1, 0)?;
     for entry in entries {
         let mut entry = entry
             .map_err(|error| invalid(format_args!("the tar is damaged or cut short: {error}")))?;
-        let is_sparse = entry.header().entry_type() == EntryType::GNUSparse;
-        let stored = if is_sparse {
-            entry.header().entry_size()?
-        } else {
-            entry.size()
+        let kind = entry.header().entry_type();
+        let stored = match kind {
+            EntryType::GNUSparse => entry.header().entry_size()?,
+            _ => entry.size(),
         };
         place.budget.spend(
             1,
@@ -119,31 +200,26 @@ fn each_file<R: Read>(
         gauge
             .limit
             .set(entry.raw_file_position().saturating_add(stored));
-        let path = names::member_path(place.path, &entry.path_bytes());
-        walk.record.hold(0)?;
         let target = entry.link_name_bytes().unwrap_or_default().into_owned();
-        if path.len() > 4096 || target.len() > 4096 {
-            return Err(invalid(
-                "a name in the tar is longer than 4096 bytes, which is the limit",
-            ));
-        }
-        walk.note_sandbox(&path);
-        match entry.header().entry_type() {
-            _ if path.trim_end_matches('/') == place.path => {}
-            EntryType::Symlink => walk.record.add(
-                &path,
-                Item::Link(String::from_utf8_lossy(&target).into_owned()),
-            ),
-            _ if entry.header().entry_type().is_dir() || !walk.wants(&path) => {}
-            EntryType::Link => walk
-                .record
-                .add(&path, Item::Alias(names::member_path(place.path, &target))),
-            EntryType::Regular | EntryType::Continuous => visit(path, &mut entry),
-            _ if is_sparse && names::promises_code(&path, false) => walk.record.add(
-                &path,
-                Item::Problem("it is stored as a sparse file, which rocmkit cannot read".into()),
-            ),
-            _ => {}
+        let (kind, sparse) = match kind {
+            EntryType::Symlink => (walk::Entry::Link(&target), None),
+            EntryType::Link => (walk::Entry::Alias(&target), None),
+            EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => {
+                (walk::Entry::File, Sparse::of(&mut entry)?)
+            }
+            // The rest of a file from the volume before.
+            _ if kind.as_byte() == b'M' => return Err(unread("a part of a tar in volumes,")),
+            _ => (walk::Entry::Other, None),
+        };
+        let name = sparse.as_ref().and_then(|it| it.name.clone());
+        let name = name.unwrap_or_else(|| entry.path_bytes().into_owned());
+        match (walk.entry(place, &name, kind)?, sparse) {
+            (Some(path), Some(sparse)) => {
+                let read = read_sparse(walk, place.member(&path), &sparse, &mut entry, origin);
+                walk.report(&path, read);
+            }
+            (Some(path), None) => visit(path, &mut entry),
+            (None, _) => {}
         }
     }
     if gauge.ran_dry.get() {
@@ -151,4 +227,28 @@ fn each_file<R: Read>(
     } else {
         Ok(())
     }
+}
+
+fn read_sparse<R: Read>(
+    walk: &Walk,
+    place: Place,
+    sparse: &Sparse,
+    entry: &mut Entry<R>,
+    origin: &Origin,
+) -> io::Result<bool> {
+    let (header, budget) = (entry.raw_header_position(), place.budget);
+    let copy = || {
+        let origin = Origin::Part(origin, header, u64::MAX);
+        let mut archive = Archive::new(origin.open(budget)?);
+        let entry = archive
+            .entries()?
+            .next()
+            .ok_or(io::ErrorKind::UnexpectedEof)??;
+        Held::whole(&mut sparse.expand(entry, budget)?, Some(sparse.len), budget)
+    };
+    let mut reader = sparse.expand(entry, budget)?;
+    walk.file(
+        place,
+        Data::Stream(&mut reader, Some(sparse.len), &Origin::Copied(&copy)),
+    )
 }

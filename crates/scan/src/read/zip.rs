@@ -6,8 +6,10 @@ use rawzip::{CompressionMethod, ZipArchive, ZipArchiveEntryWayfinder, ZipLocator
 use rayon::prelude::*;
 use rocmkit_binary::{Positional, ReadAt};
 
-use super::origin::{Codec, Origin};
-use super::{Data, Place, Walk, invalid};
+use super::codec::Codec;
+use super::origin::Origin;
+use super::walk::{Data, Entry, Place, Walk};
+use super::{invalid, unread};
 use crate::listing::Item;
 use crate::names;
 
@@ -24,10 +26,16 @@ struct Member {
     wayfinder: ZipArchiveEntryWayfinder,
     method: CompressionMethod,
     crc: u32,
+    offset: u64,
     is_link: bool,
+    is_encrypted: bool,
 }
 
-pub(super) fn read(walk: &Walk, place: Place, data: Positional) -> io::Result<()> {
+/// With `in_order`, going back in `data` is costly.
+pub(super) fn read(walk: &Walk, place: Place, data: Positional, in_order: bool) -> io::Result<()> {
+    if is_last_part(data) {
+        return Err(unread("a part of a split zip,"));
+    }
     let mut buffer = vec![0; rawzip::RECOMMENDED_BUFFER_SIZE * 4];
     let located = ZipLocator::new().locate_in_reader(Source(data), &mut buffer, data.len());
     let archive = located.map_err(|(_, error)| {
@@ -50,15 +58,13 @@ pub(super) fn read(walk: &Walk, place: Place, data: Positional) -> io::Result<()
             entry.uncompressed_size_hint(),
         )?;
         packed = packed.saturating_add(entry.compressed_size_hint());
-        let name: Vec<_> = entry
-            .file_path()
-            .as_ref()
-            .iter()
-            .map(|&byte| if byte == b'\\' { b'/' } else { byte })
-            .collect();
-        let path = names::member_path(place.path, &name);
-        walk.note_sandbox(&path);
-        if !entry.is_dir() && path != place.path && walk.wants(&path) {
+        let name = names::with_slashes(entry.file_path().as_ref());
+        let kind = if entry.is_dir() {
+            Entry::Other
+        } else {
+            Entry::File
+        };
+        if let Some(path) = walk.entry(place, &name, kind)? {
             // In a nested zip each path repeats that of the zip.
             walk.record.hold(place.path.len())?;
             let is_link = entry.mode().is_symlink();
@@ -67,7 +73,9 @@ pub(super) fn read(walk: &Walk, place: Place, data: Positional) -> io::Result<()
                 wayfinder: entry.wayfinder(),
                 method: entry.compression_method(),
                 crc: entry.crc32(),
+                offset: entry.local_header_offset(),
                 is_link,
+                is_encrypted: entry.flags().is_encrypted(),
             });
         }
     }
@@ -91,21 +99,40 @@ pub(super) fn read(walk: &Walk, place: Place, data: Positional) -> io::Result<()
         .rev()
         .filter(|member| seen.insert(&member.path))
         .collect();
-    members.sort_by_key(|member| std::cmp::Reverse(member.wayfinder.compressed_size_hint()));
-    members.iter().par_bridge().for_each(|member| {
-        // A .conda is a zip around two tars: the files, and the recipe and its tests.
-        let name = member.path[place.path.len()..].trim_start_matches('/');
-        let is_conda_part = |start| name.starts_with(start) && name.ends_with(".tar.zst");
-        let inner = place.member(if is_conda_part("pkg-") {
-            place.path
-        } else {
-            &member.path
-        });
-        if !is_conda_part("info-") {
-            walk.report(inner.path, read_member(walk, inner, &archive, data, member));
-        }
-    });
+    // A .conda is a zip around two tars: the files, and the recipe and its tests.
+    let name = |member: &Member| {
+        member.path[place.path.len()..]
+            .trim_start_matches('/')
+            .to_owned()
+    };
+    let is_files = |it: &String| it.starts_with("pkg-") && it.ends_with(".tar.zst");
+    let files = members.iter().take(3).map(|it| name(it)).find(is_files);
+    let recipe = files.as_ref().map(|it| it.replacen("pkg-", "info-", 1));
+    let read = |member: &&Member| {
+        let inner = match Some(name(member)) {
+            name if name == recipe => return,
+            name if name == files => place.payload(),
+            _ => place.member(&member.path),
+        };
+        let read = read_member(walk, inner, &archive, data, member, in_order);
+        walk.report(inner.path, read);
+    };
+    if in_order {
+        members.sort_by_key(|member| member.offset);
+        members.iter().for_each(read);
+    } else {
+        members.sort_by_key(|member| std::cmp::Reverse(member.wayfinder.compressed_size_hint()));
+        members.iter().par_bridge().for_each(|it| read(it));
+    }
     Ok(())
+}
+
+/// Whether its directory says that other files come before it.
+fn is_last_part(data: Positional) -> bool {
+    let mut end = [0; 6];
+    let part = data.slice(data.len().saturating_sub(22), 6);
+    part.is_some_and(|mut it| it.read_exact(&mut end).is_ok())
+        && matches!(end, [b'P', b'K', 5, 6, 1..=0xfe, _])
 }
 
 fn read_member(
@@ -114,7 +141,11 @@ fn read_member(
     archive: &ZipArchive<Source>,
     data: Positional,
     member: &Member,
+    in_order: bool,
 ) -> io::Result<()> {
+    if member.is_encrypted {
+        return Err(unread("locked with a password,"));
+    }
     let entry = archive
         .get_entry(member.wayfinder)
         .map_err(|error| invalid(format_args!("its header in the zip is damaged: {error}")))?;
@@ -128,29 +159,29 @@ fn read_member(
             return Err(invalid("the zip gives two sizes for it"));
         }
         // A large stored member is read in place, so its checksum is not verified.
-        CompressionMethod::STORE if len > 1 << 20 => {
+        CompressionMethod::STORE if len > 1 << 20 && !in_order => {
             return walk.file(place, Data::Seekable(packed)).map(drop);
         }
         CompressionMethod::STORE => None,
         CompressionMethod::DEFLATE => Some(Codec::Deflate),
         CompressionMethod::ZSTD => Some(Codec::Zstd),
         CompressionMethod::XZ => Some(Codec::Xz),
-        other => {
-            return Err(invalid(format_args!(
-                "it is compressed with {other}, which rocmkit cannot read"
-            )));
-        }
+        CompressionMethod::BZIP2 => Some(Codec::Bzip2),
+        other => return Err(unread(format_args!("compressed with {other},"))),
     };
     let (input, source) = (walk.metered(place, packed), Origin::Data(packed));
     let (reader, origin): (Box<dyn Read>, _) = match codec {
-        Some(codec) => (codec.decoder(input)?, Origin::Decoded(&source, codec)),
+        Some(codec) => (
+            Box::new(codec.decoder(input)?),
+            Origin::Decoded(&source, codec),
+        ),
         None => (Box::new(input), Origin::Data(packed)),
     };
     let mut checked = flate2::CrcReader::new(reader.take(len));
     if member.is_link {
-        let mut target = String::new();
-        (&mut checked).take(4096).read_to_string(&mut target)?;
-        walk.record.add(place.path, Item::Link(target));
+        let target = super::link_target(&mut checked)?;
+        walk.record
+            .add(place.path, Item::Link(names::text(&target)));
     } else if walk.file(place, Data::Stream(&mut checked, Some(len), &origin))? {
         io::copy(
             &mut io::BufReader::with_capacity(64 << 10, &mut checked),

@@ -60,6 +60,9 @@ pub(super) fn print(ui: &mut Ui, summary: &Inspection) {
             description.as_deref().unwrap_or_default(),
         );
     }
+    for container in &summary.unread {
+        field(ui, "", &container.path, &container.cause);
+    }
     for folder in &summary.kernel_folders {
         field(
             ui,

@@ -184,3 +184,28 @@ mod needs_archivers {
         assert_eq!(verdict(""), "yes");
     }
 }
+
+#[test]
+fn an_application_is_no_rocm_install() {
+    for folder in [
+        "opt/rocm-tools",
+        "whisper-rocm",
+        "rocm",
+        "therock-app",
+        "whisper",
+    ] {
+        let scratch = Scratch::new();
+        scratch
+            .copy("d/generic.so", "generic.so")
+            .copy(&format!("d/{folder}/lib/plain.so"), "plain.so")
+            .copy(
+                &format!("d/{folder}/lib/libamdhip64.so.7"),
+                "libamdhip64.so.7",
+            );
+        assert_eq!(
+            scratch.verdict("d --gpu gfx1101 --rocm 7.2"),
+            "no no-code-for-target",
+            "{folder}"
+        );
+    }
+}

@@ -10,6 +10,7 @@ pub(super) fn installer(artifact: &Artifact) -> Option<&'static str> {
     match artifact.kind {
         ArtifactKind::Wheel => Some("pip"),
         ArtifactKind::Archive if artifact.path.ends_with(".deb") => Some("dpkg"),
+        ArtifactKind::Archive if artifact.path.ends_with(".rpm") => Some("rpm"),
         ArtifactKind::Archive if artifact.path.ends_with(".conda") => Some("conda"),
         _ => None,
     }

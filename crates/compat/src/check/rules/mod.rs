@@ -119,5 +119,6 @@ pub(super) fn judge(graph: &LinkGraph, device: &Device, rocm: &Rocm, machine: &M
         .entries
         .extend(unsettled::unreadable_files(&at, &outcome.unreadable));
     closed::soften(&at, &mut outcome);
+    outcome.entries.extend(unsettled::passed_over(&at));
     outcome
 }

@@ -96,7 +96,7 @@ pub(super) fn judge(at: &Evaluation, is_decided: bool) -> Vec<Entry> {
             },
         );
     }
-    if graph.roots.is_empty() && entries.is_empty() && artifact.unreadable.is_empty() {
+    if graph.roots.is_empty() && entries.is_empty() && artifact.is_read_whole() {
         entries.push(no_code::judge(at));
     }
     entries

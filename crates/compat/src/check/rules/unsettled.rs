@@ -202,3 +202,20 @@ pub(super) fn unreadable_files(at: &Evaluation, loaded: &BTreeSet<Unreadable>) -
     };
     by_fix.into_iter().filter_map(entry).collect()
 }
+
+/// The containers that were not read, and the links that lead nowhere.
+pub(super) fn passed_over(at: &Evaluation) -> impl Iterator<Item = Entry> {
+    let finding = |code, files: &[Unreadable], one, many| {
+        let finding = Finding::warning(code, words::count(files.len(), one, many));
+        let finding = finding.with_path(&files.first()?.path);
+        Some(finding.with_lines(files.iter().map(ToString::to_string)))
+    };
+    let artifact = at.graph.artifact;
+    let (one, many) = ("container was not read", "containers were not read");
+    let unread = finding(codes::UNREAD_CONTAINER, &artifact.unread, one, many)
+        .map(|it| Entry::unknown(None, it.with_fix("unpack it, and check what it holds")));
+    let (one, many) = ("link leads nowhere", "links lead nowhere");
+    let dead = finding(codes::DEAD_LINK, &artifact.dead_links, one, many)
+        .map(|it| Entry::remark(None, it.with_fix("check what it stands for too")));
+    unread.into_iter().chain(dead)
+}

@@ -1,0 +1,114 @@
+//! From one input to its inventory, in as few passes as it takes.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::Path;
+
+use rocmkit_binary::Positional;
+use rocmkit_compat::ArtifactKind;
+
+use super::data::Places;
+use super::folder;
+use super::sniff::{self, Content};
+use super::trailer::Trailer;
+use super::walk::Walk;
+use crate::listing::{Item, Listing};
+use crate::{Inventory, Scanner, image, kernel_folder, names};
+
+/// Whether `path` is a lone file of code, which one thread reads.
+pub(crate) fn is_code(path: &Path) -> bool {
+    let is_code = || {
+        let mut file = folder::open(path)?;
+        let (start, len) = (sniff::start(&mut file)?, file.metadata()?.len());
+        let mut trailer = Trailer::new(&path.to_string_lossy(), &start, len);
+        trailer.read_from(Positional::new(&file, len))?;
+        std::io::Result::Ok(
+            Content::of("", &start) == Content::Code && trailer.container().is_none(),
+        )
+    };
+    path.is_file() && is_code().unwrap_or(false)
+}
+
+/// Reads a path that the user gave.
+pub(crate) fn input(scanner: &Scanner, path: &Path) -> Inventory {
+    let is_folder = path.is_dir();
+    let listing = list(scanner, path, |walk| match is_folder {
+        true => folder::read(walk, path),
+        false => walk.report(
+            "",
+            fs::metadata(path).and_then(|it| folder::lone_file(walk, path, &it)),
+        ),
+    });
+    let mut inventory = finish(listing, path, is_folder);
+    if matches!(inventory.kind, ArtifactKind::File | ArtifactKind::Folder) {
+        inventory.on_disk = path.canonicalize().ok();
+    }
+    inventory
+}
+
+/// Reads a file that lies on no disk.
+pub(crate) fn source(scanner: &Scanner, name: &str, data: Positional) -> Inventory {
+    let path = Path::new(name);
+    let listing = list(scanner, path, |walk| walk.report("", walk.whole(data)));
+    finish(listing, path, false)
+}
+
+/// What `run` finds, less the archives that are only data.
+fn list(scanner: &Scanner, path: &Path, run: impl Fn(&Walk)) -> Listing {
+    let quiet = scanner.with_progress(&());
+    let pass = |scanner, data: Option<&HashSet<String>>, reads_python| {
+        let mut walk = Walk::new(scanner, path);
+        (walk.data, walk.reads_python) = (data, reads_python);
+        run(&walk);
+        walk.record.finish()
+    };
+    let real = path.canonicalize().unwrap_or_default();
+    let name = real.file_name().unwrap_or_default().to_string_lossy();
+    let data_of = |listing: &Listing, archives: &[(String, bool)]| -> HashSet<String> {
+        let places = Places::of(listing, &name);
+        let paths = archives.iter().map(|(path, _)| path);
+        paths.filter(|it| places.hold(it)).cloned().collect()
+    };
+
+    let (mut listing, mut archives) = pass(scanner, None, false);
+    let mut data = data_of(&listing, &archives);
+    // What shows an environment or an image can come last in an archive, so the first pass guesses.
+    // Where the archive around is damaged, another pass would show no more.
+    let is_damaged = |path: &str| matches!(listing.0.get(path), Some(Item::Problem(_)));
+    let is_missed = |(path, is_read): &(String, bool)| {
+        !is_read && !data.contains(path) && !names::ancestors(path).any(is_damaged)
+    };
+    if archives.iter().any(is_missed) {
+        (listing, archives) = pass(&quiet, Some(&data), false);
+        data = data_of(&listing, &archives);
+    }
+    // Python is read only if it may have to point a renamed rocBLAS to its kernels.
+    if listing.0.keys().any(|it| kernel_folder::is_renamed(it)) {
+        for (path, item) in pass(&quiet, Some(&data), true).0.0 {
+            if path.ends_with(".py") && matches!(item, Item::Text(_)) {
+                listing.0.entry(path).or_insert(item);
+            }
+        }
+    }
+    for archive in data {
+        listing.remove_below(&archive);
+        if !matches!(listing.0.get(&archive), Some(Item::Code(_))) {
+            listing.0.remove(&archive);
+        }
+    }
+    listing
+}
+
+fn finish(mut listing: Listing, path: &Path, is_folder: bool) -> Inventory {
+    let is_wheel = listing
+        .texts()
+        .any(|(path, _)| path.ends_with("/METADATA") && path.matches('/').count() == 1);
+    let images = image::stack(&mut listing);
+    let kind = match listing.0.get("") {
+        _ if is_folder => ArtifactKind::Folder,
+        Some(Item::Code(_) | Item::Other(_)) if listing.0.len() == 1 => ArtifactKind::File,
+        _ if is_wheel || path.extension().is_some_and(|it| it == "whl") => ArtifactKind::Wheel,
+        _ => ArtifactKind::Archive,
+    };
+    Inventory::with_images(path.to_owned(), kind, listing, images)
+}
