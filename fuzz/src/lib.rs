@@ -49,3 +49,14 @@ pub fn assert_printable(findings: &[Finding], lines: usize) {
 pub fn most_lines(bytes: &[u8]) -> usize {
     bytes.split(|byte| b"\r\n".contains(byte)).count()
 }
+
+/// Puts the checksum of each tar header right, or no changed header would get past it.
+pub fn mend_tar_headers(bytes: &mut [u8]) {
+    for block in bytes.chunks_exact_mut(512) {
+        if &block[257..262] == b"ustar" {
+            block[148..156].fill(b' ');
+            let sum: u32 = block.iter().copied().map(u32::from).sum();
+            block[148..155].copy_from_slice(format!("{sum:06o}\0").as_bytes());
+        }
+    }
+}

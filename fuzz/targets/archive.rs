@@ -19,20 +19,9 @@ fn scan(bytes: &[u8]) -> Inventory {
     Scanner::new().scan(&*FILE)
 }
 
-/// Puts the checksum of each tar header right, or no changed header would get past it.
-fn mend_tar_headers(bytes: &mut [u8]) {
-    for block in bytes.chunks_exact_mut(512) {
-        if &block[257..262] == b"ustar" {
-            block[148..156].fill(b' ');
-            let sum: u32 = block.iter().copied().map(u32::from).sum();
-            block[148..155].copy_from_slice(format!("{sum:06o}\0").as_bytes());
-        }
-    }
-}
-
 libfuzzer_sys::fuzz_target!(init: rocmkit_fuzz::use_one_thread(), |data: &[u8]| {
     let mut bytes = data.to_vec();
-    mend_tar_headers(&mut bytes);
+    rocmkit_fuzz::mend_tar_headers(&mut bytes);
     let inventory = scan(&bytes);
     // A lone file's libraries would be looked for on this machine's disk.
     if inventory.kind() == ArtifactKind::File {

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use testkit::corpus::package;
 use xshell::{Shell, cmd};
 
@@ -132,6 +132,27 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
         )?;
     }
 
+    let (sif, rpm, payload) = containers(sh, &scratch)?;
+    let unpacked = sh.create_temp_dir()?;
+    // 32 KiB is where siftool puts the first partition, after the header and its table.
+    let script = r#"unsquashfs -quiet -no-progress -force -offset 32768 -dest "$2" "$1""#;
+    let unsquashfs = shell(script, &[&sif, unpacked.path()]);
+    report(
+        "SIF of librocsparse.so",
+        &sif,
+        "gfx1030",
+        Some(128.0),
+        &mut [("unsquashfs", unsquashfs, 1.0)],
+    )?;
+    let decompress = command("zstd", &["--decompress", "--stdout"], &payload);
+    report(
+        "RPM of librocsparse.so",
+        &rpm,
+        "gfx1030",
+        Some(128.0),
+        &mut [("zstd -d", decompress, 1.25)],
+    )?;
+
     let environment = environment(sh, &scratch)?;
     let find = command("find", &["-type", "f", "-size", "+0"], &environment);
     report(
@@ -156,6 +177,28 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
         ("100,000 files", &environment),
     ];
     fleet(sh, &release, &scratch, &inputs)
+}
+
+/// rocSPARSE's files as a SIF with gzip, and as an RPM with zstd; then that RPM's payload.
+fn containers(sh: &Shell, scratch: &Path) -> Result<(PathBuf, PathBuf, PathBuf)> {
+    const PACK: &str = r#"
+        mksquashfs usr fs -keep-as-directory -quiet -no-progress -noappend
+        rm -f x.sif; siftool new x.sif; siftool add x.sif fs --datatype 4 --parttype 2 --partfs 1 --partarch 2; rm fs
+        printf '%s\n' 'Name: x' 'Version: 1' 'Release: 1' 'Summary: x' 'License: MIT' 'AutoReqProv: no' '%description' \
+            '%install' "cp -al $PWD/usr %buildroot" '%files' /usr > x.spec
+        rpmbuild --quiet -bb -D "_topdir $PWD/top" -D '__os_install_post %nil' -D '_build_id_links none' \
+            -D '_binary_payload w7T0.zstdio' x.spec
+        mv top/RPMS/*/*.rpm x.rpm"#;
+    let [sif, rpm, payload] = ["x.sif", "x.rpm", "payload.zst"].map(|it| scratch.join(it));
+    if !payload.is_file() {
+        needs::ensure(sh, "packers")?;
+        let _cwd = sh.push_dir(scratch);
+        cmd!(sh, "sh -ec {PACK}").quiet().run()?;
+        let bytes = sh.read_binary_file(&rpm)?;
+        let start = bytes.windows(4).position(|it| it == b"\x28\xb5\x2f\xfd");
+        sh.write_file(&payload, &bytes[start.context("the RPM holds no zstd")?..])?;
+    }
+    Ok((sif, rpm, payload))
 }
 
 /// One reading judged on 1,000 machines, beside the same on one.

@@ -30,6 +30,7 @@ pub(crate) struct Args {
 enum Target {
     Archive,
     Binary,
+    Container,
     GpuMetrics,
     Lint,
     Log,
@@ -47,7 +48,7 @@ impl Target {
     /// The size of the largest input.
     fn most_bytes(self) -> usize {
         match self {
-            Self::Archive | Self::Binary => 64 << 10,
+            Self::Archive | Self::Binary | Self::Container => 64 << 10,
             Self::Snapshot => 32 << 10,
             Self::GpuMetrics | Self::Lint | Self::Log => 4 << 10,
             Self::Targets | Self::Version => 1 << 10,

@@ -67,6 +67,23 @@ const PACK: &str = "
     cp out/zstd pkg-a.tar.zst; zip -q0 out/conda.zip pkg-a.tar.zst
     echo 2.0 > debian-binary; cp out/1 data.tar; ar rc out/deb debian-binary data.tar";
 
+/// Packs the folder `packages` into `out`, in the other formats. Most are not compressed, so that changes reach their tables.
+const PACK_MORE: &str = r#"
+    mkdir out; truncate -s +20K packages/a/x.so; ln packages/a/x.so packages/hard.so; ln -s a packages/link
+    squash() { mksquashfs packages "$@" -quiet -no-progress -nopad -b 4096; }
+    squash out/plain -noI -noD -noF; for codec in gzip lz4 xz zstd; do squash out/$codec -comp $codec; done
+    siftool new out/sif; siftool add out/sif out/plain --datatype 4 --parttype 2 --partfs 1 --partarch 2
+    cat packages/a/x.so out/plain > out/program
+    tar -b1 -cjf out/bzip2 packages; tar -b1 -c packages | lz4 > out/lz4-tar; tar -b1 -V x -cSf out/sparse packages
+    for version in 0.1 1.0; do tar -b1 --format=pax --sparse-version=$version -cSf out/pax$version packages; done
+    (echo '#!/bin/sh'; tar -b1 -cz packages) > out/script; bsdtar --format=newc -cf out/cpio packages
+    for method in 0=copy 0=lzma 0=lzma2 f=BCJ2; do 7z a -snl -mhc=off -m$method out/$method.7z packages > /dev/null; done
+    7z a out/packed.7z packages > /dev/null
+    printf '%s\n' 'Name: x' 'Version: 1' 'Release: 1' 'Summary: x' 'License: MIT' 'AutoReqProv: no' '%description' \
+        '%install' "cp -a $PWD/packages %buildroot/x" '%files' /x > x.spec
+    rpmbuild --quiet -bb -D "_topdir $PWD/top" -D '__os_install_post %nil' -D '_binary_payload w.ufdio' x.spec
+    mv top/RPMS/*/*.rpm out"#;
+
 pub(super) fn inputs(sh: &Shell, target: Target) -> Result<Vec<Vec<u8>>> {
     let strings = |paths| {
         Ok(Vec::from_iter(
@@ -78,8 +95,9 @@ pub(super) fn inputs(sh: &Shell, target: Target) -> Result<Vec<Vec<u8>>> {
     match target {
         Target::Archive => {
             let wheels = files(sh, &fixtures)?.into_iter().filter(is_wheel);
-            Ok(wheels.chain(archives(sh)?).collect())
+            Ok(wheels.chain(archives(sh, PACK)?).collect())
         }
+        Target::Container => archives(sh, PACK_MORE),
         Target::Binary => files(sh, &fixtures),
         Target::GpuMetrics => {
             let versions = (1..=9).map(|it| (1, it)).chain([(2, 1), (2, 2), (3, 0)]);
@@ -103,6 +121,7 @@ pub(super) fn inputs(sh: &Shell, target: Target) -> Result<Vec<Vec<u8>>> {
 pub(super) fn dictionary(target: Target) -> Result<String> {
     let words = literals::of(match target {
         Target::Archive => &["scan/src"],
+        Target::Container => &["scan/src/read"],
         Target::Binary => &["binary/src"],
         Target::GpuMetrics => &["smi/src/metrics.rs"],
         Target::Lint => &["lint/src"],
@@ -146,8 +165,10 @@ fn write_system(root: &Path) -> Result<()> {
     Ok(())
 }
 
-fn archives(sh: &Shell) -> Result<Vec<Vec<u8>>> {
-    crate::install::apt(sh, &["binutils", "xz-utils", "zip", "zstd"])?;
+fn archives(sh: &Shell, pack: &str) -> Result<Vec<Vec<u8>>> {
+    crate::install::apt(sh, &["binutils"])?;
+    crate::needs::ensure(sh, "archivers")?;
+    crate::needs::ensure(sh, "packers")?;
     let scratch = tempfile::tempdir()?;
     let root = scratch.path();
     write_system(&root.join("system"))?;
@@ -163,7 +184,7 @@ fn archives(sh: &Shell) -> Result<Vec<Vec<u8>>> {
         fs::read(testkit::fixture("ccob3.so"))?,
     );
     let _cwd = sh.push_dir(root);
-    cmd!(sh, "sh -ec {PACK}").quiet().run()?;
+    cmd!(sh, "sh -ec {pack}").quiet().run()?;
     files(sh, Path::new("out"))
 }
 

@@ -49,7 +49,11 @@ fn a_file_that_is_not_what_its_name_says() {
     refused(&scratch, "page.whl", "page.whl: it is a web page");
     refused(&scratch, "empty.whl", "empty.whl: it is empty");
     refused(&scratch, "lfs", "lfs/libx.so: it is a Git LFS pointer");
-    refused(&scratch, "zeros", "zeros/libx.so.1: it is of no format");
+    refused(
+        &scratch,
+        "zeros",
+        "zeros/libx.so.1: it is nothing but zeros",
+    );
     refused(&scratch, "absent.so", "absent.so: No such file");
 }
 
@@ -107,7 +111,7 @@ fn a_cut_or_damaged_file() {
         (
             "method.whl",
             patched(directory + 10, &[12]),
-            "which rocmkit cannot read",
+            "method.whl/sample/_kernels.so: bzip2",
         ),
         (
             "count.whl",

@@ -15,8 +15,19 @@ pub(super) enum Origin<'a> {
     Decoded(&'a Origin<'a>, Codec),
     /// A member of an archive, at this offset and of this length.
     Part(&'a Origin<'a>, u64, u64),
-    /// A member that its archive's reader only lends, so that it has to be copied.
-    Copied(&'a (dyn Fn() -> io::Result<Held> + Sync)),
+    Opened(&'a dyn Reopen),
+}
+
+/// What can be read from its start any number of times.
+pub(super) trait Reopen: Sync {
+    fn open(&self) -> io::Result<Box<dyn Read + Send + '_>>;
+}
+
+/// A member that its archive's reader only lends has to be copied.
+impl<F: Fn() -> io::Result<Held> + Sync> Reopen for F {
+    fn open(&self) -> io::Result<Box<dyn Read + Send + '_>> {
+        Ok(Box::new(self()?))
+    }
 }
 
 impl Origin<'_> {
@@ -30,7 +41,7 @@ impl Origin<'_> {
                 super::skip(&mut reader, *offset)?;
                 Box::new(reader.take(*len))
             }
-            Self::Copied(copy) => Box::new(copy()?),
+            Self::Opened(source) => source.open()?,
         })
     }
 
@@ -38,7 +49,7 @@ impl Origin<'_> {
     /// In a zip that pass is short; in a tar it starts from the first member.
     pub(super) fn head(&self) -> u64 {
         match self {
-            Self::Part(..) | Self::Copied(_) => 32 << 20,
+            Self::Part(..) | Self::Opened(_) => 32 << 20,
             Self::Data(_) | Self::Decoded(..) => 1 << 20,
         }
     }

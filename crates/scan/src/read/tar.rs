@@ -249,6 +249,6 @@ fn read_sparse<R: Read>(
     let mut reader = sparse.expand(entry, budget)?;
     walk.file(
         place,
-        Data::Stream(&mut reader, Some(sparse.len), &Origin::Copied(&copy)),
+        Data::Stream(&mut reader, Some(sparse.len), &Origin::Opened(&copy)),
     )
 }

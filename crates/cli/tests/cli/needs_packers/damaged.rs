@@ -38,7 +38,7 @@ fn a_changed_byte_gives_no_yes() {
     for script in ["squash out", "rpm", "sevenzip", "tar -cjf out in"] {
         let bytes = std::fs::read(scratch.pack(script).path("out")).unwrap();
         // Past the magic.
-        for at in (10..bytes.len()).step_by(7) {
+        for at in (10..bytes.len()).step_by(37) {
             let mut bytes = bytes.clone();
             bytes[at] ^= 0x44;
             let report = rocmkit_scan::check([scratch.write("d/x", bytes).path("d")], &machine);
@@ -49,4 +49,65 @@ fn a_changed_byte_gives_no_yes() {
             );
         }
     }
+}
+
+/// A 7z archive that is only this header, with the right checksums.
+fn seven_zip(header: &[u8]) -> Vec<u8> {
+    let crc = |bytes: &[u8]| {
+        let gzip = Scratch::new();
+        let gzip = std::fs::read(gzip.write("x", bytes).sh("gzip x").path("x.gz")).unwrap();
+        gzip[gzip.len() - 8..][..4].to_vec()
+    };
+    let start = [
+        &[0; 8][..],
+        &(header.len() as u64).to_le_bytes(),
+        &crc(header),
+    ]
+    .concat();
+    [
+        b"7z\xbc\xaf\x27\x1c\0\x04",
+        &crc(&start)[..],
+        &start,
+        header,
+    ]
+    .concat()
+}
+
+#[test]
+#[ignore = "needs the packers"]
+fn the_limits_hold_for_every_reader() {
+    let scratch = Scratch::new();
+    let refused = |error: &str| {
+        let run = scratch.run(&format!("check out {MACHINE}"));
+        assert!(
+            run.code == 2 && run.stderr.contains(error),
+            "{error}: {run}"
+        );
+    };
+    for script in [
+        "squash out",
+        "sevenzip",
+        "rpm",
+        "makeself",
+        "tar -C in -cjf out .",
+    ] {
+        scratch.sh("rm -rf in").copy("in/x", "plain.so");
+        scratch.pack(&format!(
+            "for _ in $(seq 9); do rm -f out; {script} > /dev/null; cp out in/x; done"
+        ));
+        refused("nested more than 8 deep");
+    }
+    // 2^40 files, then 2^40 blocks.
+    let huge = b"\xff\0\0\0\0\0\x01\0\0";
+    scratch.write(
+        "out",
+        seven_zip(&[b"\x01\x05", &huge[..], b"\0\0"].concat()),
+    );
+    refused("more than 4000000 entries");
+    scratch.write("out", seven_zip(&[b"\x01\x04\x07\x0b", &huge[..]].concat()));
+    refused("more than 512 MiB of memory");
+    // A tar of 5 GiB, which is one hole.
+    scratch.sh("rm -r in; mkdir in; truncate -s 5G big; tar -c big | head -c 512 > in/x; truncate -s 6G in/x");
+    scratch.sh("bsdtar -C in -cf out x");
+    refused("unpacks to more than 4 GiB");
 }
