@@ -14,8 +14,8 @@ use super::sniff::{self, Content};
 use super::sparse::Sparse;
 use super::walk::{self, Data, Place, Walk};
 use super::{invalid, unread};
-use crate::limits;
 use crate::listing::Item;
+use crate::{limits, names};
 
 const BLOCK: usize = 512;
 
@@ -47,9 +47,13 @@ impl<R: Read> Read for Gauged<'_, R> {
 
 impl<R: Seek> Seek for Gauged<'_, R> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.0
-            .seek(to)
-            .inspect(|&position| self.1.position.set(position))
+        let sought = self.0.seek(to);
+        self.1.position.set(match sought {
+            Ok(position) => position,
+            Err(_) => self.0.seek(SeekFrom::End(0))?,
+        });
+        self.1.ran_dry.set(sought.is_err());
+        sought
     }
 }
 
@@ -185,7 +189,13 @@ fn each_file<R: Read>(
 ) -> io::Result<()> {
     // Its end marker costs as much as an entry.
     place.budget.spend(1, 0)?;
+    // umoci ends a layer with its last file's data, and container engines take that.
+    let is_whole_layer =
+        || names::is_blob(place.path) && gauge.ran_dry.get() && gauge.position == gauge.limit;
     for entry in entries {
+        if entry.is_err() && is_whole_layer() {
+            break;
+        }
         let mut entry = entry
             .map_err(|error| invalid(format_args!("the tar is damaged or cut short: {error}")))?;
         let kind = entry.header().entry_type();
@@ -222,7 +232,7 @@ fn each_file<R: Read>(
             (None, _) => {}
         }
     }
-    if gauge.ran_dry.get() {
+    if gauge.ran_dry.get() && !is_whole_layer() {
         Err(invalid("the tar has no end marker: it is cut short"))
     } else {
         Ok(())

@@ -21,6 +21,8 @@ use crate::{Scanner, kernel_folder, limits};
 /// More than an image's configuration has. Larger JSON is data, and is passed over.
 const CONFIGURATION_BYTES: u64 = 1 << 20;
 
+const MISNAMED: &str = "named like an archive, but of a format";
+
 /// The reading of one input.
 pub(super) struct Walk<'a> {
     pub(super) scanner: &'a Scanner<'a>,
@@ -216,7 +218,7 @@ impl<'a> Walk<'a> {
                     "it is {what}, not what its name says"
                 )));
             }
-            () if is_archive => return Err(unread("named like an archive, but of a format")),
+            () if is_archive => return Err(unread(MISNAMED)),
             () if path.is_empty() => self.record.add(path, Item::Other(what)),
             () if names::is_library(path) || kernel_folder::enclosing(path).is_some() => {
                 self.record.add(path, Item::Name)
@@ -415,16 +417,17 @@ impl<'a> Walk<'a> {
         let start = sniff::start(&mut decoder);
         // The name is the compressed file's, and promises nothing of what is inside.
         let content = match start.as_ref().map(|it| Content::of("", it)) {
-            Ok(Content::Other(sniff::BLANK | "empty")) if names::is_blob(place.path) => {
+            Ok(Content::Other(sniff::BLANK | "empty"))
+                if names::is_blob(place.path) || names::is_archive(self.name(place.path)) =>
+            {
                 Content::Container(Container::Tar)
             }
-            Ok(Content::Other(_)) if place.path.is_empty() => {
-                let what = "a compressed file with no code in it";
-                self.record.add("", Item::Other(what));
-                return Ok(());
+            Ok(Content::Other(_)) => {
+                let is_binary = start.is_ok_and(|it| it.contains(&0));
+                return self.compressed_data(place, is_binary, &mut decoder);
             }
-            Ok(Content::Other(_)) => return Ok(()),
             Ok(content) => content,
+            // It could be anything.
             Err(_) => Content::Code,
         };
         if !self.enters(place) {
@@ -439,6 +442,29 @@ impl<'a> Walk<'a> {
         self.content(inner, content, &start, data)?;
         // The checksum comes last.
         place.budget.drain(&mut decoder)
+    }
+
+    /// What is compressed is of no known format. Damage can make it look so, until a checksum tells.
+    fn compressed_data(
+        &self,
+        place: Place,
+        is_binary: bool,
+        rest: &mut dyn Read,
+    ) -> io::Result<()> {
+        /// More than a block of bzip2 usually holds.
+        const VERIFIED_BYTES: u64 = 4 << 20;
+        let is_archive = names::is_archive(self.name(place.path));
+        if (is_binary || is_archive) && self.enters(place) {
+            place.budget.drain(&mut rest.take(VERIFIED_BYTES))?;
+            if is_archive {
+                return Err(unread(MISNAMED));
+            }
+        }
+        if place.path.is_empty() {
+            let what = "a compressed file with no code in it";
+            self.record.add("", Item::Other(what));
+        }
+        Ok(())
     }
 
     /// Gives `read` the data as a stream.

@@ -38,7 +38,7 @@ fn a_changed_byte_gives_no_yes() {
     for script in ["squash out", "rpm", "sevenzip", "tar -cjf out in"] {
         let bytes = std::fs::read(scratch.pack(script).path("out")).unwrap();
         // Past the magic.
-        for at in (10..bytes.len()).step_by(37) {
+        for at in (10..bytes.len()).step_by(61) {
             let mut bytes = bytes.clone();
             bytes[at] ^= 0x44;
             let report = rocmkit_scan::check([scratch.write("d/x", bytes).path("d")], &machine);

@@ -116,8 +116,7 @@ fn what_is_not_read_is_unknown_and_named() {
         ("sevenzip -psecret -mhe", "password"),
         ("sevenzip -m0=ppmd", "compressed in a way"),
         ("sevenzip -tzip -mm=deflate64", "compressed with"),
-        ("zipped -0 -s 64k", "split zip"),
-        ("mv out.z01 out", "split zip"),
+        ("zipped -0 -s 64k; mv out.z01 out", "split zip"),
         ("makeself --base64", "encoded archive"),
         (
             "(echo '#!/bin/sh'; tar -cz in | base64) > out",
@@ -163,7 +162,7 @@ fn an_archives_name_on_something_else_is_no_yes() {
         let run = scratch
             .write(&format!("d/{name}"), text)
             .run(&format!("check d {MACHINE}"));
-        assert!(run.code == code && run.stdout.contains(name), "{run}");
+        assert!(run.code == code && run.to_string().contains(name), "{run}");
     }
 }
 
