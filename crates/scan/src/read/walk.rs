@@ -423,8 +423,13 @@ impl<'a> Walk<'a> {
                 Content::Container(Container::Tar)
             }
             Ok(Content::Other(_)) => {
-                let is_binary = start.is_ok_and(|it| it.contains(&0));
-                return self.compressed_data(place, is_binary, &mut decoder);
+                let verified = match codec {
+                    // The most that a block holds. One wrong bit can turn all of it into anything.
+                    Codec::Bzip2 => 48 << 20,
+                    _ if start.is_ok_and(|it| it.contains(&0)) => 4 << 20,
+                    _ => 0,
+                };
+                return self.compressed_data(place, (&mut decoder).take(verified));
             }
             Ok(content) => content,
             // It could be anything.
@@ -445,17 +450,10 @@ impl<'a> Walk<'a> {
     }
 
     /// What is compressed is of no known format. Damage can make it look so, until a checksum tells.
-    fn compressed_data(
-        &self,
-        place: Place,
-        is_binary: bool,
-        rest: &mut dyn Read,
-    ) -> io::Result<()> {
-        /// More than a block of bzip2 usually holds.
-        const VERIFIED_BYTES: u64 = 4 << 20;
+    fn compressed_data(&self, place: Place, mut rest: io::Take<impl Read>) -> io::Result<()> {
         let is_archive = names::is_archive(self.name(place.path));
-        if (is_binary || is_archive) && self.enters(place) {
-            place.budget.drain(&mut rest.take(VERIFIED_BYTES))?;
+        if (rest.limit() > 0 || is_archive) && self.enters(place) {
+            place.budget.drain(&mut rest)?;
             if is_archive {
                 return Err(unread(MISNAMED));
             }
