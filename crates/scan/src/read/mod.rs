@@ -10,6 +10,7 @@ mod held;
 mod input;
 mod origin;
 mod record;
+mod replay;
 mod rpm;
 mod seven_zip;
 mod sif;

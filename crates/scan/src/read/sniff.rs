@@ -6,7 +6,6 @@ use memchr::memmem;
 use rocmkit_binary::Reader;
 
 use super::codec::Codec;
-use super::tar;
 use crate::names::{self, Treatment};
 
 /// Enough for a program's table of segments or sections, and for most file systems' magic.
@@ -158,7 +157,7 @@ impl Container {
         let is_binary = || start.iter().take(512).any(|it| *it == 0);
         let is_code = has(0, b"\x7fELF") || has(0, b"MZ");
         Some(match () {
-            () if tar::is_header(start) => Self::Tar,
+            () if is_tar(start) => Self::Tar,
             () if is_code => return None,
             () if has(0, b"hsqs") && is_binary() => Self::Squashfs,
             () if is_cpio(b"070701", 110) && is_binary() => Self::Cpio,
@@ -182,6 +181,26 @@ impl Container {
             () => MAGIC.iter().find(|(at, magic, _)| has(*at, magic))?.2,
         })
     }
+}
+
+/// The oldest tars, and a label, have no magic, so the checksum tells.
+pub(super) fn is_tar(start: &[u8]) -> bool {
+    start.get(..512).is_some_and(|block| {
+        let sum = || {
+            block[..148]
+                .iter()
+                .chain(&[b' '; 8])
+                .chain(&block[156..])
+                .map(|it| u32::from(*it))
+                .sum::<u32>()
+        };
+        // Text has no zeros, and is not worth the sum.
+        &block[257..262] == b"ustar"
+            || block[148..156].contains(&0)
+                && tar::Header::from_byte_slice(block)
+                    .cksum()
+                    .is_ok_and(|it| it == sum())
+    })
 }
 
 /// It has no magic: only the usual properties, a dictionary of 2^n or 3·2^n bytes, and a size.

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 
 use rayon::prelude::*;
 use rocmkit_binary::Positional;
-use tar::{Archive, Entries, Entry, EntryType, Header};
+use tar::{Archive, Entries, Entry, EntryType};
 
 use super::codec::skip_zeros;
 use super::held::Held;
@@ -57,31 +57,11 @@ impl<R: Seek> Seek for Gauged<'_, R> {
     }
 }
 
-/// The oldest tars, and a label, have no magic, so the checksum tells.
-pub(super) fn is_header(start: &[u8]) -> bool {
-    start.get(..BLOCK).is_some_and(|block| {
-        let sum = || {
-            block[..148]
-                .iter()
-                .chain(&[b' '; 8])
-                .chain(&block[156..])
-                .map(|it| u32::from(*it))
-                .sum::<u32>()
-        };
-        // Text has no zeros, and is not worth the sum.
-        &block[257..262] == b"ustar"
-            || block[148..156].contains(&0)
-                && Header::from_byte_slice(block)
-                    .cksum()
-                    .is_ok_and(|it| it == sum())
-    })
-}
-
 /// Goes to the next tar, as several can follow each other. Returns how far that is, and its first bytes.
 fn next(reader: &mut impl BufRead) -> io::Result<Option<(u64, Vec<u8>)>> {
     let mut offset = skip_zeros(reader)?;
     let mut start = sniff::start(reader)?;
-    if !is_header(&start) {
+    if !sniff::is_tar(&start) {
         // tar ignores whatever else comes after its end marker.
         return match Content::of("", &start) {
             Content::Other(_) => Ok(None),

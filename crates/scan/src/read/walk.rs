@@ -8,9 +8,10 @@ use rocmkit_binary::{Binary, Positional, Sequential};
 
 use super::budget::Budget;
 use super::codec::Codec;
-use super::held::{Held, Replay};
+use super::held::Held;
 use super::origin::{Metered, Origin};
 use super::record::Record;
+use super::replay::Replay;
 use super::sniff::{self, Container, Content};
 use super::trailer::Trailer;
 use super::{cpio, deb, invalid, rpm, seven_zip, sif, skip, squashfs, tar, too_large, unread, zip};
