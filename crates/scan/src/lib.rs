@@ -10,6 +10,7 @@ mod listing;
 mod load;
 pub mod machine;
 mod names;
+mod progress;
 mod read;
 mod scanner;
 
@@ -18,8 +19,9 @@ use std::path::Path;
 pub use checker::Checker;
 pub use inventory::{File, Inventory};
 pub use machine::spec::MachineSpec;
+pub use progress::Progress;
 use rocmkit_compat::{Machine, Report};
-pub use scanner::{Progress, Scanner};
+pub use scanner::Scanner;
 pub use {rocmkit_binary, rocmkit_compat};
 
 /// Reads the paths and judges them on `machine`: a [`Checker`] that is used once.

@@ -1,4 +1,4 @@
-//! The entry point: options, threads and progress.
+//! The entry point: options and threads.
 
 use std::path::Path;
 
@@ -6,26 +6,13 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use rocmkit_binary::{Positional, ReadAt, Reader};
 
-use crate::{Inventory, read};
-
-/// Is told of the work as it goes, from several threads.
-pub trait Progress: Sync {
-    /// More bytes are waiting to be read.
-    fn found(&self, bytes: u64);
-    /// So many of them have been read, or passed over.
-    fn done(&self, bytes: u64);
-}
-
-impl Progress for () {
-    fn found(&self, _: u64) {}
-    fn done(&self, _: u64) {}
-}
+use crate::{Inventory, Progress, read};
 
 /// Reads files, folders, archives and images.
 #[derive(Clone, Copy)]
 pub struct Scanner<'a> {
-    pub(crate) reader: Reader,
-    pub(crate) progress: &'a dyn Progress,
+    reader: Reader,
+    progress: &'a dyn Progress,
 }
 
 impl Default for Scanner<'_> {
@@ -73,18 +60,18 @@ impl<'a> Scanner<'a> {
         if let [path] = &paths[..]
             && read::is_code(path)
         {
-            return vec![read::input(self, path)];
+            return vec![read::input(self.reader, self.progress, path)];
         }
         in_pool(|| {
             paths
                 .par_iter()
-                .map(|path| read::input(self, path))
+                .map(|path| read::input(self.reader, self.progress, path))
                 .collect()
         })
     }
 
     pub(crate) fn scan_source(&self, name: &str, data: &dyn ReadAt, len: u64) -> Inventory {
-        in_pool(|| read::source(self, name, Positional::new(data, len)))
+        in_pool(|| read::source(self.reader, self.progress, name, Positional::new(data, len)))
     }
 }
 

@@ -165,7 +165,7 @@ fn is_opt_rocm(folder: &str) -> bool {
 }
 
 /// The other names under which a file of code is another build: `rocm72/x.so`, linked to `rocm64/x.so`.
-fn other_builds<'a>(inventory: &'a Inventory) -> Vec<(String, &'a Binary)> {
+fn other_builds(inventory: &Inventory) -> Vec<(String, &Binary)> {
     let (listing, mut builds) = (&inventory.listing, Vec::new());
     let words = rocmkit_compat::build_words;
     for (path, item) in &listing.0 {

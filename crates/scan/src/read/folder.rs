@@ -79,9 +79,7 @@ pub(super) fn read(walk: &Walk, root: &Path) {
             .map(|first| walk.record.add(&file.name, Item::Alias(first.clone())))
             .is_none()
     });
-    walk.scanner
-        .progress
-        .found(found.iter().map(|file| file.len).sum());
+    walk.progress.found(found.iter().map(|file| file.len).sum());
     found.iter().par_bridge().for_each(|file| {
         let place = Place {
             path: &file.name,
@@ -92,7 +90,7 @@ pub(super) fn read(walk: &Walk, root: &Path) {
         let read = |opened| walk.file(place, Data::Seekable(Positional::new(&opened, file.len)));
         walk.report(&file.name, open(&file.path).and_then(read));
         if matches!(file.content, Content::Code | Content::Text) {
-            walk.scanner.progress.done(file.len);
+            walk.progress.done(file.len);
         }
     });
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
-use rocmkit_binary::Positional;
+use rocmkit_binary::{Positional, Reader};
 use rocmkit_compat::ArtifactKind;
 
 use super::data::Places;
@@ -13,7 +13,7 @@ use super::sniff::{self, Content};
 use super::trailer::Trailer;
 use super::walk::Walk;
 use crate::listing::{Item, Listing};
-use crate::{Inventory, Scanner, image, kernel_folder, names};
+use crate::{Inventory, Progress, image, kernel_folder, names};
 
 /// Whether `path` is a lone file of code, which one thread reads.
 pub(crate) fn is_code(path: &Path) -> bool {
@@ -30,9 +30,9 @@ pub(crate) fn is_code(path: &Path) -> bool {
 }
 
 /// Reads a path that the user gave.
-pub(crate) fn input(scanner: &Scanner, path: &Path) -> Inventory {
+pub(crate) fn input(reader: Reader, progress: &dyn Progress, path: &Path) -> Inventory {
     let is_folder = path.is_dir();
-    let listing = list(scanner, path, |walk| match is_folder {
+    let listing = list(reader, progress, path, |walk| match is_folder {
         true => folder::read(walk, path),
         false => walk.report(
             "",
@@ -47,17 +47,23 @@ pub(crate) fn input(scanner: &Scanner, path: &Path) -> Inventory {
 }
 
 /// Reads a file that lies on no disk.
-pub(crate) fn source(scanner: &Scanner, name: &str, data: Positional) -> Inventory {
+pub(crate) fn source(
+    reader: Reader,
+    progress: &dyn Progress,
+    name: &str,
+    data: Positional,
+) -> Inventory {
     let path = Path::new(name);
-    let listing = list(scanner, path, |walk| walk.report("", walk.whole(data)));
+    let listing = list(reader, progress, path, |walk| {
+        walk.report("", walk.whole(data))
+    });
     finish(listing, path, false)
 }
 
 /// What `run` finds, less the archives that are only data.
-fn list(scanner: &Scanner, path: &Path, run: impl Fn(&Walk)) -> Listing {
-    let quiet = scanner.with_progress(&());
-    let pass = |scanner, data: Option<&HashSet<String>>, reads_python| {
-        let mut walk = Walk::new(scanner, path);
+fn list(reader: Reader, progress: &dyn Progress, path: &Path, run: impl Fn(&Walk)) -> Listing {
+    let pass = |progress: &dyn Progress, data: Option<&HashSet<String>>, reads_python| {
+        let mut walk = Walk::new(reader, progress, path);
         (walk.data, walk.reads_python) = (data, reads_python);
         run(&walk);
         walk.record.finish()
@@ -70,7 +76,7 @@ fn list(scanner: &Scanner, path: &Path, run: impl Fn(&Walk)) -> Listing {
         paths.filter(|it| places.hold(it)).cloned().collect()
     };
 
-    let (mut listing, mut archives) = pass(scanner, None, false);
+    let (mut listing, mut archives) = pass(progress, None, false);
     let mut data = data_of(&listing, &archives);
     // What shows an environment or an image can come last in an archive, so the first pass guesses.
     // Where the archive around is damaged, another pass would show no more.
@@ -79,12 +85,12 @@ fn list(scanner: &Scanner, path: &Path, run: impl Fn(&Walk)) -> Listing {
         !is_read && !data.contains(path) && !names::ancestors(path).any(is_damaged)
     };
     if archives.iter().any(is_missed) {
-        (listing, archives) = pass(&quiet, Some(&data), false);
+        (listing, archives) = pass(&(), Some(&data), false);
         data = data_of(&listing, &archives);
     }
     // Python is read only if it may have to point a renamed rocBLAS to its kernels.
     if listing.0.keys().any(|it| kernel_folder::is_renamed(it)) {
-        for (path, item) in pass(&quiet, Some(&data), true).0.0 {
+        for (path, item) in pass(&(), Some(&data), true).0.0 {
             if path.ends_with(".py") && matches!(item, Item::Text(_)) {
                 listing.0.entry(path).or_insert(item);
             }

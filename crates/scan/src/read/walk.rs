@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::{self, Read};
 use std::path::Path;
 
-use rocmkit_binary::{Binary, Positional, Sequential};
+use rocmkit_binary::{Binary, Positional, Reader, Sequential};
 
 use super::budget::Budget;
 use super::codec::Codec;
@@ -17,7 +17,7 @@ use super::trailer::Trailer;
 use super::{cpio, deb, invalid, rpm, seven_zip, sif, skip, squashfs, tar, too_large, unread, zip};
 use crate::listing::Item;
 use crate::names::{self, Treatment};
-use crate::{Scanner, kernel_folder, limits};
+use crate::{Progress, kernel_folder, limits};
 
 /// More than an image's configuration has. Larger JSON is data, and is passed over.
 const CONFIGURATION_BYTES: u64 = 1 << 20;
@@ -26,7 +26,8 @@ const MISNAMED: &str = "named like an archive, but of a format";
 
 /// The reading of one input.
 pub(super) struct Walk<'a> {
-    pub(super) scanner: &'a Scanner<'a>,
+    reader: Reader,
+    pub(super) progress: &'a dyn Progress,
     pub(super) record: Record,
     input_name: String,
     /// Whether it opens only Python, and keeps only the files that name rocBLAS's variable.
@@ -83,9 +84,10 @@ pub(super) enum Entry<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub(super) fn new(scanner: &'a Scanner, path: &Path) -> Self {
+    pub(super) fn new(reader: Reader, progress: &'a dyn Progress, path: &Path) -> Self {
         Self {
-            scanner,
+            reader,
+            progress,
             record: Record::default(),
             input_name: path.to_string_lossy().into_owned(),
             reads_python: false,
@@ -95,7 +97,7 @@ impl<'a> Walk<'a> {
 
     /// Reads the input, which is one file.
     pub(super) fn whole(&self, data: Positional) -> io::Result<()> {
-        self.scanner.progress.found(data.len());
+        self.progress.found(data.len());
         let place = Place {
             path: "",
             depth: 0,
@@ -314,7 +316,7 @@ impl<'a> Walk<'a> {
     }
 
     fn code(&self, place: Place, start: &[u8], data: Data) -> io::Result<()> {
-        let (name, reader) = (self.name(place.path), self.scanner.reader);
+        let (name, reader) = (self.name(place.path), self.reader);
         let read = match data {
             Data::Seekable(data) => {
                 let mut trailer = Trailer::new(name, start, data.len());
@@ -482,7 +484,7 @@ impl<'a> Walk<'a> {
     /// Reads `data` forwards, and reports that as progress if it is a file on disk or a member of one.
     pub(super) fn metered<'d>(&'d self, place: Place, data: Positional<'d>) -> Metered<'d> {
         match place.depth {
-            0 | 1 => Metered::new(data, self.scanner.progress),
+            0 | 1 => Metered::new(data, self.progress),
             _ => Metered::new(data, &()),
         }
     }

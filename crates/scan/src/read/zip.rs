@@ -122,7 +122,7 @@ pub(super) fn read(walk: &Walk, place: Place, data: Positional, in_order: bool) 
         members.iter().for_each(read);
     } else {
         members.sort_by_key(|member| std::cmp::Reverse(member.wayfinder.compressed_size_hint()));
-        members.iter().par_bridge().for_each(|it| read(it));
+        members.iter().par_bridge().for_each(read);
     }
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! A block of a 7z archive: a small tree of decoders, whose leaves are runs of the archive.
 
+use std::fmt::Display;
 use std::io::{self, BufReader, Read};
 
 use lzma_rust2::filter::{bcj::BcjReader, bcj2::Bcj2Reader, delta::DeltaReader};
@@ -7,10 +8,9 @@ use lzma_rust2::{Lzma2Reader, LzmaReader};
 use rocmkit_binary::Positional;
 use rocmkit_binary::limits::XZ_MEMORY;
 
-use super::damaged;
 use crate::read::codec::Codec;
 use crate::read::origin::Reopen;
-use crate::read::{little, too_large, unread};
+use crate::read::{invalid, little, too_large, unread};
 
 #[derive(Default)]
 pub(super) struct Block<'a> {
@@ -87,4 +87,10 @@ impl Block<'_> {
         };
         Ok(Box::new(output.take(coder.len)))
     }
+}
+
+pub(super) fn damaged(cause: impl Display) -> io::Error {
+    invalid(format_args!(
+        "the 7z archive is damaged or cut short: {cause}"
+    ))
 }

@@ -4,8 +4,7 @@ use std::io;
 
 use rocmkit_binary::Positional;
 
-use super::block::{Block, Coder, Input};
-use super::damaged;
+use super::block::{Block, Coder, Input, damaged};
 use crate::read::budget::Budget;
 use crate::read::little;
 use crate::read::record::Record;

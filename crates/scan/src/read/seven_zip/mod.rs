@@ -6,28 +6,22 @@
 mod block;
 mod header;
 
-use std::fmt::Display;
 use std::io::{self, Read};
 
 use flate2::{Crc, CrcReader};
 use rocmkit_binary::Positional;
 
+use self::block::damaged;
 use self::header::{Header, Stream};
 use super::cpio::{KIND, LINK};
 use super::origin::{Origin, Reopen};
 use super::walk::{Data, Entry, Place, Walk};
-use super::{invalid, link_target, little, skip, too_large};
+use super::{link_target, little, skip, too_large};
 use crate::limits::LISTING_BYTES;
 use crate::names;
 
 const START_BYTES: u64 = 32;
 const HEADER_BYTES: u64 = LISTING_BYTES / 4;
-
-fn damaged(cause: impl Display) -> io::Error {
-    invalid(format_args!(
-        "the 7z archive is damaged or cut short: {cause}"
-    ))
-}
 
 pub(super) fn read(walk: &Walk, place: Place, data: Positional) -> io::Result<()> {
     let (header, data) = locate(data)?;
@@ -81,8 +75,7 @@ pub(super) fn read(walk: &Walk, place: Place, data: Positional) -> io::Result<()
             offset += stream.len;
         }
         if place.depth <= 1 {
-            walk.scanner
-                .progress
+            walk.progress
                 .done(block.packed.iter().map(Positional::len).sum());
         }
     }

@@ -1,15 +1,15 @@
 //! The compressed blocks of a squashfs, and its tables and files as runs of them.
 
 use std::collections::VecDeque;
+use std::fmt::Display;
 use std::io::{self, Read};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rocmkit_binary::{Positional, ReadAt};
 
-use super::damaged;
 use crate::read::budget::Budget;
 use crate::read::codec::Codec;
-use crate::read::little;
+use crate::read::{invalid, little};
 
 const TABLE_BLOCK_BYTES: u64 = 8192;
 /// In the size of a block of data, the bit that says that it is stored as it is.
@@ -163,4 +163,10 @@ impl ReadAt for File<'_> {
             count => Ok(count),
         }
     }
+}
+
+pub(super) fn damaged(cause: impl Display) -> io::Error {
+    invalid(format_args!(
+        "the squashfs is damaged or cut short: {cause}"
+    ))
 }

@@ -6,16 +6,15 @@ mod blocks;
 
 use std::collections::HashSet;
 use std::collections::hash_map::{self, HashMap};
-use std::fmt::Display;
 use std::io::{self, Read};
 
 use rayon::prelude::*;
 use rocmkit_binary::Positional;
 
-use self::blocks::{Blocks, File, Table};
+use self::blocks::{Blocks, File, Table, damaged};
 use super::codec::Codec;
 use super::walk::{Data, Entry, Place, Walk};
-use super::{invalid, link_target, little, unread};
+use super::{link_target, little, unread};
 use crate::names::{self, Treatment};
 
 // The kinds of inode. Each has an extended form, whose number is seven higher.
@@ -27,12 +26,6 @@ const EXTENDED: u64 = 7;
 const NO_FRAGMENT: u64 = u32::MAX as u64;
 /// Blocks of one file: half a terabyte at the usual size.
 const MOST_BLOCKS: u64 = 4 << 20;
-
-fn damaged(cause: impl Display) -> io::Error {
-    invalid(format_args!(
-        "the squashfs is damaged or cut short: {cause}"
-    ))
-}
 
 struct Squashfs<'a> {
     blocks: Blocks<'a>,
