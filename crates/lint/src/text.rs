@@ -47,6 +47,15 @@ pub(crate) fn read(path: &Path, buffer: &mut Vec<u8>) -> io::Result<Option<Strin
     }))
 }
 
+/// The start of a file, or nothing if it cannot be read.
+pub(crate) fn start(path: &Path) -> String {
+    let mut bytes = Vec::with_capacity(SNIFF);
+    match File::open(path).and_then(|file| file.take(SNIFF as u64).read_to_end(&mut bytes)) {
+        Ok(_) => rocm_version::decode(&bytes),
+        Err(_) => String::new(),
+    }
+}
+
 /// A search for any of a few words.
 pub(crate) fn searcher<'w>(words: impl IntoIterator<Item = &'w &'static str>) -> AhoCorasick {
     // The leftmost kinds are the ones that search with SIMD.

@@ -133,7 +133,7 @@ impl Visitor<'_> {
             return;
         }
 
-        let syntax = Syntax::of(name);
+        let syntax = Syntax::of(&path, || text::start(entry.path()));
         if syntax.is_none() && !SOURCE_EXTENSIONS.contains(&&*names::extension(name)) {
             return;
         }

@@ -1,9 +1,10 @@
-//! Build files: which files those are, and their text without comments.
+//! Build files: their text without comments, and whether they build anything.
 
 pub(crate) mod cmake;
 mod comments;
 mod outline;
 pub(crate) mod smi;
+mod syntax;
 
 use std::cell::OnceCell;
 use std::sync::LazyLock;
@@ -13,45 +14,7 @@ use aho_corasick::AhoCorasick;
 use crate::names;
 use crate::text::{Document, searcher};
 use outline::Outline;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Syntax {
-    Docker,
-    Yaml,
-    CMake,
-    Presets,
-    /// Python, and Bazel's Starlark.
-    Python,
-    Shell,
-    /// Anything else that reads `name = value`: Make, PowerShell, TOML, HCL, Groovy, Meson.
-    Other,
-}
-
-impl Syntax {
-    pub(crate) fn of(name: &str) -> Option<Self> {
-        Some(match (name, &*names::extension(name)) {
-            ("CMakeLists.txt", _) | (_, "cmake") => Self::CMake,
-            ("CMakePresets.json" | "CMakeUserPresets.json", _) => Self::Presets,
-            ("meson.build", _) => Self::Other,
-            (_, "yml" | "yaml") => Self::Yaml,
-            ("BUILD" | "WORKSPACE", _) | (_, "py" | "bzl" | "bazel" | "build") => Self::Python,
-            (_, "sh" | "bash" | "zsh" | "bazelrc" | "env" | "ac" | "m4") => Self::Shell,
-            ("Makefile" | "makefile" | "GNUmakefile" | "Jenkinsfile", _)
-            | (_, "mk" | "ps1" | "bat" | "cmd" | "toml" | "hcl" | "groovy") => Self::Other,
-            (_, "md" | "rst" | "patch" | "dockerignore") => return None,
-            (_, "dockerfile" | "containerfile") => Self::Docker,
-            _ if name.starts_with("Dockerfile") || name.starts_with("Containerfile") => {
-                Self::Docker
-            }
-            _ => return None,
-        })
-    }
-
-    /// Whether a file is made of jobs or presets, each of which is a build of its own.
-    pub(crate) fn has_jobs(self) -> bool {
-        matches!(self, Self::Yaml | Self::Presets)
-    }
-}
+pub(crate) use syntax::Syntax;
 
 #[derive(Debug)]
 pub(crate) struct BuildFile {

@@ -184,7 +184,7 @@ pub(super) fn binding(file: &BuildFile, start: usize) -> Option<Binding> {
             .ends_with('('),
         Some(_) => !is_comparison,
         None if file.syntax == Syntax::CMake => true,
-        None => name.starts_with("--") || line == "ENV",
+        None => name.starts_with("--") || matches!(line, "ENV" | "%global" | "%define"),
     };
     if !assigns || is_prose(line, &file.code[start..]) {
         return None;

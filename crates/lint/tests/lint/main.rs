@@ -1,5 +1,6 @@
 //! The linter, through its public interface.
 
+mod file_names;
 mod input;
 mod lists;
 mod masks;
