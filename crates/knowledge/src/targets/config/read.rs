@@ -16,10 +16,13 @@ type Result<T> = std::result::Result<T, ConfigError>;
 pub(super) fn lists(text: &str) -> Result<Vec<NamedList>> {
     let file = File(text.trim_start_matches('\u{feff}'));
     let root = DeTable::parse(file.0).map_err(|error| {
-        file.error(
-            error.span().map_or(0, |span| span.start),
-            error.message().replace('\n', "; "),
-        )
+        let at = error.span().map_or(0, |span| span.start);
+        let line = file.0.split('\n').nth(file.line(at) as usize - 1);
+        // It comes with text from a web page, and looks like a space.
+        match line.is_some_and(|it| it.contains('\u{a0}')) {
+            true => file.error(at, "the line has a no-break space; type a plain one"),
+            false => file.error(at, error.message().replace('\n', "; ")),
+        }
     })?;
     let root = root.get_ref();
     // First, since a newer format may have keys that this one does not.
@@ -169,10 +172,9 @@ impl File<'_> {
 
     fn rocm(self, value: &Value) -> Result<RocmVersion> {
         let word = self.string(value)?;
-        let rocm: RocmVersion = word
-            .text
-            .parse()
-            .map_err(|error| self.error(word.offset, error))?;
+        let rocm: RocmVersion = word.text.parse().map_err(|error| {
+            self.error(word.offset, format_args!("`rocm` is no release: {error}"))
+        })?;
         if rocm.status() == Status::NeverExisted {
             return Err(self.error(word.offset, format_args!("there is no ROCm {rocm}")));
         }

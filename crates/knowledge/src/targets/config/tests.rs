@@ -78,6 +78,7 @@ fn errors_point_at_their_line() {
             4,
             "`gfx110` is not",
         ),
+        ("[lists.a]\ntargets =\u{a0}'gfx90a'", 2, "no-break space"),
         (
             "[lists.a]\ntargets = 'gfx90a'\nneed = 'mfma'",
             3,
