@@ -155,12 +155,7 @@ impl Install {
         if let Some(rocm) = &self.rocm {
             return Some(rocm.version);
         }
-        let origin = self.hip.as_ref()?.version.origin();
-        let mut releases = origin.releases();
-        match (releases.next(), releases.next()) {
-            (Some(only), None) => Some(only.version()),
-            _ => origin.line().map(RocmVersion::from),
-        }
+        crate::Version::Hip(self.hip.as_ref()?.version).release()
     }
 
     /// The HIP runtime library. An install of headers alone has none.

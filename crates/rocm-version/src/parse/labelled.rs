@@ -2,7 +2,7 @@
 
 use super::number::{Dotted, is_date, rocm_integer};
 use super::{Kind, Version};
-use crate::{HipVersion, ParseError, ReleaseLine, Status};
+use crate::{HipVersion, ParseError, ReleaseLine, RocmVersion, Status};
 
 /// What the words just before a number say about it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,6 +42,9 @@ const LABELS: &[(&str, Label)] = &[
     ("rocm-dev", Label::Release),
     ("rocm-device-libs", Label::Release),
     ("rocm-libs", Label::Release),
+    ("rocm-hip-runtime", Label::Release),
+    ("rocm-hip-libraries", Label::Release),
+    ("rocm-hip-sdk", Label::Release),
     ("hip_python", Label::Release),
     ("hip-python", Label::Release),
     ("libamdhip64.so", Label::Runtime),
@@ -87,6 +90,13 @@ const RELEASE_PACKAGES: &[&str] = &[
     "rocm_sdk",
     "rocm-sdk",
     "rocm-hip-",
+];
+
+/// AMD's wheels for Windows carry a date, and lie in a release's folder: `rocm-rel-7.1.1`
+/// (ROCm/legacy-rocm-build issue 5871) and `rocm-rel-7.2` (secondary: install scripts).
+const DATED_WHEELS: &[(u64, RocmVersion)] = &[
+    (20_251_116, RocmVersion::new(7, 1, 1)),
+    (20_260_116, ReleaseLine::new(7, 2).version()),
 ];
 
 pub(super) fn parse(text: &[u8], prefer: Option<Kind>) -> Result<Version, ParseError> {
@@ -168,20 +178,36 @@ fn undotted(
     prefer: Option<Kind>,
 ) -> Result<Version, ParseError> {
     if is_date(number) {
-        return Err(ParseError::BuildDate);
+        let wheels = DATED_WHEELS.iter().find(|it| it.0 == number);
+        let wheels = wheels.filter(|_| ends_with(before, "rocmsdk"));
+        return wheels
+            .map(|it| Version::Rocm(it.1))
+            .ok_or(ParseError::BuildDate);
     }
     if before.ends_with(b".") {
         return Err(ParseError::PortRevision);
     }
     // `jax-rocm60-plugin` and `rocm713`: one digit of major version until there were two.
+    let digit = |place: u64| (number / place % 10) as u16;
+    let by_digits = RocmVersion::new(digit(100), digit(10), digit(1));
+    let is_glued = before.last().is_some_and(u8::is_ascii_alphabetic);
     let (major, minor) = match number {
         30..200 => (number / 10, number % 10),
-        710..730 => (7, number % 100),
+        710..720 => (7, number % 100),
+        // vLLM's `+rocm723`.
+        500..1000 if is_glued && by_digits.release().is_some() => {
+            return Ok(Version::Rocm(by_digits));
+        }
         _ => {
-            // `cupy-rocm-7-0`, whose separator is the same on both sides of the major version.
-            if let (3..20, [separator @ (b'-' | b'_'), rest @ ..]) = (number, dotted.rest)
-                && before.last() == Some(separator)
-                && let Some(minor) = Dotted::read(rest)
+            // `cupy-rocm-7-0` has one separator on both sides of the major version, as `rocm_v7_2`
+            // has but for its `v`. Python prints a pair as `(7, 2)`.
+            let opens = before.strip_suffix(b"v").unwrap_or(before).last();
+            if let (3..20, [separator, rest @ ..]) = (number, dotted.rest)
+                && matches!(
+                    (opens, separator),
+                    (Some(b'-'), b'-') | (Some(b'_'), b'_') | (Some(b'('), b',')
+                )
+                && let Some(minor) = Dotted::read(rest.trim_ascii_start())
                 && let &[minor @ 0..100] = minor.numbers()
             {
                 return Ok(Version::Rocm(
@@ -202,7 +228,7 @@ fn undotted(
     let rocm = ReleaseLine::new(major, minor).version();
     match rocm.status() {
         Status::NeverExisted => Err(ParseError::Ambiguous),
-        _ if !before.last().is_some_and(u8::is_ascii_alphabetic) => Err(ParseError::Ambiguous),
+        _ if !is_glued => Err(ParseError::Ambiguous),
         _ => Ok(Version::Rocm(rocm)),
     }
 }
@@ -263,12 +289,15 @@ fn package_label(before: &[u8]) -> Label {
     }
 }
 
-/// Drops the punctuation and blanks at the end, but no line break: a label holds for its own line.
+/// Drops the punctuation and blanks at the end, no-break spaces too, but no line break: a label
+/// holds for its own line.
 fn trim_separators(mut text: &[u8]) -> &[u8] {
     while let [
         rest @ ..,
-        b' ' | b'\t' | b':' | b'=' | b'-' | b'_' | b'.' | b'/' | b'\\' | b'"' | b'\'' | b'@' | b']',
-    ] = text
+        b' ' | b'\t' | b':' | b'=' | b'-' | b'_' | b'.' | b'/' | b'\\' | b'"' | b'\'' | b'@' | b']'
+        | b'(' | b'|',
+    ]
+    | [rest @ .., 0xc2, 0xa0] = text
     {
         text = rest;
     }

@@ -41,6 +41,29 @@ impl Version {
         }
     }
 
+    /// The ROCm release that it means, if it can mean only one line.
+    ///
+    /// A HIP build that several patch releases share gives their line.
+    ///
+    /// ```
+    /// # use rocm_version::Version;
+    /// let release = |text: &str| Some(text.parse::<Version>().ok()?.release()?.to_string());
+    /// assert_eq!(release("7.1.25424").as_deref(), Some("7.1.0"));
+    /// assert_eq!(release("6.4.43484").as_deref(), Some("6.4"));
+    /// assert_eq!(release("HIP 7.2"), None);
+    /// ```
+    pub fn release(self) -> Option<RocmVersion> {
+        let origin = match self {
+            Self::Rocm(rocm) => return Some(rocm),
+            Self::Hip(hip) => hip.origin(),
+        };
+        let mut releases = origin.releases();
+        match (releases.next(), releases.next()) {
+            (Some(only), None) => Some(only.version()),
+            _ => origin.line().map(RocmVersion::from),
+        }
+    }
+
     fn kind(self) -> Kind {
         match self {
             Self::Rocm(_) => Kind::Rocm,

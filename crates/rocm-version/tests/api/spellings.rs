@@ -66,6 +66,13 @@ const SEEN: &[(&str, &str)] = &[
     ("2.13.0+rocm10.1.0a20260811.bkc.20260813", "ROCm 10.1.0a20260811+bkc.20260813"),
     ("2.9.0+devrocm7.10.0.dev0-efed3c", "ROCm 7.10.0.dev0"),
     ("2.12.0a0+git1a2b3c4d.rocm7.10.0", "ROCm 7.10.0"),
+    ("2.9.0+rocmsdk20251116", "ROCm 7.1.1"),
+    ("2.9.1+rocmsdk20260116", "ROCm 7.2"),
+    ("0.26.0+rocm723", "ROCm 7.2.3"),
+    ("| ROCm | 7.2.26024-f6f897bd3d |", "HIP 7.2.26024"),
+    ("rocm-hip-runtime 6.4.1-1", "ROCm 6.4.1"),
+    ("rocm_v7_2", "ROCm 7.2"),
+    ("ROCm version: (7, 2)", "ROCm 7.2"),
     ("7.2.2.562.43", "ROCm 7.2.2"),
     ("10.0.0.0.1.2", "ROCm 10.0.0"),
     ("jax-rocm60-plugin", "ROCm 6.0"),
@@ -94,6 +101,7 @@ const COMPOSED: &[(&str, &str)] = &[
     ("rocm-llvm 19.0.0.25184.60401-83~22.04", "ROCm 6.4.1"),
     ("7.2.x", "ROCm 7.2"),
     ("HIP 7.15", "HIP 7.15"),
+    ("ROCm\u{a0}version:\u{a0}6.4.1", "ROCm 6.4.1"),
     ("ROCm 11.4", "ROCm 11.4"),
     ("100200", "ROCm 10.2.0"),
     ("71200", "ROCm 7.12.0"),
@@ -137,8 +145,7 @@ const COMPOSED: &[(&str, &str)] = &[
 
 #[rustfmt::skip]
 const REFUSED: &[(&str, ParseError)] = &[
-    ("2.9.0+rocmsdk20251116", ParseError::BuildDate),
-    ("2.9.1+rocmsdk20260116", ParseError::BuildDate),
+    ("2.9.0+rocmsdk20250101", ParseError::BuildDate),
     ("2.2.0a0+git6849d75", ParseError::OtherSoftware),
     ("v0.2.5+rocm.1", ParseError::PortRevision),
     ("JAX Plugin for AMD GPUs (ROCm:unknown)", ParseError::NoVersion),
