@@ -17,6 +17,7 @@ mod manual;
 mod needs;
 mod oracle;
 mod packages;
+mod products;
 mod release;
 mod runtimes;
 mod ship;
@@ -45,6 +46,8 @@ enum Task {
     Bench(bench::Args),
     /// Regenerate the FFI bindings from the vendors' headers
     Bindgen(bindgen::Args),
+    /// Show the GPUs of amdgpu.ids and pci.ids that the tables lack
+    Products(products::Args),
     /// Write every kernel as <target>.hsaco
     Kernels(kernels::Args),
     /// Run Triton's machine code on the simulator
@@ -89,6 +92,7 @@ fn main() -> anyhow::Result<()> {
         Task::Fuzz(args) => fuzz::run(&sh, &args),
         Task::Bench(args) => bench::run(&sh, &args),
         Task::Bindgen(args) => bindgen::run(&sh, &args),
+        Task::Products(args) => products::run(&sh, &args),
         Task::Kernels(args) => kernels::run(&sh, &args),
         Task::Triton(args) => triton::run(&sh, &args),
         Task::Wheel(args) => ship::wheel::run(&sh, &args).map(drop),

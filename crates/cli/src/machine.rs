@@ -1,39 +1,18 @@
 //! The flags that say which machine is meant.
 
-use std::path::PathBuf;
-use std::str::FromStr;
+mod values;
 
-use gfx_arch::{Gpu, ParseError, TargetList};
+use std::path::PathBuf;
+
 use rocm_version::RocmVersion;
 use rocmkit_scan::MachineSpec;
 use rocmkit_scan::machine::Source;
 
+pub(crate) use values::{Gpus, Releases, release};
+
 const HEADING: &str = "Which machine (by default, this one)";
 const ROOT: &str = "Read sys/, dev/, opt/, usr/ and the rest from this folder";
 const SNAPSHOT: &str = "Read a file that `rocmkit snapshot` wrote";
-
-/// One value of `--gpu`: a GPU, or a target list as a build writes it.
-#[derive(Clone)]
-pub(crate) struct Gpus(Vec<Gpu>);
-
-impl Gpus {
-    pub(crate) fn iter(&self) -> impl Iterator<Item = Gpu> {
-        self.0.iter().copied()
-    }
-}
-
-impl FromStr for Gpus {
-    type Err = ParseError;
-
-    fn from_str(text: &str) -> Result<Self, ParseError> {
-        match (text.parse(), text.parse::<TargetList>()) {
-            (Ok(gpu), _) => Ok(Self(vec![gpu])),
-            (_, Ok(list)) if !list.is_empty() => Ok(Self(list.iter().map(Gpu::from).collect())),
-            (_, Err(error)) if text.contains(';') => Err(error),
-            (Err(error), _) => Err(error),
-        }
-    }
-}
 
 /// For commands that describe a real machine.
 #[derive(clap::Args)]
@@ -50,11 +29,11 @@ pub(crate) struct SourceArgs {
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = HEADING)]
 pub(crate) struct MachineArgs {
-    /// Targets, product names or PCI ids, such as gfx90a:xnack-, "RX 9070 XT" or MI300X
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    /// Targets, names, PCI ids or a tool's line, such as gfx90a:xnack-, "RX 9070 XT" or MI300X
+    #[arg(long, value_name = "NAME")]
     gpu: Vec<Gpus>,
-    /// A ROCm release, such as 7.2
-    #[arg(long, value_name = "VERSION")]
+    /// A ROCm release, such as 7.2, or anything else that `rocmkit rocm` reads
+    #[arg(long, value_name = "VERSION", value_parser = release)]
     rocm: Option<RocmVersion>,
     #[arg(long, value_name = "DIR", help = ROOT)]
     root: Option<PathBuf>,

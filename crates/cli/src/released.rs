@@ -1,8 +1,11 @@
 //! Holds the commands and flags to their saved copy.
 
+use std::any::TypeId;
 use std::collections::BTreeSet;
 
 use clap::{Arg, ArgAction, CommandFactory};
+
+use crate::machine::{Gpus, Releases};
 
 /// What a script can rely on of one argument, a line each.
 fn promises(arg: &Arg) -> Vec<String> {
@@ -22,7 +25,13 @@ fn promises(arg: &Arg) -> Vec<String> {
     arg.get_short()
         .into_iter()
         .for_each(|short| add(true, format!("is also -{short}")));
+    // These split their value themselves, as a tool's line has commas too.
+    let lists = [TypeId::of::<Gpus>(), TypeId::of::<Releases>()];
+    let is_list = lists
+        .iter()
+        .any(|it| arg.get_value_parser().type_id() == *it);
     arg.get_value_delimiter()
+        .or(is_list.then_some(','))
         .into_iter()
         .for_each(|it| add(true, format!("splits at `{it}`")));
     for value in arg.get_possible_values() {

@@ -27,7 +27,7 @@ fn every_product_in_every_spelling() {
         for short in (1..words.len()).map(|start| &words[start..]) {
             let has = |test: fn(&char) -> bool| short.concat().chars().any(|c| test(&c));
             if has(char::is_ascii_digit) && has(char::is_ascii_alphabetic) {
-                spellings.extend([short.join(" "), short.concat()]);
+                spellings.extend([" ", "", "-", "_"].map(|gap| short.join(gap)));
             }
         }
         for spelling in spellings {
@@ -72,6 +72,35 @@ fn names_as_people_and_tools_write_them() {
         ("AMD Radeon™ RX 6600", "Radeon RX 6600 (gfx1032)"),
         ("the 780M iGPU", "Radeon 780M (gfx1103)"),
         ("Strix Halo, 8060S", "Radeon 8060S (gfx1151)"),
+        ("my RX-7900-XTX", "Radeon RX 7900 XTX (gfx1100)"),
+        ("7900-XT", "Radeon RX 7900 XT (gfx1100)"),
+        ("an MI-300X node", "Instinct MI300X (gfx942)"),
+        ("AMD_Radeon_RX_9070_XT", "Radeon RX 9070 XT (gfx1201)"),
+        ("a Strix Halo laptop", "gfx1151"),
+        ("the Phoenix APU", "gfx1103"),
+        (
+            "AMD Radeon RX Vega 8 Graphics",
+            "Radeon Vega 8 Graphics (gfx902)",
+        ),
+        (
+            "03:00.0 0300: 1002:73df (rev c5)",
+            "Radeon RX 6700 XT (gfx1031)",
+        ),
+        (
+            "Inc. [AMD/ATI] Navi 31 [Radeon RX 7900 XT/7900 XTX] (rev c8)",
+            "Radeon RX 7900 XTX (gfx1100)",
+        ),
+        ("PCI\\VEN_1002&DEV_7480", "gfx1102"),
+        ("AMD Radeon Graphics (RADV RENOIR)", "gfx90c"),
+        (
+            "VENDOR_ID: 0x1002\nDEVICE_ID: 0x74a1",
+            "Instinct MI300X (gfx942)",
+        ),
+        (
+            "GPU models and configuration: Device 66af",
+            "Radeon VII (gfx906)",
+        ),
+        ("GFX Version: gfx9010", "gfx90a"),
         ("RX Vega", "Radeon RX Vega (gfx900)"),
         (
             "AMD Ryzen 7 7840U w/ Radeon 780M Graphics",
@@ -113,7 +142,15 @@ fn numbers_hashes_and_words_name_none() {
         "MI50 or MI100",
         "a portrait by Van Gogh of Henry VII in Las Vegas, vega",
         "the semi50 run is 25 mi 60 yd, by instinct",
-        "AMD Radeon RX Vega 8 Graphics",
+        "AMD Radeon RX Vega 8",
+        "in the style of Picasso, a raven over Phoenix",
+        "a 550x speed-up, rx_580_packets.csv",
+        "step 1002: done, 1002:0304",
+        "W: Possible missing firmware /lib/firmware/amdgpu/navi12_cap.bin",
+        "03:00.1 Audio device: Advanced Micro Devices, Inc. [AMD/ATI] Navi 21/23 HDMI/DP Audio Controller",
+        "01:00.0 PCI bridge: Advanced Micro Devices, Inc. [AMD/ATI] Navi 10 XL Upstream Port of PCI Express Switch",
+        "vendorID = 0x10de\ndeviceID = 0x13c0",
+        "https://www.amd.com/en/products/instinct-mi300x.html",
         "AMD Radeon Vega Mobile Gfx",
         "AMD Ryzen 9 7900X Twelve-Core, Ryzen 5 2400G",
         "https://repo.radeon.com/rocm",

@@ -8,10 +8,12 @@ mod error;
 mod facts;
 mod family;
 mod gpu;
+mod index;
 mod list;
 mod matrix;
 mod occupancy;
 mod overrides;
+mod pasted;
 mod processor;
 mod product;
 #[cfg(feature = "serde")]

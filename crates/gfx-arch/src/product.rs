@@ -2,6 +2,7 @@
 
 use crate::Processor;
 use crate::data::products::PRODUCTS;
+use crate::index::Index;
 use crate::short_name::ShortName;
 
 /// A card, or a processor with integrated graphics, as it is sold. [`Gpu`](crate::Gpu) finds one.
@@ -89,8 +90,7 @@ impl Product {
 
     /// The products with this PCI device id (the vendor is 0x1002). Several often share one.
     pub fn with_pci_device(device: u16) -> impl Iterator<Item = &'static Self> + Clone {
-        let rows = PCI_INDEX.iter().filter(move |(id, _)| *id == device);
-        rows.map(|(_, row)| &PRODUCTS[usize::from(*row)])
+        PCI_INDEX.rows(device.into()).map(|row| &PRODUCTS[row])
     }
 
     /// The marketing name, such as `Radeon RX 7900 XTX`.
@@ -145,12 +145,10 @@ impl Product {
             .any(|(id, known)| *id == device && listed(known))
     }
 
-    /// The product that `name` means, whatever its spacing, letter case and brand words.
-    pub(crate) fn named(name: &str) -> Option<&'static Self> {
-        let key = ShortName::new(name)?;
-        let hash = key.hash();
-        let row = NAME_INDEX.iter().position(|it| *it == hash)?;
-        (SHORT_NAMES[row].as_str() == key.as_str()).then(|| &PRODUCTS[row])
+    pub(crate) fn named(name: &ShortName) -> Option<&'static Self> {
+        let mut rows = NAME_INDEX.rows(name.hash());
+        let row = rows.find(|&row| SHORT_NAMES[row].as_str() == name.as_str())?;
+        Some(&PRODUCTS[row])
     }
 
     /// Every product beside its short name.
@@ -158,8 +156,6 @@ impl Product {
         SHORT_NAMES.iter().map(ShortName::as_str).zip(PRODUCTS)
     }
 }
-
-// The indexes below are built by the compiler, so there is no work at start-up.
 
 static SHORT_NAMES: [ShortName; PRODUCTS.len()] = {
     let mut names = [ShortName::EMPTY; PRODUCTS.len()];
@@ -171,14 +167,14 @@ static SHORT_NAMES: [ShortName; PRODUCTS.len()] = {
     names
 };
 
-static NAME_INDEX: [u32; PRODUCTS.len()] = {
-    let mut hashes = [0; PRODUCTS.len()];
+static NAME_INDEX: Index<{ PRODUCTS.len() }> = {
+    let mut hashes = [(0, 0); PRODUCTS.len()];
     let mut row = 0;
     while row < hashes.len() {
-        hashes[row] = SHORT_NAMES[row].hash();
+        hashes[row] = (SHORT_NAMES[row].hash(), row as u16);
         row += 1;
     }
-    hashes
+    Index::new(hashes)
 };
 
 const PCI_IDS: usize = {
@@ -190,17 +186,16 @@ const PCI_IDS: usize = {
     count
 };
 
-/// Device id and row.
-static PCI_INDEX: [(u16, u16); PCI_IDS] = {
+static PCI_INDEX: Index<PCI_IDS> = {
     let mut index = [(0, 0); PCI_IDS];
     let (mut filled, mut row) = (0, 0);
     while row < PRODUCTS.len() {
         let mut rest = PRODUCTS[row].pci;
         while let [(device, _), tail @ ..] = rest {
-            index[filled] = (*device, row as u16);
+            index[filled] = (*device as u32, row as u16);
             (filled, rest) = (filled + 1, tail);
         }
         row += 1;
     }
-    index
+    Index::new(index)
 };

@@ -19,7 +19,7 @@ impl ShortName {
     /// `None` if the name is too long to be a product's.
     pub(crate) const fn new(name: &str) -> Option<Self> {
         let mut bytes = [0; Self::CAPACITY];
-        let (mut len, mut in_brackets) = (0, false);
+        let mut len = 0;
         let mut rest = name.as_bytes();
         while let [c, tail @ ..] = rest {
             rest = tail;
@@ -28,9 +28,13 @@ impl ShortName {
                     return None;
                 }
                 bytes[len] = c.to_ascii_lowercase();
-                len += !in_brackets as usize;
-            } else if matches!(c, b'(' | b')') {
-                in_brackets = *c == b'(';
+                len += 1;
+            } else if let (
+                b'(',
+                [b'T' | b't', b'M' | b'm', b')', after @ ..] | [b'R' | b'r', b')', after @ ..],
+            ) = (c, tail)
+            {
+                rest = after;
             }
         }
         let mut start = 0;

@@ -123,22 +123,26 @@ impl TargetId {
     /// Parses what a person wrote. Beyond [`str::parse`], which takes any well-formed id that a
     /// file may hold, this refuses typos (`gfx924`) and features that the processor does not have.
     pub fn parse_checked(text: &str) -> Result<Self, ParseError> {
-        let id: Self = text.parse()?;
-        let processor = id.processor;
+        text.parse::<Self>()?.checked(text)
+    }
+
+    /// Itself, if a person could mean it. An error quotes `text`.
+    pub(crate) fn checked(self, text: &str) -> Result<Self, ParseError> {
+        let processor = self.processor;
         if !processor.is_known() && !processor.is_newer_than_known() {
             let error = ParseError::new(ParseErrorKind::Target, text, "is not an AMD GPU target");
             return Err(error.suggest(processor.nearest_known()));
         }
         for &feature in Feature::ALL {
-            if id.setting(feature) != Setting::Any
+            if self.setting(feature) != Setting::Any
                 && (processor.is_spirv() || processor.supports(feature.capability()) == Some(false))
             {
                 let problem = format!("sets {feature}, which cannot be chosen on {processor}");
                 return Err(ParseError::new(ParseErrorKind::Feature, text, problem)
-                    .suggest(Some(id.with(feature, Setting::Any))));
+                    .suggest(Some(self.with(feature, Setting::Any))));
             }
         }
-        Ok(id)
+        Ok(self)
     }
 
     /// The processor, without features.

@@ -8,7 +8,7 @@ use crate::ui::{BOLD, DIM, Table, Ui, bytes, join, paint};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A target (gfx942), product ("RX 9070 XT"), PCI id (1002:744c) or family (gfx110X-all)
+    /// A target (gfx942), product ("RX 9070 XT"), PCI id (1002:744c), tool's line or family (gfx110X-all)
     #[arg(value_name = "NAME")]
     words: Vec<String>,
 }
@@ -37,7 +37,7 @@ fn list(targets: &[GpuFacts], ui: &mut Ui) {
     ]);
     for facts in targets.iter().filter(|it| it.known) {
         let matrix = facts.matrix.as_ref().zip(facts.matrix_generation);
-        let short = facts.products.iter().filter(|name| name.len() <= 15);
+        let mut short = facts.products.iter().filter(|name| name.len() <= 15);
         table.row([
             facts.target.clone(),
             facts.family.unwrap_or_default().to_owned(),
@@ -45,7 +45,7 @@ fn list(targets: &[GpuFacts], ui: &mut Ui) {
             matrix.map_or("-".to_owned(), |(kind, number)| format!("{kind} {number}")),
             facts.fp8.as_deref().unwrap_or("-").to_owned(),
             lds(facts),
-            join(short.min_by_key(|name| name.len()), ""),
+            join(short.next(), ""),
         ]);
     }
     ui.table(&table);

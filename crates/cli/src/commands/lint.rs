@@ -17,7 +17,7 @@ pub(crate) struct Args {
     #[arg(default_value = ".")]
     dir: PathBuf,
     /// Hold every list and the source to this ROCm, instead of the one named beside each list
-    #[arg(long, value_name = "VERSION")]
+    #[arg(long, value_name = "VERSION", value_parser = crate::machine::release)]
     rocm: Option<RocmVersion>,
     /// How to print the findings
     #[arg(long, value_enum, default_value_t = Format::Text, conflicts_with = "json")]

@@ -4,21 +4,20 @@ mod labels;
 mod markdown;
 mod text;
 
-use rocm_version::RocmVersion;
 use rocmkit_api::{MatrixQuery, Outcome};
 use rocmkit_compat::Os;
 
-use crate::machine::Gpus;
+use crate::machine::{Gpus, Releases};
 use crate::ui::Ui;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Only these targets, product names or PCI ids
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    #[arg(long, value_name = "NAME")]
     gpu: Vec<Gpus>,
     /// Only these ROCm releases
-    #[arg(long, value_name = "VERSION", value_delimiter = ',')]
-    rocm: Vec<RocmVersion>,
+    #[arg(long, value_name = "VERSION")]
+    rocm: Vec<Releases>,
     /// The operating system
     #[arg(long, default_value = "linux")]
     os: System,
@@ -44,7 +43,7 @@ enum Format {
 pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     let mut query = MatrixQuery::default();
     query.gpus = args.gpu.iter().flat_map(Gpus::iter).collect();
-    query.releases = args.rocm.clone();
+    query.releases = args.rocm.iter().flat_map(Releases::iter).collect();
     query.os = Some(match args.os {
         System::Linux => Os::Linux,
         System::Windows => Os::Windows,

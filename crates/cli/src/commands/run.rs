@@ -37,7 +37,7 @@ pub(crate) struct Args {
     #[arg(long)]
     load_only: bool,
     /// Targets, product names or PCI ids, such as gfx942, "RX 9070 XT" or MI300X,MI300X
-    #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = HEADING)]
+    #[arg(long, value_name = "NAME", help_heading = HEADING)]
     gpu: Vec<Gpus>,
     /// The GPUs of a file that `rocmkit snapshot` wrote
     #[arg(long, value_name = "FILE", help_heading = HEADING)]

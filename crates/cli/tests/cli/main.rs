@@ -17,6 +17,7 @@ mod lint;
 mod matrix;
 mod needs_packers;
 mod needs_pip;
+mod pasted;
 mod released;
 mod rocm;
 mod run;

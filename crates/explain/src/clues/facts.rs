@@ -118,7 +118,8 @@ impl Clues {
                     .filter(|it| !is_bare(it))
                     .or(new.target)
                     .or(old.target);
-                old.product = old.product.or(new.product);
+                let is_named = |gpu: &Gpu| gpu.name().is_some();
+                old.product = old.product.filter(is_named).or(new.product).or(old.product);
                 old.index = old.index.or(new.index);
             }
             None => push_new(&mut self.gpus, new),

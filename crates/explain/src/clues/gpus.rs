@@ -2,6 +2,7 @@
 
 use gfx_arch::{Feature, Processor, TargetId};
 
+use super::devices::gpu_of_line;
 use super::facts::{Clues, LoggedGpu, push_new};
 use crate::read::{Window, squeeze};
 
@@ -63,18 +64,11 @@ pub(crate) fn target_at(text: &str) -> Option<TargetId> {
             .map(|it| (it, word_len))
     };
     let (processor, len) = known.or_else(newer)?;
-    let mut target = TargetId::new(processor);
-    let mut rest = &text[len..];
-    for feature in [Feature::Sramecc, Feature::Xnack] {
-        let setting = rest
-            .strip_prefix(':')
-            .and_then(|rest| rest.strip_prefix(feature.name()));
-        if let Some(setting) = setting.filter(|setting| setting.starts_with(['+', '-'])) {
-            target = target.with(feature, setting.starts_with('+').into());
-            rest = &setting[1..];
-        }
-    }
-    Some(target)
+    // Each feature ends in its sign, and the longest run of them that parses counts.
+    let signs = text.match_indices(['+', '-']).map(|(at, _)| at + 1);
+    let ends = signs.skip_while(|&end| end <= len).take(Feature::ALL.len());
+    let with_features = ends.filter_map(|end| text[..end].parse::<TargetId>().ok());
+    with_features.last().or(Some(processor.into()))
 }
 
 /// The targets in `text`, in order.
@@ -97,11 +91,14 @@ pub(super) fn index_in(line: &str) -> Option<u32> {
 
 impl Clues {
     pub(super) fn target(&mut self, window: &Window) {
-        let Some(target) = target_at(&format!("gfx{}", window.after)) else {
+        let before = squeeze(&window.before);
+        // rocm-smi has a spelling of its own.
+        let of_smi = before.ends_with("gfxversion:").then(|| gpu_of_line(window));
+        let of_smi = of_smi.flatten().map(|it| it.target());
+        let Some(target) = of_smi.or_else(|| target_at(&format!("gfx{}", window.after))) else {
             return;
         };
         let processor = target.processor();
-        let before = squeeze(&window.before);
         let line = squeeze(window.line_before());
         let ends_with = |ends: &[&str]| ends.iter().any(|end| before.ends_with(end));
 

@@ -1,5 +1,6 @@
 //! Facts that a log gives in passing: its GPUs, versions, variables and software.
 
+mod devices;
 mod facts;
 mod gpus;
 mod names;
@@ -25,6 +26,12 @@ pub(crate) enum Clue {
     Brand,
     /// The string starts a product's name without its brand.
     Model(&'static str),
+    /// The string stands in a tool's line about an AMD device.
+    Device,
+    /// The string is AMD's PCI id, and a device's may follow.
+    Vendor,
+    /// The string labels the id of any vendor's device.
+    DeviceId,
     /// A version may follow directly.
     Rocm,
     /// The next word is the version of the install, or of its HIP.
@@ -38,12 +45,12 @@ use Mark::*;
 
 /// Every string that marks a fact.
 pub(crate) static CLUES: LazyLock<Vec<(&str, Clue)>> = LazyLock::new(|| {
-    let brands = names::brands();
-    let models = names::models(&brands);
-    (brands.into_iter().map(|brand| (brand, Clue::Brand)))
-        .chain(models.into_iter().map(|model| (model, Clue::Model(model))))
-        .chain(WORDS.iter().copied())
-        .collect()
+    static MODELS: LazyLock<Vec<String>> = LazyLock::new(names::models);
+    static IDS: LazyLock<Vec<String>> = LazyLock::new(devices::unnamed);
+    let brands = names::brands().into_iter().map(|it| (it, Clue::Brand));
+    let models = MODELS.iter().map(|it| (&**it, Clue::Model(it)));
+    let ids = IDS.iter().map(|it| (&**it, Clue::DeviceId));
+    (brands.chain(models).chain(ids).chain(WORDS.iter().copied())).collect()
 });
 
 #[rustfmt::skip]
@@ -57,6 +64,10 @@ const WORDS: &[(&str, Clue)] = &[
     ("_VISIBLE_DEVICES=", Clue::Visibility),
     ("HIP error", Marks(HipRuntime)), ("ROCm error", Marks(HipRuntime)), ("AMD_SERIALIZE_KERNEL", Marks(HipRuntime)),
     ("[AMD/ATI]", Marks(AmdGpu)),
+    ("[AMD/ATI]", Clue::Device), ("(RADV", Clue::Device), ("(radeonsi", Clue::Device), ("gfx_target_version", Clue::Device),
+    ("1002:", Clue::Vendor), ("VEN_1002&DEV_", Clue::Vendor), ("pci:v00001002d", Clue::Vendor),
+    ("DEVICE_ID: 0x", Clue::DeviceId), ("Device ID: 0x", Clue::DeviceId), ("deviceID = 0x", Clue::DeviceId), ("Chip ID:", Clue::DeviceId),
+    ("Card Model: 0x", Clue::DeviceId), ("Card Series: 0x", Clue::DeviceId),
     ("GeForce", Marks(NvidiaGpu)), ("NVIDIA Corporation", Marks(NvidiaGpu)), ("NVIDIA RTX", Marks(NvidiaGpu)),
     ("NVIDIA A100", Marks(NvidiaGpu)), ("NVIDIA H100", Marks(NvidiaGpu)), ("Tesla T4", Marks(NvidiaGpu)),
     ("CUDA capability sm_", Marks(NvidiaGpu)),
@@ -87,6 +98,16 @@ impl Clues {
             Clue::Rocm => (1, token_len(after)),
             Clue::Model(_) if !products::starts_a_word(text, hit) => return,
             Clue::Target | Clue::Model(_) => (16, token_len(after)),
+            Clue::Vendor if !devices::id_follows(after) => return,
+            // `device 15` is a device's index.
+            Clue::DeviceId
+                if text[hit.end - 1].is_ascii_digit()
+                    && !after.first().is_some_and(u8::is_ascii_hexdigit) =>
+            {
+                return;
+            }
+            Clue::DeviceId => (16, 24),
+            Clue::Device | Clue::Vendor => (16, 64),
             Clue::Brand | Clue::Version | Clue::Override | Clue::Visibility => (16, 32),
         };
         let key = Recent::key(
@@ -105,6 +126,8 @@ impl Clues {
             Clue::Target => self.target(&window),
             Clue::Brand => self.brand(&window),
             Clue::Model(model) => self.model(model, &window),
+            Clue::Device | Clue::Vendor => self.device(&window),
+            Clue::DeviceId => self.device_id(&window),
             Clue::Rocm => self.rocm(&window),
             Clue::Version => self.version(&window),
             Clue::Override => self.gfx_override(&window),

@@ -11,7 +11,7 @@ use crate::read::{Hit, Window, ends_in_count, squeeze};
 const CPU: &str = "ryzen";
 /// Words before and after a name that make a GPU of what could be a size, a time or a version.
 const GPU_BEFORE: &[&str] = &["on", "my", "amd", "gpu", "igpu", "card", "device"];
-const GPU_AFTER: &[&str] = &["gpu", "igpu", "graphics"];
+const GPU_AFTER: &[&str] = &["gpu", "igpu", "apu", "graphics"];
 /// Words after a number that show it to be an amount, as in `780M tokens` and `RX 580 packets`.
 #[rustfmt::skip]
 const AMOUNTS: &[&str] = &[
@@ -69,17 +69,26 @@ fn target_beside(window: &Window) -> Option<TargetId> {
 
 impl Clues {
     pub(super) fn brand(&mut self, window: &Window) {
-        let product = name_at(window).map(|name| name.gpu);
+        let product = name_at(window).map(|name| match name.rest.trim_start().starts_with('/') {
+            // One of a chip's products, as lspci lists them: `RX 7700 XT / 7800 XT`.
+            true => name.gpu.processor().into(),
+            false => name.gpu,
+        });
         if is_of_cpu(window) {
             return product
                 .into_iter()
                 .for_each(|it| push_new(&mut self.in_cpus, it));
         }
-        // `radeon` alone is a kernel driver, or part of an address.
-        if product.is_some() || window.matched.starts_with(char::is_uppercase) {
-            self.mark(Mark::AmdGpu);
+        // `radeon` alone is a kernel driver, and `instinct-mi300x` part of an address.
+        let is_joined = window.after.starts_with(['-', '_']);
+        if !window.matched.starts_with(char::is_uppercase) && (product.is_none() || is_joined) {
+            return;
         }
-        if product.is_some() {
+        self.mark(Mark::AmdGpu);
+        if let Some(product) = product.filter(|_| is_joined) {
+            // The name of a host or of a file.
+            push_new(&mut self.mentioned, product);
+        } else if product.is_some() {
             self.add_gpu(LoggedGpu {
                 target: target_beside(window),
                 product,
@@ -95,10 +104,16 @@ impl Clues {
         // The brand's own hit tells a card from a CPU's graphics. `Ryzen 5 5600XT` is neither.
         let ahead = squeeze(window.line_before());
         let is_branded = ahead.ends_with("radeon") || before.iter().any(|word| word == CPU);
+        // lspci's lines are read whole, as bridges and audio functions have a chip's name too.
+        let is_lspci = ahead.contains("[amd/ati]") || ahead.contains("inc.[amd]");
         // The search ignores blanks and bars, but `-w 7900` and `780 M` are no names.
         let is_split = start.split_whitespace().count() > model.split(' ').count();
         let is_capitals = start.bytes().take(2).all(|byte| byte.is_ascii_uppercase());
-        if is_branded || (is_split && !is_capitals) || start.contains(['|', '"', '\'', '^']) {
+        if is_branded
+            || is_lspci
+            || (is_split && !is_capitals)
+            || start.contains(['|', '"', '\'', '^'])
+        {
             return;
         }
         let Some(Name {
@@ -120,11 +135,15 @@ impl Clues {
             [b'.', b'a'..=b'z', ..] | [b'_', ..] => is_lower,
             _ => is_lower && window.before.ends_with('_'),
         };
+        // A size, a time, a factor or a version; or a code name of one word, such as `Picasso`.
         let is_doubtful = is_bare
-            && matches!(
-                start.as_bytes(),
-                [b'0'..=b'9', .., b'M' | b'm' | b's'] | [b'v', ..]
-            );
+            && (start.bytes().all(|byte| byte.is_ascii_alphabetic())
+                || matches!(
+                    start.as_bytes(),
+                    [b'0'..=b'9', .., b'M' | b'm' | b's']
+                        | [b'0'..=b'9', _, _, b'x' | b'X']
+                        | [b'v', ..]
+                ));
         let is_introduced = before
             .first()
             .is_some_and(|word| GPU_BEFORE.contains(&&**word))

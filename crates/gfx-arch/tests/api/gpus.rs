@@ -86,7 +86,6 @@ fn a_name_is_never_guessed() {
     // Each is one slip from a product of another target, or belongs to another vendor.
     for name in [
         "RX 5650M",
-        "Vega 10",
         "RX 660",
         "Ryzen 5 7600",
         "Radeon HD 7700",

@@ -2,5 +2,6 @@
 
 mod gpus;
 mod lists;
+mod pasted;
 mod tables;
 mod target_ids;

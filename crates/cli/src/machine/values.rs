@@ -1,0 +1,69 @@
+//! The values of `--gpu` and `--rocm`, for every command that has them.
+
+use std::str::FromStr;
+
+use anyhow::{Result, bail};
+use gfx_arch::{Gpu, ParseError};
+use rocm_version::{RocmVersion, Status, Version};
+
+use crate::ui::join;
+
+/// One value of `--gpu`: a GPU, a list, or a tool's output.
+#[derive(Clone)]
+pub(crate) struct Gpus(Vec<Gpu>);
+
+impl Gpus {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Gpu> {
+        self.0.iter().copied()
+    }
+}
+
+impl FromStr for Gpus {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        Gpu::parse_list(text).map(Self)
+    }
+}
+
+/// One value of a `--rocm` that takes several releases, with commas between them.
+#[derive(Clone)]
+pub(crate) struct Releases(Vec<RocmVersion>);
+
+impl Releases {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = RocmVersion> {
+        self.0.iter().copied()
+    }
+}
+
+impl FromStr for Releases {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let list = text.split(',').map(release).collect::<Result<_>>();
+        match list {
+            // A tool's line may have commas of its own: `ROCm version: (7, 2)`.
+            Err(_) if text.contains([':', '(']) => release(text).map(|it| Self(vec![it])),
+            _ => list.map(Self),
+        }
+    }
+}
+
+/// The release that `rocmkit rocm` gives for this text.
+pub(crate) fn release(text: &str) -> Result<RocmVersion> {
+    // Where a tool prints both versions, ROCm's is the more exact.
+    let stated = text.parse::<RocmVersion>();
+    let version = match (stated, text.parse::<Version>()) {
+        (Ok(rocm), _) if rocm.status() != Status::NeverExisted => return Ok(rocm),
+        (_, Ok(version)) => version,
+        (stated, Err(_)) => return Ok(stated?),
+    };
+    match (version.release(), &version.lines()[..]) {
+        (Some(release), _) => Ok(release),
+        (None, []) => bail!("no known ROCm release has {version}; give the release's own number"),
+        (None, lines) => bail!(
+            "{version} could be ROCm {}; give one of them",
+            join(lines, " or ")
+        ),
+    }
+}
