@@ -20,6 +20,9 @@ pub(super) fn seems_so(path: &str, in_system: bool) -> bool {
     (in_system || ancestors(parent(path)).any(is_site)) && !is_loaded(path)
 }
 
+/// An environment's data, and conda's cache and packed copy of itself.
+const BESIDE_PYTHON: [&str; 3] = ["share", "pkgs", "standalone_conda"];
+
 /// The folders of a listing in which archives are data.
 pub(super) struct Places {
     folders: HashSet<String>,
@@ -38,7 +41,9 @@ impl Places {
                 "pyvenv.cfg" => drop(prefixes.insert(folder.to_owned())),
                 _ if file_name(folder) == "conda-meta" => drop(prefixes.insert(outer.to_owned())),
                 "METADATA" | "PKG-INFO" if is_site(if outer.is_empty() { name } else { outer }) => {
-                    folders.insert(outer.to_owned());
+                    // The standard library around it has samples too.
+                    let is_python = file_name(parent(outer)).starts_with("python3");
+                    folders.insert(if is_python { parent(outer) } else { outer }.to_owned());
                 }
                 // A wheel's tests.
                 "RECORD" => {
@@ -59,9 +64,11 @@ impl Places {
             let (name, outer) = (file_name(folder), parent(folder));
             let is_python = name.starts_with("python") || is_site(name);
             self.folders.contains(folder)
-                || name == "share" && self.prefixes.contains(outer)
+                || BESIDE_PYTHON.contains(&name) && self.prefixes.contains(outer)
                 || is_python && self.prefixes.contains(parent(outer))
         };
-        !path.is_empty() && ancestors(parent(path)).any(is_place) && !is_loaded(path)
+        let is_conda = matches!(file_name(path), "_conda" | "_conda.exe")
+            && self.prefixes.contains(parent(path));
+        !path.is_empty() && (ancestors(parent(path)).any(is_place) || is_conda) && !is_loaded(path)
     }
 }

@@ -42,7 +42,7 @@ pub(super) fn read(
     let mut input = start.as_slice().chain(input);
     let files = header.files(walk)?;
     match Container::of(&start) {
-        Some(Container::Cpio) => cpio::read(walk, place, &mut input, &packed, &files),
+        _ if start.starts_with(b"0707") => cpio::read(walk, place, &mut input, &packed, &files),
         Some(Container::Compressed(codec)) => {
             let (mut decoder, origin) = (codec.decoder(input)?, Origin::Decoded(&packed, codec));
             cpio::read(walk, place, &mut decoder, &origin, &files)?;

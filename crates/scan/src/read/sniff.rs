@@ -162,7 +162,6 @@ impl Container {
             () if has(0, b"hsqs") && is_binary() => Self::Squashfs,
             () if is_cpio(b"070701", 110) && is_binary() => Self::Cpio,
             () if is_cpio(b"070702", 110) && is_binary() => Self::Cpio,
-            () if is_cpio(b"07070X", 14) && is_binary() => Self::Cpio,
             () if is_cpio(b"070707", 76) && is_binary()
                 || has(0, b"\xc7\x71") && is_old_cpio(start) =>
             {

@@ -185,17 +185,30 @@ fn text_and_a_macs_attributes_spoil_nothing() {
     assert_eq!([scratch.judge("d"), scratch.judge("d.zip")], ["yes", "yes"]);
 }
 
-/// rpm lists the files apart only if one has 4 GiB, and that is long to write.
+/// Format 6 lists the files apart from their data, as rpm 4 does only if one has 4 GiB.
 #[test]
 #[ignore = "needs the packers"]
 fn an_rpm_with_a_huge_file() {
     let scratch = Scratch::new();
-    scratch.with_library("plain.so");
-    scratch.pack(
-        "truncate -s 4G in/huge; head -c 12M /dev/urandom > in/noise
+    scratch.with_library("plain.so").pack(
+        "truncate -s 4G in/zeros; head -c 13M /dev/urandom > in/noise
          rpm '%global _binary_payload w1.zstdio' '%global _binary_filedigest_algorithm 2'",
     );
     assert_eq!(scratch.judge("out"), NO);
+
+    // The same with its payload as it is, cut off in the zeros.
+    let bytes = std::fs::read(scratch.path("out")).unwrap();
+    let at = bytes
+        .windows(4)
+        .position(|it| it == b"\x28\xb5\x2f\xfd")
+        .unwrap();
+    scratch
+        .write("out", &bytes[..at])
+        .write("payload", &bytes[at..]);
+    let run = scratch
+        .sh("zstd -d < payload | head -c 20M >> out")
+        .run("inspect out");
+    assert!(run.code == 2 && run.stdout.contains("gfx942"), "{run}");
 }
 
 #[test]

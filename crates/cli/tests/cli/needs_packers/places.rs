@@ -41,6 +41,12 @@ fn an_archive_is_data_only_in_a_real_environment() {
             "yes",
         ),
         ("x/tests/x.tar.zst", "x-1.dist-info/RECORD", "yes"),
+        ("v/_conda", "v/conda-meta/x.json", "yes"),
+        (
+            "python3.9/test/x.tar",
+            "python3.9/site-packages/x-1.dist-info/METADATA",
+            "yes",
+        ),
         ("v/timeshare/x.tar", "v/pyvenv.cfg", NO),
         ("v/Lib/site-packages/x.egg", "v/pyvenv.cfg", NO),
         (
