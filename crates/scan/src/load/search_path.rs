@@ -224,6 +224,7 @@ fn read_configuration(
 /// A pattern with at most one `*`, as distributions write them.
 fn matches(pattern: &str, name: &str) -> bool {
     match pattern.split_once('*') {
+        Some(("", _)) if name.starts_with('.') => false,
         Some((before, after)) => name
             .strip_prefix(before)
             .is_some_and(|rest| rest.ends_with(after)),

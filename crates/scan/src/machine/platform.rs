@@ -90,15 +90,16 @@ impl PlatformFacts {
     }
 
     pub(super) fn platform(&self) -> Option<Platform> {
-        let mut platform = Platform::new(match self.os.as_deref()? {
+        let plain = |text: &Option<String>| Some(text.as_ref()?.trim().to_lowercase());
+        let mut platform = Platform::new(match &*plain(&self.os)? {
             "linux" => Os::Linux,
             "windows" => Os::Windows,
             _ => return None,
         });
-        if let Some(cpu) = &self.cpu {
+        if let Some(cpu) = &plain(&self.cpu) {
             platform = platform.with_cpu(cpu);
         }
-        Some(match self.glibc.as_deref().and_then(version) {
+        Some(match plain(&self.glibc).as_deref().and_then(version) {
             Some((major, minor)) => platform.with_glibc(major, minor),
             None if self.musl => platform.with_musl(),
             None => platform,

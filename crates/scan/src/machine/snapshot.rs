@@ -59,6 +59,15 @@ pub enum SnapshotError {
     NoGpuFacts,
 }
 
+/// One that is copied from a bug report may still have its Markdown fence.
+fn unfenced(text: &str) -> &str {
+    let inside = text
+        .trim()
+        .strip_prefix("```")
+        .and_then(|it| it.strip_suffix("```"));
+    inside.map_or(text, |it| it.trim_start_matches(char::is_alphanumeric))
+}
+
 impl Snapshot {
     pub(super) fn new(
         kernel: Option<Recording>,
@@ -94,19 +103,29 @@ impl Snapshot {
             return Err(SnapshotError::TooLarge);
         }
         let text = rocm_version::decode(bytes);
-        let value: Value = serde_json::from_str(&text).map_err(SnapshotError::Json)?;
+        let text = unfenced(&text);
+        let invalid = |cause: String| SnapshotError::Json(serde::de::Error::custom(cause));
+        let value: Value = serde_json::from_str(text).map_err(|error| {
+            match text.lines().nth(error.line().saturating_sub(1)) {
+                _ if text.trim().is_empty() => invalid("it is empty".to_owned()),
+                Some(line) if error.is_syntax() => {
+                    invalid(format!("{error}, in `{:.40}`", line.trim()))
+                }
+                _ => SnapshotError::Json(error),
+            }
+        })?;
         match value["schema"].as_u64() {
             _ if value["kind"] != KIND => Err(SnapshotError::OtherJson),
             // From the text again, so that an error has a line number.
-            Some(SCHEMA) => serde_json::from_str(&text).map_err(SnapshotError::Json),
+            Some(SCHEMA) => serde_json::from_str(text).map_err(SnapshotError::Json),
             Some(schema) if schema > SCHEMA => Err(SnapshotError::Schema(schema)),
             _ => {
                 let found = value
                     .get("schema")
                     .map_or("missing".to_owned(), Value::to_string);
-                Err(SnapshotError::Json(serde::de::Error::custom(format_args!(
+                Err(invalid(format!(
                     "its \"schema\" is {found:.40}, and must be the whole number {SCHEMA}"
-                ))))
+                )))
             }
         }
     }

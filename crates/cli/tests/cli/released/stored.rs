@@ -98,6 +98,27 @@ fn a_schema_that_is_no_whole_number_is_named() {
 }
 
 #[test]
+fn a_snapshot_from_a_bug_report_reads_the_same() {
+    let original = saved("snapshot-1-loader.json");
+    let doctor = |text: &str| {
+        Scratch::new()
+            .write("a.json", text)
+            .run("doctor --format markdown --machine a.json")
+    };
+    let pasted = format!(
+        "```json\r\n{}\r\n```\r\n",
+        original.replace("\"linux\"", "\" Linux\"")
+    );
+    assert!(pasted.contains("Linux"));
+    assert_eq!(doctor(&pasted).to_string(), doctor(&original).to_string());
+    let run = doctor(&format!("My machine:\n{original}"));
+    assert!(
+        run.stderr.contains("line 1 column 1, in `My machine:`"),
+        "{run}"
+    );
+}
+
+#[test]
 fn a_newer_format_says_to_upgrade() {
     let scratch = Scratch::new();
     scratch

@@ -6,7 +6,7 @@ mod reach;
 mod roots;
 mod shelves;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use crate::knowledge::Library;
@@ -23,7 +23,8 @@ pub(super) struct LinkGraph<'a> {
     /// The artifact's members first, then those of the wheels given with it.
     pub(super) nodes: Vec<Node<'a>>,
     pub(super) packages: Vec<Owner<'a>>,
-    pub(super) kernel_folders: Vec<&'a KernelFolder>,
+    /// By the folder of the library that is known to choose them.
+    pub(super) kernel_folders: BTreeMap<Option<&'a str>, Vec<&'a KernelFolder>>,
     /// The files that are judged for their own sake, in order, before alternatives are chosen among them.
     pub(super) roots: Vec<NodeId>,
     /// The kpack archives.
@@ -143,7 +144,7 @@ impl<'a> LinkGraph<'a> {
                 artifact,
                 nodes: Vec::new(),
                 packages: Vec::new(),
-                kernel_folders: Vec::new(),
+                kernel_folders: BTreeMap::new(),
                 roots: Vec::new(),
                 archives: Vec::new(),
                 brought: Vec::new(),
@@ -207,7 +208,10 @@ impl<'a> LinkGraph<'a> {
                 nodes: Vec::new(),
             });
         }
-        self.kernel_folders.extend(&artifact.kernel_folders);
+        for folder in &artifact.kernel_folders {
+            let chosen = self.kernel_folders.entry(folder.chosen_from.as_deref());
+            chosen.or_default().push(folder);
+        }
         let is_replaced = matches!(rocm, Rocm::Release(_) | Rocm::Any);
         let edge = |need: &'a Need| Edge {
             need,

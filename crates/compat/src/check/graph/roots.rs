@@ -21,7 +21,8 @@ enum Rank {
 
 impl<'a> LinkGraph<'a> {
     pub(super) fn choose_roots(&mut self) {
-        let folders: HashSet<_> = self.kernel_folders.iter().map(|it| &*it.path).collect();
+        let folders = self.kernel_folders.values().flatten();
+        let folders: HashSet<_> = folders.map(|it| &*it.path).collect();
         let in_kernel_folder = |node: &Node| {
             let path = &node.member.path;
             path.match_indices('/').any(|(end, _)| folders.contains(&path[..end])) || node.member.path.contains("hipsparselt/library/")

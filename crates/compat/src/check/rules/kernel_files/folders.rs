@@ -49,10 +49,19 @@ impl<'a> Folder<'a> {
     }
 }
 
+/// The folders of a library that a copy in `home` is known to choose, or that none is.
+fn chosen_from<'a: 'h, 'h>(
+    at: &Evaluation<'a>,
+    library: Component,
+    home: Option<&'h str>,
+) -> impl Iterator<Item = &'a KernelFolder> + Clone + use<'a, 'h> {
+    let all = at.graph.kernel_folders.get(&home).into_iter().flatten();
+    all.copied().filter(move |it| it.library == library)
+}
+
 /// The folder that a variable sends every copy to.
 pub(super) fn sent<'a>(at: &Evaluation<'a>, library: Component) -> Option<Folder<'a>> {
-    let all = at.graph.kernel_folders.iter().copied();
-    let own = all.filter(|it| it.library == library && it.base.is_none());
+    let own = chosen_from(at, library, None).filter(|it| it.base.is_none());
     let on_machine = fitness::sent_folder(at.machine, at.rocm, library)
         .filter(|_| at.graph.artifact.kind != ArtifactKind::Image);
     Folder::of(own.chain(on_machine))
@@ -65,12 +74,8 @@ pub(super) fn beside<'a>(
     node: &Node,
     home: &str,
 ) -> Option<Folder<'a>> {
-    let all = at.graph.kernel_folders.iter().copied();
-    let all = all.filter(|it| it.library == library);
-    let chosen = all
-        .clone()
-        .filter(|it| it.chosen_from.as_deref() == Some(home));
-    let unclaimed = all.filter(|it| it.chosen_from.is_none() && it.base.is_some());
+    let chosen = chosen_from(at, library, Some(home));
+    let unclaimed = chosen_from(at, library, None).filter(|it| it.base.is_some());
     if let Some(first) = chosen.clone().next() {
         // Wheels that are given together unpack into one tree.
         let is_same = |it: &&KernelFolder| installed(&it.path) == installed(&first.path);

@@ -199,7 +199,8 @@ fn renamed(process: &Process, package: PackageId, node: &Node) -> Entry {
             Rocm::Missing => at
                 .graph
                 .kernel_folders
-                .iter()
+                .values()
+                .flatten()
                 .filter(serves)
                 .any(|it| is_in_opt(&it.path)),
             rocm => fitness::kernel_files(rocm, rocblas, Os::Linux)
