@@ -68,9 +68,12 @@ pub(super) fn pip_roots(tree: &dyn FileTree, dir: &Path) -> Vec<PathBuf> {
 
 /// The folders without which the search would miss an install at `root`, or a part of one.
 pub(super) fn vital(tree: &dyn FileTree, root: &Path) -> Vec<PathBuf> {
-    let mut folders = dirs(tree, &[root.to_owned()], SITE_PACKAGES);
-    folders
-        .extend(["", "lib", "lib64", "core", ".kpack", "amdgcn/bitcode"].map(|it| root.join(it)));
+    let mut folders = dirs(
+        tree,
+        &[root.to_owned()],
+        &[SITE_PACKAGES, LIBRARY_DIRS].concat(),
+    );
+    folders.extend(["", "core", ".kpack", "amdgcn/bitcode"].map(|it| root.join(it)));
     folders
 }
 

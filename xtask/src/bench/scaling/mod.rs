@@ -3,12 +3,11 @@
 mod inputs;
 
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use xshell::Shell;
+use xshell::{Shell, cmd};
 
-use super::measure::{goal, peak_mib};
+use super::measure::goal;
 use crate::install;
 
 /// Ten times, and a half again for sorting and for caches that no longer fit.
@@ -53,7 +52,7 @@ const CASES: &[Case] = &[
 type Cost = [f64; 3];
 
 pub(super) fn run(sh: &Shell) -> Result<()> {
-    install::apt(sh, &["zip"])?;
+    install::apt(sh, &["time", "zip"])?;
     let rocmkit = super::rocmkit(sh)?;
     println!(
         "| Input | Answer | CPU time | At 10× | Ratio | With `--json` | Peak memory | At 10× | At most {GOAL}× |"
@@ -90,32 +89,35 @@ fn measure(sh: &Shell, rocmkit: &Path, case: &Case, size: usize) -> Result<Vec<C
     let cost = |&(_, args, code): &Question| {
         let mut cost = Cost::default();
         for (index, flag) in ["", "--json"].into_iter().enumerate() {
-            let mut command = Command::new("bash");
-            command.arg("-c");
-            command.arg(format!(
-                "cd \"$1\"; TIMEFORMAT='%3U %3S'; time \"$0\" {args} {flag}"
-            ));
-            command.args([rocmkit, folder.path()]);
-            cost[2] = cost[2].max(peak_mib(sh, &command)?);
-            let times = [(); 3].map(|()| cpu_milliseconds(&mut command, code));
-            let mut times = times.into_iter().collect::<Result<Vec<_>>>()?;
+            let (mut times, line) = (Vec::new(), format!("{args} {flag}"));
+            while times.len() < 9 && times.iter().sum::<f64>() < 1e3 {
+                let (time, memory) = run_once(sh, rocmkit, &line, code)?;
+                times.push(time);
+                cost[2] = cost[2].max(memory);
+            }
             times.sort_by(f64::total_cmp);
-            cost[index] = times[1];
+            cost[index] = times[times.len() / 2];
         }
         Ok(cost)
     };
     case.questions.iter().map(cost).collect()
 }
 
-/// From the last line on standard error, which is the shell's.
-fn cpu_milliseconds(command: &mut Command, code: i32) -> Result<f64> {
-    let output = command.stdout(Stdio::null()).output()?;
+/// Milliseconds of CPU time from the shell, as GNU time has only hundredths, and MiB from GNU time.
+fn run_once(sh: &Shell, rocmkit: &Path, args: &str, code: i32) -> Result<(f64, f64)> {
+    let script =
+        format!("LC_ALL=C TIMEFORMAT='%3U %3S'; time /usr/bin/time -f %M \"$0\" {args} >/dev/null");
+    let output = cmd!(sh, "bash -c {script} {rocmkit}")
+        .quiet()
+        .ignore_status()
+        .output()?;
+    let stderr = String::from_utf8_lossy(&output.stderr);
     ensure!(
         output.status.code() == Some(code),
-        "{command:?} ended with {}",
+        "{args} ended with {}: {stderr}",
         output.status
     );
-    let stderr = String::from_utf8_lossy(&output.stderr).replace(',', ".");
-    let seconds = stderr.lines().last().unwrap_or_default().split(' ');
-    Ok(seconds.map(str::parse::<f64>).sum::<Result<f64, _>>()? * 1e3)
+    let mut numbers = stderr.split_whitespace().rev().map(str::parse::<f64>);
+    let mut next = || anyhow::Ok(numbers.next().context("time printed nothing")??);
+    Ok(((next()? + next()?) * 1e3, next()? / 1024.0))
 }

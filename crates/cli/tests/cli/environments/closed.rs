@@ -122,6 +122,17 @@ fn a_folder_that_a_variable_or_a_run_path_names() {
 }
 
 #[test]
+fn a_distributions_folder_that_alone_shows_the_install() {
+    let (scratch, folder) = (Scratch::open_to_all(), "root/x/lib/x86_64-linux-gnu");
+    scratch
+        .sh(&format!(
+            "mkdir -p root/x/lib; mv {ROCM}/lib {folder}; rm -r root/opt"
+        ))
+        .copy("plain.so", "plain.so")
+        .closing(folder, "0", "ROCM_PATH=/x", "plain.so");
+}
+
+#[test]
 fn a_folder_of_an_environment() {
     let scratch = Scratch::open_to_all();
     scratch
