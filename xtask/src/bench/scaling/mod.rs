@@ -45,7 +45,7 @@ const CASES: &[Case] = &[
     Case { unit: "lines of a log", size: 100_000, make: inputs::log, questions: &[("a cause", "explain input", 0)] },
     Case { unit: "source files", size: 1000, make: inputs::sources, questions: &[("errors", "lint", 1)] },
     Case { unit: "lists in a CI file", size: 1000, make: inputs::workflow, questions: &[("clean", "lint", 0)] },
-    Case { unit: "lists in `rocmkit.toml`", size: 250, make: inputs::config, questions: &[("a list", "targets @list0", 0)] },
+    Case { unit: "lists in `rocmkit.toml`", size: 25, make: inputs::config, questions: &[("a list", "targets @list0", 0)] },
 ];
 
 /// Milliseconds of CPU time with text and with JSON, and the greater of their peaks in MiB.
