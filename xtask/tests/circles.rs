@@ -197,7 +197,7 @@ const KNOWN: &[(&str, &str)] = &[
     ("rocm-version", "hip release releases"),
     ("rocm-version", "parse parse::fields parse::labelled parse::number"),
     ("scan", "machine machine::privacy machine::snapshot machine::software"),
-    ("scan", "read::cpio read::deb read::rpm read::seven_zip read::sif read::squashfs read::tar read::walk read::zip"),
+    ("scan", "read::code read::cpio read::deb read::rpm read::seven_zip read::sif read::squashfs read::tar read::walk read::zip"),
     ("sim", "code counters instructions instructions::control instructions::cross_lane instructions::global instructions::lds instructions::matrix instructions::scalar instructions::scalar_memory instructions::vector instructions::vector::packed instructions::vector::step loops memory"),
     ("sim", "kernel module"),
     ("sim", "syntax waits wave"),

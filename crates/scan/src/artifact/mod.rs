@@ -170,14 +170,19 @@ fn other_builds(inventory: &Inventory) -> Vec<(String, &Binary)> {
     let words = rocmkit_compat::build_words;
     for (path, item) in &listing.0 {
         let is_link = matches!(item, Item::Link(_) | Item::Alias(_));
-        if !is_link || words(path).is_empty() || builds.len() > 1 << 16 {
+        if !is_link
+            || words(path).is_empty()
+            || names::ancestors(path).any(is_opt_rocm)
+            || builds.len() > 1 << 16
+        {
             continue;
         }
         let real = listing
             .follow(path)
             .or_else(|| Some(key(&listing.resolve(Path::new(path))?.0)));
-        let Some(real) = real.filter(|it| words(it) != words(path) && !names::is_below(path, it))
-        else {
+        let Some(real) = real.filter(|it| {
+            words(path).iter().any(|word| !words(it).contains(word)) && !names::is_below(path, it)
+        }) else {
             continue;
         };
         let own = listing.0.get(&real).map(|it| (path.clone(), it));

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::io::{self, BufReader, Read};
 
 use super::origin::Origin;
-use super::walk::{Data, Entry, Place, Walk};
+use super::place::{Data, Place};
+use super::walk::{Entry, Walk};
 use super::{invalid, link_target, skip};
 use crate::limits::NAME_BYTES;
 

@@ -7,7 +7,8 @@ use object::read::archive::ArchiveFile;
 use rocmkit_binary::Positional;
 
 use super::origin::Metered;
-use super::walk::{Data, Place, Walk};
+use super::place::{Data, Place};
+use super::walk::Walk;
 use super::{invalid, unread};
 
 pub(super) fn read(walk: &Walk, place: Place, data: Positional) -> io::Result<()> {

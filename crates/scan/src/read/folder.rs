@@ -11,8 +11,9 @@ use rocmkit_binary::Positional;
 
 use super::budget::Budget;
 use super::invalid;
+use super::place::{Data, Place};
 use super::sniff::{self, Content};
-use super::walk::{Data, Place, Walk};
+use super::walk::Walk;
 use crate::listing::Item;
 use crate::names;
 

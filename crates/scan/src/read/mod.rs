@@ -1,6 +1,7 @@
 //! Walks folders and archives, and hands each file of code to `rocmkit-binary`.
 
 mod budget;
+mod code;
 mod codec;
 mod cpio;
 mod data;
@@ -9,6 +10,7 @@ mod folder;
 mod held;
 mod input;
 mod origin;
+mod place;
 mod record;
 mod replay;
 mod rpm;

@@ -6,8 +6,9 @@ use std::io::{self, Read};
 
 use super::cpio::{self, FILE, KIND, LINK};
 use super::origin::Origin;
+use super::place::Place;
 use super::sniff::{self, Container};
-use super::walk::{Place, Walk};
+use super::walk::Walk;
 use super::{invalid, skip, unread};
 use crate::limits::{ENTRIES, NAME_BYTES, TEXT_BYTES};
 

@@ -5,7 +5,8 @@ use std::io::{self, Read};
 
 use rocmkit_binary::Positional;
 
-use super::walk::{Place, Walk};
+use super::place::Place;
+use super::walk::Walk;
 use super::{invalid, little, squashfs, unread};
 use crate::names;
 

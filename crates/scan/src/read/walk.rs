@@ -4,17 +4,17 @@ use std::collections::HashSet;
 use std::io::{self, Read};
 use std::path::Path;
 
-use rocmkit_binary::{Binary, Positional, Reader, Sequential};
+use rocmkit_binary::{Positional, Reader};
 
 use super::budget::Budget;
 use super::codec::Codec;
 use super::held::Held;
 use super::origin::{Metered, Origin};
+use super::place::{Data, Place, after, sniffed};
 use super::record::Record;
 use super::replay::Replay;
 use super::sniff::{self, Container, Content};
-use super::trailer::Trailer;
-use super::{cpio, deb, invalid, rpm, seven_zip, sif, skip, squashfs, tar, too_large, unread, zip};
+use super::{code, cpio, deb, invalid, rpm, seven_zip, sif, squashfs, tar, too_large, unread, zip};
 use crate::listing::Item;
 use crate::names::{self, Treatment};
 use crate::{Progress, kernel_folder, limits};
@@ -26,7 +26,7 @@ const MISNAMED: &str = "named like an archive, but of a format";
 
 /// The reading of one input.
 pub(super) struct Walk<'a> {
-    reader: Reader,
+    pub(super) reader: Reader,
     pub(super) progress: &'a dyn Progress,
     pub(super) record: Record,
     input_name: String,
@@ -34,43 +34,6 @@ pub(super) struct Walk<'a> {
     pub(super) reads_python: bool,
     /// The archives to pass over. Until a first pass has shown which are only data, their places are a guess.
     pub(super) data: Option<&'a HashSet<String>>,
-}
-
-/// Where a file lies.
-#[derive(Clone, Copy)]
-pub(super) struct Place<'a> {
-    /// Its path in the listing: empty for the input, or for the payload of a wrapper such as `.deb`.
-    pub(super) path: &'a str,
-    /// How many archives lie around it.
-    pub(super) depth: u32,
-    /// Whether it seems to lie in a root file system.
-    pub(super) in_system: bool,
-    pub(super) budget: &'a Budget,
-}
-
-impl<'a> Place<'a> {
-    pub(super) fn member(self, path: &'a str) -> Self {
-        Self {
-            path,
-            in_system: self.in_system || names::is_blob(self.path),
-            ..self.payload()
-        }
-    }
-
-    /// That of what a wrapper holds, which takes the wrapper's name.
-    pub(super) fn payload(self) -> Self {
-        Self {
-            depth: self.depth + 1,
-            ..self
-        }
-    }
-}
-
-/// A file's bytes.
-pub(super) enum Data<'a> {
-    Seekable(Positional<'a>),
-    /// Out of a decompressor, with the length if an archive states it.
-    Stream(&'a mut dyn Read, Option<u64>, &'a Origin<'a>),
 }
 
 /// What an archive says of one of its entries.
@@ -117,7 +80,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn name<'p>(&'p self, path: &'p str) -> &'p str {
+    pub(super) fn name<'p>(&'p self, path: &'p str) -> &'p str {
         match path {
             "" => &self.input_name,
             path => path,
@@ -249,14 +212,14 @@ impl<'a> Walk<'a> {
             (Content::Text | Content::Json, Data::Stream(reader, ..)) => {
                 self.text(place.path, reader)
             }
-            (Content::Code, data) => self.code(place, start, data),
+            (Content::Code, data) => code::read(self, place, start, data),
             (Content::Container(container), data) => self.container(place, container, data),
             (Content::Other(_), _) => Ok(()),
         }
     }
 
     /// Notes an archive. Returns whether it is to be read, and is not only data where it lies.
-    fn enters(&self, place: Place) -> bool {
+    pub(super) fn enters(&self, place: Place) -> bool {
         let is_data = match self.data {
             Some(data) => data.contains(place.path),
             None => super::data::seems_so(place.path, place.in_system),
@@ -272,7 +235,7 @@ impl<'a> Walk<'a> {
         self.open(place, container, data)
     }
 
-    fn open(&self, place: Place, container: Container, data: Data) -> io::Result<()> {
+    pub(super) fn open(&self, place: Place, container: Container, data: Data) -> io::Result<()> {
         if place.depth >= limits::NESTING {
             return Err(invalid(format_args!(
                 "archives are nested more than {} deep, which is the limit",
@@ -313,75 +276,6 @@ impl<'a> Walk<'a> {
                 )
             }
         }
-    }
-
-    fn code(&self, place: Place, start: &[u8], data: Data) -> io::Result<()> {
-        let (name, reader) = (self.name(place.path), self.reader);
-        let read = match data {
-            Data::Seekable(data) => {
-                let mut trailer = Trailer::new(name, start, data.len());
-                trailer.read_from(data)?;
-                if let Some((offset, container)) = trailer.container() {
-                    self.trailer(place, container, |read| {
-                        after(Data::Seekable(data), offset, read)
-                    });
-                }
-                reader.read_at(data)
-            }
-            Data::Stream(stream, Some(len), origin) => {
-                let reopen = || Ok(origin.open(place.budget)? as Box<dyn Read>);
-                let mut trailer = Trailer::new(name, start, len);
-                let read = reader.stream(
-                    Sequential::new(&mut trailer.watch(stream), len)
-                        .with_reopen(&reopen)
-                        .with_head(origin.head()),
-                );
-                if read.is_ok() && trailer.is_ahead() {
-                    io::copy(&mut trailer.watch(stream), &mut io::sink())?;
-                }
-                if let Some((offset, container)) = trailer.container() {
-                    self.trailer(place, container, |read| {
-                        let mut again = origin.open(place.budget)?.take(len);
-                        after(Data::Stream(&mut again, Some(len), origin), offset, read)
-                    });
-                }
-                read
-            }
-            Data::Stream(stream, None, _) => {
-                let held = Held::whole(stream, None, place.budget)?;
-                return self.code(
-                    place,
-                    start,
-                    Data::Seekable(Positional::new(&held, held.len)),
-                );
-            }
-        };
-        self.binary(place.path, read.map_err(invalid)?)
-    }
-
-    /// Reads the container after a program. An AppImage's is what runs, so it is never only data.
-    fn trailer(
-        &self,
-        place: Place,
-        container: Container,
-        with_data: impl FnOnce(&dyn Fn(Data) -> io::Result<()>) -> io::Result<()>,
-    ) {
-        if container == Container::Squashfs || self.enters(place) {
-            let read = with_data(&|data| self.open(place, container, data));
-            self.report(&names::join(place.path, "(after the program)"), read);
-        }
-    }
-
-    fn binary(&self, path: &str, binary: Option<Binary>) -> io::Result<()> {
-        match binary {
-            Some(binary) => self.record.add(path, Item::Code(Box::new(binary))),
-            None if names::is_library(self.name(path)) => {
-                return Err(invalid("it has no PE header (cut short?)"));
-            }
-            None if path.is_empty() => self.record.add(path, Item::Other(sniff::UNKNOWN)),
-            None => {}
-        }
-        Ok(())
     }
 
     fn text(&self, path: &str, reader: &mut dyn Read) -> io::Result<()> {
@@ -486,41 +380,6 @@ impl<'a> Walk<'a> {
         match place.depth {
             0 | 1 => Metered::new(data, self.progress),
             _ => Metered::new(data, &()),
-        }
-    }
-}
-
-/// Gives `read` the first bytes of `data`, and all of it.
-fn sniffed<T>(data: Data, read: impl FnOnce(&[u8], Data) -> io::Result<T>) -> io::Result<T> {
-    match data {
-        Data::Seekable(data) => read(&sniff::start(&mut { data })?, Data::Seekable(data)),
-        Data::Stream(reader, size, origin) => {
-            let start = sniff::start(reader)?;
-            read(
-                &start,
-                Data::Stream(&mut start.as_slice().chain(reader), size, origin),
-            )
-        }
-    }
-}
-
-/// Gives `read` what follows the first `offset` bytes of `data`.
-fn after(data: Data, offset: u64, read: impl FnOnce(Data) -> io::Result<()>) -> io::Result<()> {
-    match data {
-        Data::Seekable(data) => {
-            let rest = data.slice(offset, data.len().saturating_sub(offset));
-            read(Data::Seekable(
-                rest.ok_or_else(|| invalid("it is cut short"))?,
-            ))
-        }
-        Data::Stream(reader, size, origin) => {
-            skip(reader, offset)?;
-            let size = size.map(|it| it.saturating_sub(offset));
-            read(Data::Stream(
-                reader,
-                size,
-                &Origin::Part(origin, offset, size.unwrap_or(u64::MAX)),
-            ))
         }
     }
 }

@@ -8,7 +8,8 @@ use rocmkit_binary::{Positional, ReadAt};
 
 use super::codec::Codec;
 use super::origin::Origin;
-use super::walk::{Data, Entry, Place, Walk};
+use super::place::{Data, Place};
+use super::walk::{Entry, Walk};
 use super::{invalid, unread};
 use crate::listing::Item;
 use crate::names;

@@ -13,7 +13,8 @@ use rocmkit_binary::Positional;
 
 use self::blocks::{Blocks, File, Table, damaged};
 use super::codec::Codec;
-use super::walk::{Data, Entry, Place, Walk};
+use super::place::{Data, Place};
+use super::walk::{Entry, Walk};
 use super::{link_target, little, unread};
 use crate::names::{self, Treatment};
 
