@@ -389,7 +389,7 @@ pub struct KernelFolder {
     /// Whether it serves each xnack mode of those, as far as its code shows; `None` for in part.
     #[doc(hidden)]
     pub xnack: BTreeMap<TargetId, Option<bool>>,
-    /// Whether it holds no code at all, whatever indexes it has.
+    /// Whether it holds no code at all, so that `processors` goes by its indexes alone.
     #[doc(hidden)]
     pub lacks_code: bool,
     /// The folder of a library that is known to choose it.

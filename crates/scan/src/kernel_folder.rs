@@ -54,9 +54,7 @@ pub fn processors<'a>(file_names: impl IntoIterator<Item = &'a str>) -> BTreeSet
 /// Sets what `folder` serves, from the paths of the files in it and in its subfolders.
 ///
 /// The library enters the subfolder for its target and xnack mode, else the one for its target,
-/// else none. It passes over code for the other mode. An index only names kernels, which come from the
-/// code files beside it: ROCm/rocBLAS `library/src/tensile_host.cpp`@01f9ab7, and ROCm/Tensile
-/// `Tensile/Source/lib/source/hip/HipSolutionAdapter.cpp`@0044475.
+/// else none. It passes over code for the other mode.
 pub(crate) fn fill<'a>(folder: &mut KernelFolder, paths: impl IntoIterator<Item = &'a str>) {
     let mut shelves: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for path in paths {
@@ -66,8 +64,8 @@ pub(crate) fn fill<'a>(folder: &mut KernelFolder, paths: impl IntoIterator<Item 
         let names = shelves.entry(subfolder).or_default();
         names.extend(is_read.then_some(name));
     }
-    let mut all = shelves.values().flatten();
-    folder.lacks_code = !all.any(|it| code_processor(it).is_some());
+    let all = shelves.values().flatten().copied();
+    folder.lacks_code = !all.clone().any(|it| code_processor(it).is_some());
     let served = |names: &Vec<&str>| processors(names.iter().copied());
     let served: BTreeMap<_, _> = shelves.iter().map(|it| (*it.0, served(it.1))).collect();
     for processor in BTreeSet::from_iter(served.values().flatten().copied()) {
@@ -87,7 +85,7 @@ pub(crate) fn fill<'a>(folder: &mut KernelFolder, paths: impl IntoIterator<Item 
                 .filter(|it| code_processor(it) == Some(processor));
             let has = |mode: &str| code.clone().any(|it| it.contains(mode));
             match code.clone().any(|it| !it.contains(other)) {
-                false => Some(false),
+                false => Some(folder.lacks_code),
                 // Kernels that are written in assembly name no mode, and those built from source do.
                 true => (has(own) || !has(other)).then_some(true),
             }
@@ -97,7 +95,7 @@ pub(crate) fn fill<'a>(folder: &mut KernelFolder, paths: impl IntoIterator<Item 
         if off != Some(false) || has_modes && on != Some(false) {
             folder.processors.insert(processor);
             let mode = |on: bool| TargetId::new(processor).with(Feature::Xnack, on.into());
-            if has_modes {
+            if has_modes && !folder.lacks_code {
                 folder.xnack.extend([(mode(false), off), (mode(true), on)]);
             }
         }

@@ -146,22 +146,6 @@ fn an_index_is_of_no_use_without_code_or_compressed() {
 }
 
 #[test]
-fn an_install_needs_code_beside_its_index_too() {
-    let scratch = Scratch::new();
-    scratch
-        .machine(&[RX_7900_XTX], &["gfx1100"])
-        .linking("root/app/app.so", &[ROCBLAS], None)
-        .sh("cp -a root box; mkdir box/.singularity.d");
-    for verdict in ["yes", NO] {
-        assert_eq!(scratch.verdict_on_machine("root/app/app.so"), verdict);
-        assert_eq!(scratch.verdict("box --gpu gfx1100"), verdict);
-        let doctor = scratch.run("doctor --root root");
-        assert_eq!(doctor.code, i32::from(verdict == NO), "{doctor}");
-        scratch.sh("find root box -name '*.hsaco' -delete");
-    }
-}
-
-#[test]
 fn hipblaslt_has_its_own_places() {
     for (folder, is_found) in [
         ("lib/hipblaslt/library", true),

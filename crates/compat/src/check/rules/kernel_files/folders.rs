@@ -38,9 +38,6 @@ impl<'a> Folder<'a> {
     }
 
     pub(super) fn listing(&self) -> String {
-        if self.lacks_code {
-            return format!("{} has no .co or .hsaco file", self.path);
-        }
         format!(
             "{} has kernels for: {}",
             self.path,

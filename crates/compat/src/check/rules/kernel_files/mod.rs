@@ -96,9 +96,19 @@ fn brought<'a>(
             ArtifactKind::Archive => graph.packages[node.package].name().contains("blas"),
             _ => false,
         };
+    let is_packed_by_hand = !member.is_outside
+        && member.rocm_install.is_none()
+        && graph.artifact.kind != ArtifactKind::Image;
     let from = |home: &str| {
-        let folder = folders::beside(at, component, node, home);
-        let evidence = folder.as_ref().map(Folder::listing);
+        let mut folder = folders::beside(at, component, node, home);
+        let mut evidence = folder.as_ref().map(Folder::listing);
+        if let Some(folder) = folder
+            .as_mut()
+            .filter(|it| it.lacks_code && is_packed_by_hand)
+        {
+            folder.served.clear();
+            evidence = Some(format!("{} has no .co or .hsaco file", folder.path));
+        }
         let files = match &folder {
             Some(folder) => folder.files(release),
             None if is_partial => KernelFiles::NotSeen,
@@ -304,8 +314,6 @@ fn in_rocm<'a>(
         let folder = folders::beside(at, component, copy, home);
         let files = folder.as_ref().map(|it| it.files(install.version));
         let mut entry = judge(files.unwrap_or(KernelFiles::NoFolder))?;
-        let bare = folder.iter().filter(|it| it.lacks_code);
-        entry.finding = entry.finding.with_lines(bare.map(Folder::listing));
         entry.finding = through_link(at, entry.finding, component, copy, home);
         Some(entry)
     })
