@@ -15,6 +15,7 @@ pub(super) const UNKNOWN: &str = "of no format that is known to hold code";
 pub(super) const BLANK: &str = "nothing but zeros";
 const LINKER_SCRIPT: &str = "a linker script";
 const MACH_O: &str = "a macOS binary";
+const PICKLE: &str = "a Python pickle";
 const APPLE_DOUBLE: &str = "the attributes that macOS keeps beside a file";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -112,7 +113,7 @@ fn is_blank(bytes: &[u8]) -> bool {
 
 /// Whether such a file may well be named like a library or an archive.
 pub(super) fn is_harmless(what: &str) -> bool {
-    [LINKER_SCRIPT, MACH_O, APPLE_DOUBLE].contains(&what)
+    [LINKER_SCRIPT, MACH_O, APPLE_DOUBLE, PICKLE].contains(&what)
 }
 
 impl Content {
@@ -131,6 +132,8 @@ impl Content {
             () if may_describe_image(path, start) => Self::Json,
             () if is(b"!<thin>\n") => Self::Other("a thin archive, which only names its members"),
             () if is(b"\xcf\xfa\xed\xfe") || is(b"\xca\xfe\xba\xbe") => Self::Other(MACH_O),
+            // PyTorch's checkpoints are often named `.pth.tar`.
+            () if is(b"\x80\x02") && !names::promises_code(path) => Self::Other(PICKLE),
             () if start.is_empty() => Self::Other("empty"),
             () if is_blank(start) => Self::Other(BLANK),
             // Only where the phrase will be used is the text looked into.

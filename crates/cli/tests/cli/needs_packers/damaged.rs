@@ -111,3 +111,24 @@ fn the_limits_hold_for_every_reader() {
     scratch.sh("bsdtar -C in -cf out x");
     refused("unpacks to more than 4 GiB");
 }
+
+/// A member's reader meets the error first, and then the archive's reads on.
+#[test]
+#[ignore = "needs the packers"]
+fn a_decoder_that_has_failed_is_not_asked_again() {
+    let scratch = Scratch::new();
+    scratch
+        .copy("in/x.so", "plain.so")
+        .pack("sevenzip -mhc=off -mf=off");
+    let bytes = std::fs::read(scratch.path("out")).unwrap();
+    // The sizes in the header of LZMA2's first chunk, and the start of its data.
+    for (at, change) in (33..48).flat_map(|at| [(at, 0x01), (at, 0x60)]) {
+        let mut bytes = bytes.clone();
+        bytes[at] ^= change;
+        let run = scratch.write("x", bytes).run("inspect x");
+        assert!(
+            run.code == 2 && run.stderr.contains("error: x"),
+            "byte {at}: {run}"
+        );
+    }
+}

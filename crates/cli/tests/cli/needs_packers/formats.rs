@@ -173,6 +173,7 @@ fn text_and_a_macs_attributes_spoil_nothing() {
     scratch
         .write("d/._generic.so", b"\0\x05\x16\x07\0\x02\0\0Mac OS X")
         .write("d/__MACOSX/._x.whl", b"\0\x05\x16\x07\0\x02\0\0Mac OS X")
+        .write("d/model.pth.tar", b"\x80\x02\x8a\x0a")
         .write("d/manifest.json", r#"{"Layers": ["sky", "sea"]}"#)
         .write(
             "d/map/manifest.json",
@@ -190,10 +191,13 @@ fn text_and_a_macs_attributes_spoil_nothing() {
 #[ignore = "needs the packers"]
 fn an_rpm_with_a_huge_file() {
     let scratch = Scratch::new();
-    scratch.with_library("plain.so").pack(
-        "truncate -s 4G in/zeros; head -c 13M /dev/urandom > in/noise
+    scratch
+        .with_library("plain.so")
+        .copy("in/a.so", "generic.so")
+        .pack(
+            "truncate -s 4G in/zeros; head -c 13M /dev/urandom > in/noise
          rpm '%global _binary_payload w1.zstdio' '%global _binary_filedigest_algorithm 2'",
-    );
+        );
     assert_eq!(scratch.judge("out"), NO);
 
     // The same with its payload as it is, cut off in the zeros.
@@ -208,7 +212,10 @@ fn an_rpm_with_a_huge_file() {
     let run = scratch
         .sh("zstd -d < payload | head -c 20M >> out")
         .run("inspect out");
-    assert!(run.code == 2 && run.stdout.contains("gfx942"), "{run}");
+    assert!(
+        run.code == 2 && run.stdout.contains("gfx11-generic"),
+        "{run}"
+    );
 }
 
 #[test]

@@ -55,7 +55,7 @@ impl Block<'_> {
         let inputs = coder.inputs.iter().map(|it| self.output(*it));
         let mut inputs = inputs.collect::<io::Result<Vec<_>>>()?;
         if coder.method == [3, 3, 1, 0x1b] && inputs.len() == 4 {
-            return Ok(Box::new(Bcj2Reader::new(inputs, coder.len)));
+            return Ok(Box::new(Fused(Some(Bcj2Reader::new(inputs, coder.len)))));
         }
         let input = inputs.pop().filter(|_| inputs.is_empty());
         let input = input.ok_or_else(|| damaged("a decoder has the wrong inputs"))?;
@@ -85,7 +85,20 @@ impl Block<'_> {
             }
             _ => return Err(unread("a 7z archive, compressed in a way")),
         };
-        Ok(Box::new(output.take(coder.len)))
+        Ok(Box::new(Fused(Some(output.take(coder.len)))))
+    }
+}
+
+/// Fails for good once it has failed. `Lzma2Reader` never returns if it is read again after an error.
+struct Fused<R>(Option<R>);
+
+impl<R: Read> Read for Fused<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let reader = self
+            .0
+            .as_mut()
+            .ok_or_else(|| invalid("its data is corrupt"))?;
+        reader.read(buffer).inspect_err(|_| self.0 = None)
     }
 }
 
