@@ -121,8 +121,8 @@ fn a_decoder_that_has_failed_is_not_asked_again() {
         .copy("in/x.so", "plain.so")
         .pack("sevenzip -mhc=off -mf=off");
     let bytes = std::fs::read(scratch.path("out")).unwrap();
-    // The sizes in the header of LZMA2's first chunk, and the start of its data.
-    for (at, change) in (33..48).flat_map(|at| [(at, 0x01), (at, 0x60)]) {
+    // The packed size and the properties of LZMA2's first chunk, and the start of its data.
+    for (at, change) in (35..48).flat_map(|at| [(at, 0x01), (at, 0x60)]) {
         let mut bytes = bytes.clone();
         bytes[at] ^= change;
         let run = scratch.write("x", bytes).run("inspect x");
