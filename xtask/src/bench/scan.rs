@@ -64,7 +64,7 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
     );
     let report = |name: &str,
                   input: &Path,
-                  target: &str,
+                  (target, code): (&str, i32),
                   memory: Option<f64>,
                   peers: &mut [Peer]|
      -> Result<()> {
@@ -73,9 +73,9 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
             ours.args(arguments).arg(input);
             (arguments[0], ours)
         });
-        let all = ours.iter_mut().map(|it| &mut it.1);
-        let all = all.chain(peers.iter_mut().map(|it| &mut it.1));
-        let times = in_turns(&mut Vec::from_iter(all.map(|it| (it, 0))), TURNS)?;
+        let all = ours.iter_mut().map(|it| &mut it.1).zip([0, code]);
+        let all = all.chain(peers.iter_mut().map(|it| (&mut it.1, 0)));
+        let times = in_turns(&mut Vec::from_iter(all), TURNS)?;
         for ((task, command), time) in ours.iter().zip(&times) {
             let peak = peak_mib(sh, command)?;
             for ((peer, _, most), its_time) in peers.iter().zip(&times[ours.len()..]) {
@@ -104,14 +104,14 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
     report(
         "librocsparse.so",
         &sparse,
-        "gfx1030",
+        ("gfx1030", 0),
         Some(32.0),
         &mut [("llvm-readobj", readobj(&sparse), 1.0 / 50.0)],
     )?;
     report(
         "xla_rocm_plugin.so",
         &xla,
-        "gfx942",
+        ("gfx942", 0),
         Some(32.0),
         &mut [("llvm-readobj", readobj(&xla), 1.0 / 100.0)],
     )?;
@@ -123,7 +123,7 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
         report(
             name,
             wheel,
-            "gfx942",
+            ("gfx942", 0),
             Some(64.0),
             &mut [
                 ("unzip, llvm-readobj", usual, 1.0 / 6.0),
@@ -140,7 +140,8 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
     report(
         "SIF of librocsparse.so",
         &sif,
-        "gfx1030",
+        // It holds no ROCm, so the answer is no.
+        ("gfx1030", 1),
         Some(128.0),
         &mut [("unsquashfs", unsquashfs, 1.0)],
     )?;
@@ -148,7 +149,7 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
     report(
         "RPM of librocsparse.so",
         &rpm,
-        "gfx1030",
+        ("gfx1030", 0),
         Some(128.0),
         &mut [("zstd -d", decompress, 1.25)],
     )?;
@@ -158,7 +159,7 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
     report(
         "100,000 files",
         &environment,
-        "gfx942",
+        ("gfx942", 0),
         None,
         &mut [("find", find, 1.5)],
     )?;
@@ -167,7 +168,7 @@ pub(super) fn run(sh: &Shell) -> Result<()> {
     report(
         "image, zstd layer",
         &image,
-        "gfx942",
+        ("gfx942", 0),
         None,
         &mut [("zstd -d", decompress, 1.5)],
     )?;
