@@ -65,7 +65,8 @@ fn read_as<Elf: FileHeader<Endian = Endianness>>(
     }
     state.sought = match &early {
         Some((_, linkage, _)) if !links_hip(linkage) => &[mention::SO],
-        _ => &[mention::SO, mention::XLA_REFUSAL, mention::GFX],
+        Some(_) => &[mention::SO, mention::XLA_REFUSAL],
+        None => &[mention::SO, mention::XLA_REFUSAL, mention::GFX],
     };
     state.mentions.clear();
 
@@ -123,6 +124,11 @@ fn read_as<Elf: FileHeader<Endian = Endianness>>(
     if !links_hip(&linkage) {
         binary.clues.unlinked_symbols = imports;
     } else if let Some(strings) = xla_strings {
+        if !state.sought.contains(&mention::GFX) {
+            let note =
+                |view: &mut View, hit| mention::note(&mut state.mentions, view, hit).map(|()| 0);
+            carve::search(view, strings.clone(), &[mention::GFX], note)?;
+        }
         let names = state.mentions.range(strings).filter_map(|it| match it {
             (&offset, &Mention::Gpu(name)) => Some((offset, name)),
             _ => None,

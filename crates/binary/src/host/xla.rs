@@ -15,9 +15,6 @@ use crate::error::Result;
 use crate::source::View;
 
 const STRING_VIEW_BYTES: u64 = 16;
-const RELOCATION_BYTES: u64 = size_of::<elf::Rela64<LE>>() as u64;
-/// Relocations in one read, which then stays in a CPU's cache.
-const AT_ONCE: u64 = 4096;
 
 /// The list, or nothing if no array is plainly it. `names` has the strings that name a GPU, by offset.
 pub(super) fn accepted_gpus<Elf: FileHeader<Endian = Endianness>>(
@@ -33,24 +30,14 @@ pub(super) fn accepted_gpus<Elf: FileHeader<Endian = Endianness>>(
     else {
         return Ok(Vec::new());
     };
-    let (start, count) = (layout.locate(address, WHAT)?.start, size / RELOCATION_BYTES);
-    // XLA has 400,000 relocations, and few are worth looking up.
-    let mut has_name = vec![false; 1 << 16];
-    names
-        .keys()
-        .for_each(|it| has_name[usize::from(*it as u16)] = true);
+    let count = size / size_of::<elf::Rela64<LE>>() as u64;
+    let table = view.table::<elf::Rela64<LE>>(layout.locate(address, WHAT)?.start, count, WHAT)?;
     let pointer = |it: &elf::Rela64<LE>| {
-        let offset = layout.offset_of(it.r_addend.get(LE).try_into().ok()?)?;
-        let name = has_name[usize::from(offset as u16)].then(|| names.get(&offset))??;
+        let name = names.get(&layout.offset_of(it.r_addend.get(LE).try_into().ok()?)?)?;
         let is_relative = it.r_info.get(LE) == u64::from(elf::R_X86_64_RELATIVE.0);
         is_relative.then_some((it.r_offset.get(LE), *name))
     };
-    let mut pointers = Vec::new();
-    for first in (0..count).step_by(AT_ONCE as usize) {
-        let (offset, count) = (start + first * RELOCATION_BYTES, AT_ONCE.min(count - first));
-        let table = view.table::<elf::Rela64<LE>>(offset, count, WHAT)?;
-        pointers.extend(table.iter().filter_map(pointer));
-    }
+    let mut pointers: Vec<_> = table.iter().filter_map(pointer).collect();
     pointers.sort_unstable();
     let arrays = pointers.chunk_by(|a, b| b.0 - a.0 == STRING_VIEW_BYTES);
     Ok(choose(
