@@ -22,6 +22,8 @@ pub struct TargetsQuery {
     pub allow: Vec<String>,
     /// Keep only the targets with these capabilities or libraries, such as `mfma,rocblas`.
     pub needs: Vec<String>,
+    /// Keep only the targets that AMD supports.
+    pub supported: bool,
     /// The syntax to write.
     pub syntax: Syntax,
 }
@@ -52,17 +54,20 @@ pub struct Targets {
     /// The targets that are kept.
     #[schemars(with = "Vec<String>")]
     pub targets: TargetList,
-    dropped: Vec<Reason>,
+    #[doc(hidden)]
+    pub dropped: Vec<Reason>,
     /// The targets that are kept although a filter cannot tell.
-    warnings: Vec<Reason>,
+    #[doc(hidden)]
+    pub warnings: Vec<Reason>,
     /// The kept targets in the syntax that was asked for, unless there are none.
     pub output: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-struct Reason {
-    target: String,
-    reason: String,
+#[doc(hidden)]
+pub struct Reason {
+    pub target: String,
+    pub reason: String,
 }
 
 /// Filters a target list, and writes it in a build's syntax. The outcome is a no if no target is left.
@@ -88,6 +93,9 @@ pub fn targets(query: &TargetsQuery, machine: &MachineSpec) -> Result<Answer<Tar
     for word in query.needs.iter().flat_map(|it| ListParser::words(it)) {
         let refused = |error| Error::Argument(format!("in --needs: {error}"));
         list.filters = list.filters.need(word.parse().map_err(refused)?);
+    }
+    if query.supported {
+        list.filters = list.filters.supported();
     }
 
     let given = list.parse(machine)?;

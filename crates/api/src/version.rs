@@ -18,17 +18,24 @@ pub struct VersionMeaning {
     #[serde(skip)]
     pub parsed: Version,
     /// `rocm` or `hip`.
-    kind: &'static str,
-    major: u16,
-    minor: u16,
-    patch: Option<u32>,
-    version: String,
+    #[doc(hidden)]
+    pub kind: &'static str,
+    #[doc(hidden)]
+    pub major: u16,
+    #[doc(hidden)]
+    pub minor: u16,
+    #[doc(hidden)]
+    pub patch: Option<u32>,
+    #[doc(hidden)]
+    pub version: String,
     /// The ROCm releases that it can mean, such as `7.13`.
-    releases: Vec<String>,
+    #[doc(hidden)]
+    pub releases: Vec<String>,
     /// The listed releases that have this very version, such as `7.2.0`.
     exact_releases: Vec<String>,
     prerelease: bool,
-    newer_than_known: bool,
+    #[doc(hidden)]
+    pub newer_than_known: bool,
     /// Of a ROCm version, the HIP that it has.
     #[serde(skip_serializing_if = "Option::is_none")]
     hip: Option<Option<String>>,
@@ -45,36 +52,42 @@ pub fn version(text: &str) -> Result<Answer<VersionMeaning>> {
             "cannot read `{start}` as a ROCm or HIP version: {error}"
         ))
     })?;
-    let releases = texts(parsed.lines());
-    let body = match parsed {
-        Version::Rocm(rocm) => VersionMeaning {
-            parsed,
-            kind: "rocm",
-            major: rocm.major(),
-            minor: rocm.minor(),
-            patch: rocm.patch().map(u32::from),
-            version: rocm.to_string(),
-            releases,
-            exact_releases: texts(rocm.release().map(Release::version)),
-            prerelease: rocm.prerelease().is_some(),
-            newer_than_known: rocm.is_newer_than_known(),
-            hip: Some(rocm.hip().map(|hip| hip.to_string())),
-            commit: None,
-        },
-        Version::Hip(hip) => VersionMeaning {
-            parsed,
-            kind: "hip",
-            major: hip.major(),
-            minor: hip.minor(),
-            patch: hip.patch(),
-            version: hip.to_string(),
-            releases,
-            exact_releases: texts(hip.origin().releases().map(Release::version)),
-            prerelease: hip.origin().is_nightly(),
-            newer_than_known: hip.is_newer_than_known(),
-            hip: None,
-            commit: Some(hip.commit().map(|it| it.to_string())),
-        },
-    };
-    Ok(Answer::new(Outcome::Yes, body))
+    Ok(Answer::new(Outcome::Yes, VersionMeaning::of(parsed)))
+}
+
+impl VersionMeaning {
+    #[doc(hidden)]
+    pub fn of(parsed: Version) -> Self {
+        let releases = texts(parsed.lines());
+        match parsed {
+            Version::Rocm(rocm) => Self {
+                parsed,
+                kind: "rocm",
+                major: rocm.major(),
+                minor: rocm.minor(),
+                patch: rocm.patch().map(u32::from),
+                version: rocm.to_string(),
+                releases,
+                exact_releases: texts(rocm.release().map(Release::version)),
+                prerelease: rocm.prerelease().is_some(),
+                newer_than_known: rocm.is_newer_than_known(),
+                hip: Some(rocm.hip().map(|hip| hip.to_string())),
+                commit: None,
+            },
+            Version::Hip(hip) => Self {
+                parsed,
+                kind: "hip",
+                major: hip.major(),
+                minor: hip.minor(),
+                patch: hip.patch(),
+                version: hip.to_string(),
+                releases,
+                exact_releases: texts(hip.origin().releases().map(Release::version)),
+                prerelease: hip.origin().is_nightly(),
+                newer_than_known: hip.is_newer_than_known(),
+                hip: None,
+                commit: Some(hip.commit().map(|it| it.to_string())),
+            },
+        }
+    }
 }

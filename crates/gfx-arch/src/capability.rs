@@ -56,6 +56,8 @@ capabilities! {
     DppBroadcast "dpp-broadcast" "the row_bcast modes of DPP",
     Permlane64 "permlane64" "v_permlane64, which swaps the halves of a 64-lane wave",
     WideBpermute "wide-bpermute" "a ds_bpermute that reaches every lane at every wave size",
+    Bf16Trans "bf16-trans" "bf16 transcendental instructions",
+    Tdm "tdm" "a tensor data mover",
 }
 
 impl FromStr for Capability {

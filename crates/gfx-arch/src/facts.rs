@@ -54,7 +54,7 @@ pub struct Facts {
     pub(crate) sramecc_by_default: bool,
     pub(crate) matrix: Option<MatrixCores>,
     pub(crate) fp8: Option<Fp8>,
-    /// The dot-product and atomic capabilities; the others follow from the fields above.
+    /// The capabilities that do not follow from the fields above.
     pub(crate) instructions: &'static [Capability],
     pub(crate) lds_kib: Option<u32>,
     /// LDS is given out in blocks of this many bytes.
@@ -76,6 +76,15 @@ impl Facts {
     /// The architecture's name, such as `CDNA3` or `RDNA3.5`.
     pub const fn family(&self) -> &'static str {
         self.family
+    }
+
+    /// The architecture's line and whole number: `("CDNA", 3)`, or `("RDNA", 3)` for RDNA3.5.
+    /// A target that spans two architectures has the older one's.
+    pub fn generation(&self) -> (&'static str, u32) {
+        let letters = self.family.bytes().take_while(u8::is_ascii_alphabetic);
+        let (line, rest) = self.family.split_at(letters.count());
+        let digits = rest.chars().map_while(|it| it.to_digit(10));
+        (line, digits.fold(0, |number, digit| number * 10 + digit))
     }
 
     /// The number in an ELF header's `e_flags & 0xff`, where it is known.
@@ -166,7 +175,7 @@ impl Facts {
             C::Wave64 => self.wave_size() == 64,
             C::Xnack => self.xnack,
             C::Sramecc => self.sramecc,
-            C::Matrix | C::Wmma | C::Bf16 | C::Fp8 | C::Fp4 | C::Xf32 | C::Fp64Matrix
+            C::Matrix | C::Wmma | C::Bf16 | C::Fp8 | C::Fp4 | C::Xf32 | C::Fp64Matrix | C::Tdm
                 if unusable =>
             {
                 return None;
@@ -189,9 +198,14 @@ impl Facts {
             C::Permlane64 => self.name.major() >= Some(11),
             // LLVM's `supportsWaveWideBPermute`.
             C::WideBpermute => matches!(self.name.major(), Some(8 | 9 | 12..)),
-            C::DotF16 | C::DotBf16 | C::DotI8 | C::DotFp8 | C::AtomicPkF16 | C::AtomicPkBf16 => {
-                self.instructions.contains(&capability)
-            }
+            C::DotF16
+            | C::DotBf16
+            | C::DotI8
+            | C::DotFp8
+            | C::AtomicPkF16
+            | C::AtomicPkBf16
+            | C::Bf16Trans
+            | C::Tdm => self.instructions.contains(&capability),
         })
     }
 

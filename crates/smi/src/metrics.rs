@@ -23,6 +23,8 @@ pub struct GpuMetrics {
     pub graphics_clock: Option<Frequency>,
     /// The link to the host. APUs have none.
     pub pcie: Option<PcieLink>,
+    /// Of the memory at its highest clock, in bytes a second. Versions 1.7 to 1.9 have it.
+    pub peak_memory_bandwidth: Option<u64>,
 }
 
 /// A `gpu_metrics` file that cannot be decoded.
@@ -103,6 +105,11 @@ fn scaled(value: Option<i64>, scale: u64) -> Option<u64> {
     u64::try_from(value?).ok()?.checked_mul(scale)
 }
 
+/// From GB/s.
+fn bandwidth(value: Option<i64>) -> Option<u64> {
+    scaled(value.filter(|&value| value != 0), 1_000_000_000)
+}
+
 fn link(speed: Option<i64>, lanes: Option<i64>) -> Option<PcieLink> {
     PcieLink::from_metrics(speed?.try_into().ok()?, lanes?.try_into().ok()?)
 }
@@ -128,6 +135,7 @@ impl GpuMetrics {
                 power: scaled(word(at.power), 1_000_000).map(Power),
                 graphics_clock: scaled(word(at.clock), 1_000_000).map(Frequency),
                 pcie: link(word(at.width + 2), word(at.width)),
+                peak_memory_bandwidth: bandwidth(field(bytes, 16, 8).filter(|_| revision >= 7)),
             }),
             (1, 9, _) => Self::decode_tagged(bytes).ok_or(MetricsError::Truncated),
             // The unit of format 2's activity differs between chips, so it is left out.
@@ -168,6 +176,7 @@ impl GpuMetrics {
             utilization: first_values[4].and_then(Percent::new),
             graphics_clock: scaled(first_values[33], 1_000_000).map(Frequency),
             pcie: link(first_values[17], first_values[16]),
+            peak_memory_bandwidth: bandwidth(first_values[6]),
             ..Self::default()
         })
     }

@@ -119,6 +119,35 @@ impl fmt::Display for Frequency {
     }
 }
 
+/// A part of a GPU that has a clock of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Clock {
+    /// The compute units and the L2 cache.
+    #[doc(alias = "sclk")]
+    Engine,
+    /// The data fabric and the Infinity Cache.
+    #[doc(alias = "fclk")]
+    Fabric,
+    /// The memory.
+    #[doc(alias = "mclk")]
+    Memory,
+}
+
+/// A device's data caches of one kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Cache {
+    /// From 1. The kernel counts RDNA's L0 and scalar caches as level 1 too.
+    pub level: u32,
+    /// Of one instance.
+    pub size: Bytes,
+    /// How many compute units share one instance.
+    pub compute_units: u32,
+    /// How many the device has.
+    pub instances: u32,
+}
+
 /// The speed and width of a PCIe link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PcieLink {

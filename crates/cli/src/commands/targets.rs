@@ -22,6 +22,9 @@ pub(crate) struct Args {
     /// (rocblas, hipblaslt, ck, ck-gemm, rocwmma, aotriton)
     #[arg(long, value_name = "NAME,...")]
     needs: Vec<String>,
+    /// Keep only targets that AMD supports, in the --rocm release or else the newest known one
+    #[arg(long)]
+    supported: bool,
     /// The syntax to write
     #[arg(long, value_name = "SYNTAX", default_value = "list")]
     emit: Syntax,
@@ -60,6 +63,7 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> Result<Outcome> {
     query.list = list_source((!args.list.is_empty()).then(|| args.list.join(" ")))?;
     query.list.config = args.config.clone();
     (query.allow, query.needs) = (args.allow.clone(), args.needs.clone());
+    query.supported = args.supported;
     query.syntax = match args.emit {
         Syntax::List => api::Syntax::List,
         Syntax::Flags => api::Syntax::Flags,

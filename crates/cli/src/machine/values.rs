@@ -2,11 +2,9 @@
 
 use std::str::FromStr;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use gfx_arch::{Gpu, ParseError};
-use rocm_version::{RocmVersion, Status, Version};
-
-use crate::ui::join;
+use rocm_version::RocmVersion;
 
 /// One value of `--gpu`: a GPU, a list, or a tool's output.
 #[derive(Clone)]
@@ -51,19 +49,5 @@ impl FromStr for Releases {
 
 /// The release that `rocmkit rocm` gives for this text.
 pub(crate) fn release(text: &str) -> Result<RocmVersion> {
-    // Where a tool prints both versions, ROCm's is the more exact.
-    let stated = text.parse::<RocmVersion>();
-    let version = match (stated, text.parse::<Version>()) {
-        (Ok(rocm), _) if rocm.status() != Status::NeverExisted => return Ok(rocm),
-        (_, Ok(version)) => version,
-        (stated, Err(_)) => return Ok(stated?),
-    };
-    match (version.release(), &version.lines()[..]) {
-        (Some(release), _) => Ok(release),
-        (None, []) => bail!("no known ROCm release has {version}; give the release's own number"),
-        (None, lines) => bail!(
-            "{version} could be ROCm {}; give one of them",
-            join(lines, " or ")
-        ),
-    }
+    RocmVersion::meant_by(text).map_err(anyhow::Error::msg)
 }

@@ -2,7 +2,9 @@
 
 use super::matrix::{MFMA1, MFMA2, MFMA3, MFMA4, WMMA1, WMMA2, WMMA3, WMMA3_UNUSABLE};
 use super::p;
-use crate::Capability::{AtomicPkBf16, AtomicPkF16, DotBf16, DotF16, DotFp8, DotI8};
+use crate::Capability::{
+    AtomicPkBf16, AtomicPkF16, Bf16Trans, DotBf16, DotF16, DotFp8, DotI8, Tdm,
+};
 use crate::facts::Registers;
 use crate::{Capability, Facts, Fp8, Processor};
 
@@ -173,7 +175,7 @@ pub(super) const CDNA5: Facts = Facts {
     sramecc: true,
     matrix: WMMA3,
     fp8: Some(Fp8::Unknown),
-    instructions: &[DotI8, AtomicPkF16, AtomicPkBf16],
+    instructions: &[DotI8, AtomicPkF16, AtomicPkBf16, Bf16Trans, Tdm],
     lds_kib: Some(320),
     lds_granule: 2048,
     paired: false,
@@ -192,8 +194,10 @@ pub(super) const RDNA5: Facts = Facts {
     waves: &[32],
     matrix: WMMA3_UNUSABLE,
     fp8: Some(Fp8::Unknown),
-    instructions: &[DotI8, AtomicPkF16, AtomicPkBf16],
+    instructions: &[DotI8, AtomicPkF16, AtomicPkBf16, Bf16Trans],
     registers: LARGE_FILE,
-    note: Some("these facts may be placeholders; clang 23.1.3 compiles no WMMA builtin for it"),
+    note: Some(
+        "these facts may be placeholders; clang 23.1.3 compiles no WMMA or TDM builtin for it",
+    ),
     ..RDNA2
 };

@@ -86,3 +86,20 @@ fn every_family_member_has_a_target_row() {
         assert!(family.members().all(Processor::is_known), "{family}");
     }
 }
+
+/// The names are those of `gpu-arch-specs.rst` in ROCm's documentation.
+#[test]
+fn generations() {
+    for (target, expected) in [
+        ("gfx906", ("GCN", 5)),
+        ("gfx90a", ("CDNA", 2)),
+        ("gfx950", ("CDNA", 4)),
+        ("gfx9-4-generic", ("CDNA", 3)),
+        ("gfx1030", ("RDNA", 2)),
+        ("gfx1151", ("RDNA", 3)),
+        ("gfx1201", ("RDNA", 4)),
+    ] {
+        let facts = gfx_arch::Processor::new(target).unwrap().facts().unwrap();
+        assert_eq!(facts.generation(), expected, "{target}");
+    }
+}

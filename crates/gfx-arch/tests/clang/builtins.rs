@@ -35,6 +35,15 @@ const INSTRUCTIONS: &[(Capability, &[&str])] = &[
         &["update_dpp(*(int *)p, *(int *)p, 0x142, 15, 15, 0)"],
     ),
     (Capability::Permlane64, &["permlane64(*(int *)p)"]),
+    (Capability::Bf16Trans, &["tanh_bf16(*(__bf16 *)p)"]),
+    // It gained an argument in clang 23.
+    (
+        Capability::Tdm,
+        &[
+            "tensor_load_to_lds(A, A, A, A, 0), 0",
+            "tensor_load_to_lds(A, A, A, A, A, 0), 0",
+        ],
+    ),
 ];
 
 fn call(instruction: &MatrixInstruction) -> String {
@@ -62,7 +71,7 @@ fn compiling<'a>(clang: &Clang, target: Processor, calls: &[&'a str]) -> Vec<&'a
     }
     let lines: String = calls
         .iter()
-        .map(|call| format!("keep(p, __builtin_amdgcn_{call});\n"))
+        .map(|call| format!("keep(p, (__builtin_amdgcn_{call}));\n"))
         .collect();
     let source = format!("{PRELUDE}\n#line 1\n{lines}}}");
     let Err(errors) = clang.cpp(target.as_str(), &["-c", "-O1"], &source) else {

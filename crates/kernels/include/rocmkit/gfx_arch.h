@@ -50,17 +50,17 @@
 #elif defined(__gfx1200__) || defined(__gfx1201__) || defined(__gfx12_generic__)
 #define ROCMKIT_ROW_(X) X(32, 64, 12, 0, 2, 65536, 0xdfc5d)
 #elif defined(__gfx1250__)
-#define ROCMKIT_ROW_(X) X(32, 32, 12, 0, 3, 327680, 0xda4dd)
+#define ROCMKIT_ROW_(X) X(32, 32, 12, 0, 3, 327680, 0x3da4dd)
 #elif defined(__gfx1250_strict__)
-#define ROCMKIT_ROW_(X) X(32, 32, 12, 0, 3, 0, 0xda49d)
+#define ROCMKIT_ROW_(X) X(32, 32, 12, 0, 3, 0, 0x3da49d)
 #elif defined(__gfx1251__)
-#define ROCMKIT_ROW_(X) X(32, 32, 12, 0, 3, 327680, 0xda69d)
+#define ROCMKIT_ROW_(X) X(32, 32, 12, 0, 3, 327680, 0x3da69d)
 #elif defined(__gfx1310__) || defined(__gfx13_generic__)
-#define ROCMKIT_ROW_(X) X(32, 32, 13, 0, 0, 65536, 0xda400)
+#define ROCMKIT_ROW_(X) X(32, 32, 13, 0, 0, 65536, 0x1da400)
 #elif defined(__gfx9_4_generic__)
 #define ROCMKIT_ROW_(X) X(64, 64, 9, 3, 0, 65536, 0xbae0b)
 #elif defined(__gfx12_5_generic__)
-#define ROCMKIT_ROW_(X) X(32, 32, 12, 0, 3, 327680, 0xda49d)
+#define ROCMKIT_ROW_(X) X(32, 32, 12, 0, 3, 327680, 0x3da49d)
 #endif
 
 #ifndef ROCMKIT_ROW_
@@ -133,5 +133,7 @@ int rocmkit_device_code_only(int value);
 #define ROCMKIT_HAS_DPP_BROADCAST ROCMKIT_BIT_(17) /* the row_bcast modes of DPP */
 #define ROCMKIT_HAS_PERMLANE64 ROCMKIT_BIT_(18) /* v_permlane64, which swaps the halves of a 64-lane wave */
 #define ROCMKIT_HAS_WIDE_BPERMUTE ROCMKIT_BIT_(19) /* a ds_bpermute that reaches every lane at every wave size */
+#define ROCMKIT_HAS_BF16_TRANS ROCMKIT_BIT_(20) /* bf16 transcendental instructions */
+#define ROCMKIT_HAS_TDM ROCMKIT_BIT_(21) /* a tensor data mover */
 
 #endif /* ROCMKIT_DEVICE_MACROS_H */

@@ -55,7 +55,8 @@ pub(super) fn find_clang() -> Option<PathBuf> {
         return Some(named.into());
     }
     let of_rocm = |install: Install| {
-        ["llvm/bin/clang", "lib/llvm/bin/clang"].map(|to| install.root().join(to))
+        let compiler = install.compiler().filter(|it| !it.ends_with("hipcc"))?;
+        Some(compiler.with_file_name("clang"))
     };
     let folders: Vec<_> = env::split_paths(&variable("PATH").unwrap_or_default())
         .filter(|folder| folder.is_absolute())
@@ -68,8 +69,8 @@ pub(super) fn find_clang() -> Option<PathBuf> {
 
     let is_named = |install: &Install| matches!(install.reasons(), [Reason::Variable(_), ..]);
     let (named, others): (Vec<_>, _) = Search::host().selected().into_iter().partition(is_named);
-    (named.into_iter().flat_map(of_rocm))
+    (named.into_iter().filter_map(of_rocm))
         .chain(on_path)
-        .chain(others.into_iter().flat_map(of_rocm))
+        .chain(others.into_iter().filter_map(of_rocm))
         .find(|path| path.is_file())
 }

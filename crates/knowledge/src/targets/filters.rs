@@ -6,7 +6,7 @@ use std::str::FromStr;
 use gfx_arch::{Allow, Capability, Decision, Filter, Filtered, ListParser, TargetId, TargetList};
 use rocm_version::RocmVersion;
 
-use super::{Compiler, Library};
+use super::{Compiler, Library, supported};
 
 /// Something that a build needs of every target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -80,6 +80,7 @@ pub struct Filters {
     allowlists: Vec<Allow>,
     needs: Vec<Need>,
     rocm: Option<RocmVersion>,
+    supported_only: bool,
 }
 
 impl Filters {
@@ -104,6 +105,13 @@ impl Filters {
     /// libraries are those of the newest known release.
     pub fn rocm(mut self, rocm: RocmVersion) -> Self {
         self.rocm = Some(rocm);
+        self
+    }
+
+    /// Keeps only the targets whose [`Tier`](crate::Tier) on Linux is supported or deprecated: in
+    /// the release that is set, or else in the newest known one.
+    pub fn supported(mut self) -> Self {
+        self.supported_only = true;
         self
     }
 
@@ -140,8 +148,10 @@ impl Filter for Filters {
             (Need::Library(library), Some(rocm)) => library.in_release(rocm).judge(target),
             (Need::Library(library), None) => library.in_newest_release().judge(target),
         });
+        let tier = (self.supported_only).then(|| supported::judge(target.processor(), self.rocm));
         allowed
             .chain(compiles)
+            .chain(tier)
             .chain(needs)
             .fold(Decision::Keep, Decision::and)
     }

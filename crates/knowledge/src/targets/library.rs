@@ -75,6 +75,19 @@ impl Library {
         }
     }
 
+    /// Whether AMD's Linux build of it in `rocm` has kernels for a device; `None` if that is not known.
+    #[doc(hidden)]
+    pub fn covers(self, device: TargetId, rocm: RocmVersion) -> Option<bool> {
+        let fact = self.component().covers_device(device, rocm, Os::Linux);
+        let listed = CK_GEMM.iter().find(|(it, _)| *it == device.processor());
+        match (fact.answer(), self, listed) {
+            (Answer::No, ..) | (Answer::Yes, Self::CkGemm, None) => Some(false),
+            (Answer::Yes, Self::CkGemm, Some((_, Some(_doubt)))) => None,
+            (Answer::Yes, ..) => Some(true),
+            _ => None,
+        }
+    }
+
     const fn component(self) -> Component {
         match self {
             Self::Rocblas => Component::Rocblas,

@@ -1,4 +1,4 @@
-//! Target lists held against ROCm: filters by release and by library, and `rocmkit.toml`.
+//! Target lists held against ROCm: filters by release, by library and by support tier, and `rocmkit.toml`.
 //!
 //! ```
 //! use rocmkit_knowledge::targets::Filters;
@@ -15,6 +15,7 @@ mod compiler;
 mod config;
 mod filters;
 mod library;
+mod supported;
 #[cfg(test)]
 mod tests;
 

@@ -85,3 +85,25 @@ fn libraries_by_release() {
         );
     }
 }
+
+/// The tiers are those of AMD's system requirements and of TheRock's `SUPPORTED_GPUS.md`.
+#[test]
+fn support_tiers() {
+    for (rocm, target, expected) in [
+        ("7.13", "gfx942", "keep"),
+        ("7.13", "gfx1035", "drop"),
+        ("6.3", "gfx1201", "drop"),
+        ("7.0", "gfx1201", "keep"),
+        ("6.0", "gfx906", "keep"),
+        ("7.2", "gfx906", "drop"),
+        ("7.2", "gfx10-3-generic", "doubt"),
+        ("7.2", "gfx10-1-generic", "drop"),
+        ("12.0", "gfx942", "keep"),
+        ("12.0", "gfx1010", "doubt"),
+        ("12.0", "gfx1400", "doubt"),
+    ] {
+        let filters = Filters::new().supported().rocm(rocm.parse().unwrap());
+        assert_eq!(word(filters, target), expected, "{target} in {rocm}");
+    }
+    assert_eq!(word(Filters::new().supported(), "gfx803"), "drop");
+}

@@ -31,6 +31,14 @@ const DEVICE_LIBRARY_DIRS: &[&str] = &[
     "lib64/rocm/llvm/lib/clang/*/amdgcn/bitcode",
 ];
 
+/// The folders of an install's own LLVM. The last is Fedora's.
+const LLVM_DIRS: &[&str] = &["lib/llvm/bin", "llvm/bin", "lib64/rocm/llvm/bin"];
+
+const CLANGS: &[&str] = &["amdclang++", "clang++", "clang++.exe", "clang"];
+
+/// `bin` may be the system's, whose plain `clang++` need not be the one that HIP was built with.
+const COMPILERS_IN_BIN: &[&str] = &["amdclang++", "clang++.exe", "hipcc"];
+
 const SITE_PACKAGES: &[&str] = &[
     "lib/python3*/site-packages",
     "lib/python3*/dist-packages",
@@ -54,6 +62,21 @@ fn dirs(tree: &dyn FileTree, bases: &[PathBuf], patterns: &[&str]) -> Vec<PathBu
         }
     }
     found
+}
+
+fn first_file(tree: &dyn FileTree, folders: &[PathBuf], names: &[&str]) -> Option<PathBuf> {
+    let mut paths = (folders.iter()).flat_map(|folder| names.iter().map(|name| folder.join(name)));
+    paths.find(|path| tree.is_file(path))
+}
+
+/// The clang in one of `folders`.
+pub(super) fn clang_in(tree: &dyn FileTree, folders: &[PathBuf]) -> Option<PathBuf> {
+    first_file(tree, folders, CLANGS)
+}
+
+fn compiler(tree: &dyn FileTree, parts: &[PathBuf]) -> Option<PathBuf> {
+    clang_in(tree, &dirs(tree, parts, LLVM_DIRS))
+        .or_else(|| first_file(tree, &dirs(tree, parts, &["bin"]), COMPILERS_IN_BIN))
 }
 
 /// The roots of the pip SDKs in the Python prefix or `site-packages` folder `dir`.
@@ -194,6 +217,8 @@ pub(super) fn read(
         device_library_dir: dirs(tree, &parts, DEVICE_LIBRARY_DIRS)
             .into_iter()
             .find(has_bitcode),
+        compiler: compiler(tree, &parts),
+        include_dirs: dirs(tree, &parts, &["include"]),
         library_dirs,
         root: root.to_owned(),
         kind,
@@ -204,6 +229,7 @@ pub(super) fn read(
 pub(super) fn part(tree: &dyn FileTree, root: PathBuf, reason: Reason) -> Install {
     Install {
         library_dirs: dirs(tree, std::slice::from_ref(&root), LIBRARY_DIRS),
+        compiler: compiler(tree, std::slice::from_ref(&root)),
         reasons: vec![reason],
         ..Install::bare(root)
     }
@@ -240,6 +266,8 @@ impl Install {
             hipblaslt_dirs: Vec::new(),
             kpack_dirs: Vec::new(),
             device_library_dir: None,
+            compiler: None,
+            include_dirs: Vec::new(),
         }
     }
 }

@@ -127,6 +127,8 @@ pub struct Install {
     hipblaslt_dirs: Vec<PathBuf>,
     kpack_dirs: Vec<PathBuf>,
     device_library_dir: Option<PathBuf>,
+    compiler: Option<PathBuf>,
+    include_dirs: Vec<PathBuf>,
 }
 
 impl Install {
@@ -194,6 +196,20 @@ impl Install {
     /// For the install in use, `HIP_DEVICE_LIB_PATH` or `DEVICE_LIB_PATH` replaces it.
     pub fn device_library_dir(&self) -> Option<&Path> {
         self.device_library_dir.as_deref()
+    }
+
+    /// The program that compiles HIP: the clang that it ships, or else its `hipcc`. An install of
+    /// the runtime alone has none. For the install in use, the clang in `HIP_CLANG_PATH` replaces it.
+    ///
+    /// A link is not followed, because clang takes its mode from the name that it is called by.
+    #[doc(alias = "amdclang", alias = "hipcc")]
+    pub fn compiler(&self) -> Option<&Path> {
+        self.compiler.as_deref()
+    }
+
+    /// The folders of its headers.
+    pub fn include_dirs(&self) -> &[PathBuf] {
+        &self.include_dirs
     }
 }
 

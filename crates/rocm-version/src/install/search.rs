@@ -78,6 +78,7 @@ impl<'a> Search<'a> {
         "HIPBLASLT_TENSILE_LIBPATH",
         "HIP_DEVICE_LIB_PATH",
         "DEVICE_LIB_PATH",
+        "HIP_CLANG_PATH",
     ];
 
     /// Searches `tree`, with no environment variables set. It only reads files.
@@ -347,6 +348,9 @@ impl<'a> Search<'a> {
         }
         if let Some(dir) = folder("HIP_DEVICE_LIB_PATH").or_else(|| folder("DEVICE_LIB_PATH")) {
             install.device_library_dir = dir;
+        }
+        if let Some(dir) = self.path("HIP_CLANG_PATH") {
+            install.compiler = layout::clang_in(self.tree, &[dir]);
         }
     }
 

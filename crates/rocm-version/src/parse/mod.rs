@@ -7,6 +7,7 @@ mod fields;
 mod labelled;
 mod number;
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
 
@@ -64,11 +65,55 @@ impl Version {
         }
     }
 
+    /// Each way in which it may stand to `other`. A HIP build stands to a ROCm version as the
+    /// releases that it can come from do, so there may be several ways, or none that is known.
+    #[doc(hidden)]
+    pub fn orders(self, other: Self) -> Vec<Ordering> {
+        match (self, other) {
+            (Self::Rocm(a), Self::Rocm(b)) => vec![a.cmp(&b)],
+            (Self::Hip(a), Self::Hip(b)) => vec![a.cmp(&b)],
+            (Self::Rocm(_), Self::Hip(_)) => {
+                other.orders(self).iter().map(|it| it.reverse()).collect()
+            }
+            (Self::Hip(hip), Self::Rocm(rocm)) => {
+                let origin = hip.origin();
+                let mut from: Vec<_> = origin.releases().map(|it| it.version()).collect();
+                if from.is_empty() {
+                    from.extend(origin.lines().iter().map(|it| it.version()));
+                }
+                if from.is_empty() && hip.is_newer_than_known() && !rocm.is_newer_than_known() {
+                    return vec![Ordering::Greater];
+                }
+                from.iter().map(|it| it.cmp(&rocm)).collect()
+            }
+        }
+    }
+
     fn kind(self) -> Kind {
         match self {
             Self::Rocm(_) => Kind::Rocm,
             Self::Hip(_) => Kind::Hip,
         }
+    }
+}
+
+impl RocmVersion {
+    /// The one release that a person means by `text`, which may give a HIP version.
+    #[doc(hidden)]
+    pub fn meant_by(text: &str) -> Result<Self, String> {
+        // Where a tool prints both versions, ROCm's is the more exact.
+        let version = match (text.parse::<Self>(), text.parse::<Version>()) {
+            (Ok(rocm), _) if rocm.status() != crate::Status::NeverExisted => return Ok(rocm),
+            (_, Ok(version)) => version,
+            (stated, Err(_)) => return stated.map_err(|error| error.to_string()),
+        };
+        let lines: Vec<_> = version.lines().iter().map(ToString::to_string).collect();
+        version.release().ok_or_else(|| match lines.join(" or ") {
+            none if none.is_empty() => {
+                format!("no known ROCm release has {version}; give the release's own number")
+            }
+            lines => format!("{version} could be ROCm {lines}; give one of them"),
+        })
     }
 }
 

@@ -337,6 +337,53 @@ fn no_link_leads_out_of_the_folder() {
     );
 }
 
+#[test]
+fn the_compiler_and_the_headers() {
+    let sdk = "env/lib/python3.12/site-packages";
+    let root = tree(&format!(
+        "opt/rocm-7.2.4/.info/version = 7.2.4
+        opt/rocm-7.2.4/bin/hipcc
+        opt/rocm-7.2.4/include/hip/hip_runtime.h
+        opt/rocm-7.2.4/lib/llvm/bin/amdllvm
+        opt/rocm-7.2.4/lib/llvm/bin/amdclang++ -> amdllvm
+        opt/rocm-5.7.1/.info/version = 5.7.1
+        opt/rocm-5.7.1/llvm/bin/clang++
+        opt/rocm-6.4.1/.info/version = 6.4.1
+        usr/lib/x86_64-linux-gnu/libamdhip64.so.5.2.21153
+        usr/bin/clang++
+        usr/bin/hipcc
+        spack/llvm/bin/clang++
+        {sdk}/_rocm_sdk_core/.info/version = 7.13.0
+        {sdk}/_rocm_sdk_core/lib/llvm/bin/amdclang++
+        {sdk}/_rocm_sdk_core/include/hip/hip_runtime.h
+        {sdk}/_rocm_sdk_devel/include/rocblas/rocblas.h"
+    ));
+    let of = |vars: &[(&str, &str)]| {
+        let found = search(root.path(), vars);
+        let install = found.in_use().unwrap().0;
+        let headers = install.include_dirs().iter().map(|it| it.as_path());
+        let paths = install.compiler().into_iter().chain(headers);
+        Vec::from_iter(paths.map(|it| it.display().to_string())).join(" ")
+    };
+    for (path, expected) in [
+        (
+            "/opt/rocm-7.2.4",
+            "/opt/rocm-7.2.4/lib/llvm/bin/amdclang++ /opt/rocm-7.2.4/include",
+        ),
+        ("/opt/rocm-5.7.1", "/opt/rocm-5.7.1/llvm/bin/clang++"),
+        ("/opt/rocm-6.4.1", ""),
+        ("/usr", "/usr/bin/hipcc"),
+    ] {
+        assert_eq!(of(&[("ROCM_PATH", path)]), expected);
+    }
+    assert_eq!(
+        of(&[("VIRTUAL_ENV", "/env")]).replace(&format!("/{sdk}/_rocm_sdk_"), ""),
+        "core/lib/llvm/bin/amdclang++ core/include devel/include"
+    );
+    let spack = [("ROCM_PATH", "/usr"), ("HIP_CLANG_PATH", "/spack/llvm/bin")];
+    assert_eq!(of(&spack), "/spack/llvm/bin/clang++");
+}
+
 mod needs_debian_hip {
     use super::*;
 

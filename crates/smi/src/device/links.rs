@@ -70,6 +70,25 @@ impl Device<'_> {
         Ok(link)
     }
 
+    /// Whether each two of `devices` are joined directly by xGMI, or are parts of one GPU.
+    /// `None` where there is no topology to ask.
+    pub fn fully_connected(devices: &[Device<'_>]) -> Result<Option<bool>, SmiError> {
+        let mut answer = Some(true);
+        for (index, from) in devices.iter().enumerate() {
+            for to in devices[..index]
+                .iter()
+                .filter(|it| it.address() != from.address())
+            {
+                match from.link_to(*to)?.map(|link| (link.kind, link.hops)) {
+                    Some((LinkKind::SameGpu, _) | (LinkKind::Xgmi, Some(1))) => {}
+                    Some((LinkKind::Xgmi, None)) | None => answer = None,
+                    Some(_) => return Ok(Some(false)),
+                }
+            }
+        }
+        Ok(answer)
+    }
+
     /// The other physical GPUs that it reaches over xGMI, visible or not. The partitions of its
     /// own GPU are not peers, and another GPU counts once however it is divided.
     /// `None` where there is no topology to ask.

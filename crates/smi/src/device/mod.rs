@@ -1,17 +1,20 @@
 //! One GPU or partition: what it is, and how HIP sees it.
 
 mod links;
+mod owned;
+mod peaks;
 mod readings;
 
 use std::fmt;
 
 use gfx_arch::{Capability, Feature, Processor, TargetId};
 
+pub use self::owned::OwnedDevice;
 use crate::order::Place;
 use crate::sysfs::Gpu;
 use crate::{
-    AppliedOverride, Backend, Hidden, Identity, Partitioning, PciAddress, Quantity, Smi, SmiError,
-    variables,
+    AppliedOverride, Backend, Clock, Hidden, Identity, Partitioning, PciAddress, Quantity, Smi,
+    SmiError, variables,
 };
 
 /// A GPU, or one partition of a GPU: whatever HIP counts as a device.
@@ -55,7 +58,8 @@ impl<'a> Device<'a> {
         query(&*self.smi.sysfs)?.map_or(first, |value| Ok(Some(value)))
     }
 
-    /// Makes every query, for the sake of the files that they read.
+    /// Makes every query, for the sake of the files that they read. The caches are left out, as
+    /// they take hundreds of files for each GPU.
     pub(crate) fn ask_everything(self) {
         // Whether a device has gone is told from a file that listing has already read.
         for &quantity in Quantity::ALL {
@@ -71,6 +75,7 @@ impl<'a> Device<'a> {
             self.pcie_levels(),
         );
         let _ = [Partitioning::Compute, Partitioning::Memory].map(|of| self.partition_mode(of));
+        let _ = [Clock::Engine, Clock::Fabric, Clock::Memory].map(|of| self.max_clock(of));
         let _ = (self.numa_node(), self.is_asleep());
     }
 
@@ -115,6 +120,13 @@ impl<'a> Device<'a> {
             }
             _ => self.target(),
         }
+    }
+
+    /// HIP's `gcnArchName` for it: the reported processor with its features, such as
+    /// `gfx942:sramecc+:xnack-`. This is what [`TargetList::covers`](gfx_arch::TargetList::covers) takes.
+    #[doc(alias = "gcnArchName")]
+    pub fn target_id(self) -> Option<TargetId> {
+        Some(self.with_features(self.reported_target()?))
     }
 
     /// `processor` with this device's SRAM ECC and the process's `HSA_XNACK`, where it has those
@@ -165,7 +177,7 @@ impl<'a> Device<'a> {
         self.smi.sysfs.integrated(self.gpu(), self.target())
     }
 
-    #[doc(hidden)]
+    /// Its serial number in the kernel's topology. APUs have none.
     pub fn unique_id(self) -> Option<u64> {
         self.smi.sysfs.unique_id(self.gpu())
     }

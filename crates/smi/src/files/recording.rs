@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Entry, Files, Unreadable, to_text};
 use crate::Variables;
 
-/// The raw text of every kernel file that this crate reads, and the variables that steer HIP.
+/// The raw text of the kernel files that this crate reads, the caches' aside, and the variables that steer HIP.
 ///
 /// [`Smi::record`](crate::Smi::record) makes one and [`Options::replay`](crate::Options::replay)
 /// reads it with the same code as a real machine. A GPU's unique id is its serial number, so a

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use super::pci::{AMD, PciFunction};
 use crate::files::Files;
 use crate::{
-    GpuMetrics, MetricsError, PciAddress, PcieLink, Quantity, Sensor, SmiError, Unreadable,
+    Clock, GpuMetrics, MetricsError, PciAddress, PcieLink, Quantity, Sensor, SmiError, Unreadable,
 };
 
 const DRM: &str = "sys/class/drm";
@@ -129,7 +129,7 @@ impl Card {
             .map(|_| (bytes[2], bytes[3]))
     }
 
-    fn metrics(&self, files: &dyn Files) -> Result<GpuMetrics, SmiError> {
+    pub(crate) fn metrics(&self, files: &dyn Files) -> Result<GpuMetrics, SmiError> {
         let Some((path, bytes)) = self.metrics_file(files)? else {
             return Ok(GpuMetrics::default());
         };
@@ -163,6 +163,29 @@ impl Card {
         };
         let value = value.or_else(|| self.metrics(files).ok()?.get(quantity));
         self.or_gone(files, value)
+    }
+
+    /// The highest of a clock's power levels, in MHz. A line is like `2: 2254Mhz *`.
+    pub(crate) fn max_clock(
+        &self,
+        files: &dyn Files,
+        clock: Clock,
+    ) -> Result<Option<u64>, SmiError> {
+        let name = match clock {
+            Clock::Engine => "pp_dpm_sclk",
+            Clock::Fabric => "pp_dpm_fclk",
+            Clock::Memory => "pp_dpm_mclk",
+        };
+        let text = self.text(files, name)?.unwrap_or_default().to_lowercase();
+        let mut levels = text.lines().filter_map(|line| {
+            let (level, rest) = line.split_once(':')?;
+            // `S` is the clock in deep sleep.
+            level.trim().parse::<u32>().ok()?;
+            rest.split_once("mhz")?.0.trim().parse::<u32>().ok()
+        });
+        // A line between the two ends may be the present reading. Some APUs list the highest first.
+        let highest = levels.next().max(levels.next_back());
+        Ok(highest.filter(|&it| it != 0).map(u64::from))
     }
 
     /// The link's power levels, each with whether it is marked as in use.

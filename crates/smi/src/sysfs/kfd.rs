@@ -2,16 +2,19 @@
 //!
 //! Keys and constants: `drivers/gpu/drm/amd/amdkfd/kfd_topology.c` and `kfd_crat.h` in Linux.
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use crate::files::{Files, quote, to_text};
-use crate::{PciAddress, SmiError, Unreadable};
+use crate::{Bytes, Cache, Clock, PciAddress, SmiError, Unreadable};
 
 pub(crate) const NODES: &str = "sys/class/kfd/kfd/topology/nodes";
 pub(crate) const LINK_PCIE: u64 = 2;
 pub(crate) const LINK_XGMI: u64 = 11;
 /// `HSA_CAP_SRAM_EDCSUPPORTED` in `include/uapi/linux/kfd_sysfs.h`.
 const CAPABILITY_SRAM_ECC: u64 = 1 << 26;
+/// `HSA_CACHE_TYPE_DATA` in the same file.
+const CACHE_DATA: u64 = 1;
 
 pub(crate) struct Node {
     pub(crate) id: u32,
@@ -62,7 +65,11 @@ fn properties<const N: usize>(
         let (key, value) = line.split_at(gap.unwrap_or(line.len()));
         if let Some(index) = keys.iter().position(|&wanted| wanted == key) {
             let garbled = |_| SmiError::garbled(path, format!("{} holds no number", quote(line)));
-            values[index] = Some(value.trim_ascii().parse().map_err(garbled)?);
+            values[index] = Some(match key {
+                // A 1 or a 0 for each compute unit. Only their count is wanted.
+                "sibling_map" => value.matches('1').count() as u64,
+                _ => value.trim_ascii().parse().map_err(garbled)?,
+            });
         }
     }
     Ok(values)
@@ -193,6 +200,53 @@ impl Node {
             .binary_search_by_key(&to, |link| link.to)
             .ok()
             .map(|index| &links[index]))
+    }
+
+    /// The node's data caches, by level and then size.
+    pub(crate) fn caches(&self, files: &dyn Files) -> Result<Vec<Cache>, SmiError> {
+        let mut kinds = BTreeMap::new();
+        let keys = ["type", "level", "size", "sibling_map"];
+        for [kind, level, kib, sharers] in self.members(files, "caches", keys)? {
+            let (Some(kind), Some(Ok(level)), Some(bytes)) = (
+                kind,
+                level.map(u32::try_from),
+                kib.and_then(|it| it.checked_mul(1024)),
+            ) else {
+                let folder = format!("{NODES}/{}/caches", self.id);
+                return Err(SmiError::garbled(
+                    &folder,
+                    "a cache has no valid `type`, `level` or `size`",
+                ));
+            };
+            if kind & CACHE_DATA != 0 && bytes != 0 {
+                *kinds
+                    .entry((level, bytes, nonzero(sharers).unwrap_or(0)))
+                    .or_default() += 1;
+            }
+        }
+        let cache = |((level, bytes, compute_units), instances)| Cache {
+            level,
+            size: Bytes(bytes),
+            compute_units,
+            instances,
+        };
+        Ok(kinds.into_iter().map(cache).collect())
+    }
+
+    /// The highest rate of a clock, in MHz.
+    pub(crate) fn max_clock(
+        &self,
+        files: &dyn Files,
+        clock: Clock,
+    ) -> Result<Option<u64>, SmiError> {
+        let path = format!("{NODES}/{}/properties", self.id);
+        let found = match clock {
+            Clock::Engine => vec![properties(files, &path, ["max_engine_clk_fcompute"])?],
+            Clock::Memory => self.members(files, "mem_banks", ["mem_clk_max"])?,
+            Clock::Fabric => Vec::new(),
+        };
+        let rates = found.into_iter().filter_map(|[it]| nonzero::<u32>(it));
+        Ok(rates.max().map(u64::from))
     }
 
     /// The size of the node's frame-buffer banks, in bytes.

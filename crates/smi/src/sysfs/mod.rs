@@ -164,7 +164,7 @@ impl Sysfs {
         self.nodes.as_deref().unwrap_or_default()
     }
 
-    fn node(&self, gpu: &Gpu) -> Option<&Node> {
+    pub(crate) fn node(&self, gpu: &Gpu) -> Option<&Node> {
         self.nodes().get(gpu.node?)
     }
 

@@ -249,3 +249,35 @@ fn it_can_be_shared_between_threads() {
         }
     });
 }
+
+#[test]
+fn owned_devices_outlive_their_listing_and_are_never_a_part_of_it() {
+    let root = machine(&mi210_two_hives());
+    let variables = [("HIP_VISIBLE_DEVICES", "1"), ("HSA_XNACK", "1")];
+    let devices = open_with(root.path(), &variables).into_devices().unwrap();
+    let first = devices[0].get();
+    assert_eq!((devices.len(), first.address().bus()), (8, 0x43));
+    assert_eq!(
+        first.target_id().unwrap().to_string(),
+        "gfx90a:sramecc+:xnack+"
+    );
+
+    testkit::write(
+        root.path(),
+        &format!("{NODES}/3/properties"),
+        "simd_count x",
+    );
+    assert!(open(root.path()).into_devices().is_err());
+}
+
+#[test]
+fn a_set_is_fully_connected_within_a_hive() {
+    let root = machine(&[&mi210_two_hives()[..], &[MI300X_CPX]].concat());
+    let smi = open(root.path());
+    let devices: Vec<_> = smi.devices().collect();
+    let connected = |range| rocmkit_smi::Device::fully_connected(&devices[range]).unwrap();
+    assert_eq!(
+        [0..0, 0..4, 3..5, 8..16].map(connected),
+        [true, true, false, true].map(Some)
+    );
+}

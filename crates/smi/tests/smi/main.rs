@@ -8,6 +8,7 @@ mod metrics;
 mod needs_captures;
 mod needs_gpu;
 mod order;
+mod peaks;
 mod recording;
 
 use std::path::Path;

@@ -64,6 +64,8 @@ fn the_layout_that_describes_itself() {
         }
     }
     assert_readings(&bytes);
+    let bandwidth = GpuMetrics::decode(&bytes).unwrap().peak_memory_bandwidth;
+    assert_eq!(bandwidth, Some(5_325_000_000_000));
 }
 
 #[test]

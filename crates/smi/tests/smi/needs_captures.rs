@@ -265,3 +265,49 @@ fn real_metrics_files() {
     }
     assert!((20.0..100.0).contains(&decode("v2.2-mangohud-apu.bin").edge.unwrap().celsius()));
 }
+
+/// The caches, and Strix Point's engine clock, are what amd_smi 26.4 gave over these captures. The
+/// other clocks are read off their files.
+#[test]
+#[ignore = "needs the captures"]
+fn caches_and_peak_clocks() {
+    let mut checked = 0;
+    each_capture(|folder, smi| {
+        let (caches, clocks): (&[_], _) = match folder.file_name().unwrap().to_str().unwrap() {
+            "apu-strix-point" => (
+                &[
+                    (1, 16, 2, 6),
+                    (1, 32, 1, 12),
+                    (1, 256, 6, 2),
+                    (2, 2048, 12, 1),
+                ],
+                [Some(2900), Some(1960), Some(1000)],
+            ),
+            "apu-vangogh" => (
+                &[
+                    (1, 16, 1, 8),
+                    (1, 16, 2, 4),
+                    (1, 128, 8, 1),
+                    (2, 1024, 8, 1),
+                ],
+                [Some(1600), None, Some(687)],
+            ),
+            "mi308x-8gpu-cpx-nps4" => (
+                &[
+                    (1, 16, 1, 4),
+                    (1, 16, 2, 8),
+                    (1, 32, 1, 20),
+                    (2, 4096, 20, 1),
+                    (3, 65536, 20, 1),
+                ],
+                [Some(1420), None, Some(1300)],
+            ),
+            _ => return,
+        };
+        let gpu = smi.devices().next().unwrap();
+        assert_eq!(crate::peaks::caches(gpu), caches, "{folder:?}");
+        assert_eq!(crate::peaks::megahertz(gpu), clocks, "{folder:?}");
+        checked += 1;
+    });
+    assert_eq!(checked, 3);
+}

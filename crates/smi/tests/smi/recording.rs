@@ -1,6 +1,6 @@
 //! A recording answers as its machine does, and holds no serial number.
 
-use rocmkit_smi::{Partitioning, Quantity, Smi};
+use rocmkit_smi::{Clock, Partitioning, Quantity, Smi};
 use testkit::sysfs::*;
 
 use crate::{machine, open_with};
@@ -30,6 +30,8 @@ fn answers(smi: &Smi) -> String {
             gpu.numa_node(),
             gpu.is_asleep(),
             gpu.partition_mode(Partitioning::Memory),
+            [Clock::Engine, Clock::Fabric, Clock::Memory].map(|it| gpu.max_clock(it)),
+            gpu.peak_memory_bandwidth(),
         );
         text += &format!("{gpu:?} {what:?} {readings:?} {links:?} {pcie:?} {rest:?}\n");
     }
