@@ -19,4 +19,9 @@ pub(super) const NEEDS: &[Need] = &[
         probe: |_| on_path(&["cmake", "make"]),
         install: |sh| install::apt(sh, &["cmake", "make"]),
     },
+    Need {
+        name: "cmake_lint",
+        probe: |_| cached(&["cmake-lint/bin/cmake-lint"]),
+        install: |sh| install::venv(sh, "cmake-lint", &["cmakelang==0.6.13"]).map(drop),
+    },
 ];

@@ -41,6 +41,7 @@ fn unpack(sh: &Shell, out: &Path) -> Result<()> {
         "LICENSE-APACHE",
         "LICENSE-MIT",
         "cmake/Rocmkit.cmake",
+        "cmake/rocmkit/tables.cmake",
         "completions/rocmkit.bash",
         "completions/_rocmkit",
         "completions/rocmkit.fish",

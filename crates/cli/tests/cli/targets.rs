@@ -1,6 +1,7 @@
 //! `rocmkit targets`.
 
 mod examples;
+mod needs_cmake;
 
 use std::fs::File;
 use std::process::Command;

@@ -1,4 +1,4 @@
-//! The CMake module and the two examples, built with real clang.
+//! The examples that build for a target list, with real clang.
 
 mod needs_clang {
     use std::path::Path;
@@ -37,7 +37,7 @@ mod needs_clang {
         };
         let run = expect(list);
         assert_eq!(run.code, 0, "{run}");
-        assert_eq!(expect(&format!("{list};gfx908")).code, 1);
+        assert_eq!(expect(&format!("{list};gfx900")).code, 1);
         if let Some((_, fewer)) = list.split_once(';') {
             assert_eq!(expect(fewer).code, 1);
         }
@@ -75,6 +75,8 @@ mod needs_clang {
     }
 
     mod needs_cmake {
+        mod hip_language;
+
         use super::*;
 
         fn configure(source: &Path, build: &Path) -> Command {
@@ -122,74 +124,6 @@ mod needs_clang {
             assert_eq!(covered("gfx1201"), "built for gfx1100, not for gfx1201\n");
         }
 
-        /// Configures a project with this body, which sets `result`.
-        fn result_of(body: &str, variables: &[(&str, &str)]) -> Result<String, String> {
-            let dir = tempfile::tempdir().unwrap();
-            let module = json!(testkit::root().join("cmake/Rocmkit.cmake"));
-            let lists = format!(
-                "cmake_minimum_required(VERSION 3.21)\nproject(p NONE)\ninclude({module})\n{body}\n\
-                 file(WRITE result \"${{result}}\")\n"
-            );
-            testkit::write(dir.path(), "CMakeLists.txt", lists);
-            let run = Run::of(
-                configure(dir.path(), &dir.path().join("build")).envs(variables.iter().copied()),
-            );
-            match run.code {
-                0 => Ok(std::fs::read_to_string(dir.path().join("result")).unwrap()),
-                _ => Err(run.stderr),
-            }
-        }
-
-        #[test]
-        #[ignore = "needs cmake"]
-        fn the_module_takes_its_list_from_the_usual_places() {
-            let environment = [("PYTORCH_ROCM_ARCH", "gfx950;gfx1100")];
-            for (body, expected) in [
-                (
-                    "rocmkit_targets(result DEFAULT gfx908 NEEDS mfma)",
-                    "gfx950",
-                ),
-                (
-                    "set(AMDGPU_TARGETS gfx942 gfx90a)\nrocmkit_targets(result)",
-                    "gfx942;gfx90a",
-                ),
-                (
-                    "rocmkit_targets(result TARGETS gfx90a:xnack- gfx1200 ALLOW gfx942 gfx90a)",
-                    "gfx90a:xnack-",
-                ),
-                (
-                    "rocmkit_targets(result TARGETS gfx906 gfx908 NEEDS rocblas ROCM 7.2)",
-                    "gfx908",
-                ),
-                ("rocmkit_targets(result NEEDS wmma fp8 OPTIONAL)", ""),
-                ("rocmkit_targets(result ALLOW ${nothing} OPTIONAL)", ""),
-            ] {
-                assert_eq!(
-                    result_of(body, &environment).as_deref(),
-                    Ok(expected),
-                    "{body}"
-                );
-            }
-            assert_eq!(
-                result_of("rocmkit_targets(result DEFAULT gfx908)", &[]).as_deref(),
-                Ok("gfx908")
-            );
-            for (body, says) in [
-                ("rocmkit_targets(result)", "set GPU_TARGETS"),
-                (
-                    "rocmkit_targets(result TARGETS gfx924 OPTIONAL)",
-                    "did you mean",
-                ),
-                (
-                    "rocmkit_targets(result TARGETS gfx906 NEEDS mfma)",
-                    "no target is left",
-                ),
-            ] {
-                let error = result_of(body, &[]).unwrap_err();
-                assert!(error.contains(says), "{error}");
-            }
-        }
-
         #[test]
         #[ignore = "needs clang 22 and cmake"]
         fn a_library_that_lacks_a_target_fails_the_build() {
@@ -234,6 +168,10 @@ mod needs_clang_format {
             "-Werror",
             "cargo/src/kernel.hip",
             "cmake/covered.cpp",
+            "llama-cpp/scale.hip",
+            "pytorch/backend.cpp",
+            "pytorch/ck_gemm.hip",
+            "pytorch/gemm.hip",
         ]);
         let run = Run::of(format.args(["cmake/hip_stub.h", "cmake/reduce.hip", "cmake/tile.hip"]));
         assert_eq!(run.code, 0, "{run}");
