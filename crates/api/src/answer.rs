@@ -44,7 +44,8 @@ impl Outcome {
         Self::No.when(findings.iter().any(|it| it.severity() == Severity::Error))
     }
 
-    pub(crate) fn of_verdict(verdict: Verdict) -> Self {
+    #[doc(hidden)]
+    pub fn of_verdict(verdict: Verdict) -> Self {
         match verdict {
             Verdict::Yes => Self::Yes,
             Verdict::Unknown => Self::Unknown,
@@ -78,7 +79,8 @@ impl<T> Answer<T> {
         }
     }
 
-    pub(crate) fn with_remarks(
+    #[doc(hidden)]
+    pub fn with_remarks(
         mut self,
         severity: Severity,
         messages: impl IntoIterator<Item = impl Display>,

@@ -55,20 +55,65 @@ pub fn check(
     machine: &MachineSpec,
     progress: &dyn Progress,
 ) -> Result<Answer<Check>> {
-    let list = query.expect.as_ref().map(|it| it.resolve(machine));
-    let list = list.transpose()?;
-    let against = match &list {
-        Some(list) if query.list_only => Against::List(list.clone()),
-        _ => Against::Machine(machine.read()?.into()),
-    };
+    let question = Question::new(query, machine)?;
     let scanner = Scanner::new().with_progress(progress);
-    let checker = Checker::new().with_inventories(scanner.scan_all(&query.paths));
-    let report = match (&against, &list) {
-        (Against::List(list), _) => checker.expect(list, query.strict, None),
-        (Against::Machine(it), Some(list)) => checker.expect(list, query.strict, Some(it)),
-        (Against::Machine(it), None) => checker.judge(it),
-    };
-    let unreadable = Outcome::BadInput.when(!report.unreadable().is_empty());
-    let outcome = Outcome::of_verdict(report.verdict()).max(unreadable);
-    Ok(Answer::new(outcome, Check { report, against }))
+    Ok(question.answer(&Checker::new().with_inventories(scanner.scan_all(&query.paths))))
+}
+
+/// A query with its machine and its list read, to be put to software that was read in any way.
+#[derive(Clone, Debug)]
+pub struct Question {
+    list: Option<TargetList>,
+    strict: bool,
+    against: Against,
+}
+
+impl Question {
+    pub fn new(query: &CheckQuery, machine: &MachineSpec) -> Result<Self> {
+        let list = query.expect.as_ref().map(|it| it.resolve(machine));
+        let list = list.transpose()?;
+        let against = match &list {
+            Some(list) if query.list_only => Against::List(list.clone()),
+            _ => Against::Machine(machine.read()?.into()),
+        };
+        Ok(Self {
+            list,
+            strict: query.strict,
+            against,
+        })
+    }
+
+    /// The same question, of another machine.
+    pub(crate) fn on(&self, machine: Machine) -> Self {
+        Self {
+            list: self.list.clone(),
+            strict: self.strict,
+            against: Against::Machine(machine.into()),
+        }
+    }
+
+    /// The machine, unless the list is all that is checked.
+    pub fn machine(&self) -> Option<&Machine> {
+        match &self.against {
+            Against::Machine(machine) => Some(machine),
+            Against::List(_) => None,
+        }
+    }
+
+    pub fn answer(self, checker: &Checker) -> Answer<Check> {
+        let report = match (&self.against, &self.list) {
+            (Against::List(list), _) => checker.expect(list, self.strict, None),
+            (Against::Machine(it), Some(list)) => checker.expect(list, self.strict, Some(it)),
+            (Against::Machine(it), None) => checker.judge(it),
+        };
+        let unreadable = Outcome::BadInput.when(!report.unreadable().is_empty());
+        let outcome = Outcome::of_verdict(report.verdict()).max(unreadable);
+        Answer::new(
+            outcome,
+            Check {
+                report,
+                against: self.against,
+            },
+        )
+    }
 }

@@ -15,6 +15,7 @@ const CODE_LISTS: &[(&str, &[Code])] = &[
     ("check --expect", rocmkit_compat::targets::CODES),
     ("doctor", rocmkit_compat::doctor::CODES),
     ("explain", rocmkit_explain::CODES),
+    ("find", crate::find::CODES),
     ("lint", rocmkit_lint::CODES),
     ("selftest", crate::selftest::CODES),
 ];

@@ -37,6 +37,10 @@ pub fn doctor(query: &DoctorQuery, machine: &MachineSpec) -> Result<Answer<Diagn
     } else {
         machine.read()?
     };
+    Ok(diagnose(machine))
+}
+
+pub(crate) fn diagnose(machine: Machine) -> Answer<Diagnosis> {
     let report = rocmkit_compat::doctor::examine(&machine);
     let blind = Outcome::Unknown.when(report.is_inconclusive());
     let body = Diagnosis {
@@ -45,5 +49,5 @@ pub fn doctor(query: &DoctorQuery, machine: &MachineSpec) -> Result<Answer<Diagn
         machine,
     };
     let outcome = Outcome::of_findings(&body.findings).max(blind);
-    Ok(Answer::new(outcome, body))
+    Answer::new(outcome, body)
 }

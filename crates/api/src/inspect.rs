@@ -100,11 +100,23 @@ pub struct KernelSummary {
 ///
 /// `&()` is a `progress` that does nothing.
 pub fn inspect(query: &InspectQuery, progress: &dyn Progress) -> Answer<Inspection> {
-    let mut scanner = Scanner::new().with_progress(progress);
-    if query.kernels {
-        scanner = scanner.with_kernels();
+    of_inventories(query, &query.scanner(progress).scan_all(&query.paths))
+}
+
+impl InspectQuery {
+    #[doc(hidden)]
+    pub fn scanner<'a>(&self, progress: &'a dyn Progress) -> Scanner<'a> {
+        let scanner = Scanner::new().with_progress(progress);
+        if self.kernels {
+            scanner.with_kernels()
+        } else {
+            scanner
+        }
     }
-    let inventories = scanner.scan_all(&query.paths);
+}
+
+/// The same of software that was read in any way.
+pub fn of_inventories(query: &InspectQuery, inventories: &[Inventory]) -> Answer<Inspection> {
     let all = || {
         inventories
             .iter()

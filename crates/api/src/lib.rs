@@ -14,6 +14,10 @@ mod doctor;
 mod error;
 mod explain;
 #[doc(hidden)]
+pub mod find;
+#[doc(hidden)]
+pub mod fleet;
+#[doc(hidden)]
 pub mod gpu;
 #[doc(hidden)]
 pub mod inspect;

@@ -1,16 +1,22 @@
-//! What `check` and `inspect` show of their reading: a progress bar, and what cannot be read.
+//! The inputs of `check` and `inspect`, and what is shown of their reading: a progress bar, and what cannot be read.
 
-use std::env;
-use std::path::Path;
+use std::path::PathBuf;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use rocmkit_compat::{Unreadable, shell_word};
+use rocmkit_compat::Unreadable;
 use rocmkit_scan::Progress;
 
 use crate::ui::Ui;
 
-/// The folder of the packages of the `python3` on `PATH`, as a word for a shell.
-const SITE_PACKAGES: &str = r#""$(python3 -c 'import site; print(site.getsitepackages()[0])')""#;
+#[derive(clap::Args)]
+pub(crate) struct InputArgs {
+    /// Wheels, libraries, archives, folders, environments or images; or a URL, pypi:REQUIREMENT, docker://IMAGE or an installed package's name
+    #[arg(required_unless_present = "requirement", value_name = "PATH")]
+    pub(crate) paths: Vec<PathBuf>,
+    /// What pip would pick for a requirements file
+    #[arg(long, short, value_name = "FILE")]
+    pub(crate) requirement: Vec<PathBuf>,
+}
 
 struct Bar(ProgressBar);
 
@@ -41,12 +47,7 @@ pub(crate) fn with_progress<T>(read: impl FnOnce(&dyn Progress) -> T) -> T {
 /// Names on standard error what could not be read.
 pub(crate) fn report<'a>(ui: &mut Ui, unreadable: impl IntoIterator<Item = &'a Unreadable>) {
     const SHOWN: usize = 20;
-    let (names, all): (Vec<_>, Vec<_>) = unreadable
-        .into_iter()
-        .partition(|it| is_name_or_url(&it.path));
-    if !names.is_empty() {
-        explain_names(ui, &Vec::from_iter(names.iter().map(|it| it.path.as_str())));
-    }
+    let all = Vec::from_iter(unreadable);
     let shown = if ui.verbose() {
         all.len()
     } else {
@@ -59,57 +60,4 @@ pub(crate) fn report<'a>(ui: &mut Ui, unreadable: impl IntoIterator<Item = &'a U
             all.len() - shown
         ));
     }
-}
-
-/// Whether it is what one would give to pip: `torch`, `torch>=2.9`, `torch[device-gfx1100]` or a URL.
-fn is_name_or_url(path: &str) -> bool {
-    let name = path
-        .split(['=', '<', '>', '~', '!', '['])
-        .next()
-        .unwrap_or_default();
-    let is_name = !name.is_empty()
-        && name
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-    (is_name && !path.contains('/') || path.contains("://"))
-        && Path::new(path).symlink_metadata().is_err()
-}
-
-/// Says that `names` are no paths, and gives this command line again with a path in their place.
-fn explain_names(ui: &mut Ui, names: &[&str]) {
-    let with = |path: &str| {
-        let words = env::args_os()
-            .skip(1)
-            .map(|it| it.to_string_lossy().into_owned());
-        let words = words.filter(|it| !names[1..].contains(&it.as_str()) || it == names[0]);
-        let words = words.map(|it| {
-            if it == names[0] {
-                path.to_owned()
-            } else {
-                shell_word(&it)
-            }
-        });
-        words.fold("rocmkit".to_owned(), |line, word| format!("{line} {word}"))
-    };
-    for name in names {
-        match name.contains("://") {
-            true => ui.error(format_args!(
-                "{name} is a URL, and rocmkit reads only files"
-            )),
-            false => ui.error(format_args!(
-                "{name} looks like a package's name: there is no such file or folder"
-            )),
-        }
-    }
-    if !names.iter().all(|it| it.contains("://")) {
-        let variables = ["VIRTUAL_ENV", "CONDA_PREFIX"].iter();
-        let active = variables.flat_map(env::var).find(|it| !it.is_empty());
-        let environment = active.map_or(SITE_PACKAGES.to_owned(), |it| shell_word(&it));
-        ui.note(format_args!("if it is installed: {}", with(&environment)));
-    }
-    let wanted = Vec::from_iter(names.iter().map(|it| shell_word(it))).join(" ");
-    ui.note(format_args!(
-        "to fetch it: pip download --no-deps -d wheels {wanted} && {}",
-        with("wheels")
-    ));
 }

@@ -5,12 +5,13 @@ mod values;
 use std::path::PathBuf;
 
 use rocm_version::RocmVersion;
+use rocmkit_compat::{Os, Platform};
 use rocmkit_scan::MachineSpec;
 use rocmkit_scan::machine::Source;
 
 pub(crate) use values::{Gpus, Releases, release};
 
-const HEADING: &str = "Which machine (by default, this one)";
+pub(crate) const HEADING: &str = "Which machine (by default, this one)";
 const ROOT: &str = "Read sys/, dev/, opt/, usr/ and the rest from this folder";
 const SNAPSHOT: &str = "Read a file that `rocmkit snapshot` wrote";
 
@@ -35,10 +36,30 @@ pub(crate) struct MachineArgs {
     /// A ROCm release, such as 7.2, or anything else that `rocmkit rocm` reads
     #[arg(long, value_name = "VERSION", value_parser = release)]
     rocm: Option<RocmVersion>,
+    /// The operating system
+    #[arg(long, value_enum, ignore_case = true)]
+    os: Option<System>,
     #[arg(long, value_name = "DIR", help = ROOT)]
     root: Option<PathBuf>,
     #[arg(long, value_name = "FILE", help = SNAPSHOT, conflicts_with = "root")]
     machine: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum System {
+    Linux,
+    Windows,
+    Wsl,
+}
+
+impl From<System> for Platform {
+    fn from(system: System) -> Self {
+        match system {
+            System::Linux => Self::new(Os::Linux),
+            System::Windows => Self::new(Os::Windows),
+            System::Wsl => Self::new(Os::Linux).with_wsl(),
+        }
+    }
 }
 
 fn named(root: &Option<PathBuf>, snapshot: &Option<PathBuf>) -> Option<Source> {
@@ -66,8 +87,24 @@ impl MachineArgs {
     pub(crate) fn spec(&self) -> MachineSpec {
         let this_machine = self.gpu.is_empty().then_some(Source::ThisMachine);
         let source = named(&self.root, &self.machine).or(this_machine);
-        let spec = with_this_process(source.map(MachineSpec::from).unwrap_or_default())
-            .with_gpus(self.gpu.iter().flat_map(Gpus::iter));
+        self.replacing(with_this_process(
+            source.map(MachineSpec::from).unwrap_or_default(),
+        ))
+    }
+
+    /// Whether the machine is this one, whatever its ROCm.
+    pub(crate) fn is_this_machine(&self) -> bool {
+        self.os.is_none() && self.spec().source() == Some(&Source::ThisMachine)
+    }
+
+    /// `spec` with the parts that the flags replace.
+    pub(crate) fn replacing(&self, spec: MachineSpec) -> MachineSpec {
+        let spec = spec.with_gpus(self.gpu.iter().flat_map(Gpus::iter));
+        let spec = self
+            .os
+            .map(Platform::from)
+            .into_iter()
+            .fold(spec, MachineSpec::with_platform);
         self.rocm.into_iter().fold(spec, MachineSpec::with_rocm)
     }
 }

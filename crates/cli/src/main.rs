@@ -1,6 +1,8 @@
 //! The `rocmkit` command: arguments in, text or JSON out. `rocmkit-api` gives the answers.
 
 mod commands;
+mod fleet;
+mod indexes;
 mod inputs;
 mod machine;
 #[cfg(test)]
@@ -13,6 +15,7 @@ use clap::builder::Styles;
 use clap::error::ContextValue;
 use clap::{CommandFactory, Parser};
 use rocmkit_api::Outcome;
+use rocmkit_find::without_credentials;
 
 use crate::ui::{Ui, escape};
 
@@ -31,11 +34,11 @@ struct Cli {
     output: ui::Options,
 }
 
-/// clap quotes an argument as it is. If one needs escaping, this is its error in words that are safe.
+/// clap quotes an argument as it is. If one needs escaping or holds a login, this is its error in words that are safe.
 fn escaped_usage_error() -> Option<String> {
     std::env::args_os().find(|it| {
         let text = it.to_string_lossy();
-        escape(&text) != text
+        escape(&text) != text || without_credentials(&text) != text
     })?;
     let plain = Cli::command().styles(Styles::plain());
     let error = plain
@@ -46,7 +49,7 @@ fn escaped_usage_error() -> Option<String> {
     // Only here can a line break of the argument be told from those of the message.
     for (_, value) in error.context() {
         if let ContextValue::String(quoted) = value {
-            message = message.replace(quoted, &escape(quoted));
+            message = message.replace(quoted, &escape(&without_credentials(quoted)));
         }
     }
     Some(message)

@@ -60,10 +60,13 @@ fn no_command_or_flag_is_taken_away() {
                 .filter(shown)
                 .filter(|it| is_top || !it.is_global_set())
         };
-        lines.insert(format!(
-            "{name} requires {}",
-            args().filter(|it| it.is_required_set()).count()
-        ));
+        // A script that gives one argument still works if that becomes optional.
+        let required = args().filter(|it| it.is_required_set()).count();
+        let is_optional = args().any(|it| it.is_positional()) && required == 0;
+        lines.extend(
+            (required..=required + usize::from(is_optional))
+                .map(|it| format!("{name} requires {it}")),
+        );
         lines.extend(
             args()
                 .flat_map(promises)

@@ -43,6 +43,12 @@ pub struct Artifact {
     /// Whether it is one library of the machine's ROCm in use.
     #[doc(hidden)]
     pub is_of_machines_rocm: bool,
+    /// Whether only the listing and the metadata of a wheel on a server were read.
+    #[doc(hidden)]
+    pub is_listing: bool,
+    /// Whether it is one of all the GPU packages that an installer would pick.
+    #[doc(hidden)]
+    pub is_in_set: bool,
 }
 
 impl Artifact {
@@ -144,6 +150,9 @@ pub struct Member {
     /// Why it cannot be read, for an outside file that would be loaded or opened.
     #[doc(hidden)]
     pub damage: Option<String>,
+    /// Whether it lies on a server and was not read, so that only its path is known.
+    #[doc(hidden)]
+    pub is_pending: bool,
     #[doc(hidden)]
     pub clues: MemberClues,
 }

@@ -34,6 +34,6 @@ pub use rocmkit_knowledge::{Os, Platform};
 #[doc(hidden)]
 pub use shell::shell_word;
 #[doc(hidden)]
-pub use variant::build_words;
+pub use variant::{alternative_builds, build_words};
 pub use verdict::Verdict;
 pub use {gfx_arch, rocm_version};

@@ -1,5 +1,6 @@
 //! The words in a path that tell one build of a library from another: `rocm72`, `gfx110X-all`.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use gfx_arch::{Feature, Setting, TargetId};
@@ -45,6 +46,35 @@ pub fn build_words(path: &str) -> Vec<&str> {
     let releases = releases(path).into_iter().map(|it| it.0);
     let ranges = releases.chain(targets(path).into_iter().map(|it| it.0));
     ranges.map(|it| &path[it]).collect()
+}
+
+/// Of these libraries, the builds that are each for one of several ROCm releases, with `true`, and
+/// the builds of the same library for CUDA or XPU. A hipified `_cuda.so` has no version, and is neither.
+#[doc(hidden)]
+pub fn alternative_builds<'a>(paths: &[&'a str]) -> Vec<(&'a str, bool)> {
+    let around = |path: &'a str, word: Range<usize>| (&path[..word.start], &path[word.end..]);
+    let of_rocm = |path: &'a str| Some(around(path, releases(path).pop()?.0));
+    let of_other = |path: &'a str| {
+        let version = |rest: &str| {
+            let len = rest.bytes().take_while(u8::is_ascii_digit).count();
+            (len > 1).then_some((len, ()))
+        };
+        let mut found = ["cuda", "xpu"]
+            .iter()
+            .flat_map(|it| words(path, it, version));
+        Some(around(path, found.next()?.0))
+    };
+    let mut counts = BTreeMap::new();
+    for place in paths.iter().filter_map(|it| of_rocm(it)) {
+        *counts.entry(place).or_insert(0) += 1;
+    }
+    let build = |&path: &&'a str| match of_rocm(path) {
+        Some(place) => (counts[&place] > 1).then_some((path, true)),
+        None => counts
+            .contains_key(&of_other(path)?)
+            .then_some((path, false)),
+    };
+    paths.iter().filter_map(build).collect()
 }
 
 fn placed<T>(path: &str, words: Vec<(Range<usize>, T)>) -> Vec<(String, T)> {
@@ -202,6 +232,24 @@ mod tests {
             let words = targets(path).into_iter().map(|(range, _)| &path[range]);
             assert_eq!(Vec::from_iter(words), expected);
         }
+    }
+
+    #[test]
+    fn a_cuda_build_is_an_alternative_only_beside_one_for_rocm() {
+        let paths = [
+            "b_rocm64.so",
+            "b_rocm72.so",
+            "b_cuda128.so",
+            "b_cuda.so",
+            "c_cuda128.so",
+            "d_rocm7.so",
+        ];
+        let expected = [
+            ("b_rocm64.so", true),
+            ("b_rocm72.so", true),
+            ("b_cuda128.so", false),
+        ];
+        assert_eq!(alternative_builds(&paths), expected);
     }
 
     #[test]

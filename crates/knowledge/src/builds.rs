@@ -7,10 +7,12 @@ use rocm_version::RocmVersion;
 
 use crate::fact::Basis;
 use crate::install::Install;
+use crate::line::Line;
 use crate::names::{holds, parse_target};
 use crate::platform::Os;
 use crate::rows::{Build, Component, Project};
-use crate::tables::builds::{AMD_INDEX, BUILDS};
+use crate::tables::builds::BUILDS;
+use crate::tables::publishers::AMD_INDEX;
 
 impl Project {
     /// The project behind a package name such as `torch`, `jax_rocm7_pjrt` or `ollama-linux-amd64-rocm`.
@@ -43,6 +45,13 @@ impl Project {
             Self::Ollama => "Ollama",
             Self::LlamaCpp => "llama.cpp",
         }
+    }
+
+    /// Whether a package of this name belongs to one build of it, and is in the way of another.
+    #[doc(hidden)]
+    pub fn is_displaced(self, name: &str) -> bool {
+        let mut builds = BUILDS.iter().filter(|it| it.project == self);
+        builds.any(|it| matches!(&it.install, Install::Pip(pip) if pip.is_displaced(name)))
     }
 
     /// Its builds that have code for `processor`, and whose rocBLAS does too. The one to try comes first.
@@ -126,9 +135,20 @@ impl Build {
     /// The same for several GPUs, in an environment that has the packages `installed`; `None` if they are not known.
     #[doc(hidden)]
     pub fn replacing(&self, processors: &[Processor], installed: Option<&[&str]>) -> String {
+        let line = self.line(processors, installed);
+        line.map_or_else(str::to_owned, |it| it.to_string())
+    }
+
+    /// The same as data; or, for a build that is no wheel, its command.
+    #[doc(hidden)]
+    pub fn line(
+        &self,
+        processors: &[Processor],
+        installed: Option<&[&str]>,
+    ) -> Result<Line, &'static str> {
         match &self.install {
-            Install::Pip(pip) => pip.line(processors, installed, |it| self.serves(it.into())),
-            Install::Command(command) => (*command).to_owned(),
+            Install::Pip(pip) => Ok(pip.line(processors, installed, |it| self.serves(it.into()))),
+            Install::Command(command) => Err(command),
         }
     }
 

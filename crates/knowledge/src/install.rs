@@ -2,6 +2,8 @@
 
 use gfx_arch::Processor;
 
+use crate::line::{Line, Requirement};
+
 /// How a build is installed.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Install {
@@ -37,28 +39,21 @@ pub(crate) struct Package {
 }
 
 impl Package {
-    fn requirement(&self, devices: &[Processor]) -> String {
+    fn requirement(&self, devices: &[Processor]) -> Requirement {
         let devices = devices.iter().filter(|_| self.has_device_extras);
-        let extras: Vec<_> = (self.extras.iter().map(ToString::to_string))
-            .chain(devices.map(|processor| format!("device-{processor}")))
-            .collect();
-        let mut text = self.name.to_owned();
-        if !extras.is_empty() {
-            text += &format!("[{}]", extras.join(","));
-        }
-        if !self.version.is_empty() {
-            text += &format!("=={}", self.version);
-        }
-        // Double quotes are the only ones that sh, cmd and PowerShell all take.
-        match text.contains(['[', '*']) {
-            true => format!("\"{text}\""),
-            false => text,
+        Requirement {
+            name: self.name.to_owned(),
+            extras: (self.extras.iter().map(ToString::to_string))
+                .chain(devices.map(|processor| format!("device-{processor}")))
+                .collect(),
+            version: Some(self.version.to_owned()).filter(|it| !it.is_empty()),
+            url: None,
         }
     }
 }
 
 impl Pip {
-    fn is_displaced(&self, name: &str) -> bool {
+    pub(crate) fn is_displaced(&self, name: &str) -> bool {
         self.displaces.iter().any(|it| match it.strip_suffix('*') {
             Some(start) => name.starts_with(start),
             None => name == *it,
@@ -72,7 +67,7 @@ impl Pip {
         processors: &[Processor],
         installed: Option<&[&str]>,
         covers: impl Fn(Processor) -> bool,
-    ) -> String {
+    ) -> Line {
         let mut names: Vec<_> = (installed.unwrap_or(self.usually_displaces).iter())
             .filter_map(|name| normalised(name))
             .collect();
@@ -97,15 +92,13 @@ impl Pip {
                 None => stale.push(name),
             }
         }
-        let mut words = Vec::new();
-        if !stale.is_empty() {
-            words.push(format!("pip uninstall -y {} &&", stale.join(" ")));
+        Line {
+            uses_uv: false,
+            stale,
+            options: self.options.iter().map(ToString::to_string).collect(),
+            requirements: wanted.iter().map(|it| it.requirement(&devices)).collect(),
+            indexes: vec![(self.index.0, self.index.1.to_owned())],
         }
-        words.push("pip install".to_owned());
-        words.extend(self.options.iter().map(ToString::to_string));
-        words.extend(wanted.iter().map(|it| it.requirement(&devices)));
-        words.extend([self.index.0, self.index.1].map(str::to_owned));
-        words.join(" ")
     }
 }
 

@@ -11,11 +11,13 @@ mod install;
 mod issues;
 mod kernel_search;
 mod libraries;
+mod line;
 mod loader;
 mod matrix;
 mod names;
 mod overrides;
 mod platform;
+mod publishers;
 mod recognition;
 mod rows;
 mod span;
@@ -41,8 +43,13 @@ pub use {
     coverage::KernelFiles,
     issues::Situation,
     libraries::soname_beside,
+    line::{Line, Requirement},
     overrides::{OverrideGrade, suggested_override},
+    publishers::{has_no_gpu_code, publishers, rocm_requirements},
     recognition::{Recognition, compiles_for, is_numbered, knows_gpu},
-    rows::{Behaviour, Bundled, GpuList, GuardedLibrary, Launched, Lookup, Packing, WslBridge},
+    rows::{
+        Behaviour, Bundled, GpuList, GuardedLibrary, Launched, Lookup, Packing, Publisher,
+        WslBridge,
+    },
     wsl::runs_under_wsl,
 };

@@ -371,6 +371,25 @@ pub struct Build {
     pub(crate) source: &'static str,
 }
 
+/// A place where ROCm builds of Python packages are published.
+#[doc(hidden)]
+#[derive(Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Publisher {
+    /// Who runs it. The first in the table is preferred, for two builds of one version.
+    pub owner: &'static str,
+    /// The option of pip that names it.
+    pub option: &'static str,
+    /// Its address.
+    pub url: &'static str,
+    /// The starts of the names that it is asked for.
+    pub names: &'static [&'static str],
+    /// The system that its wheels are for, if only one.
+    pub os: Option<Os>,
+    /// The public source of the row.
+    pub source: &'static str,
+}
+
 /// How a release's runtime reaches `/dev/dxg`.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

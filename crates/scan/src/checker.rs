@@ -71,6 +71,12 @@ impl Checker {
         rocmkit_compat::check_each(artifacts.map(linked).collect(), machine)
     }
 
+    /// Whether only the listing was read of any wheel.
+    #[doc(hidden)]
+    pub fn has_listings(&self) -> bool {
+        self.artifacts.iter().any(|it| it.is_listing)
+    }
+
     /// Holds the software to a target list, and judges it on `machine` too if one is given.
     /// See [`Report::expecting`].
     #[doc(hidden)]

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rocm_version::{FileTree, Installs, Search};
 use rocmkit_binary::Binary;
+use rocmkit_compat::knowledge::Library;
 use rocmkit_compat::{ArtifactKind, KernelFolder, Unreadable};
 
 use crate::image::{Images, sandbox};
@@ -26,6 +27,12 @@ pub struct Inventory {
     images: Images,
     /// The ROCm installs that lie in it.
     pub(crate) installs: Installs,
+    /// See [`Artifact::is_listing`](rocmkit_compat::Artifact::is_listing).
+    pub(crate) is_listing: bool,
+    /// See [`Artifact::is_in_set`](rocmkit_compat::Artifact::is_in_set).
+    pub(crate) is_in_set: bool,
+    /// The folder of the listing that holds each editable package's files, by the package's name.
+    pub(crate) editables: BTreeMap<String, String>,
 }
 
 /// A file of CPU or GPU code. Hard links and symbolic links to it are not listed again.
@@ -98,21 +105,45 @@ impl Inventory {
 
     /// What could not be read. Each path starts with the one given.
     pub fn unreadable(&self) -> Vec<Unreadable> {
-        let problem = |(path, item): (&String, &Item)| match item {
-            Item::Problem(cause) => Some(Unreadable::new(self.given(path), cause)),
+        self.causes(|item| match item {
+            Item::Problem(cause) => Some(cause),
             _ => None,
-        };
-        self.listing.0.iter().filter_map(problem).collect()
+        })
     }
 
     /// The containers that may be sound, and that rocmkit cannot read.
     #[doc(hidden)]
     pub fn unread(&self) -> Vec<Unreadable> {
-        let unread = |(path, item): (&String, &Item)| match item {
-            Item::Unread(cause) => Some(Unreadable::new(self.given(path), cause)),
+        self.causes(|item| match item {
+            Item::Unread(cause) => Some(cause),
             _ => None,
-        };
-        self.listing.0.iter().filter_map(unread).collect()
+        })
+    }
+
+    fn causes(&self, cause: fn(&Item) -> Option<&String>) -> Vec<Unreadable> {
+        let items = self.listing.0.iter();
+        Vec::from_iter(
+            items.filter_map(|(path, it)| Some(Unreadable::new(self.given(path), cause(it)?))),
+        )
+    }
+
+    /// Says that it is one of all the GPU packages that an installer would pick.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn in_set(self) -> Self {
+        Self {
+            is_in_set: true,
+            ..self
+        }
+    }
+
+    /// Whether a file of it holds AMD GPU code, or links to a ROCm library.
+    #[doc(hidden)]
+    pub fn uses_amd(&self) -> bool {
+        self.binaries().any(|(_, it)| {
+            let mut needs = it.linkage().needed().iter();
+            !it.containers().is_empty() || needs.any(|it| Library::of(it).is_some())
+        })
     }
 
     /// The links that lead nowhere, and may stand for code. In an image the loader finds those that matter.
@@ -154,6 +185,9 @@ impl Inventory {
             listing,
             environment,
             images: Images::new(),
+            is_listing: false,
+            is_in_set: false,
+            editables: BTreeMap::new(),
         }
     }
 

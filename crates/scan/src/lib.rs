@@ -1,8 +1,11 @@
 #![doc = include_str!("../README.md")]
 
+#[doc(hidden)]
+pub mod afar;
 mod artifact;
 mod checker;
 mod image;
+mod installed;
 mod inventory;
 pub mod kernel_folder;
 pub mod limits;
@@ -11,6 +14,8 @@ mod load;
 pub mod machine;
 mod names;
 mod progress;
+#[doc(hidden)]
+pub mod python;
 mod read;
 mod scanner;
 
@@ -22,6 +27,8 @@ pub use machine::spec::MachineSpec;
 pub use progress::Progress;
 use rocmkit_compat::{Machine, Report};
 pub use scanner::Scanner;
+#[doc(hidden)]
+pub use scanner::in_pool;
 pub use {rocmkit_binary, rocmkit_compat};
 
 /// Reads the paths and judges them on `machine`: a [`Checker`] that is used once.

@@ -1,16 +1,19 @@
 //! What was found in a folder or archive, by path. Files that tell nothing are left out.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::io;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use rocm_version::{Entry, FileTree};
 use rocmkit_binary::Binary;
+use serde::{Deserialize, Serialize};
 
 use crate::names;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Item {
     Code(Box<Binary>),
     Text(String),
@@ -20,14 +23,17 @@ pub(crate) enum Item {
     Link(String),
     /// Another name of the file at this path of the listing.
     Alias(String),
-    /// Why it could not be read.
-    Problem(String),
     /// Why a container that may be sound was not read.
     Unread(String),
     /// A link on disk that leads nowhere, with its target.
     DeadLink(String),
     /// What an input is, if nothing that can hold code.
-    Other(&'static str),
+    Other(Cow<'static, str>),
+    /// A member of a zip on a server that was not read, and bytes of the zip that only it takes.
+    Pending(Range<u64>),
+    /// Why it could not be read. Variants are stored by number, so one that is skipped comes last.
+    #[serde(skip)]
+    Problem(String),
 }
 
 impl Item {
@@ -37,7 +43,8 @@ impl Item {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+/// One with a problem cannot be serialised, so no fault is remembered.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Listing(pub(crate) BTreeMap<String, Item>);
 
 impl Listing {
@@ -57,6 +64,35 @@ impl Listing {
         self.0
             .keys()
             .filter_map(|path| Some((path.as_str(), self.text(path)?)))
+    }
+
+    /// The headers of its `METADATA`, if it is a wheel's.
+    pub(crate) fn metadata(&self) -> Option<&str> {
+        let is_own = |path: &str| path.ends_with("/METADATA") && path.matches('/').count() == 1;
+        Some(self.texts().find(|it| is_own(it.0))?.1)
+    }
+
+    /// The members that were not read, each with bytes of the zip that only it takes.
+    pub(crate) fn pending(&self) -> impl Iterator<Item = (&str, Range<u64>)> {
+        self.0.iter().filter_map(|(path, item)| match item {
+            Item::Pending(bytes) => Some((path.as_str(), bytes.clone())),
+            _ => None,
+        })
+    }
+
+    /// Of those, the [alternative builds](rocmkit_compat::alternative_builds).
+    pub(crate) fn pending_builds(&self) -> Vec<(&str, bool)> {
+        if self.pending().next().is_none() {
+            return Vec::new();
+        }
+        let libraries = self
+            .0
+            .keys()
+            .map(String::as_str)
+            .filter(|it| names::is_library(it));
+        let mut builds = rocmkit_compat::alternative_builds(&Vec::from_iter(libraries));
+        builds.retain(|it| matches!(self.0[it.0], Item::Pending(_)));
+        builds
     }
 
     /// What lies below `folder`, with paths relative to it.

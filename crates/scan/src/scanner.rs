@@ -11,8 +11,8 @@ use crate::{Inventory, Progress, read};
 /// Reads files, folders, archives and images.
 #[derive(Clone, Copy)]
 pub struct Scanner<'a> {
-    reader: Reader,
-    progress: &'a dyn Progress,
+    pub(crate) reader: Reader,
+    pub(crate) progress: &'a dyn Progress,
 }
 
 impl Default for Scanner<'_> {
@@ -71,11 +71,14 @@ impl<'a> Scanner<'a> {
     }
 
     pub(crate) fn scan_source(&self, name: &str, data: &dyn ReadAt, len: u64) -> Inventory {
-        in_pool(|| read::source(self.reader, self.progress, name, Positional::new(data, len)))
+        let data = Positional::new(data, len);
+        let listing = in_pool(|| read::source(self.reader, self.progress, name, data, None));
+        read::finish(listing, Path::new(name), false)
     }
 }
 
-fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+/// Runs `work` where rayon has as many threads as can be had.
+pub fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     match pool() {
         Some(pool) => pool.install(work),
         // This thread is already in one.

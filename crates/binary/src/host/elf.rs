@@ -13,6 +13,7 @@ use crate::error::{Result, ensure};
 use crate::gpu::fat_binary::Carved;
 use crate::gpu::mention::Mention;
 use crate::gpu::{carve, kpack, mention};
+use crate::model::Cpu;
 use crate::source::View;
 use crate::state::ReadState;
 use crate::{Binary, ContainerKind, Foreign, Format, Linkage, Placement};
@@ -47,12 +48,12 @@ fn read_as<Elf: FileHeader<Endian = Endianness>>(
         Format::Elf
     });
     binary.cpu = Some(match layout.machine() {
-        elf::EM_X86_64 => "x86_64",
-        elf::EM_AARCH64 => "aarch64",
-        elf::EM_386 => "x86",
-        elf::EM_PPC64 => "powerpc64",
-        elf::EM_RISCV => "riscv64",
-        _ => "other",
+        elf::EM_X86_64 => Cpu::X86_64,
+        elf::EM_AARCH64 => Cpu::Aarch64,
+        elf::EM_386 => Cpu::X86,
+        elf::EM_PPC64 => Cpu::Powerpc64,
+        elf::EM_RISCV => Cpu::Riscv64,
+        _ => Cpu::Other,
     });
     let table = layout.section_table();
     if view.is_sequential() {

@@ -8,6 +8,7 @@ use object::pe::{self, ImageFileHeader, ImageSectionHeader};
 use super::sections::{self, FirstPass, Section};
 use crate::error::{Error, Result, at_most};
 use crate::gpu::mention;
+use crate::model::Cpu;
 use crate::source::View;
 use crate::state::ReadState;
 use crate::{Binary, Format, limits};
@@ -26,10 +27,10 @@ pub(crate) fn read(state: &mut ReadState, view: &mut View) -> Result<Option<Bina
     let header: ImageFileHeader = view.get(start + 4, "the PE header")?;
     let mut binary = Binary::new(Format::Pe);
     binary.cpu = Some(match header.machine.get(LE) {
-        pe::IMAGE_FILE_MACHINE_AMD64 => "x86_64",
-        pe::IMAGE_FILE_MACHINE_ARM64 => "aarch64",
-        pe::IMAGE_FILE_MACHINE_I386 => "x86",
-        _ => "other",
+        pe::IMAGE_FILE_MACHINE_AMD64 => Cpu::X86_64,
+        pe::IMAGE_FILE_MACHINE_ARM64 => Cpu::Aarch64,
+        pe::IMAGE_FILE_MACHINE_I386 => Cpu::X86,
+        _ => Cpu::Other,
     });
 
     let optional = start + 24;

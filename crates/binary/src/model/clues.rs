@@ -5,6 +5,7 @@ use gfx_arch::Processor;
 /// What a file shows of the libraries and GPUs that it uses, apart from its links and its code.
 #[doc(hidden)]
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "stored", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Clues {
     /// The file names among its data that start as those of ROCm's libraries do.

@@ -6,6 +6,7 @@ use super::Kernel;
 
 /// Code objects that belong together: usually one source file, compiled once per target.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "stored", derive(serde::Serialize, serde::Deserialize))]
 pub struct Container {
     pub(crate) kind: ContainerKind,
     pub(crate) placement: Placement,
@@ -50,6 +51,7 @@ impl Container {
 
 /// The format of a [`Container`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "stored", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum ContainerKind {
     /// A clang offload bundle.
@@ -103,6 +105,7 @@ impl fmt::Display for ContainerKind {
 
 /// The method of a compressed bundle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "stored", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Compression {
     /// zlib.
@@ -122,6 +125,7 @@ impl fmt::Display for Compression {
 
 /// Where a [`Container`] lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "stored", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Placement {
     /// In a host file's offload section: the compiler's own code hands it to the runtime.
@@ -134,6 +138,7 @@ pub enum Placement {
 
 /// GPU code for one target.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "stored", derive(serde::Serialize, serde::Deserialize))]
 pub struct CodeObject {
     pub(crate) target: Target,
     pub(crate) payload: Payload,
@@ -144,6 +149,7 @@ pub struct CodeObject {
     pub(crate) is_in_long_table: bool,
     pub(crate) lacks_generic_version: bool,
     pub(crate) names_environment: bool,
+    #[cfg_attr(feature = "stored", serde(skip))]
     pub(crate) kernels: Option<Vec<Kernel>>,
 }
 
@@ -230,6 +236,7 @@ impl CodeObject {
 
 /// The form of a [`CodeObject`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "stored", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Payload {
     /// Linked machine code.
@@ -244,6 +251,7 @@ pub enum Payload {
 
 /// What a [`CodeObject`] was compiled for.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "stored", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Target {
     /// A well-formed target id, which may be newer than the tables.

@@ -1,5 +1,6 @@
 /// What a file asks of the dynamic loader, and what it offers.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "stored", derive(serde::Serialize, serde::Deserialize))]
 pub struct Linkage {
     pub(crate) soname: Option<String>,
     pub(crate) needed: Vec<String>,
@@ -43,6 +44,7 @@ impl Linkage {
 
 /// A symbol version that a file needs of a library.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "stored", derive(serde::Serialize, serde::Deserialize))]
 pub struct VersionNeed {
     pub(crate) library: String,
     pub(crate) version: String,
@@ -62,6 +64,7 @@ impl VersionNeed {
 
 /// A host file's pointer to the kpack archives that hold its GPU code.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "stored", derive(serde::Serialize, serde::Deserialize))]
 pub struct KpackRef {
     pub(crate) kernel_name: String,
     pub(crate) search_paths: Vec<String>,

@@ -17,9 +17,10 @@ pub use linkage::{KpackRef, Linkage, VersionNeed};
 
 /// The GPU code and the link-time needs of one file.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "stored", derive(serde::Serialize, serde::Deserialize))]
 pub struct Binary {
     pub(crate) format: Format,
-    pub(crate) cpu: Option<&'static str>,
+    pub(crate) cpu: Option<Cpu>,
     pub(crate) linkage: Linkage,
     pub(crate) containers: Vec<Container>,
     pub(crate) kpack_ref: Option<KpackRef>,
@@ -53,7 +54,14 @@ impl Binary {
 
     /// The CPU that its host code is for, spelled as Rust does (`x86_64`), or `other`.
     pub fn cpu(&self) -> Option<&'static str> {
-        self.cpu
+        Some(match self.cpu? {
+            Cpu::X86_64 => "x86_64",
+            Cpu::Aarch64 => "aarch64",
+            Cpu::X86 => "x86",
+            Cpu::Powerpc64 => "powerpc64",
+            Cpu::Riscv64 => "riscv64",
+            Cpu::Other => "other",
+        })
     }
 
     /// What it asks of the dynamic loader, and offers.
@@ -87,8 +95,20 @@ impl Binary {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "stored", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) enum Cpu {
+    X86_64,
+    Aarch64,
+    X86,
+    Powerpc64,
+    Riscv64,
+    Other,
+}
+
 /// The kind of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "stored", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Format {
     /// An ELF shared library or executable.
@@ -120,6 +140,7 @@ impl fmt::Display for Format {
 
 /// GPU code that is not AMD's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "stored", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Foreign {
     /// NVIDIA's.

@@ -2,26 +2,27 @@
 
 use std::path::{Path, PathBuf};
 
-use anstyle::Style;
-use rocmkit_api::check::Against;
+use rocmkit_api::check::{Against, Question};
 use rocmkit_api::{CheckQuery, Outcome};
 use rocmkit_compat::check::DeviceVerdict;
 use rocmkit_compat::check::codes;
 use rocmkit_compat::knowledge::describe_lines;
 use rocmkit_compat::{Code, Device, Finding, Machine, Report, Rocm, Severity, Verdict};
+use rocmkit_scan::{Checker, MachineSpec, Scanner};
 
-use crate::inputs;
+use crate::fleet::{self, FleetArgs};
+use crate::indexes::{IndexArgs, with_finder};
+use crate::inputs::{self, InputArgs};
 use crate::machine::MachineArgs;
-use crate::ui::{DIM, GREEN, RED, Table, Ui, YELLOW, count, escape, paint};
+use crate::ui::{DIM, Table, Ui, count, escape, paint, word};
 
 /// Findings shown without `--verbose`.
 const SCREENFUL: usize = 8;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Wheels, libraries, archives, folders, environments or container images
-    #[arg(required = true, value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    inputs: InputArgs,
     /// Hold the GPU code to a target list; with no machine named, that is all that is checked
     #[arg(long, value_name = "LIST")]
     expect: Option<String>,
@@ -30,23 +31,66 @@ pub(crate) struct Args {
     strict: bool,
     #[command(flatten)]
     machine: Option<MachineArgs>,
+    #[command(flatten)]
+    fleet: FleetArgs,
+    #[command(flatten)]
+    indexes: IndexArgs,
 }
 
 pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     let this_machine = MachineArgs::default();
     let flags = args.machine.as_ref().unwrap_or(&this_machine);
+    let snapshots = args.fleet.snapshots()?;
+    let spec = match snapshots {
+        Some(_) => flags.replacing(MachineSpec::default()),
+        None => flags.spec(),
+    };
     let mut query = CheckQuery::default();
-    query.paths = args.paths.clone();
     let list = |text: &String| super::targets::list_source(Some(text.clone()));
     query.expect = args.expect.as_ref().map(list).transpose()?;
     (query.strict, query.list_only) = (args.strict, args.machine.is_none());
-    let check = inputs::with_progress(|it| rocmkit_api::check(&query, &flags.spec(), it))?;
+    let question = Question::new(&query, &spec)?;
+    let mut options = args.indexes.options();
+    options.is_this_machine = snapshots.is_none() && flags.is_this_machine();
+    let InputArgs { paths, requirement } = &args.inputs;
+    let checker = with_finder(ui, options, Scanner::new(), |finder| {
+        let first = snapshots.as_ref().and_then(|it| it.first(&spec));
+        match question.machine() {
+            Some(machine) if snapshots.is_none() && query.expect.is_none() => {
+                finder.read_for(paths, requirement, machine)
+            }
+            machine => Ok(Checker::new().with_inventories(finder.read_whole(
+                paths,
+                requirement,
+                first.as_ref().or(machine),
+            )?)),
+        }
+    })?;
+    if let Some(snapshots) = snapshots {
+        let fleet = snapshots.check(&question, &checker, &spec)?;
+        inputs::report(ui, fleet.all.report.unreadable());
+        let sentences = [
+            "it will run on",
+            "cannot tell whether it will run on",
+            "it will not run on",
+        ];
+        return ui.answer(&fleet, |ui| {
+            fleet::print(ui, &fleet.machines, &fleet.groups, sentences)
+        });
+    }
 
+    let check = question.answer(&checker);
     let report = &check.report;
     inputs::report(ui, report.unreadable());
     ui.answer(&check, |ui| {
         // With nothing there, nothing was judged.
-        if args.paths.iter().all(|it| it.symlink_metadata().is_err()) {
+        let is_absent = |path: &str| {
+            let mut given = paths
+                .iter()
+                .filter(|it| it.to_string_lossy() == path && !path.contains("://"));
+            given.any(|it| it.symlink_metadata().is_err())
+        };
+        if report.artifacts().iter().all(|it| is_absent(it.path())) {
             return;
         }
         let answer = match &check.against {
@@ -59,17 +103,8 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
             escape(&answer)
         ));
         print_parts(ui, report);
-        print_findings(ui, report.findings(), &args.paths);
+        print_findings(ui, report.findings(), paths);
     })
-}
-
-fn word(verdict: Verdict) -> String {
-    let style: Style = match verdict {
-        Verdict::Yes => GREEN,
-        Verdict::Unknown => YELLOW,
-        Verdict::No => RED,
-    };
-    paint(style, verdict)
 }
 
 fn list_answer(report: &Report, list: &str) -> String {

@@ -6,19 +6,22 @@ use rocmkit_api::{Answer, Diagnosis, DoctorQuery, Outcome};
 use rocmkit_compat::doctor::codes::FOLDER_NOT_SEEN;
 use rocmkit_compat::{Finding, Severity};
 
+use crate::fleet::{self, FleetArgs};
 use crate::machine::MachineArgs;
 use crate::ui::{GREEN, RED, Ui, YELLOW, count, escape, paint};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// `markdown` is a report for a bug tracker
-    #[arg(long, value_enum, default_value_t, conflicts_with = "json")]
+    #[arg(long, value_enum, default_value_t, conflicts_with_all = ["json", "machines"])]
     format: Format,
     /// Keep the names of users and hosts, home paths and GPU UUIDs
     #[arg(long)]
     keep_names: bool,
     #[command(flatten)]
     machine: MachineArgs,
+    #[command(flatten)]
+    fleet: FleetArgs,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -31,6 +34,17 @@ enum Format {
 pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     let mut query = DoctorQuery::default();
     query.anonymous = !args.keep_names;
+    if let Some(snapshots) = args.fleet.snapshots()? {
+        let fleet = snapshots.doctor(&query, &args.machine.replacing(Default::default()))?;
+        let sentences = [
+            "no error was found on",
+            "not everything could be seen on",
+            "errors were found on",
+        ];
+        return ui.answer(&fleet, |ui| {
+            fleet::print(ui, &fleet.machines, &fleet.groups, sentences)
+        });
+    }
     let answer = rocmkit_api::doctor(&query, &args.machine.spec())?;
     let mut fixes = answer.findings.iter().filter_map(Finding::fix);
     if query.anonymous && fixes.any(|it| it.contains("/user") || it.contains("/host")) {

@@ -1,11 +1,13 @@
 //! One module per command.
 
 mod bench;
+mod cache;
 mod check;
 mod completions;
 mod devices;
 mod doctor;
 mod explain;
+mod find;
 mod gpu;
 mod inspect;
 mod lint;
@@ -26,6 +28,8 @@ use crate::ui::Ui;
 pub(crate) enum Command {
     /// Tell whether a wheel, library or environment will run here, or on the machine described
     Check(check::Args),
+    /// Find the newest packages that will run, and the line that installs them
+    Find(find::Args),
     /// List the GPU code that files hold and the ROCm libraries that they need
     Inspect(inspect::Args),
     /// Run a program on a virtual AMD GPU, under the real HIP runtime
@@ -53,6 +57,9 @@ pub(crate) enum Command {
     Selftest(selftest::Args),
     /// Measure each GPU's bandwidth and FLOP/s
     Bench(bench::Args),
+    /// Manage what is remembered of files on servers
+    #[command(subcommand)]
+    Cache(cache::Action),
     /// Print a shell's completion script
     Completions(completions::Args),
     /// Write the man pages into a folder
@@ -63,6 +70,7 @@ impl Command {
     pub(crate) fn run(&self, ui: &mut Ui) -> anyhow::Result<Outcome> {
         match self {
             Self::Check(args) => check::run(args, ui),
+            Self::Find(args) => find::run(args, ui),
             Self::Inspect(args) => inspect::run(args, ui),
             #[cfg(target_os = "linux")]
             Self::Run(args) => run::run(args, ui),
@@ -77,6 +85,7 @@ impl Command {
             Self::Lint(args) => lint::run(args, ui),
             Self::Selftest(args) => selftest::run(args, ui),
             Self::Bench(args) => bench::run(args, ui),
+            Self::Cache(action) => cache::run(action, ui),
             Self::Completions(args) => completions::run(args, ui),
             Self::ManPages(args) => man_pages::run(args, ui),
         }

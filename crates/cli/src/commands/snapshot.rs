@@ -1,6 +1,13 @@
 //! `rocmkit snapshot`.
 
+use std::env;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
 use rocmkit_api::Outcome;
+use rocmkit_scan::machine::Source;
 
 use crate::machine::SourceArgs;
 use crate::ui::Ui;
@@ -10,6 +17,9 @@ pub(crate) struct Args {
     /// Keep the names of users and hosts, and home paths
     #[arg(long)]
     keep_names: bool,
+    /// Write it to DIR/HOST.json, in one step, for --machines
+    #[arg(long, value_name = "DIR")]
+    output: Option<PathBuf>,
     #[command(flatten)]
     source: SourceArgs,
 }
@@ -19,6 +29,43 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
         true => rocmkit_api::snapshot_with_names,
         false => rocmkit_api::snapshot,
     };
-    ui.json(&take(&args.source.spec())?)?;
+    let snapshot = take(&args.source.spec())?;
+    let Some(folder) = &args.output else {
+        return ui.json(&snapshot).map(|()| Outcome::Yes);
+    };
+    let file = folder.join(node_name(&args.source.source())? + ".json");
+    let text = serde_json::to_string_pretty(&snapshot)? + "\n";
+    replace(&file, &text).with_context(|| format!("cannot write {}", file.display()))?;
     Ok(Outcome::Yes)
+}
+
+/// What the cluster calls the machine. A root folder says so itself, or else is taken for this one.
+fn node_name(source: &Source) -> anyhow::Result<String> {
+    let stated = match source {
+        Source::Snapshot(file) => file.file_stem().map(|it| it.to_string_lossy().into_owned()),
+        Source::Root(root) => fs::read_to_string(root.join("etc/hostname")).ok(),
+        _ => None,
+    };
+    let name = (stated
+        .or(env::var("SLURMD_NODENAME").ok())
+        .filter(|it| !it.trim().is_empty()))
+    .unwrap_or_else(|| gethostname::gethostname().to_string_lossy().into_owned());
+    let name = name.trim();
+    let is_plain = name
+        .chars()
+        .all(|c| c.is_alphanumeric() || "-_.".contains(c))
+        && name.starts_with(char::is_alphanumeric);
+    ensure!(is_plain, "the host name `{name}` cannot name a file");
+    Ok(name.to_owned())
+}
+
+/// A reader sees the old file or the new one, and never a part.
+fn replace(file: &Path, text: &str) -> io::Result<()> {
+    let folder = file.with_file_name(".");
+    fs::create_dir_all(file.with_file_name(""))?;
+    // Made this way, it gets the permissions of any other new file.
+    let mut new = tempfile::Builder::new().make_in(folder, |it| File::create_new(it))?;
+    new.write_all(text.as_bytes())?;
+    new.as_file().sync_all()?;
+    Ok(new.persist(file).map(drop)?)
 }

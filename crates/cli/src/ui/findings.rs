@@ -1,12 +1,22 @@
 //! The one renderer of findings.
 
-use rocmkit_compat::{Excerpt, Finding, Severity};
+use rocmkit_compat::{Excerpt, Finding, Severity, Verdict};
 use unicode_width::UnicodeWidthStr;
 
 use super::{BOLD, CYAN, DIM, GREEN, RED, Ui, YELLOW, escape, paint};
 
 /// Lines of evidence shown without `--verbose`.
 const EVIDENCE_LINES: usize = 6;
+
+/// A verdict, in its colour.
+pub(crate) fn word(verdict: Verdict) -> String {
+    let style = match verdict {
+        Verdict::Yes => GREEN,
+        Verdict::Unknown => YELLOW,
+        Verdict::No => RED,
+    };
+    paint(style, verdict)
+}
 
 impl Ui {
     /// Prints findings with a blank line between them.
@@ -19,6 +29,12 @@ impl Ui {
             self.finding(finding, finding.fix() == last_fix);
             last_fix = finding.fix();
         }
+    }
+
+    /// The most lines that a finding with no place in a file takes without `--verbose`.
+    pub(crate) fn height(finding: &Finding) -> usize {
+        let steps = finding.fix().into_iter().chain(finding.stopgap()).count();
+        1 + finding.evidence().len().min(EVIDENCE_LINES + 1) + steps
     }
 
     fn finding(&mut self, finding: &Finding, repeats_fix: bool) {

@@ -13,6 +13,7 @@ use rocmkit_api::{Answer, Outcome};
 use rocmkit_compat::Severity;
 use serde::Serialize;
 
+pub(crate) use findings::word;
 pub(crate) use table::Table;
 pub(crate) use text::{BOLD, CYAN, DIM, GREEN, RED, YELLOW, bytes, count, escape, join, paint};
 

@@ -258,11 +258,5 @@ fn stopgap(graph: &LinkGraph, device: &Device, rocm: &Rocm, machine: &Machine) -
         &fitness::platform(machine),
         has_code,
     )?;
-    let derived = if best.is_derived() { ", derived" } else { "" };
-    Some(format!(
-        "HSA_OVERRIDE_GFX_VERSION={} (runs {}'s code: {}{derived}, and not supported by AMD)",
-        best.value(),
-        best.posing_as(),
-        best.safety()
-    ))
+    Some(advise::stopgap(&best))
 }

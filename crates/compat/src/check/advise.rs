@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use gfx_arch::{Processor, TargetId};
+use gfx_arch::{Override, Processor, TargetId};
 
 use crate::check::codes;
 use crate::knowledge::{Build, GpuList, Project};
@@ -68,7 +68,8 @@ fn is_cured(finding: &Finding) -> bool {
     CURED.iter().any(|it| it.name() == finding.code().name())
 }
 
-fn serving(project: Project, targets: &[TargetId], os: Os) -> Option<&'static Build> {
+/// The build of `project` to try first, of those that serve all the `targets`.
+pub fn serving(project: Project, targets: &[TargetId], os: Os) -> Option<&'static Build> {
     project
         .builds_serving(*targets.first()?, os)
         .find(|build| targets.iter().all(|&it| build.serves(it)))
@@ -100,7 +101,22 @@ fn worded(
             "no published build of {project} is known to cover {processor}"
         ));
     };
-    let (name, rocm) = (build.name(), build.rocm());
+    let finding = with_cover(finding, project, build, &processors);
+    let line = build.replacing(&processors, installed);
+    match is_fix {
+        true => finding.with_fix(line),
+        false => finding.with_evidence(format!("to install it: {line}")),
+    }
+}
+
+/// Says that `build` covers these GPUs, and on which condition.
+pub fn with_cover(
+    finding: Finding,
+    project: Project,
+    build: &Build,
+    processors: &[Processor],
+) -> Finding {
+    let (name, rocm, processor) = (build.name(), build.rocm(), words::some_of(processors));
     let finding = finding
         .with_evidence(format!("{name} covers {processor}, with ROCm {rocm}"))
         .with_citation(build.basis().weakness(), build.source());
@@ -108,17 +124,23 @@ fn worded(
         it.facts().and_then(|it| it.integrated()) == Some(true)
             && !GpuList::OLLAMA_INTEGRATED.holds(**it)
     };
-    let finding = match processors
+    match processors
         .iter()
         .find(is_ignored)
         .filter(|_| project == Project::Ollama)
     {
         Some(gpu) => finding.with_evidence(format!("it uses {gpu} only with OLLAMA_IGPU_ENABLE=1")),
         None => finding,
-    };
-    let line = build.replacing(&processors, installed);
-    match is_fix {
-        true => finding.with_fix(line),
-        false => finding.with_evidence(format!("to install it: {line}")),
     }
+}
+
+/// An override, as a finding offers it.
+pub fn stopgap(best: &Override) -> String {
+    let derived = if best.is_derived() { ", derived" } else { "" };
+    format!(
+        "HSA_OVERRIDE_GFX_VERSION={} (runs {}'s code: {}{derived}, and not supported by AMD)",
+        best.value(),
+        best.posing_as(),
+        best.safety()
+    )
 }

@@ -36,6 +36,7 @@ crate::codes! {
     PLACEHOLDER_PACKAGE = "placeholder-package": "The package is empty, and only holds its name on PyPI. Install the real one from its makers' index.";
     UNREADABLE = "unreadable": "A file is damaged or cannot be read, so the answer cannot be yes.";
     UNREAD_CONTAINER = "unread-container": "A file is an archive, a file system or an installer that rocmkit cannot read, so the answer cannot be yes. Unpack it, and check what it holds.";
+    NOT_READ = "not-read": "Only a part of a wheel on a server was read: its listing, if that shows a no, or the build that it would pick. Download it and check the file, to see every cause and every release.";
     DEAD_LINK = "dead-link": "A link leads to a file or folder that is not there, so whatever it stands for was not checked.";
     NO_ROCM = "no-rocm": "No ROCm with a HIP runtime is installed, and the software brings none. Install one, or set ROCM_PATH.";
     OWN_ROCM = "own-rocm": "The software brings its own HIP runtime, so that is the ROCm that was judged.";

@@ -18,7 +18,11 @@ mod rules;
 mod runtime;
 
 pub use codes::CODES;
+#[doc(hidden)]
+pub use report::join_findings;
 pub use report::{ArtifactVerdict, DeviceVerdict, PackageVerdict, Report};
+#[doc(hidden)]
+pub use rules::dependencies::{is_gpu as is_gpu_package, is_of_torch};
 
 use rocm_version::ReleaseLine;
 
@@ -186,6 +190,14 @@ fn distinct(machine: &Machine) -> Vec<&Device> {
         }
     }
     distinct
+}
+
+impl Machine {
+    /// One of each kind of GPU that a verdict is about.
+    #[doc(hidden)]
+    pub fn deciding_devices(&self) -> Vec<&Device> {
+        deciding(self)
+    }
 }
 
 /// Those that the verdict is about: the cards, or the integrated GPUs if there is no card.

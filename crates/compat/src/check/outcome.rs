@@ -15,6 +15,8 @@ pub(super) struct Outcome {
     pub(super) uses_machines_hip: bool,
     /// The files that would be loaded and cannot be read.
     pub(super) unreadable: BTreeSet<Unreadable>,
+    /// The files that count, and are yet to be read.
+    pub(super) awaited: Vec<String>,
 }
 
 impl Outcome {

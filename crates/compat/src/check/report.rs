@@ -28,6 +28,8 @@ pub struct Report {
     #[serde(skip)]
     unreadable: Vec<Unreadable>,
     #[serde(skip)]
+    awaited: BTreeSet<String>,
+    #[serde(skip)]
     uses_machines_hip: bool,
     #[serde(skip)]
     causes: Causes,
@@ -47,6 +49,7 @@ impl Report {
             rocm_releases: Vec::new(),
             targets: None,
             findings: Vec::new(),
+            awaited: BTreeSet::new(),
             uses_machines_hip: false,
             causes: Causes::default(),
             unreadable: artifacts
@@ -85,6 +88,7 @@ impl Report {
         }
         self.uses_machines_hip |= outcome.uses_machines_hip;
         self.unreadable.extend(outcome.unreadable);
+        self.awaited.extend(outcome.awaited);
         // What makes the answer unknown comes before other warnings.
         outcome
             .entries
@@ -156,6 +160,7 @@ impl Report {
                 .retain(|it| report.rocm_releases.contains(it));
             all.targets = all.targets.or(report.targets);
             all.unreadable.extend(report.unreadable);
+            all.awaited.extend(report.awaited);
             all.uses_machines_hip |= report.uses_machines_hip;
         }
         all.finish()
@@ -229,10 +234,50 @@ impl Report {
         &self.unreadable
     }
 
+    /// Whether the verdict depends on a file at this path of a wheel, which is yet to be read.
+    #[doc(hidden)]
+    pub fn awaits(&self, path: &str) -> bool {
+        self.awaited.contains(path)
+    }
+
+    /// Adds the report of the same software on another machine: each verdict becomes the worse of the two.
+    #[doc(hidden)]
+    pub fn join(&mut self, other: &Self) {
+        self.verdict = self.verdict.worst(other.verdict);
+        for (own, theirs) in self.artifacts.iter_mut().zip(&other.artifacts) {
+            if own.verdict.worst(theirs.verdict) != own.verdict {
+                own.clone_from(theirs);
+            }
+        }
+        for device in &other.devices {
+            let mut own = self.devices.iter_mut();
+            match own.find(|it| (it.target, &it.name) == (device.target, &device.name)) {
+                Some(own) => own.verdict = own.verdict.worst(device.verdict),
+                None => self.devices.push(device.clone()),
+            }
+        }
+        self.rocm_releases
+            .retain(|it| other.rocm_releases.contains(it));
+        join_findings(&mut self.findings, &other.findings);
+        for file in &other.unreadable {
+            if !self.unreadable.contains(file) {
+                self.unreadable.push(file.clone());
+            }
+        }
+    }
+
     /// Every cause, the most important first.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
     }
+}
+
+/// Adds those of `more` that `findings` lacks. The most important stay first.
+#[doc(hidden)]
+pub fn join_findings(findings: &mut Vec<Finding>, more: &[Finding]) {
+    let new = Vec::from_iter(more.iter().filter(|it| !findings.contains(it)).cloned());
+    findings.extend(new);
+    findings.sort_by_key(Finding::severity);
 }
 
 /// The verdict on one device.

@@ -3,6 +3,7 @@
 use rocm_version::{ReleaseLine, RocmVersion};
 
 use super::frameworks::XLA_FROM_0_11;
+use super::publishers::AMD_INDEX;
 use crate::fact::Basis::{Derived, Primary, Secondary};
 use crate::install::Install::{self, Command};
 use crate::install::{Package, Pip};
@@ -13,8 +14,6 @@ use crate::rows::Project::{Jax, LlamaCpp, Ollama, Torch, Vllm};
 /// The targets that have a device package in ROCm 10.2.
 const DEVICE_PACKAGES: &str = "gfx908 gfx90a gfx942 gfx950 gfx1010 gfx1011 gfx1012 gfx1030 gfx1031 gfx1032 \
     gfx1033 gfx1034 gfx1035 gfx1036 gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153 gfx1200 gfx1201 gfx1250";
-
-pub(crate) const AMD_INDEX: &str = "https://stable.repo.amd.com/rocm/whl-next/";
 
 const fn package(name: &'static str, version: &'static str) -> Package {
     Package {
@@ -138,9 +137,9 @@ pub(crate) const BUILDS: &[Build] = &[
         basis: Primary, source: "ollama/ollama llama/server/CMakePresets.json@fb3076099",
     },
     Build {
-        project: LlamaCpp, name: "llama.cpp's image for ROCm 7.2.1", os: Linux, rocm: RocmVersion::new(7, 2, 1),
+        project: LlamaCpp, name: "llama.cpp's image for ROCm 10.0", os: Linux, rocm: RocmVersion::new(10, 0, 0),
         processors: "gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1101 gfx1102 gfx1150 gfx1151 gfx1200 gfx1201",
         install: Command("docker pull ghcr.io/ggml-org/llama.cpp:server-rocm"),
-        basis: Secondary, source: "ggml-org/llama.cpp .devops/rocm.Dockerfile (secondary)",
+        basis: Primary, source: "ggml-org/llama.cpp docs/docker.md@05bb0c765",
     },
 ];

@@ -11,6 +11,7 @@ pub(super) mod frameworks;
 pub(super) mod guards;
 pub(super) mod issues;
 pub(super) mod kernel_places;
+pub(super) mod publishers;
 pub(super) mod runtimes;
 pub(super) mod sonames;
 pub(super) mod symbol_versions;

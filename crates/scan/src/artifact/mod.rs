@@ -2,7 +2,6 @@
 
 mod clues;
 mod packages;
-mod requirements;
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -12,7 +11,7 @@ use rocmkit_binary::{Binary, Format};
 use rocmkit_compat::knowledge::{Component, Library};
 use rocmkit_compat::{Artifact, ArtifactKind, KernelFolder, Member};
 
-pub(crate) use self::packages::condense;
+pub(crate) use self::packages::{Owners, condense};
 use crate::inventory::Inventory;
 use crate::listing::{Item, Listing, key};
 use crate::load::{self, Disk, Tree, member};
@@ -31,8 +30,9 @@ pub(crate) fn build(inventory: &Inventory, disk: &Disk) -> Artifact {
     artifact.dead_links = inventory.dead_links();
 
     artifact.is_sandbox = inventory.is_sandbox();
+    (artifact.is_listing, artifact.is_in_set) = (inventory.is_listing, inventory.is_in_set);
 
-    let mut owners = packages::Owners::read(inventory);
+    let mut owners = Owners::read(inventory);
     let roots: Vec<_> = inventory
         .installs
         .all()
@@ -60,6 +60,20 @@ pub(crate) fn build(inventory: &Inventory, disk: &Disk) -> Artifact {
         indices.insert(path, artifact.members.len());
         artifact.members.push(member);
         files.push((path, binary));
+    }
+    // Of the files that were not read, the rules know ROCm's libraries and a package's builds by name.
+    let builds: HashSet<_> = listing.pending_builds().into_iter().collect();
+    for (path, _) in listing.pending().filter(|it| names::is_library(it.0)) {
+        let is_rocms = Library::of(path).is_some() && !kernel_folder::is_renamed(path);
+        if is_rocms && inventory.is_listing || builds.contains(&(path, true)) {
+            let mut member = Member::default();
+            (member.path, member.is_pending) = (path.to_owned(), true);
+            (member.names, member.package) =
+                (vec![names::file_name(path).to_owned()], owners.of(path));
+            member.rocm_install =
+                names::is_in_pip_rocm(path).then(|| owners.pip_release(member.package));
+            artifact.members.push(member);
+        }
     }
     for (path, item) in &listing.0 {
         if names::is_kernel_source(path) {

@@ -9,9 +9,9 @@ use rocmkit_compat::{ArtifactKind, Os, Package};
 use serde::Deserialize;
 
 use super::clues;
-use super::requirements::{self, canonical};
 use crate::inventory::Inventory;
 use crate::names::{self, Treatment};
+use crate::python::{self, canonical};
 
 #[derive(Deserialize, serde::Serialize)]
 struct CondaRecord {
@@ -97,8 +97,8 @@ fn environment(site: &str, name: Option<&str>) -> String {
     }
 }
 
-pub(super) struct Owners {
-    pub(super) packages: Vec<Package>,
+pub(crate) struct Owners {
+    pub(crate) packages: Vec<Package>,
     /// The package of a file, or of everything below a folder.
     by_path: HashMap<String, usize>,
     /// The folders that packages are installed in.
@@ -108,7 +108,7 @@ pub(super) struct Owners {
 }
 
 impl Owners {
-    pub(super) fn read(inventory: &Inventory) -> Self {
+    pub(crate) fn read(inventory: &Inventory) -> Self {
         let listing = &inventory.listing;
         let is_windows = |(_, it): (_, &Binary)| it.format() == Format::Pe;
         // pip's own launchers are Windows programs wherever it is installed.
@@ -141,7 +141,7 @@ impl Owners {
             let mut package = python_package(
                 names::file_name(folder),
                 text,
-                &requirements::interpreters(&whole, os),
+                &python::interpreters(&whole, os),
             );
             package.is_installed = whole.trim_end_matches('/').ends_with("-packages");
             // A source tree has an `.egg-info` too.
@@ -153,7 +153,14 @@ impl Owners {
                 owners.sites.insert(site.to_owned());
             }
             let origin = listing.text(&format!("{folder}/direct_url.json"));
-            package.editable_url = origin.and_then(editable_url);
+            match package
+                .name
+                .as_ref()
+                .and_then(|it| inventory.editables.get(it))
+            {
+                Some(folder) => drop(owners.by_path.insert(folder.clone(), index)),
+                None => package.editable_url = origin.and_then(editable_url),
+            }
             // Where the record is missing or stale, the folder named after the package stands in.
             let top = package.name.iter().map(|name| name.replace('-', "_"));
             owners.by_path.extend(
@@ -241,7 +248,7 @@ impl Owners {
         package.cuda = value("cuda").map(str::to_owned);
     }
 
-    fn find(&self, mut path: &str) -> Option<usize> {
+    pub(crate) fn find(&self, mut path: &str) -> Option<usize> {
         loop {
             match self.by_path.get(path) {
                 Some(&index) => return Some(index),
@@ -301,12 +308,7 @@ fn editable_url(json: &str) -> Option<String> {
 }
 
 fn python_package(folder: &str, metadata: &str, interpreters: &[MarkerEnvironment]) -> Package {
-    let fields = |key: &'static str| {
-        let headers = metadata.lines().filter_map(|line| line.split_once(':'));
-        headers
-            .filter(move |(name, _)| name.trim_end().eq_ignore_ascii_case(key))
-            .map(|(_, value)| value.trim())
-    };
+    let fields = |key| python::fields(metadata, key);
     let stem = folder.trim_end_matches(".dist-info");
     let (name, version) = stem.split_once('-').unwrap_or((stem, ""));
     let mut package = Package::default();
@@ -316,7 +318,7 @@ fn python_package(folder: &str, metadata: &str, interpreters: &[MarkerEnvironmen
     package.clues.is_placeholder = ["placeholder", "reserved"]
         .iter()
         .any(|it| summary.contains(it));
-    package.requires = requirements::names(fields("Requires-Dist"), interpreters);
-    package.pins = requirements::pins(fields("Requires-Dist"), interpreters);
+    package.requires = python::names(fields("Requires-Dist"), interpreters);
+    package.pins = python::pins(fields("Requires-Dist"), interpreters);
     package
 }

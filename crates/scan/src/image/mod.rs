@@ -52,6 +52,15 @@ fn layers_of(store: Store, images: &Result<Vec<Saved>, String>) -> Vec<String> {
     names.filter_map(|it| store.find(it)).collect()
 }
 
+/// Where [`manifest_of`] says that an image's configuration is.
+pub(crate) const CONFIG: &str = "config.json";
+
+/// The name and the contents of a manifest that makes these paths of a listing the layers of an image.
+pub(crate) fn manifest_of(layers: &[&str]) -> (&'static str, Item) {
+    let manifest = serde_json::json!([{"Config": CONFIG, "Layers": layers}]);
+    ("manifest.json", Item::Text(manifest.to_string()))
+}
+
 /// The paths of all images' layers.
 pub(crate) fn layers(listing: &Listing) -> Vec<String> {
     let stores = stores(listing);

@@ -85,16 +85,27 @@ impl Snapshot {
 
     /// Reads a snapshot file.
     pub fn open(path: &Path) -> Result<Self, MachineError> {
-        let mut bytes = Vec::new();
-        let read = File::open(path).and_then(|file| file.take(LARGEST + 1).read_to_end(&mut bytes));
-        read.map_err(|source| MachineError::Io {
-            path: path.to_owned(),
-            source,
-        })?;
-        Self::from_json(&bytes).map_err(|source| MachineError::Snapshot {
+        Self::from_json(&Self::bytes(path)?).map_err(|source| MachineError::Snapshot {
             path: path.to_owned(),
             source,
         })
+    }
+
+    /// The contents of a file, as far as any snapshot's go.
+    #[doc(hidden)]
+    pub fn bytes(path: &Path) -> Result<Vec<u8>, MachineError> {
+        let read = |file: File| {
+            let mut bytes = Vec::with_capacity(file.metadata()?.len().min(LARGEST) as usize + 1);
+            file.take(LARGEST + 1)
+                .read_to_end(&mut bytes)
+                .map(|_| bytes)
+        };
+        File::open(path)
+            .and_then(read)
+            .map_err(|source| MachineError::Io {
+                path: path.to_owned(),
+                source,
+            })
     }
 
     /// Reads the contents of one. Fields that this version does not know are ignored.
@@ -104,6 +115,11 @@ impl Snapshot {
         }
         let text = rocm_version::decode(bytes);
         let text = unfenced(&text);
+        if let Ok(snapshot) = serde_json::from_str::<Self>(text)
+            && (snapshot.schema, snapshot.kind.as_str()) == (SCHEMA, KIND)
+        {
+            return Ok(snapshot);
+        }
         let invalid = |cause: String| SnapshotError::Json(serde::de::Error::custom(cause));
         let value: Value = serde_json::from_str(text).map_err(|error| {
             match text.lines().nth(error.line().saturating_sub(1)) {

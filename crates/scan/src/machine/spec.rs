@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use gfx_arch::Gpu;
 use rocm_version::RocmVersion;
-use rocmkit_compat::Machine;
+use rocmkit_compat::{Machine, Platform};
 use rocmkit_smi::Options;
 
-use super::{MachineError, MachineFacts, Source};
+use super::{MachineError, MachineFacts, Snapshot, Source};
 
 /// A machine to judge against: a real one, one that is only named, or a real one with parts replaced.
 ///
@@ -29,6 +29,7 @@ pub struct MachineSpec {
     source: Option<Source>,
     gpus: Vec<Gpu>,
     rocm: Option<RocmVersion>,
+    platform: Option<Platform>,
     variables: Vec<(OsString, OsString)>,
     asks_hipconfig: bool,
 }
@@ -70,6 +71,24 @@ impl MachineSpec {
     pub fn with_rocm(mut self, release: RocmVersion) -> Self {
         self.rocm = Some(release);
         self
+    }
+
+    /// Replaces the operating system. A real machine that has this one keeps its CPU and C library.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_platform(mut self, platform: Platform) -> Self {
+        self.platform = Some(platform);
+        self
+    }
+
+    /// The machine of a snapshot that has been read, with the same parts replaced.
+    #[doc(hidden)]
+    pub fn read_from(&self, snapshot: Snapshot, is_anonymous: bool) -> Machine {
+        let facts = snapshot.survey();
+        self.replace_in(Some(match is_anonymous {
+            true => facts.anonymous(),
+            false => facts.machine_for(&[]),
+        }))
     }
 
     /// Sets the environment variables that a program would have there.
@@ -144,6 +163,14 @@ impl MachineSpec {
         let mut machine = machine.unwrap_or_default();
         if !self.gpus.is_empty() {
             machine = machine.with_devices(self.gpus.iter().copied());
+        }
+        let kind = |it: &Platform| (it.os(), it.is_wsl());
+        if let Some(platform) = self
+            .platform
+            .as_ref()
+            .filter(|it| machine.platform().map(kind) != Some(kind(it)))
+        {
+            machine = machine.with_platform(platform.clone());
         }
         match self.rocm {
             Some(release) => machine.with_rocm(release),

@@ -78,7 +78,7 @@ fn note(walk: &Walk, path: &str, binary: Option<Binary>) -> io::Result<()> {
         None if names::is_library(walk.name(path)) => {
             return Err(invalid("it has no PE header (cut short?)"));
         }
-        None if path.is_empty() => walk.record.add(path, Item::Other(sniff::UNKNOWN)),
+        None if path.is_empty() => walk.record.add(path, Item::Other(sniff::UNKNOWN.into())),
         None => {}
     }
     Ok(())

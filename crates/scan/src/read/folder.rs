@@ -22,7 +22,7 @@ pub(super) fn lone_file(walk: &Walk, path: &Path, metadata: &Metadata) -> io::Re
         return Err(special(metadata.file_type()));
     }
     let file = open(path)?;
-    walk.whole(Positional::new(&file, file.metadata()?.len()))
+    walk.whole("", Positional::new(&file, file.metadata()?.len()))
 }
 
 /// A file of interest. Those are read after the walk, once each and the largest first.

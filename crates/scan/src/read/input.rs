@@ -11,7 +11,7 @@ use super::data::Places;
 use super::folder;
 use super::sniff::{self, Content};
 use super::trailer::Trailer;
-use super::walk::Walk;
+use super::walk::{Depth, Walk};
 use crate::listing::{Item, Listing};
 use crate::{Inventory, Progress, image, kernel_folder, names};
 
@@ -32,7 +32,7 @@ pub(crate) fn is_code(path: &Path) -> bool {
 /// Reads a path that the user gave.
 pub(crate) fn input(reader: Reader, progress: &dyn Progress, path: &Path) -> Inventory {
     let is_folder = path.is_dir();
-    let listing = list(reader, progress, path, |walk| match is_folder {
+    let listing = list(reader, progress, path, None, |walk| match is_folder {
         true => folder::read(walk, path),
         false => walk.report(
             "",
@@ -52,19 +52,39 @@ pub(crate) fn source(
     progress: &dyn Progress,
     name: &str,
     data: Positional,
-) -> Inventory {
-    let path = Path::new(name);
-    let listing = list(reader, progress, path, |walk| {
-        walk.report("", walk.whole(data))
-    });
-    finish(listing, path, false)
+    depth: Option<&Depth>,
+) -> Listing {
+    list(reader, progress, Path::new(name), depth, |walk| {
+        walk.report("", walk.whole("", data))
+    })
+}
+
+/// Reads an image's layer alone. It has `path` in the listing.
+pub(crate) fn layer(
+    reader: Reader,
+    progress: &dyn Progress,
+    path: &str,
+    data: Positional,
+) -> Listing {
+    list(reader, progress, Path::new(path), None, |walk| {
+        // Only a manifest makes it a layer.
+        let (name, manifest) = image::manifest_of(&[path]);
+        walk.record.add(name, manifest);
+        walk.report(path, walk.whole(path, data))
+    })
 }
 
 /// What `run` finds, less the archives that are only data.
-fn list(reader: Reader, progress: &dyn Progress, path: &Path, run: impl Fn(&Walk)) -> Listing {
+fn list(
+    reader: Reader,
+    progress: &dyn Progress,
+    path: &Path,
+    depth: Option<&Depth>,
+    run: impl Fn(&Walk),
+) -> Listing {
     let pass = |progress: &dyn Progress, data: Option<&HashSet<String>>, reads_python| {
         let mut walk = Walk::new(reader, progress, path);
-        (walk.data, walk.reads_python) = (data, reads_python);
+        (walk.data, walk.depth, walk.reads_python) = (data, depth, reads_python);
         run(&walk);
         walk.record.finish()
     };
@@ -89,7 +109,9 @@ fn list(reader: Reader, progress: &dyn Progress, path: &Path, run: impl Fn(&Walk
         data = data_of(&listing, &archives);
     }
     // Python is read only if it may have to point a renamed rocBLAS to its kernels.
-    if listing.0.keys().any(|it| kernel_folder::is_renamed(it)) {
+    if !matches!(depth, Some(Depth::Listing))
+        && listing.0.keys().any(|it| kernel_folder::is_renamed(it))
+    {
         for (path, item) in pass(&(), Some(&data), true).0.0 {
             if path.ends_with(".py") && matches!(item, Item::Text(_)) {
                 listing.0.entry(path).or_insert(item);
@@ -105,10 +127,8 @@ fn list(reader: Reader, progress: &dyn Progress, path: &Path, run: impl Fn(&Walk
     listing
 }
 
-fn finish(mut listing: Listing, path: &Path, is_folder: bool) -> Inventory {
-    let is_wheel = listing
-        .texts()
-        .any(|(path, _)| path.ends_with("/METADATA") && path.matches('/').count() == 1);
+pub(crate) fn finish(mut listing: Listing, path: &Path, is_folder: bool) -> Inventory {
+    let is_wheel = listing.metadata().is_some();
     let images = image::stack(&mut listing);
     let kind = match listing.0.get("") {
         _ if is_folder => ArtifactKind::Folder,

@@ -27,7 +27,9 @@ mod zip;
 use std::fmt::Display;
 use std::io::{self, Read};
 
-pub(crate) use self::input::{input, is_code, source};
+pub(crate) use self::input::{finish, input, is_code, layer, source};
+pub use self::walk::Depth;
+pub(crate) use self::zip::directory;
 use crate::limits;
 
 /// The error for what is damaged.

@@ -93,7 +93,7 @@ fn size(item: &Item) -> usize {
             | Item::Unread(text)
             | Item::DeadLink(text) => text.len(),
             Item::Code(binary) => size_of_binary(binary),
-            Item::Name | Item::Other(_) => 0,
+            Item::Name | Item::Other(_) | Item::Pending(_) => 0,
         }
 }
 

@@ -34,6 +34,29 @@ pub(super) struct Walk<'a> {
     pub(super) reads_python: bool,
     /// The archives to pass over. Until a first pass has shown which are only data, their places are a guess.
     pub(super) data: Option<&'a HashSet<String>>,
+    /// What to read of an input that lies on a server, where going back and forth is costly.
+    pub(super) depth: Option<&'a Depth>,
+}
+
+/// How much of a zip is read.
+#[derive(Debug)]
+pub enum Depth {
+    /// Its directory and its metadata.
+    Listing,
+    /// All but these members.
+    Without(HashSet<String>),
+}
+
+impl Depth {
+    pub(super) fn leaves(&self, path: &str) -> bool {
+        match self {
+            // In a wheel, `RECORD` only says which archives are data.
+            Self::Listing => {
+                names::treatment(path) == Treatment::Sniff || names::file_name(path) == "RECORD"
+            }
+            Self::Without(paths) => paths.contains(path),
+        }
+    }
 }
 
 /// What an archive says of one of its entries.
@@ -55,14 +78,15 @@ impl<'a> Walk<'a> {
             input_name: path.to_string_lossy().into_owned(),
             reads_python: false,
             data: None,
+            depth: None,
         }
     }
 
-    /// Reads the input, which is one file.
-    pub(super) fn whole(&self, data: Positional) -> io::Result<()> {
+    /// Reads the input, which is one file, and has `path` in the listing.
+    pub(super) fn whole(&self, path: &str, data: Positional) -> io::Result<()> {
         self.progress.found(data.len());
         let place = Place {
-            path: "",
+            path,
             depth: 0,
             in_system: false,
             budget: &Budget::for_file(data.len()),
@@ -185,7 +209,7 @@ impl<'a> Walk<'a> {
                 )));
             }
             () if is_archive => return Err(unread(MISNAMED)),
-            () if path.is_empty() => self.record.add(path, Item::Other(what)),
+            () if path.is_empty() => self.record.add(path, Item::Other(what.into())),
             () if names::is_library(path) || kernel_folder::enclosing(path).is_some() => {
                 self.record.add(path, Item::Name)
             }
@@ -257,7 +281,9 @@ impl<'a> Walk<'a> {
             (Container::Rpm, data) => self.streamed(place, data, |reader, origin| {
                 rpm::read(self, place, reader, origin)
             }),
-            (Container::Zip, Data::Seekable(data)) => zip::read(self, place, data, false),
+            (Container::Zip, Data::Seekable(data)) => {
+                zip::read(self, place, data, self.depth.is_some())
+            }
             (Container::Zip, Data::Stream(reader, size, origin)) => {
                 let replay = Replay::new(reader, size, origin, place.budget)?;
                 let data = Positional::new(&replay, replay.end.len);
@@ -357,7 +383,7 @@ impl<'a> Walk<'a> {
         }
         if place.path.is_empty() {
             let what = "a compressed file with no code in it";
-            self.record.add("", Item::Other(what));
+            self.record.add("", Item::Other(what.into()));
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use super::codec::Codec;
 use super::origin::Origin;
 use super::place::{Data, Place};
 use super::walk::{Entry, Walk};
-use super::{invalid, unread};
+use super::{invalid, sniff, unread};
 use crate::listing::Item;
 use crate::names;
 
@@ -32,18 +32,28 @@ struct Member {
     is_encrypted: bool,
 }
 
+fn locate(data: Positional) -> io::Result<ZipArchive<Source>> {
+    let located = ZipLocator::new().locate_in_reader(Source(data), &mut [0; 4096], data.len());
+    located.map_err(|(_, error)| {
+        invalid(format_args!(
+            "the zip has no directory at its end (cut short?): {error}"
+        ))
+    })
+}
+
+/// Where the directory starts, if `data` is a zip.
+pub(crate) fn directory(data: Positional) -> Option<u64> {
+    let is_zip = sniff::start(&mut { data }).ok()?.starts_with(b"PK");
+    is_zip.then(|| Some(locate(data).ok()?.directory_offset()))?
+}
+
 /// With `in_order`, going back in `data` is costly.
 pub(super) fn read(walk: &Walk, place: Place, data: Positional, in_order: bool) -> io::Result<()> {
     if is_last_part(data) {
         return Err(unread("a part of a split zip,"));
     }
+    let archive = locate(data)?;
     let mut buffer = vec![0; rawzip::RECOMMENDED_BUFFER_SIZE * 4];
-    let located = ZipLocator::new().locate_in_reader(Source(data), &mut buffer, data.len());
-    let archive = located.map_err(|(_, error)| {
-        invalid(format_args!(
-            "the zip has no directory at its end (cut short?): {error}"
-        ))
-    })?;
     place.budget.spend(archive.entries_hint(), 0)?;
 
     let mut members = Vec::new();
@@ -110,6 +120,14 @@ pub(super) fn read(walk: &Walk, place: Place, data: Positional, in_order: bool) 
     let files = members.iter().take(3).map(|it| name(it)).find(is_files);
     let recipe = files.as_ref().map(|it| it.replacen("pkg-", "info-", 1));
     let read = |member: &&Member| {
+        if place.path.is_empty() && walk.depth.is_some_and(|it| it.leaves(&member.path)) {
+            let end = member
+                .offset
+                .saturating_add(member.wayfinder.compressed_size_hint());
+            return walk
+                .record
+                .add(&member.path, Item::Pending(member.offset..end));
+        }
         let inner = match Some(name(member)) {
             name if name == recipe => return,
             name if name == files => place.payload(),

@@ -2,27 +2,34 @@
 
 mod text;
 
-use std::path::PathBuf;
-
 use rocmkit_api::{InspectQuery, Outcome};
 
-use crate::inputs;
+use crate::indexes::{IndexArgs, with_finder};
+use crate::inputs::{self, InputArgs};
 use crate::ui::Ui;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Wheels, libraries, archives, folders or container images
-    #[arg(required = true, value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    inputs: InputArgs,
     /// List each kernel's wave size, registers, spills and LDS
     #[arg(long)]
     kernels: bool,
+    #[command(flatten)]
+    indexes: IndexArgs,
 }
 
 pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     let mut query = InspectQuery::default();
-    (query.paths, query.kernels) = (args.paths.clone(), args.kernels);
-    let answer = inputs::with_progress(|progress| rocmkit_api::inspect(&query, progress));
+    query.kernels = args.kernels;
+    let mut options = args.indexes.options();
+    // The cache holds no kernels.
+    options.no_cache |= args.kernels;
+    let InputArgs { paths, requirement } = &args.inputs;
+    let read = with_finder(ui, options, query.scanner(&()), |it| {
+        it.read_whole(paths, requirement, None)
+    })?;
+    let answer = rocmkit_api::inspect::of_inventories(&query, &read);
     inputs::report(ui, &answer.unreadable);
     ui.answer(&answer, |ui| {
         if answer.unreadable.is_empty() || !answer.files.is_empty() {

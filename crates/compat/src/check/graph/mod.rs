@@ -29,6 +29,10 @@ pub(super) struct LinkGraph<'a> {
     pub(super) roots: Vec<NodeId>,
     /// The kpack archives.
     pub(super) archives: Vec<NodeId>,
+    /// Whether only the listing was read, of the artifact or of one that is given with it.
+    pub(super) is_listing: bool,
+    /// Whether it is one of a set of packages, of which some use the GPU.
+    pub(super) is_beside_gpu_code: bool,
     /// The ROCm libraries among the files that were given.
     brought: Vec<Library>,
     /// For each node, those that load it.
@@ -139,6 +143,7 @@ impl<'a> LinkGraph<'a> {
         summary: Option<&'a Artifact>,
     ) -> Vec<Self> {
         let shared = companions::that_matter(artifacts);
+        let is_listing = artifacts.iter().any(|it| it.is_listing);
         let build = |artifact: &'a Artifact| {
             let mut graph = Self {
                 artifact,
@@ -147,6 +152,8 @@ impl<'a> LinkGraph<'a> {
                 kernel_folders: BTreeMap::new(),
                 roots: Vec::new(),
                 archives: Vec::new(),
+                is_listing,
+                is_beside_gpu_code: false,
                 brought: Vec::new(),
                 loaders: Vec::new(),
                 by_name: HashMap::new(),
@@ -187,7 +194,14 @@ impl<'a> LinkGraph<'a> {
             }
             graph
         };
-        artifacts.iter().map(build).collect()
+        let mut graphs = Vec::from_iter(artifacts.iter().map(build));
+        let has_code = graphs
+            .iter()
+            .any(|it| it.artifact.is_in_set && !it.roots.is_empty());
+        for graph in &mut graphs {
+            graph.is_beside_gpu_code = has_code && graph.artifact.is_in_set;
+        }
+        graphs
     }
 
     fn add(&mut self, artifact: &'a Artifact, rocm: &Rocm) {

@@ -62,7 +62,10 @@ impl LinkGraph<'_> {
             }
         }
         let uses_amd = self.reaching(|it| {
-            it.has_code() || it.library.is_some() || it.edges.iter().any(|it| it.library.is_some())
+            it.has_code()
+                || it.member.is_pending
+                || it.library.is_some()
+                || it.edges.iter().any(|it| it.library.is_some())
         });
         let is_broken = self.reaching(|node| {
             node.edges.iter().any(|edge| match edge.provider {

@@ -320,10 +320,12 @@ fn missing_archives(at: &Evaluation, package: PackageId, Bare(nodes, built): &Ba
     let is_complete = matches!(
         graph.artifact.kind,
         ArtifactKind::Folder | ArtifactKind::Image
-    ) || nodes.iter().any(|it| {
-        it.member.is_outside
-            || it.member.rocm_install.is_some() && graph.artifact.kind == ArtifactKind::File
-    }) || !built.is_empty()
+    ) || graph.artifact.is_in_set
+        || nodes.iter().any(|it| {
+            it.member.is_outside
+                || it.member.rocm_install.is_some() && graph.artifact.kind == ArtifactKind::File
+        })
+        || !built.is_empty()
         || placeholder.is_some();
     let (verdict, fix) = match is_complete {
         true => (

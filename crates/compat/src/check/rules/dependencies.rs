@@ -11,14 +11,14 @@ use crate::shell::shell_word;
 use crate::{ArtifactKind, Finding, words};
 
 /// Whether it may hold GPU code or ROCm. `numpy` is beside the point.
-fn is_gpu(name: &str) -> bool {
+pub fn is_gpu(name: &str) -> bool {
     let is_word =
         |word: &str| ["amd", "amdsmi", "hip", "triton"].contains(&word) || word.starts_with("rocm");
     Project::of_package(name).is_some() || is_of_torch(name) || name.split('-').any(is_word)
 }
 
 /// Whether it is published with torch, for one version of it.
-pub(super) fn is_of_torch(name: &str) -> bool {
+pub fn is_of_torch(name: &str) -> bool {
     Project::of_package(name) == Some(Project::Torch)
         || ["torchvision", "torchaudio"].contains(&name)
         || name.starts_with("amd-torchvision-device-")

@@ -6,7 +6,7 @@ mod archives;
 mod bundles;
 mod by_name;
 mod closed;
-mod dependencies;
+pub(super) mod dependencies;
 mod frameworks;
 mod guards;
 mod kernel_files;
@@ -15,6 +15,7 @@ mod math_libraries;
 mod neighbours;
 mod no_code;
 mod other_builds;
+mod pending;
 mod platform;
 mod pools;
 mod processes;
@@ -120,5 +121,6 @@ pub(super) fn judge(graph: &LinkGraph, device: &Device, rocm: &Rocm, machine: &M
         .extend(unsettled::unreadable_files(&at, &outcome.unreadable));
     closed::soften(&at, &mut outcome);
     outcome.entries.extend(unsettled::passed_over(&at));
+    pending::apply(&at, &roots, &mut outcome);
     outcome
 }

@@ -9,7 +9,7 @@ use crate::check::graph::{LinkGraph, Node, Owner, PackageId};
 use crate::check::outcome::{Entry, Evidence};
 use crate::check::{advise, codes};
 use crate::paths::encloses;
-use crate::{ArtifactKind, Finding};
+use crate::{ArtifactKind, Finding, Verdict};
 
 /// `is_decided` says whether the other rules have found a cause already.
 pub(super) fn judge(at: &Evaluation, is_decided: bool) -> Vec<Entry> {
@@ -97,7 +97,14 @@ pub(super) fn judge(at: &Evaluation, is_decided: bool) -> Vec<Entry> {
         );
     }
     if graph.roots.is_empty() && entries.is_empty() && artifact.is_read_whole() {
-        entries.push(no_code::judge(at));
+        // A wheel of plain Python is no doubt in a set, as it is none in an environment.
+        let is_doubt = |it: &Entry| {
+            !graph.is_beside_gpu_code
+                || artifact.kind != ArtifactKind::Wheel
+                || it.effect == Verdict::No
+                || it.finding.code() == codes::PLACEHOLDER_PACKAGE
+        };
+        entries.extend(Some(no_code::judge(at)).filter(is_doubt));
     }
     entries
 }

@@ -1,11 +1,22 @@
-//! The `Requires-Dist` lines of a Python package (PEP 508).
+//! The metadata of a Python package, and its `Requires-Dist` lines (PEP 508).
 
 use pep508_rs::{MarkerEnvironment, MarkerTree, Requirement, StringVersion, VersionOrUrl};
-use rocmkit_compat::Os;
+use rocmkit_compat::{Os, Platform};
 
 /// A name as PEP 503 spells it.
-pub(super) fn canonical(name: &str) -> String {
+pub fn canonical(name: &str) -> String {
     name.trim().to_ascii_lowercase().replace(['_', '.'], "-")
+}
+
+/// The values of a header of `METADATA`.
+pub fn fields<'a>(metadata: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
+    let lines = metadata
+        .trim_start()
+        .lines()
+        .take_while(|it| !it.is_empty());
+    (lines.filter_map(|line| line.split_once(':')))
+        .filter(move |(name, _)| name.trim_end().eq_ignore_ascii_case(key))
+        .map(|(_, value)| value.trim())
 }
 
 fn name(line: &str) -> String {
@@ -19,7 +30,7 @@ fn is_extra(line: &str) -> bool {
 }
 
 /// The names that are needed on any of the `interpreters`, whatever extras were asked for.
-pub(super) fn names<'a>(
+pub(crate) fn names<'a>(
     lines: impl Iterator<Item = &'a str>,
     interpreters: &[MarkerEnvironment],
 ) -> Vec<String> {
@@ -36,7 +47,7 @@ pub(super) fn names<'a>(
 
 /// Where a package can be running: on the Python that its folder or its wheel's tag names, or else
 /// on an old and a new one. `os` is the one that the files are for.
-pub(super) fn interpreters(site: &str, os: Os) -> Vec<MarkerEnvironment> {
+pub(crate) fn interpreters(site: &str, os: Os) -> Vec<MarkerEnvironment> {
     let last = site.trim_end_matches('/').rsplit('/').next();
     let stem = last.and_then(|it| it.strip_suffix(".whl"));
     let tags = Vec::from_iter(stem.into_iter().flat_map(|it| it.rsplit('-').take(3)));
@@ -51,40 +62,52 @@ pub(super) fn interpreters(site: &str, os: Os) -> Vec<MarkerEnvironment> {
             (versions.find(|it| it.contains('.')).map(str::to_owned), "")
         }
     };
-    let (os_name, platform_system, sys_platform, platform_machine) = match os {
-        _ if platform.ends_with("_aarch64") => ("posix", "Linux", "linux", "aarch64"),
-        _ if os == Os::Windows || platform.starts_with("win") => {
-            ("nt", "Windows", "win32", "AMD64")
-        }
-        _ => ("posix", "Linux", "linux", "x86_64"),
+    let platform = match platform {
+        _ if platform.ends_with("_aarch64") => Platform::new(Os::Linux).with_cpu("aarch64"),
+        _ if platform.starts_with("win") => Platform::new(Os::Windows),
+        _ => Platform::new(os),
     };
-    let describe = |version: &str| {
-        // A free-threaded Python ends in `t`, and an old ABI in `m`.
-        let version: StringVersion = version.trim_end_matches(['t', 'm']).parse().ok()?;
-        Some(MarkerEnvironment {
-            implementation_name: "cpython".into(),
-            implementation_version: version.clone(),
-            os_name: os_name.into(),
-            platform_machine: platform_machine.into(),
-            platform_python_implementation: "CPython".into(),
-            platform_release: String::new(),
-            platform_system: platform_system.into(),
-            platform_version: String::new(),
-            python_full_version: version.clone(),
-            python_version: version,
-            sys_platform: sys_platform.into(),
-        })
-    };
+    let describe = |version| interpreter(version, &platform);
     match named.as_deref().and_then(describe) {
         Some(interpreter) => vec![interpreter],
         None => ["3.10", "3.14"].into_iter().filter_map(describe).collect(),
     }
 }
 
+/// What markers see of a CPython such as `3.12`.
+pub fn interpreter(version: &str, platform: &Platform) -> Option<MarkerEnvironment> {
+    let (os_name, platform_system, sys_platform, platform_machine) = match platform.os() {
+        Os::Windows => ("nt", "Windows", "win32", "AMD64"),
+        _ => (
+            "posix",
+            "Linux",
+            "linux",
+            platform.cpu().unwrap_or("x86_64"),
+        ),
+    };
+    // A free-threaded Python ends in `t`, and an old ABI in `m`.
+    let version = version.trim_end_matches(['t', 'm']);
+    let full: StringVersion = version.parse().ok()?;
+    let short = Vec::from_iter(version.split('.').take(2)).join(".");
+    Some(MarkerEnvironment {
+        implementation_name: "cpython".into(),
+        implementation_version: full.clone(),
+        os_name: os_name.into(),
+        platform_machine: platform_machine.into(),
+        platform_python_implementation: "CPython".into(),
+        platform_release: String::new(),
+        platform_system: platform_system.into(),
+        platform_version: String::new(),
+        python_full_version: full,
+        python_version: short.parse().ok()?,
+        sys_platform: sys_platform.into(),
+    })
+}
+
 /// Each name with the versions asked of it, if any, where the marker holds for all `interpreters`.
 ///
 /// Of the extras only device packages count: one is installed for no other reason than its extra.
-pub(super) fn pins<'a>(
+pub(crate) fn pins<'a>(
     lines: impl Iterator<Item = &'a str>,
     interpreters: &[MarkerEnvironment],
 ) -> Vec<(String, String)> {

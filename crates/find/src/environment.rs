@@ -1,0 +1,168 @@
+//! The Python environment that is active. A venv or a conda environment is read, and none of its programs is run.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use rocmkit_scan::python::canonical;
+
+use crate::host::{self, read_text, variable};
+
+#[derive(Default)]
+pub(crate) struct Environment {
+    /// The venv or conda environment.
+    pub(crate) prefix: Option<PathBuf>,
+    /// Such as `3.12.3`, or `3.13t`.
+    pub(crate) python: Option<String>,
+    /// The folders that packages are imported from, in order.
+    pub(crate) sites: Vec<PathBuf>,
+    pub(crate) is_made_by_uv: bool,
+}
+
+/// A package that is installed.
+pub(crate) struct Installed {
+    pub(crate) version: String,
+    pub(crate) site: PathBuf,
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = (String, PathBuf)> + use<> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.map(|it| (it.file_name().to_string_lossy().into_owned(), it.path()))
+}
+
+impl Environment {
+    pub(crate) fn active() -> Self {
+        let python = host::program("python3").or_else(|| host::program("python"));
+        let on_path = python.as_ref().and_then(|it| it.ancestors().nth(2));
+        let on_path = on_path
+            .filter(|it| it.join("pyvenv.cfg").is_file())
+            .map(Path::to_owned);
+        // uv takes the `.venv` of this folder without its being activated.
+        let of_uv = || {
+            std::path::absolute(".venv")
+                .ok()
+                .filter(|it| Self::at(it.clone()).is_made_by_uv)
+        };
+        let prefix = (variable("VIRTUAL_ENV").map(PathBuf::from))
+            .or(on_path)
+            .or(variable("CONDA_PREFIX").map(PathBuf::from))
+            .or_else(of_uv);
+        let mut environment = match prefix {
+            Some(prefix) => Self::at(prefix).with_system_sites(),
+            None => python.and_then(|it| Self::asking(&it)).unwrap_or_default(),
+        };
+        let first = env::var_os("PYTHONPATH").unwrap_or_default();
+        environment
+            .sites
+            .splice(..0, env::split_paths(&first).filter(|it| it.is_dir()));
+        environment
+    }
+
+    fn setting(prefix: &Path, key: &str) -> Option<String> {
+        let text = read_text(&prefix.join("pyvenv.cfg")).ok()?;
+        let mut settings = text.lines().filter_map(|it| it.split_once('='));
+        Some(
+            settings
+                .find(|it| it.0.trim().eq_ignore_ascii_case(key))?
+                .1
+                .trim()
+                .to_owned(),
+        )
+    }
+
+    fn at(prefix: PathBuf) -> Self {
+        // conda keeps `python3.1` as a link to `python3.12`.
+        let folders = entries(&prefix.join("lib"))
+            .filter(|it| it.0.starts_with("python3") && !it.1.is_symlink());
+        let mut sites = Vec::from_iter(folders.map(|it| {
+            (
+                it.0["python".len()..].to_owned(),
+                it.1.join("site-packages"),
+            )
+        }));
+        sites.retain(|it| it.1.is_dir());
+        let stated =
+            Self::setting(&prefix, "version").or_else(|| Self::setting(&prefix, "version_info"));
+        let stated = stated.map(|it| Vec::from_iter(it.split('.').take(3)).join("."));
+        let named = sites.first().map(|it| it.0.clone());
+        Self {
+            python: named
+                .clone()
+                .filter(|it| it.ends_with('t'))
+                .or(stated)
+                .or(named),
+            sites: sites
+                .into_iter()
+                .map(|it| it.1)
+                .chain([prefix.join("Lib/site-packages")])
+                .collect(),
+            is_made_by_uv: Self::setting(&prefix, "uv").is_some(),
+            prefix: Some(prefix),
+        }
+    }
+
+    fn with_system_sites(mut self) -> Self {
+        let setting = |key| Self::setting(self.prefix.as_ref()?, key);
+        let home = setting("home").filter(|_| {
+            setting("include-system-site-packages")
+                .is_some_and(|it| it.eq_ignore_ascii_case("true"))
+        });
+        let system = home.and_then(|it| Self::asking(&Path::new(&it).join("python3")));
+        self.sites
+            .extend(system.into_iter().flat_map(|it| it.sites));
+        self
+    }
+
+    /// Asks an interpreter. With `-I -S` it runs nothing that a package has installed.
+    fn asking(python: &Path) -> Option<Self> {
+        const SCRIPT: &str = "import site, sys; print('%d.%d.%d' % sys.version_info[:3] + getattr(sys, 'abiflags', ''), \
+            site.getusersitepackages(), *site.getsitepackages(), sep='\\n')";
+        let output = host::output(python, &["-I", "-S", "-c", SCRIPT])?;
+        let mut lines = output.lines();
+        Some(Self {
+            python: lines.next().map(str::to_owned),
+            sites: lines.map(PathBuf::from).collect(),
+            ..Self::default()
+        })
+    }
+
+    /// Its packages by name. Of two, the one that would be imported.
+    pub(crate) fn installed(&self) -> BTreeMap<String, Installed> {
+        let package = |(file, path): (String, PathBuf)| {
+            let stem = file
+                .strip_suffix(".dist-info")
+                .or(file.strip_suffix(".egg-info"))?;
+            let mut parts = stem.split('-');
+            let (name, version) = (
+                canonical(parts.next()?),
+                parts.next().unwrap_or_default().to_owned(),
+            );
+            Some((
+                name,
+                Installed {
+                    version,
+                    site: path.parent()?.to_owned(),
+                },
+            ))
+        };
+        self.sites
+            .iter()
+            .rev()
+            .flat_map(|it| entries(it))
+            .filter_map(package)
+            .collect()
+    }
+
+    /// The folder of a package that has no metadata here: `setup.py develop` linked it, or it was copied.
+    pub(crate) fn folder_of(&self, name: &str) -> Option<PathBuf> {
+        self.sites
+            .iter()
+            .flat_map(|it| entries(it))
+            .find_map(|(file, path)| match file.strip_suffix(".egg-link") {
+                Some(stem) if canonical(stem) == name => {
+                    Some(read_text(&path).ok()?.lines().next()?.into())
+                }
+                _ => (canonical(&file) == name && path.is_dir()).then_some(path),
+            })
+    }
+}

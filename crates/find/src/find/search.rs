@@ -1,0 +1,333 @@
+//! Which builds `find` tries, in which order, and when it stops.
+
+use std::cell::RefCell;
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use rocmkit_api::find::Skipped;
+use rocmkit_compat::check::codes;
+use rocmkit_compat::knowledge::behind_placeholder;
+use rocmkit_compat::{Code, Machine, Report, Rocm, Severity, Verdict};
+use rocmkit_scan::python::{canonical, fields};
+
+use crate::error::Result;
+use crate::index::File;
+use crate::reader::is_rocm_source;
+use crate::resolve::{self, Flow, Pick, Policy, Resolver};
+use crate::stages;
+
+/// The search for a yes ends after so many bytes, once a set is unknown.
+const BYTES_AFTER_UNKNOWN: u64 = 256 << 20;
+/// It ends with no set after so many bytes, once it has read [`LEAST_SETS`] whole.
+const BYTES: u64 = 1 << 30;
+const LEAST_SETS: usize = 5;
+
+/// Causes that lie between two packages, so that another version of either may cure them.
+const OF_THE_SET: [Code; 4] = [
+    codes::BUILT_FOR_OTHER_ROCM,
+    codes::TWO_HIP_RUNTIMES,
+    codes::MISSING_LIBRARY,
+    codes::MISSING_SYMBOL_VERSION,
+];
+
+pub(super) struct Judged {
+    pub(super) picks: Vec<Pick>,
+    pub(super) verdict: Verdict,
+    pub(super) report: Report,
+}
+
+#[derive(Default)]
+pub(super) struct Log {
+    pub(super) skipped: Vec<Skipped>,
+    /// The sets that will not run, the newest first.
+    pub(super) rejected: Vec<Judged>,
+    /// Whether older versions were left untried.
+    pub(super) gave_up: bool,
+    sets_read: usize,
+}
+
+pub(super) struct Search<'a> {
+    resolver: &'a Resolver<'a>,
+    machine: &'a Machine,
+    takes_prereleases: bool,
+    best: RefCell<Option<Judged>>,
+    log: RefCell<Log>,
+}
+
+impl<'a> Search<'a> {
+    pub(super) fn new(
+        resolver: &'a Resolver<'a>,
+        machine: &'a Machine,
+        takes_prereleases: bool,
+    ) -> Self {
+        Self {
+            resolver,
+            machine,
+            takes_prereleases,
+            best: RefCell::default(),
+            log: RefCell::default(),
+        }
+    }
+
+    pub(super) fn finish(self) -> (Option<Judged>, Log) {
+        let (best, mut log) = (self.best.into_inner(), self.log.into_inner());
+        if let Some(best) = &best {
+            let is_newer = |it: &Skipped| {
+                let picked = best.picks.iter().find(|pick| pick.file.name == it.name);
+                let version = it.version.split('+').next().and_then(|it| it.parse().ok());
+                picked.is_some_and(|pick| {
+                    pick.file.version.to_string() != it.version
+                        && Some(pick.file.version.clone().without_local()) <= version
+                })
+            };
+            log.skipped.retain(is_newer);
+        }
+        (best, log)
+    }
+
+    fn skip(&self, file: &File, cause: &str) {
+        let (name, version) = (file.name.clone(), file.version.to_string());
+        let mut log = self.log.borrow_mut();
+        if !log
+            .skipped
+            .iter()
+            .any(|it| (&it.name, &it.version) == (&name, &version))
+        {
+            log.skipped.push(Skipped {
+                name,
+                version,
+                cause: cause.to_owned(),
+            });
+        }
+    }
+
+    /// Why its name and its link rule a file out.
+    fn flaw(&self, file: &File) -> Option<&'static str> {
+        let label = file.label();
+        let gpu = self.machine.devices().first()?.target()?.processor();
+        Some(match () {
+            () if file.link.is_yanked => "it is yanked",
+            () if behind_placeholder(&file.name, &file.version.to_string(), gpu).is_some() => {
+                "it is a placeholder"
+            }
+            () if label.starts_with("cu") && label.contains(|c: char| c.is_ascii_digit()) => {
+                "it is built for CUDA"
+            }
+            () if label.starts_with("cpu") || label.starts_with("xpu") => {
+                "it is not built for AMD GPUs"
+            }
+            () => return None,
+        })
+    }
+
+    /// The sets of extras that bring a package's code for these GPUs, or its ROCm back end, the best first.
+    fn gpu_extras(&self, offered: &BTreeSet<String>) -> Vec<BTreeSet<String>> {
+        let processors = |devices: Vec<&rocmkit_compat::Device>| {
+            BTreeSet::from_iter(
+                devices
+                    .iter()
+                    .filter_map(|it| Some(it.target()?.processor())),
+            )
+        };
+        let (cards, all) = (
+            processors(self.machine.deciding_devices()),
+            processors(self.machine.devices().iter().collect()),
+        );
+        let number = |it: &str| {
+            Reverse(
+                it.trim_matches(|c: char| !c.is_ascii_digit())
+                    .parse::<u32>()
+                    .ok(),
+            )
+        };
+        // JAX has `rocm7-device-gfx1100` and `rocm10-device-gfx1100`.
+        let starts = BTreeSet::from_iter(
+            offered
+                .iter()
+                .filter_map(|it| Some(it.split_once("device-gfx")?.0))
+                .map(|it| (number(it), it)),
+        );
+        let mut sets = Vec::new();
+        for (_, start) in starts {
+            let device = |it| format!("{start}device-{it}");
+            if cards.iter().all(|it| offered.contains(&device(*it))) {
+                let base =
+                    [start.trim_end_matches('-'), "with-rocm", "libraries"].map(str::to_owned);
+                sets.push(
+                    all.iter()
+                        .map(|it| device(*it))
+                        .chain(base)
+                        .filter(|it| offered.contains(it))
+                        .collect(),
+                );
+            }
+        }
+        let is_back_end = |it: &&String| {
+            it.starts_with("rocm")
+                && !it.contains("device-")
+                && (it.ends_with("-local") || !it[4..].contains(char::is_alphabetic))
+        };
+        let mut back_ends = Vec::from_iter(offered.iter().filter(is_back_end));
+        back_ends.sort_by_key(|it| number(it));
+        let (local, others): (Vec<_>, Vec<_>) = back_ends
+            .into_iter()
+            .map(|it| BTreeSet::from([it.clone()]))
+            .partition(|it| it.iter().any(|it| it.ends_with("-local")));
+        // A ROCm that is there need not be installed again.
+        let at = if matches!(self.machine.rocm(), Rocm::Installed(_) | Rocm::Release(_)) {
+            0
+        } else {
+            sets.len()
+        };
+        sets.splice(at..at, local);
+        sets.extend(others);
+        sets
+    }
+
+    /// The pick to replace, and why.
+    fn blame(&self, judged: &Judged) -> (usize, String) {
+        let report = &judged.report;
+        let worst = report
+            .artifacts()
+            .iter()
+            .rposition(|it| it.verdict() == report.verdict());
+        let errors = || {
+            report
+                .findings()
+                .iter()
+                .filter(|it| it.severity() == Severity::Error)
+        };
+        let cause = report.findings().first().map_or("", |it| it.message());
+        let at = worst.filter(|_| !errors().any(|it| OF_THE_SET.contains(&it.code())));
+        (at.unwrap_or(usize::MAX), cause.to_owned())
+    }
+}
+
+impl Policy for Search<'_> {
+    /// The newest version first. Of one version: the first publisher's, then the newest ROCm's.
+    fn order(&self, mut files: Vec<Rc<File>>, picks: &[Pick]) -> Vec<Rc<File>> {
+        files.retain(|file| {
+            self.flaw(file).inspect(|it| self.skip(file, it)).is_none()
+                && (file.is_wheel() || is_rocm_source(file))
+        });
+        // A pin leaves the label out, so pip would mix builds for two releases.
+        let rocm = picks.iter().find_map(|it| it.file.rocm());
+        if files.len() > 1 || picks.iter().all(|it| it.named.is_some()) {
+            files.retain(|it| rocm.zip(it.rocm()).is_none_or(|(one, other)| one == other));
+        }
+        let indexes = &self.resolver.catalog.indexes;
+        let owner = |at: usize| indexes[at].publisher.map(|it| it.owner);
+        files.sort_by_cached_key(|file| {
+            let is_early = file.version.any_prerelease() && !self.takes_prereleases;
+            let is_apart = !picks.is_empty() && !picks.iter().any(|it| it.file.index == file.index);
+            let rank = file
+                .index
+                .and_then(|own| (0..indexes.len()).position(|it| owner(it) == owner(own)));
+            (
+                is_apart && file.rocm().is_none() && rocm.is_some(),
+                is_early,
+                Reverse(file.version.clone().without_local()),
+                is_apart,
+                rank,
+                Reverse(file.rocm()),
+            )
+        });
+        files
+    }
+
+    fn extras(
+        &self,
+        file: &File,
+        metadata: &str,
+        asked: &BTreeSet<String>,
+    ) -> Vec<BTreeSet<String>> {
+        let needs_cuda = |it: &str| {
+            (it.starts_with("nvidia-") || it.starts_with("cuda-"))
+                && !it.contains("extra")
+                && !it.starts_with("nvidia-ml")
+        };
+        if file.name == "torch" && fields(metadata, "Requires-Dist").any(needs_cuda) {
+            self.skip(file, "it is built for CUDA");
+            return Vec::new();
+        }
+        let offered = BTreeSet::from_iter(fields(metadata, "Provides-Extra").map(canonical));
+        let mut sets = self.gpu_extras(&offered);
+        // The user, or the package that requires it, has chosen a back end already.
+        let chosen = |it: &BTreeSet<String>| {
+            BTreeSet::from_iter(
+                it.iter()
+                    .filter(|it| it.starts_with("rocm"))
+                    .filter_map(|it| it.split('-').next().map(str::to_owned)),
+            )
+        };
+        sets.retain(|it| {
+            chosen(asked).is_empty()
+                || chosen(it) == chosen(asked)
+                    && !asked.iter().chain(it).any(|it| it.ends_with("-local"))
+        });
+        // A dependency that is asked for with no extra is meant for the machine's ROCm.
+        if sets.is_empty() || offered.contains("with-rocm") && !asked.contains("with-rocm") {
+            sets.insert(0, BTreeSet::new());
+        }
+        sets.into_iter().map(|it| &it - asked).collect()
+    }
+
+    fn accept(&self, picks: &[Pick]) -> Result<Flow> {
+        let (reader, all) = (self.resolver.reader, RefCell::new(picks.to_vec()));
+        let more = || {
+            let files = self.resolver.unnamed(picks)?;
+            let pick = |file: &Rc<File>| Pick {
+                file: file.clone(),
+                extras: BTreeSet::new(),
+                named: Some(BTreeSet::new()),
+            };
+            all.borrow_mut().extend(files.iter().map(pick));
+            Ok(resolve::inputs(&files))
+        };
+        let checker = stages::read_for(
+            reader,
+            resolve::inputs(picks.iter().map(|it| &it.file)),
+            self.machine,
+            more,
+        )?;
+        let report = checker.judge(self.machine);
+        let has = |code| report.findings().iter().any(|it| it.code() == code);
+        let verdict = match report.verdict() {
+            _ if has(codes::PLACEHOLDER_PACKAGE) || !report.unreadable().is_empty() => Verdict::No,
+            // Hiding the integrated GPU is all that it takes, and the finding says how.
+            Verdict::No if has(codes::IGPU_UNCOVERED) => {
+                let cards = self.machine.deciding_devices().into_iter().cloned();
+                checker
+                    .judge(&self.machine.clone().with_devices(Vec::from_iter(cards)))
+                    .verdict()
+            }
+            verdict => verdict,
+        };
+        let judged = Judged {
+            picks: all.into_inner(),
+            verdict,
+            report,
+        };
+        if verdict == Verdict::Yes {
+            self.best.replace(Some(judged));
+            return Ok(Flow::Stop);
+        }
+        let (at, cause) = self.blame(&judged);
+        self.skip(&picks[0].file, &cause);
+        let (mut log, mut best) = (self.log.borrow_mut(), self.best.borrow_mut());
+        log.sets_read += usize::from(!checker.has_listings());
+        match verdict {
+            Verdict::No => log.rejected.push(judged),
+            _ => drop(best.get_or_insert(judged)),
+        }
+        let received = reader.received.get();
+        log.gave_up = best.is_some() && received > BYTES_AFTER_UNKNOWN
+            || received > BYTES && log.sets_read >= LEAST_SETS;
+        Ok(if log.gave_up {
+            Flow::Stop
+        } else {
+            Flow::Retry(at)
+        })
+    }
+}

@@ -1,0 +1,173 @@
+//! The answer from the table of builds: for software that is no wheel, and without the network.
+
+use std::collections::BTreeSet;
+
+use gfx_arch::{Processor, TargetId};
+use rocmkit_api::find::{Basis, Found, NOTHING_FITS, PUBLISHERS_CLAIM, Package};
+use rocmkit_compat::check::is_of_torch;
+use rocmkit_compat::knowledge::{Build, Project, suggested_override};
+use rocmkit_compat::{Finding, Machine, Verdict, advise};
+use rocmkit_scan::python::canonical;
+
+use crate::error::{Error, Result};
+use crate::finder::{Finder, platform};
+
+/// The package or image that a name means: `torch` for `torch>=2`, and `ollama` for `docker://ollama/ollama:rocm`.
+fn stem(name: &str) -> String {
+    let last = name.rsplit('/').next().unwrap_or_default();
+    canonical(
+        last.split([':', '[', '=', '<', '>', '~', '!'])
+            .next()
+            .unwrap_or_default(),
+    )
+}
+
+fn project(name: &str) -> Option<Project> {
+    match stem(name).as_str() {
+        "llamacpp" => Some(Project::LlamaCpp),
+        it if it.starts_with("vllm-") => Some(Project::Vllm),
+        it if is_of_torch(it) => Some(Project::Torch),
+        it => Project::of_package(it),
+    }
+}
+
+pub(super) fn is_no_wheel(name: &str) -> bool {
+    name.contains('/') && !name.contains('@')
+        || matches!(project(name), Some(Project::Ollama | Project::LlamaCpp))
+}
+
+fn processors(machine: &Machine) -> Vec<Processor> {
+    let devices = machine.deciding_devices().into_iter();
+    Vec::from_iter(BTreeSet::from_iter(
+        devices.filter_map(|it| Some(it.target()?.processor())),
+    ))
+}
+
+/// The last choice. Source: each project's build instructions.
+pub(super) fn from_source(names: &[&str], machine: &Machine) -> String {
+    let list = Vec::from_iter(processors(machine).iter().map(ToString::to_string)).join(";");
+    match names.iter().find_map(|it| project(it)) {
+        Some(Project::Torch | Project::Vllm) => {
+            format!("build it from source with PYTORCH_ROCM_ARCH=\"{list}\"")
+        }
+        Some(Project::LlamaCpp) => {
+            format!("build it from source with -DGGML_HIP=ON -DGPU_TARGETS=\"{list}\"")
+        }
+        _ => format!("build it from source for {}", list.replace(';', " and ")),
+    }
+}
+
+impl Finder<'_> {
+    pub(super) fn in_table(&self, names: &[String], machine: &Machine) -> Result<Found> {
+        let mut found = Found::new(Verdict::Yes, Basis::Claim, super::gpus(machine));
+        let (platform, processors) = (platform(Some(machine)), processors(machine));
+        let serving = |project, processors: &[Processor]| {
+            let targets = Vec::from_iter(
+                processors
+                    .iter()
+                    .map(|it| TargetId::from(*it).with_defaults()),
+            );
+            advise::serving(project, &targets, platform.os())
+        };
+        let (mut projects, mut commands) = (Vec::new(), Vec::new());
+        for name in names {
+            let Some(project) = project(name) else {
+                let how = if self.options.offline && !is_no_wheel(name) {
+                    "search for it without --offline"
+                } else {
+                    "ask for it alone, or give an image to `rocmkit check docker://…`"
+                };
+                return Err(Error::new(format_args!(
+                    "rocmkit's table has no build of {name}: {how}"
+                )));
+            };
+            if projects.contains(&project) {
+                continue;
+            }
+            projects.push(project);
+            let Some(build) = serving(project, &processors) else {
+                let finding = Finding::error(
+                    NOTHING_FITS,
+                    format!(
+                        "no published build of {project} is known to cover {}",
+                        found.place
+                    ),
+                );
+                let posing = suggested_override(processors[0], &platform, |it| {
+                    serving(project, &[it]).is_some()
+                });
+                let stopgap = posing.and_then(|it| {
+                    Some(format!(
+                        "{} with {}",
+                        serving(project, &[it.posing_as()])?.name(),
+                        advise::stopgap(&it)
+                    ))
+                });
+                found.findings.push(stopgap.into_iter().fold(
+                    finding.with_fix(from_source(&[name], machine)),
+                    Finding::with_stopgap,
+                ));
+                found.verdict = Verdict::No;
+                continue;
+            };
+            commands.push(self.add_build(&mut found, build, names, &processors)?);
+            let finding = Finding::note(
+                PUBLISHERS_CLAIM,
+                "no file was read: this is the publisher's claim, from rocmkit's table",
+            );
+            found
+                .findings
+                .push(advise::with_cover(finding, project, build, &processors));
+        }
+        match found.verdict {
+            Verdict::Yes => found.command = Some(commands.join(" && ")),
+            _ => found.packages.clear(),
+        }
+        found.findings.sort_by_key(Finding::severity);
+        Ok(found)
+    }
+
+    /// Adds its packages, and returns its command.
+    fn add_build(
+        &self,
+        found: &mut Found,
+        build: &Build,
+        names: &[String],
+        processors: &[Processor],
+    ) -> Result<String> {
+        let mut present = Vec::from_iter(names.iter().map(|it| stem(it)));
+        if self.options.is_this_machine {
+            present.extend(self.environment().installed().into_keys());
+        }
+        let package = |name: &str, version, index| Package {
+            name: name.to_owned(),
+            version,
+            url: None,
+            index,
+            basis: Basis::Claim,
+        };
+        match build.line(
+            processors,
+            Some(&Vec::from_iter(present.iter().map(String::as_str))),
+        ) {
+            Ok(mut line) => {
+                let index = line.indexes.first().map(|it| it.1.clone());
+                found.packages.extend(
+                    line.requirements
+                        .iter()
+                        .map(|it| package(&it.name, it.version.clone(), index.clone())),
+                );
+                line.uses_uv = self.user()?.uses_uv;
+                Ok(line.to_string())
+            }
+            Err(command) => {
+                found.packages.push(package(
+                    command.rsplit(' ').next().unwrap_or_default(),
+                    None,
+                    None,
+                ));
+                Ok(command.to_owned())
+            }
+        }
+    }
+}
