@@ -35,9 +35,14 @@ const GRAPH: &[(&str, &str)] = &[
         "rocmkit-api",
         "rocm-version gfx-arch rocmkit-finding rocmkit-knowledge rocmkit-smi rocmkit-binary rocmkit-compat rocmkit-scan rocmkit-explain rocmkit-lint",
     ),
+    ("rocmkit-fetch", "rocmkit-binary"),
+    (
+        "rocmkit-find",
+        "rocm-version gfx-arch rocmkit-compat rocmkit-scan rocmkit-api rocmkit-fetch",
+    ),
     (
         "rocmkit",
-        "rocm-version gfx-arch rocmkit-finding rocmkit-knowledge rocmkit-smi rocmkit-binary rocmkit-kernels rocmkit-compat rocmkit-scan rocmkit-explain rocmkit-lint rocmkit-api rocmkit-vgpu rocmkit-preload rocmkit-embed",
+        "rocmkit-find rocm-version gfx-arch rocmkit-finding rocmkit-knowledge rocmkit-smi rocmkit-binary rocmkit-kernels rocmkit-compat rocmkit-scan rocmkit-explain rocmkit-lint rocmkit-api rocmkit-vgpu rocmkit-preload rocmkit-embed",
     ),
     ("rocmkit-sim", "gfx-arch rocmkit-binary"),
     ("rocmkit-sim-hip", "gfx-arch rocmkit-binary rocmkit-sim"),
@@ -136,6 +141,25 @@ fn the_crates_that_judge_do_no_input_or_output() {
                 path.display()
             );
         }
+    }
+}
+
+#[test]
+fn one_crate_has_network_code() {
+    for package in packages().iter().filter(|it| it["publish"].is_null()) {
+        let folder = Path::new(package["manifest_path"].as_str().unwrap()).with_file_name("src");
+        let connects = |text: &str| {
+            ["ureq", "TcpStream", "UdpSocket"]
+                .iter()
+                .any(|it| text.contains(it))
+        };
+        let has_code = sources(&folder).iter().any(|it| connects(&it.1));
+        assert_eq!(
+            has_code,
+            package["name"] == "rocmkit-fetch",
+            "{}",
+            package["name"]
+        );
     }
 }
 

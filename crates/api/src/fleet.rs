@@ -54,6 +54,8 @@ pub struct Group {
 trait Part: Clone + Send + Sync {
     fn findings(&self) -> &[Finding];
     fn join(&mut self, other: &Self);
+    /// Says that some machines were not judged.
+    fn doubt(&mut self) {}
 }
 
 impl Part for Check {
@@ -63,6 +65,10 @@ impl Part for Check {
 
     fn join(&mut self, other: &Self) {
         self.report.join(&other.report);
+    }
+
+    fn doubt(&mut self) {
+        self.report.doubt();
     }
 }
 
@@ -234,7 +240,7 @@ impl Snapshots {
         let errors = Vec::from_iter(machines.iter().filter_map(|it| it.error.clone()));
         outcome = outcome.max(Outcome::BadInput.when(!errors.is_empty()));
         let (groups, parts): (Vec<_>, Vec<_>) = groups.into_iter().unzip();
-        let Some(all) = parts.into_iter().reduce(|mut all, it| {
+        let Some(mut all) = parts.into_iter().reduce(|mut all, it| {
             all.join(&it);
             all
         }) else {
@@ -243,6 +249,9 @@ impl Snapshots {
                 errors[0]
             )));
         };
+        if !errors.is_empty() {
+            all.doubt();
+        }
         let passed_over = self.others.first().map(|it| match self.others.len() {
             1 => format!("{it} was passed over: a snapshot's name ends in .json"),
             count => format!(

@@ -43,9 +43,15 @@ fn derived() -> Vec<(&'static str, Schema)> {
     vec![
         ("bench", written::<Answer<Trial>>()),
         ("check", written::<Answer<Check>>()),
+        ("check-machines", written::<Answer<fleet::Fleet<Check>>>()),
         ("devices", written::<Answer<Devices>>()),
         ("doctor", written::<Answer<Diagnosis>>()),
+        (
+            "doctor-machines",
+            written::<Answer<fleet::Fleet<Diagnosis>>>(),
+        ),
         ("explain", any_of(explain)),
+        ("find", written::<Answer<find::Found>>()),
         ("gpu", written::<Answer<Gpus>>()),
         ("inspect", written::<Answer<Inspection>>()),
         ("lint", written::<Answer<Lint>>()),
@@ -61,7 +67,7 @@ fn derived() -> Vec<(&'static str, Schema)> {
 #[test]
 fn the_schema_files_are_fresh() {
     for (command, mut schema) in derived() {
-        let title = format!("rocmkit {command} --json, schema 1");
+        let title = format!("rocmkit {} --json, schema 1", command.replace('-', " --"));
         schema.insert("title".to_owned(), title.into());
         // The order of keys would otherwise depend on the features of serde_json.
         let mut value = schema.to_value();

@@ -1,5 +1,6 @@
-//! The Python environment that is active. A venv or a conda environment is read, and none of its programs is run.
+//! The Python environment that is active. A venv or a conda environment is read, and none of its own programs is run.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -8,15 +9,18 @@ use rocmkit_scan::python::canonical;
 
 use crate::host::{self, read_text, variable};
 
-#[derive(Default)]
 pub(crate) struct Environment {
     /// The venv or conda environment.
     pub(crate) prefix: Option<PathBuf>,
+    interpreter: OnceCell<Interpreter>,
+}
+
+#[derive(Default)]
+struct Interpreter {
     /// Such as `3.12.3`, or `3.13t`.
-    pub(crate) python: Option<String>,
+    version: Option<String>,
     /// The folders that packages are imported from, in order.
-    pub(crate) sites: Vec<PathBuf>,
-    pub(crate) is_made_by_uv: bool,
+    sites: Vec<PathBuf>,
 }
 
 /// A package that is installed.
@@ -30,47 +34,25 @@ fn entries(folder: &Path) -> impl Iterator<Item = (String, PathBuf)> + use<> {
     entries.map(|it| (it.file_name().to_string_lossy().into_owned(), it.path()))
 }
 
-impl Environment {
-    pub(crate) fn active() -> Self {
-        let python = host::program("python3").or_else(|| host::program("python"));
-        let on_path = python.as_ref().and_then(|it| it.ancestors().nth(2));
-        let on_path = on_path
-            .filter(|it| it.join("pyvenv.cfg").is_file())
-            .map(Path::to_owned);
-        // uv takes the `.venv` of this folder without its being activated.
-        let of_uv = || {
-            std::path::absolute(".venv")
-                .ok()
-                .filter(|it| Self::at(it.clone()).is_made_by_uv)
-        };
-        let prefix = (variable("VIRTUAL_ENV").map(PathBuf::from))
-            .or(on_path)
-            .or(variable("CONDA_PREFIX").map(PathBuf::from))
-            .or_else(of_uv);
-        let mut environment = match prefix {
-            Some(prefix) => Self::at(prefix).with_system_sites(),
-            None => python.and_then(|it| Self::asking(&it)).unwrap_or_default(),
-        };
-        let first = env::var_os("PYTHONPATH").unwrap_or_default();
-        environment
-            .sites
-            .splice(..0, env::split_paths(&first).filter(|it| it.is_dir()));
-        environment
-    }
+fn python_on_path() -> Option<PathBuf> {
+    host::program("python3").or_else(|| host::program("python"))
+}
 
-    fn setting(prefix: &Path, key: &str) -> Option<String> {
-        let text = read_text(&prefix.join("pyvenv.cfg")).ok()?;
-        let mut settings = text.lines().filter_map(|it| it.split_once('='));
-        Some(
-            settings
-                .find(|it| it.0.trim().eq_ignore_ascii_case(key))?
-                .1
-                .trim()
-                .to_owned(),
-        )
-    }
+/// A value of a venv's `pyvenv.cfg`.
+fn setting(prefix: &Path, key: &str) -> Option<String> {
+    let text = read_text(&prefix.join("pyvenv.cfg")).ok()?;
+    let mut settings = text.lines().filter_map(|it| it.split_once('='));
+    Some(
+        settings
+            .find(|it| it.0.trim().eq_ignore_ascii_case(key))?
+            .1
+            .trim()
+            .to_owned(),
+    )
+}
 
-    fn at(prefix: PathBuf) -> Self {
+impl Interpreter {
+    fn of(prefix: &Path) -> Self {
         // conda keeps `python3.1` as a link to `python3.12`.
         let folders = entries(&prefix.join("lib"))
             .filter(|it| it.0.starts_with("python3") && !it.1.is_symlink());
@@ -81,49 +63,84 @@ impl Environment {
             )
         }));
         sites.retain(|it| it.1.is_dir());
-        let stated =
-            Self::setting(&prefix, "version").or_else(|| Self::setting(&prefix, "version_info"));
+        let stated = setting(prefix, "version").or_else(|| setting(prefix, "version_info"));
         let stated = stated.map(|it| Vec::from_iter(it.split('.').take(3)).join("."));
         let named = sites.first().map(|it| it.0.clone());
+        let borrows = setting(prefix, "include-system-site-packages")
+            .is_some_and(|it| it.eq_ignore_ascii_case("true"));
+        let system = setting(prefix, "home")
+            .filter(|_| borrows)
+            .and_then(|it| Self::asking(&Path::new(&it).join("python3")));
         Self {
-            python: named
+            version: named
                 .clone()
                 .filter(|it| it.ends_with('t'))
                 .or(stated)
                 .or(named),
-            sites: sites
-                .into_iter()
-                .map(|it| it.1)
+            sites: (sites.into_iter().map(|it| it.1))
                 .chain([prefix.join("Lib/site-packages")])
+                .chain(system.into_iter().flat_map(|it| it.sites))
                 .collect(),
-            is_made_by_uv: Self::setting(&prefix, "uv").is_some(),
-            prefix: Some(prefix),
         }
     }
 
-    fn with_system_sites(mut self) -> Self {
-        let setting = |key| Self::setting(self.prefix.as_ref()?, key);
-        let home = setting("home").filter(|_| {
-            setting("include-system-site-packages")
-                .is_some_and(|it| it.eq_ignore_ascii_case("true"))
-        });
-        let system = home.and_then(|it| Self::asking(&Path::new(&it).join("python3")));
-        self.sites
-            .extend(system.into_iter().flat_map(|it| it.sites));
-        self
-    }
-
-    /// Asks an interpreter. With `-I -S` it runs nothing that a package has installed.
+    /// With `-I -S`, Python runs nothing that a package has installed.
     fn asking(python: &Path) -> Option<Self> {
         const SCRIPT: &str = "import site, sys; print('%d.%d.%d' % sys.version_info[:3] + getattr(sys, 'abiflags', ''), \
             site.getusersitepackages(), *site.getsitepackages(), sep='\\n')";
         let output = host::output(python, &["-I", "-S", "-c", SCRIPT])?;
         let mut lines = output.lines();
         Some(Self {
-            python: lines.next().map(str::to_owned),
+            version: lines.next().map(str::to_owned),
             sites: lines.map(PathBuf::from).collect(),
-            ..Self::default()
         })
+    }
+}
+
+impl Environment {
+    pub(crate) fn active() -> Self {
+        let on_path = python_on_path().and_then(|it| Some(it.ancestors().nth(2)?.to_owned()));
+        // uv takes the `.venv` of this folder without its being activated.
+        let of_uv = || {
+            std::path::absolute(".venv")
+                .ok()
+                .filter(|it| setting(it, "uv").is_some())
+        };
+        let prefix = (variable("VIRTUAL_ENV").map(PathBuf::from))
+            .or(on_path.filter(|it| it.join("pyvenv.cfg").is_file()))
+            .or(variable("CONDA_PREFIX").map(PathBuf::from))
+            .or_else(of_uv);
+        Self {
+            prefix,
+            interpreter: OnceCell::new(),
+        }
+    }
+
+    pub(crate) fn is_made_by_uv(&self) -> bool {
+        self.prefix
+            .as_ref()
+            .is_some_and(|it| setting(it, "uv").is_some())
+    }
+
+    fn interpreter(&self) -> &Interpreter {
+        self.interpreter.get_or_init(|| {
+            let mut interpreter = match &self.prefix {
+                Some(prefix) => Interpreter::of(prefix),
+                None => python_on_path()
+                    .and_then(|it| Interpreter::asking(&it))
+                    .unwrap_or_default(),
+            };
+            let first = env::var_os("PYTHONPATH").unwrap_or_default();
+            interpreter
+                .sites
+                .splice(..0, env::split_paths(&first).filter(|it| it.is_dir()));
+            interpreter
+        })
+    }
+
+    /// The version of its Python.
+    pub(crate) fn python(&self) -> Option<&str> {
+        self.interpreter().version.as_deref()
     }
 
     /// Its packages by name. Of two, the one that would be imported.
@@ -145,7 +162,8 @@ impl Environment {
                 },
             ))
         };
-        self.sites
+        self.interpreter()
+            .sites
             .iter()
             .rev()
             .flat_map(|it| entries(it))
@@ -155,7 +173,8 @@ impl Environment {
 
     /// The folder of a package that has no metadata here: `setup.py develop` linked it, or it was copied.
     pub(crate) fn folder_of(&self, name: &str) -> Option<PathBuf> {
-        self.sites
+        self.interpreter()
+            .sites
             .iter()
             .flat_map(|it| entries(it))
             .find_map(|(file, path)| match file.strip_suffix(".egg-link") {

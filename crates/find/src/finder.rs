@@ -101,7 +101,7 @@ impl<'a> Finder<'a> {
     }
 
     pub(crate) fn python(&self) -> Result<Python> {
-        let active = || self.environment().python.as_ref()?.parse().ok();
+        let active = || self.environment().python()?.parse().ok();
         (self.options.python.clone().or_else(active))
             .ok_or_else(|| Error::new("no Python is active: name its version, as in --python 3.12"))
     }

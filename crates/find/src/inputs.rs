@@ -183,7 +183,7 @@ impl Finder<'_> {
             }
             Some(("docker", rest)) if rest.starts_with("//") => Argument::Image(text.to_owned()),
             _ if text.contains("://") => Argument::Url(address(text)?),
-            _ if text.contains(['/', '\\']) => path,
+            _ if text.is_empty() || text.contains(['/', '\\']) => path,
             _ => self.installed(text)?.unwrap_or(path),
         }))
     }

@@ -46,7 +46,7 @@ pub(crate) enum Flow {
 /// How `find` differs from an installer.
 pub(crate) trait Policy {
     /// The files to try, of those that pip would take, which come in its order.
-    fn order(&self, files: Vec<Rc<File>>, _picks: &[Pick]) -> Vec<Rc<File>> {
+    fn order(&self, files: Vec<Rc<File>>, _picks: &[Pick], _is_dependency: bool) -> Vec<Rc<File>> {
         files
     }
 
@@ -59,6 +59,9 @@ pub(crate) trait Policy {
     ) -> Vec<BTreeSet<String>> {
         vec![BTreeSet::new()]
     }
+
+    /// Is told why a set that starts with this file cannot be installed.
+    fn skip(&self, _file: &File, _cause: &str) {}
 
     fn accept(&self, picks: &[Pick]) -> Result<Flow>;
 }
@@ -198,8 +201,9 @@ impl<'a> Resolver<'a> {
             .collect())
     }
 
-    fn fail(&self, cause: impl FnOnce() -> String) {
-        self.obstacle.borrow_mut().get_or_insert_with(cause);
+    fn fail(&self, policy: &dyn Policy, first: Option<&Rc<File>>, cause: String) {
+        first.inspect(|it| policy.skip(it, &cause));
+        self.obstacle.borrow_mut().get_or_insert(cause);
     }
 
     /// Meets the first of the `queue`, and then the rest.
@@ -242,7 +246,7 @@ impl<'a> Resolver<'a> {
         {
             return self.step(picks, &rest, policy);
         }
-        let files = policy.order(self.candidates(&requirements)?, &picks);
+        let files = policy.order(self.candidates(&requirements)?, &picks, is_dependency);
         if files.is_empty() {
             let is_absent =
                 self.catalog.files(name)?.is_empty() && !requirements.iter().any(|it| is_pin(it));
@@ -253,12 +257,14 @@ impl<'a> Resolver<'a> {
             let by = picks.get(blamed).map_or(String::new(), |it| {
                 format!(", which {} {} needs", it.file.name, it.file.version)
             });
-            self.fail(|| {
+            self.fail(
+                policy,
+                picks.first().map(|it| &it.file),
                 format!(
                     "no file for {} on {} meets {wanted}{by}",
                     self.python, self.platform
-                )
-            });
+                ),
+            );
         }
         for file in files {
             self.steps.set(self.steps.get() + 1);
@@ -272,7 +278,11 @@ impl<'a> Resolver<'a> {
                 .python
                 .meets(fields(&metadata, "Requires-Python").next())
             {
-                self.fail(|| format!("{name} {} is not for {}", file.version, self.python));
+                self.fail(
+                    policy,
+                    Some(&file),
+                    format!("{name} {} is not for {}", file.version, self.python),
+                );
                 continue;
             }
             for more in policy.extras(&file, &metadata, &asked) {
@@ -310,12 +320,14 @@ impl<'a> Resolver<'a> {
             let picked = picks.iter().find(|it| it.file.name == name);
             if let Some(other) = picked.filter(|it| !allows(&requirement, &it.file.version)) {
                 let (wanted, version) = (worded(&requirement), &other.file.version);
-                self.fail(|| {
+                self.fail(
+                    policy,
+                    Some(file),
                     format!(
                         "{} {} needs {wanted}, and not {name} {version}",
                         file.name, file.version
-                    )
-                });
+                    ),
+                );
                 return Ok(None);
             }
             let is_asked = picked.is_some()

@@ -92,7 +92,11 @@ pub fn behind_placeholder(name: &str, version: &str, processor: Processor) -> Op
     let line = format!(
         "pip install --upgrade --index-url {AMD_INDEX} \"{package}[{extra}device-{processor}]\""
     );
-    version.starts_with("0.").then_some(line)
+    // torchvision's real versions start with 0 too.
+    ["0.0.", "0.1."]
+        .iter()
+        .any(|it| version.starts_with(it))
+        .then_some(line)
 }
 
 impl fmt::Display for Project {

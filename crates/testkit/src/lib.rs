@@ -12,6 +12,7 @@ pub mod elf;
 pub mod oracle;
 pub mod released;
 pub mod runtimes;
+pub mod servers;
 pub mod sysfs;
 pub mod verdicts;
 

@@ -83,6 +83,28 @@ pub(super) const NEEDS: &[Need] = &[
         install: |sh| install::venv(sh, "pip", &[]).map(drop),
     },
     Need {
+        name: "servers",
+        probe: |_| {
+            let programs = [
+                "pip/bin/uv",
+                "pip/bin/pypi-server",
+                "servers/usr/sbin/nginx",
+                "servers/usr/bin/docker-registry",
+            ];
+            cached(&programs) && on_path(&["openssl", "skopeo", "umoci"])
+        },
+        install: |sh| {
+            install::apt(sh, &["openssl", "skopeo", "umoci"])?;
+            install::venv(sh, "pip", &["pypiserver==2.4.*", "uv==0.12.*"])?;
+            // Installing these would start servers on every interface.
+            install::apt_unpack(
+                sh,
+                &testkit::cache().join("servers"),
+                &["nginx", "docker-registry"],
+            )
+        },
+    },
+    Need {
         name: "clang",
         probe: |_| {
             on_path(&[

@@ -102,7 +102,7 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
             word(report.verdict()),
             escape(&answer)
         ));
-        print_parts(ui, report);
+        print_parts(ui, report, paths);
         print_findings(ui, report.findings(), paths);
     })
 }
@@ -166,7 +166,7 @@ fn answer(report: &Report, machine: &Machine) -> String {
 }
 
 /// The verdict of each device, path and package, where there are several.
-fn print_parts(ui: &mut Ui, report: &Report) {
+fn print_parts(ui: &mut Ui, report: &Report, paths: &[PathBuf]) {
     let mut rows = Vec::new();
     let devices = report.devices();
     if devices
@@ -177,9 +177,18 @@ fn print_parts(ui: &mut Ui, report: &Report) {
             rows.push((device.verdict(), format!("GPU {index}: {}", name(device))));
         }
     }
-    let several = report.artifacts().len() > 1;
+    // The file that was picked for a requirement is named even if it is the only one.
+    let is_picked = paths
+        .iter()
+        .all(|it| it.to_string_lossy().starts_with("pypi:"));
+    let several = report.artifacts().len() > 1 || is_picked;
     for artifact in report.artifacts() {
-        rows.extend(several.then(|| (artifact.verdict(), artifact.path().to_owned())));
+        let path = artifact.path();
+        let name = path
+            .rsplit('/')
+            .next()
+            .filter(|it| path.contains("://") && it.ends_with(".whl") && !ui.verbose());
+        rows.extend(several.then(|| (artifact.verdict(), name.unwrap_or(path).to_owned())));
         for package in artifact
             .packages()
             .iter()

@@ -65,7 +65,6 @@ fn print(ui: &mut Ui, found: &Found) {
             ];
             table.row(cells.map(|it| escape(it).into_owned()));
         }
-        ui.line("");
         ui.table(&table);
         for it in found.skipped.iter().take(limit) {
             ui.line(paint(

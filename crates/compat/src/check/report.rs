@@ -266,6 +266,15 @@ impl Report {
         }
     }
 
+    /// Says that a machine could not be judged, so that nothing is a yes on all.
+    #[doc(hidden)]
+    pub fn doubt(&mut self) {
+        let verdicts = self.artifacts.iter_mut().map(|it| &mut it.verdict);
+        verdicts
+            .chain([&mut self.verdict])
+            .for_each(|it| *it = it.worst(Verdict::Unknown));
+    }
+
     /// Every cause, the most important first.
     pub fn findings(&self) -> &[Finding] {
         &self.findings

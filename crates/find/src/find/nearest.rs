@@ -22,22 +22,12 @@ pub(super) fn nothing_fits(
         NOTHING_FITS,
         format!("no build of {} will run", names.join(" with ")),
     );
-    let mut causes = Vec::from_iter(log.skipped.iter().map(|it| {
-        format!(
-            "{} {}: {}",
-            it.name,
-            it.version,
-            it.cause
-                .trim_start_matches(&format!("{} {}: ", it.name, it.version))
-        )
-    }));
-    causes.splice(
-        ..0,
-        resolver
-            .obstacle
-            .take()
-            .filter(|_| log.rejected.is_empty() && (causes.is_empty() || names.len() > 1)),
+    let mut causes = Vec::from_iter(
+        log.skipped
+            .iter()
+            .map(|it| format!("{} {}: {}", it.name, it.version, it.cause)),
     );
+    causes.splice(..0, resolver.obstacle.take().filter(|_| causes.is_empty()));
     causes.splice(
         ..0,
         log.gave_up

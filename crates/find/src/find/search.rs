@@ -86,22 +86,6 @@ impl<'a> Search<'a> {
         (best, log)
     }
 
-    fn skip(&self, file: &File, cause: &str) {
-        let (name, version) = (file.name.clone(), file.version.to_string());
-        let mut log = self.log.borrow_mut();
-        if !log
-            .skipped
-            .iter()
-            .any(|it| (&it.name, &it.version) == (&name, &version))
-        {
-            log.skipped.push(Skipped {
-                name,
-                version,
-                cause: cause.to_owned(),
-            });
-        }
-    }
-
     /// Why its name and its link rule a file out.
     fn flaw(&self, file: &File) -> Option<&'static str> {
         let label = file.label();
@@ -206,16 +190,23 @@ impl<'a> Search<'a> {
 
 impl Policy for Search<'_> {
     /// The newest version first. Of one version: the first publisher's, then the newest ROCm's.
-    fn order(&self, mut files: Vec<Rc<File>>, picks: &[Pick]) -> Vec<Rc<File>> {
+    fn order(
+        &self,
+        mut files: Vec<Rc<File>>,
+        picks: &[Pick],
+        is_dependency: bool,
+    ) -> Vec<Rc<File>> {
         files.retain(|file| {
             self.flaw(file).inspect(|it| self.skip(file, it)).is_none()
                 && (file.is_wheel() || is_rocm_source(file))
         });
         // A pin leaves the label out, so pip would mix builds for two releases.
         let rocm = picks.iter().find_map(|it| it.file.rocm());
-        if files.len() > 1 || picks.iter().all(|it| it.named.is_some()) {
-            files.retain(|it| rocm.zip(it.rocm()).is_none_or(|(one, other)| one == other));
-        }
+        let is_mixed = |file: &File| {
+            rocm.zip(file.rocm())
+                .is_some_and(|(one, other)| one != other)
+        };
+        files.retain(|it| is_dependency || !is_mixed(it));
         let indexes = &self.resolver.catalog.indexes;
         let owner = |at: usize| indexes[at].publisher.map(|it| it.owner);
         files.sort_by_cached_key(|file| {
@@ -225,7 +216,7 @@ impl Policy for Search<'_> {
                 .index
                 .and_then(|own| (0..indexes.len()).position(|it| owner(it) == owner(own)));
             (
-                is_apart && file.rocm().is_none() && rocm.is_some(),
+                is_mixed(file) || is_apart && file.rocm().is_none() && rocm.is_some(),
                 is_early,
                 Reverse(file.version.clone().without_local()),
                 is_apart,
@@ -271,6 +262,29 @@ impl Policy for Search<'_> {
             sets.insert(0, BTreeSet::new());
         }
         sets.into_iter().map(|it| &it - asked).collect()
+    }
+
+    fn skip(&self, file: &File, cause: &str) {
+        let (name, version) = (file.name.clone(), file.version.to_string());
+        let own = format!("{name} {version}");
+        let cause = match cause.strip_prefix(&own) {
+            Some(rest) => rest
+                .strip_prefix(": ")
+                .map_or(format!("it{rest}"), str::to_owned),
+            None => cause.to_owned(),
+        };
+        let mut log = self.log.borrow_mut();
+        if !log
+            .skipped
+            .iter()
+            .any(|it| (&it.name, &it.version) == (&name, &version))
+        {
+            log.skipped.push(Skipped {
+                name,
+                version,
+                cause,
+            });
+        }
     }
 
     fn accept(&self, picks: &[Pick]) -> Result<Flow> {

@@ -38,7 +38,7 @@ impl Settings {
     pub(crate) fn of_user(environment: &Environment) -> Result<Self> {
         let (pip, uv) = (pip::settings(environment), uv::settings());
         let has_places = |it: &Result<Self>| it.as_ref().map_or(true, Self::names_places);
-        let is_uv = environment.is_made_by_uv
+        let is_uv = environment.is_made_by_uv()
             || host::variable("UV").is_some()
             || uv.as_ref().is_ok_and(Self::names_places) && !has_places(&pip)
             || environment.prefix.is_none()
