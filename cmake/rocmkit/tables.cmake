@@ -37,7 +37,7 @@ set(_rocmkit_families gfx900-dgpu dgpu-all gfx906-dgpu gfx90x-all gfx90x-dcgpu g
     gfx125x-dcgpu)
 set(_rocmkit_capabilities wave32 wave64 xnack sramecc matrix mfma wmma bf16 fp8 fp8-fnuz fp8-ocp
     fp4 xf32 fp64-matrix dot dot-f16 dot-bf16 dot-i8 dot-fp8 atomic-pk-f16 atomic-pk-bf16
-    dpp-broadcast permlane64 wide-bpermute)
+    dpp-broadcast permlane64 wide-bpermute bf16-trans tdm)
 set(_rocmkit_libraries rocblas hipblaslt ck ck-gemm rocwmma aotriton)
 _rocmkit_row(gfx900-dgpu KEEP gfx900)
 _rocmkit_row(dgpu-all ROCM 5.0 5.1 5.2 5.3 5.4 5.5 5.6 5.7 6.0 6.1 6.2 6.3 6.4 7.0 7.1 7.2 7.13
@@ -218,6 +218,12 @@ _rocmkit_row(wide-bpermute KEEP gfx801 gfx802 gfx803 gfx805 gfx810 gfx900 gfx902
     gfx908 gfx909 gfx90a gfx90c gfx940 gfx941 gfx942 gfx950 gfx1200 gfx1201 gfx1250 gfx1250-strict
     gfx1251 gfx1310 gfx9-generic gfx9-4-generic gfx12-generic gfx12-5-generic gfx13-generic
     DOUBT amdgcnspirv newer)
+set(_rocmkit_meaning_bf16-trans "bf16 transcendental instructions")
+_rocmkit_row(bf16-trans KEEP gfx1250 gfx1250-strict gfx1251 gfx1310 gfx12-5-generic gfx13-generic
+    DOUBT amdgcnspirv newer)
+set(_rocmkit_meaning_tdm "a tensor data mover")
+_rocmkit_row(tdm KEEP gfx1250 gfx1250-strict gfx1251 gfx12-5-generic
+    DOUBT gfx1310 gfx13-generic amdgcnspirv newer)
 _rocmkit_row(compiler ROCM 5.0 5.1 5.2
     KEEP gfx700 gfx701 gfx702 gfx801 gfx802 gfx803 gfx805 gfx810 gfx900 gfx902 gfx904 gfx906 gfx908
     gfx90a gfx90c gfx1010 gfx1011 gfx1012 gfx1013 gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035

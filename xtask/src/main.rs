@@ -5,6 +5,7 @@
 mod api;
 mod bench;
 mod bindgen;
+mod cluster;
 mod corpus;
 mod download;
 mod fixtures;
@@ -38,6 +39,8 @@ enum Task {
     Runtimes(runtimes::Args),
     /// Hold `check` to the real HIP runtimes, on generated cases
     Oracle(oracle::Args),
+    /// Run the manual's lines for srun and clush, on a Slurm of one node
+    Cluster,
     /// Rebuild the binary fixtures with clang
     Fixtures(fixtures::Args),
     /// Fuzz the parsers
@@ -88,6 +91,7 @@ fn main() -> anyhow::Result<()> {
         Task::Corpus(args) => corpus::run(&sh, &args),
         Task::Runtimes(args) => runtimes::run(&sh, &args),
         Task::Oracle(args) => oracle::run(&sh, &args),
+        Task::Cluster => cluster::run(&sh),
         Task::Fixtures(args) => fixtures::run(&sh, &args),
         Task::Fuzz(args) => fuzz::run(&sh, &args),
         Task::Bench(args) => bench::run(&sh, &args),

@@ -145,7 +145,7 @@ pub(crate) fn print(ui: &mut Ui, machines: &[Node], groups: &[Group], sentences:
     } else {
         worst.worst(Verdict::Unknown)
     };
-    ui.line(format_args!("{}: {sentence} {which}\n", word(verdict)));
+    ui.line(format_args!("{}: {sentence} {which}", word(verdict)));
 
     let usual = groups
         .iter()

@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: each figure is a ratio against a peer measured in the same run.
 
+mod afar;
 mod arch;
 mod explain;
 mod kernels;
@@ -28,6 +29,7 @@ pub(crate) struct Args {
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum Benchmark {
     Scan,
+    Afar,
     Version,
     Arch,
     Smi,
@@ -49,6 +51,7 @@ pub(crate) fn run(sh: &Shell, args: &Args) -> Result<()> {
         println!("\n## {benchmark:?}\n");
         match benchmark {
             Benchmark::Scan => scan::run(sh),
+            Benchmark::Afar => afar::run(sh),
             Benchmark::Version => version::run(sh),
             Benchmark::Arch => arch::run(sh),
             Benchmark::Smi => smi::run(sh),

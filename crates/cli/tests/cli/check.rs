@@ -407,26 +407,18 @@ fn a_builds_target_list_names_gpus() {
 }
 
 #[test]
-fn what_pip_takes_is_named_as_such_and_not_judged() {
+fn what_is_not_there_is_named_and_not_judged() {
     for (path, what) in [
-        ("torch", "a package's name"),
-        ("torch==2.9", "a package's name"),
-        ("torch[device-gfx942]>=2.9", "a package's name"),
-        ("https://example.org/a.whl", "a URL"),
+        ("torch", "give pypi:torch"),
+        ("torch==2.9", "is a requirement"),
+        ("torch[device-gfx942]>=2.9", "is a requirement"),
+        ("ftp://example.org/a.whl", "only http, https and file URLs"),
         ("gone.whl", "No such file"),
     ] {
         let run = Scratch::new().run(&format!("check {path} --gpu gfx942"));
         assert!(run.code == 2 && run.stdout.is_empty(), "{run}");
         assert!(run.stderr.lines().next().unwrap().contains(what), "{run}");
-        assert_eq!(run.stderr.contains("pip download"), path != "gone.whl");
     }
-    let mut in_venv = command(["check", "torch", "--gpu", "RX 6600"]);
-    let run = Run::of(in_venv.env("VIRTUAL_ENV", "/my venv"));
-    assert!(
-        run.stderr
-            .contains(": rocmkit check '/my venv' --gpu 'RX 6600'\n"),
-        "{run}"
-    );
 }
 
 #[test]

@@ -7,7 +7,7 @@ machine=desktop
 # The real binary. Where it would look at this machine, it looks at a hand-made one.
 rocmkit() {
   case " $* " in
-    *" --root "* | *" --machine "* | *" --help "*) ;;
+    *" --root "* | *" --machine "* | *" --machines "* | *" --help "*) ;;
     *" --gpu "* | " check "*" --expect "*) ;;
     " check "* | " doctor "* | " devices "* | " snapshot "* | " rocm " | *" native "*)
       set -- "$@" --root "$MACHINES/$machine"

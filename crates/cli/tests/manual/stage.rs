@@ -62,6 +62,12 @@ impl Stage {
                 );
             }
             "docs/start-cluster.md" => {
+                stage.machine("node127", &[RX_6600]);
+                for (name, numbers) in [("node7", 1..=126), ("node127", 127..=128)] {
+                    let (_, snapshot) = stage.run(&format!("ssh {name} rocmkit snapshot"));
+                    numbers
+                        .for_each(|it| stage.write(&format!("nodes/node{it:03}.json"), &snapshot));
+                }
                 stage.package("envs/train", "kernels", "1.0", "_kernels.so", "plain.so");
                 stage.package("envs/train", "solver", "2.4", "_solver.so", "hip6.so");
             }

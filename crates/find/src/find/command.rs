@@ -6,29 +6,15 @@ use rocmkit_compat::knowledge::{Line, Project, Requirement};
 
 use crate::error::Result;
 use crate::finder::Finder;
-use crate::index::{Catalog, File, Index};
+use crate::index::{Catalog, File};
 use crate::resolve::{Pick, Resolver};
 
 impl Finder<'_> {
     pub(super) fn line(&self, resolver: &Resolver, picks: &[Pick]) -> Result<Line> {
         let catalog = resolver.catalog;
         let used = BTreeSet::from_iter(picks.iter().filter_map(|it| it.file.index));
-        let mut line = Line {
-            uses_uv: self.user()?.uses_uv,
-            ..Line::default()
-        };
+        let mut line = Line::default();
         let searched = self.name_indexes(catalog, &used, &mut line);
-        if line.uses_uv
-            && searched
-                .iter()
-                .filter(|it| !catalog.indexes[**it].is_flat())
-                .count()
-                > 1
-        {
-            // uv would take a placeholder from the first index that has the name.
-            line.options
-                .extend(["--index-strategy", "unsafe-best-match"].map(str::to_owned));
-        }
         for Pick { file, named, .. } in picks {
             let url = (file.index.is_none() || has_rival(resolver, file, &searched)?)
                 .then(|| file.link.address.to_string());
@@ -43,6 +29,28 @@ impl Finder<'_> {
             }
         }
         line.stale = self.stale(picks);
+        self.for_installer(line)
+    }
+
+    /// pip's line, as the user's own installer takes it.
+    pub(super) fn for_installer(&self, mut line: Line) -> Result<Line> {
+        let user = self.user()?;
+        line.uses_uv = user.uses_uv;
+        if user.uses_uv {
+            // uv would stop at the first index that has the name, be it with a placeholder.
+            if line.indexes.iter().any(|it| it.0 == "--extra-index-url")
+                || !user.extra_index_urls.is_empty()
+            {
+                line.options
+                    .extend(["--index-strategy", "unsafe-best-match"].map(str::to_owned));
+            }
+            // A default index in its settings comes before `--index-url`.
+            let own = line
+                .indexes
+                .iter_mut()
+                .filter(|it| it.0 == "--index-url" && user.index_url.is_some());
+            own.for_each(|it| it.0 = "--default-index");
+        }
         Ok(line)
     }
 
@@ -54,14 +62,6 @@ impl Finder<'_> {
         line: &mut Line,
     ) -> BTreeSet<usize> {
         let given = &self.options.settings;
-        let is_given = |index: &Index| {
-            let mut places = given
-                .find_links
-                .iter()
-                .chain(&given.index_url)
-                .chain(&given.extra_index_urls);
-            places.any(|it| crate::settings::address(it).is_ok_and(|it| it == index.address))
-        };
         let mut searched = BTreeSet::new();
         // Such an index has copies of the ordinary dependencies too.
         let sole = used.first().copied().filter(|&it| {
@@ -76,7 +76,7 @@ impl Finder<'_> {
                 Some(_) if sole.is_none() && !index.is_flat() => Some("--extra-index-url"),
                 Some(_) => Some(index.option),
                 None if sole.is_some() && index.option == "--index-url" => continue,
-                None => is_given(index).then_some(index.option),
+                None => given.names(&index.address).then_some(index.option),
             };
             if option.is_some() && index.address.has_secrets() {
                 self.warn(format_args!(

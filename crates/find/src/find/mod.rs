@@ -1,61 +1,34 @@
 //! `rocmkit find`: the newest set of packages that will run.
 
 mod command;
+mod machine;
 mod nearest;
 mod search;
 mod table;
 
-use gfx_arch::Gpu;
 use rocmkit_api::find::{Basis, Found, Package};
 use rocmkit_api::{Answer, Outcome};
 use rocmkit_compat::check::codes;
 use rocmkit_compat::knowledge::describe_lines;
-use rocmkit_compat::{Device, Finding, Machine, Rocm, Severity, Verdict};
+use rocmkit_compat::{Finding, Machine, Rocm, Severity, Verdict};
 
+use self::machine::{gpus, rocm, with_its_gpus};
 use self::search::{Judged, Search};
 use crate::error::{Error, Result};
 use crate::finder::{Finder, platform};
 use crate::index::Catalog;
 use crate::reader::is_rocm_source;
 use crate::resolve::Resolver;
-use crate::settings::{address, requirements};
-
-/// The machine with its GPUs as they will be once they can be used: a missing driver or permission does not change what to install.
-fn with_its_gpus(machine: &Machine) -> Machine {
-    let mut devices = machine.devices().to_vec();
-    if let Some(setup) = machine.gpu_setup().filter(|_| devices.is_empty()) {
-        let on_bus = setup.other_gpus.iter().filter(|it| it.vendor == 0x1002);
-        devices.extend(setup.hidden.iter().map(|it| it.0.clone()));
-        devices.extend(
-            on_bus
-                .filter_map(|it| Gpu::from_pci(it.device_id?, None))
-                .map(Device::from),
-        );
-    }
-    devices.retain(|it| it.target().is_some());
-    machine.clone().with_devices(devices)
-}
-
-/// The GPUs that the answer is about, in words.
-fn gpus(machine: &Machine) -> String {
-    let mut names = Vec::from_iter(machine.deciding_devices().iter().map(ToString::to_string));
-    names.dedup();
-    names.join(" and ")
-}
+use crate::settings::requirements;
 
 impl Finder<'_> {
     /// Finds what to install for these requirements, or names of programs such as `ollama`.
     pub fn find(&self, names: &[String], real: &Machine) -> Result<Answer<Found>> {
         let machine = &with_its_gpus(real);
         let given = &self.options.settings;
-        let places = given
-            .find_links
-            .iter()
-            .chain(&given.index_url)
-            .chain(&given.extra_index_urls);
         let is_local = given.names_places()
-            && places
-                .map(|it| address(it))
+            && given
+                .places()
                 .all(|it| it.is_ok_and(|it| it.to_path().is_some()));
         let (outcome, mut found) = if machine.devices().is_empty() {
             let mut found = Found::new(Verdict::Unknown, Basis::Files, String::new());
@@ -187,18 +160,5 @@ impl Finder<'_> {
             },
         }));
         Ok(found)
-    }
-}
-
-fn rocm(machine: &Machine) -> String {
-    match machine.rocm() {
-        Rocm::Release(version) => format!("ROCm {version}"),
-        Rocm::Installed(install) => install
-            .version
-            .map_or(format!("the ROCm at {}", install.root), |it| {
-                format!("ROCm {it}")
-            }),
-        Rocm::Missing => "no ROCm installed".to_owned(),
-        _ => "any ROCm".to_owned(),
     }
 }

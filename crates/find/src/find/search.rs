@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use pep440_rs::Version;
 use rocmkit_api::find::Skipped;
 use rocmkit_compat::check::codes;
 use rocmkit_compat::knowledge::behind_placeholder;
@@ -13,7 +14,7 @@ use rocmkit_scan::python::{canonical, fields};
 
 use crate::error::Result;
 use crate::index::File;
-use crate::reader::is_rocm_source;
+use crate::reader::{is_rocm_source, shown};
 use crate::resolve::{self, Flow, Pick, Policy, Resolver};
 use crate::stages;
 
@@ -83,6 +84,9 @@ impl<'a> Search<'a> {
             };
             log.skipped.retain(is_newer);
         }
+        log.skipped.sort_by_cached_key(|it| {
+            (it.name.clone(), Reverse(it.version.parse::<Version>().ok()))
+        });
         (best, log)
     }
 
@@ -328,7 +332,10 @@ impl Policy for Search<'_> {
             return Ok(Flow::Stop);
         }
         let (at, cause) = self.blame(&judged);
-        self.skip(&picks[0].file, &cause);
+        self.skip(
+            &picks[0].file,
+            &cause.replace(&shown(&picks[0].file.link.address), "it"),
+        );
         let (mut log, mut best) = (self.log.borrow_mut(), self.best.borrow_mut());
         log.sets_read += usize::from(!checker.has_listings());
         match verdict {

@@ -1,7 +1,5 @@
 //! The answer from the table of builds: for software that is no wheel, and without the network.
 
-use std::collections::BTreeSet;
-
 use gfx_arch::{Processor, TargetId};
 use rocmkit_api::find::{Basis, Found, NOTHING_FITS, PUBLISHERS_CLAIM, Package};
 use rocmkit_compat::check::is_of_torch;
@@ -9,6 +7,7 @@ use rocmkit_compat::knowledge::{Build, Project, suggested_override};
 use rocmkit_compat::{Finding, Machine, Verdict, advise};
 use rocmkit_scan::python::canonical;
 
+use super::machine::{gpus, processors};
 use crate::error::{Error, Result};
 use crate::finder::{Finder, platform};
 
@@ -36,13 +35,6 @@ pub(super) fn is_no_wheel(name: &str) -> bool {
         || matches!(project(name), Some(Project::Ollama | Project::LlamaCpp))
 }
 
-fn processors(machine: &Machine) -> Vec<Processor> {
-    let devices = machine.deciding_devices().into_iter();
-    Vec::from_iter(BTreeSet::from_iter(
-        devices.filter_map(|it| Some(it.target()?.processor())),
-    ))
-}
-
 /// The last choice. Source: each project's build instructions.
 pub(super) fn from_source(names: &[&str], machine: &Machine) -> String {
     let list = Vec::from_iter(processors(machine).iter().map(ToString::to_string)).join(";");
@@ -59,7 +51,7 @@ pub(super) fn from_source(names: &[&str], machine: &Machine) -> String {
 
 impl Finder<'_> {
     pub(super) fn in_table(&self, names: &[String], machine: &Machine) -> Result<Found> {
-        let mut found = Found::new(Verdict::Yes, Basis::Claim, super::gpus(machine));
+        let mut found = Found::new(Verdict::Yes, Basis::Claim, gpus(machine));
         let (platform, processors) = (platform(Some(machine)), processors(machine));
         let serving = |project, processors: &[Processor]| {
             let targets = Vec::from_iter(
@@ -150,15 +142,14 @@ impl Finder<'_> {
             processors,
             Some(&Vec::from_iter(present.iter().map(String::as_str))),
         ) {
-            Ok(mut line) => {
+            Ok(line) => {
                 let index = line.indexes.first().map(|it| it.1.clone());
                 found.packages.extend(
                     line.requirements
                         .iter()
                         .map(|it| package(&it.name, it.version.clone(), index.clone())),
                 );
-                line.uses_uv = self.user()?.uses_uv;
-                Ok(line.to_string())
+                Ok(self.for_installer(line)?.to_string())
             }
             Err(command) => {
                 found.packages.push(package(

@@ -129,10 +129,7 @@ impl<'a> Catalog<'a> {
             // pip only warns of these.
             index.is_optional = match index.option {
                 "--index-url" => is_default && has_others,
-                "--find-links" => !given
-                    .find_links
-                    .iter()
-                    .any(|it| settings::address(it).is_ok_and(|it| it == index.address)),
+                "--find-links" => !given.names(&index.address),
                 _ => false,
             };
         }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use configparser::ini::Ini;
 
-use super::{Settings, is_true, words};
+use super::options::{Settings, is_true, words};
 use crate::environment::Environment;
 use crate::error::{Error, Result};
 use crate::host::{self, read_text, variable};

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use pep508_rs::Requirement;
 
-use super::{Settings, from_folder};
+use super::options::{Settings, from_folder};
 use crate::error::{Error, Result};
 use crate::host::{read_text, variable};
 

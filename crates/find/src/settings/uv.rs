@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{Settings, from_folder, is_true, words};
+use super::options::{Settings, from_folder, is_true, words};
 use crate::error::{Error, Result};
 use crate::host::{self, read_text, variable};
 

@@ -85,7 +85,7 @@ fn the_newest_that_runs_is_found_past_all_that_do_not() {
         fix.contains("use ROCm 7.0 to") && fix.contains("build it from source for gfx1100"),
         "{fix}"
     );
-    let run = site.rocmkit(&format!("find k<3 {index} --gpu gfx1102 --rocm 7.2"), &[]);
+    let run = site.rocmkit(&format!("find k<3 {index} --gpu gfx1101 --rocm 7.2"), &[]);
     assert!(
         run.code == 1
             && run
@@ -120,9 +120,15 @@ fn pins_agree_and_device_extras_come_from_the_metadata() {
             "--gpu gfx1032 --rocm 10.2",
             &[]
         ),
-        "amd_torch_device_gfx1032-2.13.0+rocm10.0.0 amd_torchvision_device_gfx1032-0.28.0+rocm10.0.0 \
-         torch-2.13.0+rocm10.0.0 torchaudio-2.11.0+rocm10.0.0 torchvision-0.28.0+rocm10.0.0"
+        "amd_torch_device_gfx1032-2.14.0+rocm10.2.0 amd_torchvision_device_gfx1032-0.29.0a0+rocm10.2.0 \
+         torch-2.14.0+rocm10.2.0 torchaudio-2.11.0+rocm10.2.0 torchvision-0.29.0a0+rocm10.2.0"
     );
+    // `+rocm7.14.0` sorts above `+rocm10.0.0`.
+    let run = site.rocmkit(
+        &format!("find torch==2.13.0 {index} --gpu gfx1032 --json"),
+        &[],
+    );
+    assert_eq!(run.json()["packages"][0]["version"], "2.13.0+rocm10.0.0");
     let run = site.rocmkit(
         &format!("find torch<2.15 {index} --gpu gfx1031 --rocm 10.2"),
         &[],

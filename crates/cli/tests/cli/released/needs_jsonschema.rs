@@ -69,6 +69,28 @@ fn in_folder(command: &str, lines: &[&str]) -> Vec<Run> {
         .collect()
 }
 
+#[test]
+#[ignore = "needs jsonschema"]
+fn find_and_fleets() {
+    let lines = [
+        "torch -f . --gpu gfx1100 --python 3.12",
+        "torch -f . --gpu gfx803 --python 3.12",
+        "ollama --gpu gfx1100",
+    ];
+    assert_fit("find", in_folder("find", &lines));
+    let scratch = Scratch::new();
+    testkit::sysfs::write_machine(&scratch.path("root"), &[RX_6600]);
+    scratch
+        .copy("k.so", "plain.so")
+        .write("nodes/cut.json", "{")
+        .run("snapshot --root root --output nodes");
+    for (schema, line) in [("check", "check k.so"), ("doctor", "doctor")] {
+        let run = || [scratch.run(&format!("{line} --machines nodes --json"))];
+        assert_fit(schema, run());
+        assert_fit(&format!("{schema}-machines"), run());
+    }
+}
+
 /// Runs a command with each line of arguments, on machines with something of everything.
 fn on_machines(command: &str, lines: &[&str]) -> Vec<Run> {
     let mut desktop = Host::with(&[RADEON_780M, RX_6600]);

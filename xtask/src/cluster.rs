@@ -1,0 +1,45 @@
+//! `cargo xtask cluster`: runs the manual's lines for `srun` and `clush`, on a Slurm of one node.
+
+use anyhow::{Context, Result};
+use xshell::{Shell, cmd};
+
+use crate::install;
+
+pub(crate) fn run(sh: &Shell) -> Result<()> {
+    install::apt(
+        sh,
+        &[
+            "slurm-client",
+            "clustershell",
+            "iproute2",
+            "libhwloc15",
+            "libnuma1",
+        ],
+    )?;
+    // Installing these would start servers on every interface.
+    let daemons = testkit::cache().join("slurm");
+    install::apt_unpack(sh, &daemons, &["slurmctld", "slurmd"])?;
+    cmd!(sh, "cargo build --quiet --package rocmkit").run()?;
+    install::add_to_path(sh, crate::target_dir(sh).join("debug"))?;
+    install::add_to_path(sh, daemons.join("usr/sbin"))?;
+
+    let page = sh.read_file("docs/start-cluster.md")?;
+    let line = |program: &str| {
+        page.lines()
+            .find(|it| it.starts_with(program))
+            .with_context(|| format!("the manual has no line for {program}"))
+    };
+    let (srun, clush) = (line("srun ")?, line("clush ")?);
+    let (script, scratch) = (
+        testkit::root().join("xtask/cluster.sh"),
+        sh.create_temp_dir()?,
+    );
+    let _cwd = sh.push_dir(scratch.path());
+    // In these namespaces the servers have only a loopback address, and end with the script.
+    cmd!(
+        sh,
+        "unshare --net --uts --pid --fork --mount-proc sh {script} {srun} {clush}"
+    )
+    .run()
+    .context("it needs root")
+}
