@@ -42,13 +42,15 @@ impl Package {
 
     /// Whether it is a library for others to use. The rest are published only because the CLI needs them.
     pub(crate) fn has_api(&self) -> bool {
-        const PARTS_OF_RUN: [&str; 4] = [
+        const PARTS_OF_THE_CLI: [&str; 6] = [
+            "rocmkit-fetch",
+            "rocmkit-find",
             "rocmkit-sim",
             "rocmkit-vgpu",
             "rocmkit-preload",
             "rocmkit-embed",
         ];
-        self.is_library() && !PARTS_OF_RUN.contains(&&*self.name)
+        self.is_library() && !PARTS_OF_THE_CLI.contains(&&*self.name)
     }
 
     /// Its name in Rust paths.

@@ -44,7 +44,7 @@ fn folded<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
         a.parse::<u32>()
             .is_ok_and(|it| format!("{:01$}", u64::from(it) + 1, a.len()) == *b)
     };
-    let mut kinds: Vec<((&str, &str, bool), Vec<&str>)> = Vec::new();
+    let mut kinds: Vec<(_, Vec<&str>)> = Vec::new();
     for (before, number, after) in names.into_iter().map(split) {
         let kind = (before, after, number.is_empty());
         match kinds.iter_mut().rfind(|it| it.0 == kind) {
