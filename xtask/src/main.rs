@@ -55,7 +55,11 @@ enum Task {
     Kernels(kernels::Args),
     /// Run Triton's machine code on the simulator
     Triton(triton::Args),
-    /// Build the CLI for glibc 2.17 and its wheel, and try them
+    /// Build the Python module unoptimised, and test it with pytest
+    Python(ship::python::Args),
+    /// Install the C library, its headers, and its pkg-config and CMake files
+    Capi(ship::capi::Args),
+    /// Build the CLI, its wheel and the C library for glibc 2.17, and try them
     Wheel(ship::wheel::Args),
     /// That, and the archive, checksums and installer, with dist
     Dist,
@@ -99,6 +103,8 @@ fn main() -> anyhow::Result<()> {
         Task::Products(args) => products::run(&sh, &args),
         Task::Kernels(args) => kernels::run(&sh, &args),
         Task::Triton(args) => triton::run(&sh, &args),
+        Task::Python(args) => ship::python::run(&sh, &args),
+        Task::Capi(args) => ship::capi::run(&sh, &args),
         Task::Wheel(args) => ship::wheel::run(&sh, &args).map(drop),
         Task::Dist => ship::dist::run(&sh),
         Task::Crates(args) => ship::crates::run(&sh, &args),

@@ -44,6 +44,14 @@ const GRAPH: &[(&str, &str)] = &[
         "rocmkit",
         "rocmkit-find rocm-version gfx-arch rocmkit-finding rocmkit-knowledge rocmkit-smi rocmkit-binary rocmkit-kernels rocmkit-compat rocmkit-scan rocmkit-explain rocmkit-lint rocmkit-api rocmkit-vgpu rocmkit-preload rocmkit-embed",
     ),
+    (
+        "rocmkit-python",
+        "rocm-version gfx-arch rocmkit-knowledge rocmkit-smi rocmkit-compat rocmkit-api",
+    ),
+    (
+        "rocmkit-capi",
+        "rocm-version gfx-arch rocmkit-knowledge rocmkit-smi",
+    ),
     ("rocmkit-sim", "gfx-arch rocmkit-binary"),
     ("rocmkit-sim-hip", "gfx-arch rocmkit-binary rocmkit-sim"),
     ("rocmkit-vgpu", "gfx-arch rocmkit-sim"),
@@ -100,6 +108,14 @@ fn crates_use_only_those_below_them() {
             );
         }
     }
+}
+
+#[test]
+fn the_bindings_have_the_programs_version() {
+    let packages = packages();
+    let [program, python, c] = ["rocmkit", "rocmkit-python", "rocmkit-capi"]
+        .map(|name| &packages.iter().find(|it| it["name"] == name).unwrap()["version"]);
+    assert_eq!([python, c], [program; 2]);
 }
 
 #[test]

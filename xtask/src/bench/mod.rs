@@ -7,6 +7,7 @@ mod kernels;
 mod lint;
 mod matrix;
 mod measure;
+mod python;
 mod scaling;
 mod scan;
 mod simulated;
@@ -33,6 +34,7 @@ enum Benchmark {
     Version,
     Arch,
     Smi,
+    Python,
     Lint,
     Explain,
     Kernels,
@@ -55,6 +57,7 @@ pub(crate) fn run(sh: &Shell, args: &Args) -> Result<()> {
             Benchmark::Version => version::run(sh),
             Benchmark::Arch => arch::run(sh),
             Benchmark::Smi => smi::run(sh),
+            Benchmark::Python => python::run(sh),
             Benchmark::Lint => lint::run(sh),
             Benchmark::Explain => explain::run(sh),
             Benchmark::Kernels => kernels::run(sh),

@@ -119,8 +119,7 @@ fn check(sh: &Shell, steps: &[Step]) -> Result<api::List> {
 /// cargo-release rewrites the manifests, the requirements on each crate and the lock file.
 fn apply(sh: &Shell, steps: &[Step], next_api: &api::List) -> Result<()> {
     let tool = install::cargo_tool(sh, "cargo-release", "1.1.4")?;
-    let release = |step: &Step, task: &[&str]| {
-        let name = &step.package.name;
+    let release = |name: &str, task: &[&str]| {
         cmd!(
             sh,
             "{tool}/cargo-release release {task...} --package {name} --execute --no-confirm"
@@ -128,7 +127,14 @@ fn apply(sh: &Shell, steps: &[Step], next_api: &api::List) -> Result<()> {
         .run()
     };
     for step in steps.iter().filter(|it| it.next != it.package.version) {
-        release(step, &["version", &step.next.to_string()])?;
+        let names = match step.package.name.as_str() {
+            // The bindings ship in the program's wheel and archive.
+            "rocmkit" => vec!["rocmkit", "rocmkit-python", "rocmkit-capi"],
+            name => vec![name],
+        };
+        for name in names {
+            release(name, &["version", &step.next.to_string()])?;
+        }
     }
     sh.write_file(api::SAVED, next_api.to_string())?;
     if !cmd!(sh, "git status --porcelain").read()?.is_empty() {
@@ -138,7 +144,7 @@ fn apply(sh: &Shell, steps: &[Step], next_api: &api::List) -> Result<()> {
         cmd!(sh, "git commit --quiet --all -m {subject} -m {body}").run()?;
     }
     for step in steps {
-        release(step, &["tag"])?;
+        release(&step.package.name, &["tag"])?;
     }
     let names: String = steps
         .iter()

@@ -1,4 +1,4 @@
-//! The one optimised build that the archive and the wheel both hold.
+//! The optimised builds for glibc 2.17. The archive and the wheel hold the same binary.
 
 use std::fs::{self, Permissions};
 use std::io::Write;
@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
+use super::capi;
 use crate::install;
 
 pub(super) const TARGET: &str = "x86_64-unknown-linux-gnu";
@@ -49,6 +50,26 @@ pub(super) fn build(sh: &Shell) -> Result<PathBuf> {
     let binary = crate::target_dir(sh).join(TARGET).join("dist/rocmkit");
     write_share(sh, &binary)?;
     Ok(binary)
+}
+
+/// Builds the C library after [`build`], and returns the folder of the archive's `include` and `lib`.
+pub(super) fn build_c_library(sh: &Shell) -> Result<PathBuf> {
+    cmd!(
+        sh,
+        "cargo build --locked --profile dist --target {TARGET} --package rocmkit-capi"
+    )
+    .run()?;
+    let prefix = testkit::root().join("target/share");
+    capi::install(
+        sh,
+        &crate::target_dir(sh).join(TARGET).join("dist"),
+        &prefix,
+    )?;
+    // dist leaves links out of an archive.
+    let link = prefix.join("lib/librocmkit.so");
+    fs::remove_file(&link)?;
+    sh.copy_file(link.with_file_name(capi::SONAME), link)?;
+    Ok(prefix)
 }
 
 /// Appends the linker's settings to a file of `NAME=value` lines.

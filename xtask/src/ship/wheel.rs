@@ -1,4 +1,5 @@
-//! `cargo xtask wheel`: the prebuilt binary in a wheel, installed with pip and tried.
+//! `cargo xtask wheel`: the prebuilt binary and the Python module in a wheel, installed with pip and
+//! tried. It also builds and tries the archive's C library, which takes the same linker.
 
 use std::path::{Path, PathBuf};
 
@@ -6,7 +7,7 @@ use anyhow::{Result, bail};
 use xshell::{Shell, cmd};
 
 use super::prebuilt::{self, TARGET};
-use super::trial;
+use super::{capi, python, trial};
 use crate::timed;
 
 #[derive(clap::Args, Default)]
@@ -22,7 +23,8 @@ pub(crate) struct Args {
 /// Returns the binary's path.
 pub(crate) fn run(sh: &Shell, args: &Args) -> Result<PathBuf> {
     let binary = timed("release build", || prebuilt::build(sh))?;
-    let wheel = timed("wheel", || build(sh))?;
+    let wheel = timed("wheel", || build(sh, &binary))?;
+    let c_library = timed("C library", || prebuilt::build_c_library(sh))?;
     if let Some(file) = &args.export {
         prebuilt::export(file)?;
     }
@@ -34,15 +36,23 @@ pub(crate) fn run(sh: &Shell, args: &Args) -> Result<PathBuf> {
             trial::opens_a_vendor_library(sh, &binary)
         })?;
         timed("install the wheel", || install(sh, &wheel, &binary))?;
+        timed("C and C++ under AddressSanitizer", || {
+            capi::test(sh, &c_library)
+        })?;
     }
     println!("built {}", wheel.display());
     Ok(binary)
 }
 
-/// maturin refuses the manylinux2014 tag to a binary that needs more than glibc 2.17.
-fn build(sh: &Shell) -> Result<PathBuf> {
+/// maturin refuses the manylinux2014 tag to a module that needs more than glibc 2.17.
+fn build(sh: &Shell, binary: &Path) -> Result<PathBuf> {
+    // maturin adds this folder to the wheel, and pip installs its `scripts` in `bin`.
+    const DATA: &str = "rocmkit._native.data";
     sh.remove_path("target/wheels")?;
-    cmd!(sh, "maturin build --locked --profile dist --target {TARGET} --compatibility manylinux2014 --auditwheel check --out target/wheels").run()?;
+    sh.copy_file(binary, sh.create_dir(Path::new(DATA).join("scripts"))?)?;
+    let built = cmd!(sh, "maturin build --locked --profile dist --target {TARGET} --compatibility manylinux2014 --auditwheel check --out target/wheels").env("MATURIN_NO_MISSING_BUILD_BACKEND_WARNING", "1").run();
+    sh.remove_path(DATA)?;
+    built?;
     match &sh.read_dir("target/wheels")?[..] {
         [wheel] => Ok(wheel.clone()),
         files => bail!("maturin wrote {files:?}, not one wheel"),
@@ -56,5 +66,10 @@ fn install(sh: &Shell, wheel: &Path, binary: &Path) -> Result<()> {
     cmd!(sh, "{venv}/bin/pip install --quiet --no-index {wheel}").run()?;
     let installed = venv.join("bin/rocmkit");
     trial::is_the_same(sh, &installed, binary)?;
-    trial::works(sh, &installed)
+    trial::works(sh, &installed)?;
+    let ask = "import sysconfig; print(sysconfig.get_path('platlib'))";
+    let packages = cmd!(sh, "{venv}/bin/python -c {ask}").quiet().read()?;
+    timed("pytest", || {
+        python::test(sh, packages.as_ref(), &installed, &[])
+    })
 }

@@ -1,4 +1,4 @@
-//! Holds the repository's Python, most of it Triton baselines, to ruff and mypy.
+//! Holds the repository's Python, its module's stubs too, to ruff and mypy.
 
 mod needs_python_lint {
     use std::fs;
@@ -11,7 +11,7 @@ mod needs_python_lint {
         for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
             let (path, name) = (entry.path(), entry.file_name().into_string().unwrap());
             if !entry.file_type().unwrap().is_dir() {
-                found.extend(name.ends_with(".py").then_some(path));
+                found.extend((name.ends_with(".py") || name.ends_with(".pyi")).then_some(path));
             } else if !name.starts_with('.') && !matches!(&*name, "target" | "fixtures") {
                 found.extend(scripts(&path));
             }

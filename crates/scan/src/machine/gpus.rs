@@ -42,7 +42,11 @@ fn device(gpu: smi::Device<'_>) -> Device {
     seat.link = link(gpu);
     seat.is_dropped = gpu.hidden() == Some(smi::Hidden::OverrideNamesNoGpu);
 
-    let mut device = Device::new(gpu.target_id()).with_seat(seat);
+    let mut device = Device::new(
+        gpu.reported_target()
+            .map(|target| gpu.with_features(target)),
+    )
+    .with_seat(seat);
     if let Some(real) = gpu
         .target()
         .filter(|&real| Some(real) != gpu.reported_target())

@@ -124,9 +124,10 @@ impl<'a> Device<'a> {
 
     /// HIP's `gcnArchName` for it: the reported processor with its features, such as
     /// `gfx942:sramecc+:xnack-`. This is what [`TargetList::covers`](gfx_arch::TargetList::covers) takes.
+    /// Without `HSA_XNACK`, XNACK is taken to be off, which is the driver's default.
     #[doc(alias = "gcnArchName")]
     pub fn target_id(self) -> Option<TargetId> {
-        Some(self.with_features(self.reported_target()?))
+        Some(self.with_features(self.reported_target()?).with_defaults())
     }
 
     /// `processor` with this device's SRAM ECC and the process's `HSA_XNACK`, where it has those

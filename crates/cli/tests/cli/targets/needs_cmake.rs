@@ -208,7 +208,12 @@ mod needs_cmake_lint {
         let parts = parts.map(|it| it.unwrap().path());
         lint.args(parts.filter(|it| it.extension().is_some_and(|it| it == "cmake")));
         lint.args(
-            ["cmake", "llama-cpp", "pytorch"].map(|it| format!("examples/{it}/CMakeLists.txt")),
+            ["cmake", "llama-cpp", "pytorch", "xla"]
+                .map(|it| format!("examples/{it}/CMakeLists.txt")),
+        );
+        lint.args(
+            ["package/rocmkit-config.cmake", "tests/c/CMakeLists.txt"]
+                .map(|it| format!("crates/capi/{it}")),
         );
         let run = Run::of(&mut lint);
         assert_eq!(run.code, 0, "{run}");
