@@ -40,7 +40,7 @@ pub use codes::{CodeEntry, Codes, code, codes};
 pub use devices::{Devices, DevicesQuery, devices};
 pub use doctor::{Diagnosis, DoctorQuery, doctor};
 pub use error::Error;
-pub use explain::{Explanation, explain};
+pub use explain::{Explainer, Explanation, explain};
 pub use gpu::{Gpus, gpu};
 pub use inspect::{InspectQuery, Inspection, inspect};
 pub use installs::{Installs, installs};

@@ -1,5 +1,7 @@
-//! Names the cause of the error in a log. `Log::read` takes a file or standard input alike.
+//! Names the cause of the error in each log that is given, or else in one of its own.
 #![allow(clippy::print_stdout)]
+
+use std::fs::File;
 
 use rocmkit_explain::{Log, Machine};
 
@@ -10,9 +12,26 @@ RuntimeError: HIP error: invalid device function
 ";
 
 fn main() -> std::io::Result<()> {
+    let paths = Vec::from_iter(std::env::args_os().skip(1));
+    if paths.is_empty() {
+        print(&Log::read(LOG.as_bytes())?);
+    }
+    for path in paths {
+        println!("== {}", path.display());
+        print(&Log::read(File::open(path)?)?);
+    }
+    Ok(())
+}
+
+fn print(log: &Log) {
     // The default machine adds nothing to what the log says of the GPU and the ROCm.
-    for finding in Log::read(LOG.as_bytes())?.explain(&Machine::default()) {
-        println!("{}: {}", finding.code(), finding.message());
+    for finding in log.explain(&Machine::default()) {
+        println!(
+            "{}[{}]: {}",
+            finding.severity(),
+            finding.code(),
+            finding.message()
+        );
         for line in finding.evidence() {
             println!("  {line}");
         }
@@ -20,5 +39,4 @@ fn main() -> std::io::Result<()> {
             println!("  fix: {fix}");
         }
     }
-    Ok(())
 }

@@ -1,16 +1,14 @@
 //! From sightings and clues to findings, one for each cause.
 
 use rocmkit_compat::knowledge::KnownIssue;
-use rocmkit_compat::{Code, Finding, Machine, Severity};
+use rocmkit_compat::{Code, Finding, Severity};
 
-use crate::clues::{Clues, Mark};
 use crate::codes::{
-    KNOWN_ISSUE, MISSING_LIBRARY, NO_CODE_FOR_TARGET, NO_VISIBLE_GPU, REMOVED_API,
-    TARGET_NOT_COMPILED,
+    KNOWN_ISSUE, MISSING_LIBRARY, NO_CODE_FOR_TARGET, REMOVED_API, TARGET_NOT_COMPILED,
 };
-use crate::diagnose::{LogContext, MatchedError, access, of_issue};
-use crate::sightings::Seen;
-use crate::signatures::Meaning;
+use crate::diagnose::{LogContext, MatchedError, decide, of_issue};
+use crate::sightings::{Seen, Sighting};
+use crate::signatures::{Group, Meaning, Rank};
 
 /// Codes of which one log can have several findings, told apart by their messages.
 const REPEATABLE: [Code; 4] = [
@@ -19,73 +17,73 @@ const REPEATABLE: [Code; 4] = [
     REMOVED_API,
     TARGET_NOT_COMPILED,
 ];
-/// Codes that any other error explains better, the weakest last.
-const VAGUE: [Code; 2] = [NO_CODE_FOR_TARGET, NO_VISIBLE_GPU];
 
-struct Cause {
+struct Found {
     finding: Finding,
+    rank: Rank,
     /// The signature that it was first seen by, and how often that one was seen.
     wording: &'static str,
     count: u64,
 }
 
-pub(crate) fn findings(seen: &[Seen], clues: &Clues, machine: &Machine) -> Vec<Finding> {
-    let context = LogContext::new(clues, machine);
-    let mut found = Vec::new();
-    for seen in seen
-        .iter()
-        .filter(|seen| !seen.signature.needs_amd || context.is_amd())
-    {
-        for sighting in &seen.sightings {
-            let wording = seen.signature.wording;
-            let finding = match seen.group.meaning {
-                Meaning::Plain(message, fix) => {
-                    Some(Finding::error(seen.group.code, message).with_fix(fix))
-                }
-                Meaning::Issue(id) => {
-                    KnownIssue::by_id(id).map(|issue| of_issue(seen.group.code, issue))
-                }
-                Meaning::Reasoned(reason) => reason(&MatchedError {
-                    context: &context,
-                    window: &sighting.window,
-                    wording,
-                }),
-            };
-            let placed = |finding: Finding| {
-                finding
-                    .with_line(sighting.line)
-                    .with_excerpt(sighting.excerpt.clone())
-            };
-            found.extend(finding.map(|finding| Cause {
-                finding: placed(finding),
-                wording,
-                count: sighting.count,
-            }));
-        }
+fn meaning(group: &Group, error: &MatchedError<'_>) -> Option<Finding> {
+    let first = group.first.and_then(|reason| reason(error));
+    first.or_else(|| match group.meaning {
+        Meaning::Issue(id) => KnownIssue::by_id(id).map(|issue| of_issue(group.code, issue)),
+        Meaning::Reasoned(reason) => reason(error),
+        Meaning::Causes(causes) => decide(causes, group.test, error),
+    })
+}
+
+fn found(seen: &Seen, sighting: &Sighting, context: &LogContext<'_>) -> Option<Found> {
+    let (window, wording) = (&sighting.window, seen.signature.wording);
+    let finding = meaning(
+        seen.group,
+        &MatchedError {
+            context,
+            window,
+            wording,
+        },
+    )?;
+    Some(Found {
+        finding: finding
+            .with_line(sighting.line)
+            .with_excerpt(sighting.excerpt.clone()),
+        rank: seen.group.rank,
+        wording,
+        count: sighting.count,
+    })
+}
+
+pub(crate) fn findings(seen: &[Seen], context: &LogContext<'_>) -> Vec<Finding> {
+    let counts =
+        |it: &&Seen| context.is_on(it.group.on) && (!it.signature.needs_amd || context.is_amd());
+    let mut all = Vec::new();
+    for seen in seen.iter().filter(counts) {
+        all.extend(
+            seen.sightings
+                .iter()
+                .filter_map(|it| found(seen, it, context)),
+        );
     }
+    let is_error = |it: &Found| it.finding.severity() == Severity::Error;
+    let best = all.iter().filter(|it| is_error(it)).map(|it| it.rank).min();
     // Warnings beside a program that ran out of memory are not why it failed.
-    found.retain(|cause| {
-        cause.finding.severity() == Severity::Error || !clues.has(Mark::OutOfMemory)
+    all.retain(|it| {
+        best.is_none_or(|best| it.rank <= best) && (is_error(it) || !context.ran_out_of_memory())
     });
-    found.sort_by_key(|Cause { finding, .. }| {
+    all.sort_by_key(|Found { finding, .. }| {
         (
             finding.severity(),
-            VAGUE.iter().position(|code| *code == finding.code()),
+            finding.code() == NO_CODE_FOR_TARGET,
             finding.line(),
         )
     });
 
-    let mut causes: Vec<Cause> = Vec::new();
-    for cause in found {
+    let mut causes: Vec<Found> = Vec::new();
+    for cause in all {
         let (code, message) = (cause.finding.code(), cause.finding.message());
-        if code == NO_VISIBLE_GPU
-            && causes
-                .iter()
-                .any(|earlier| access::explains_no_gpu(earlier.finding.code()))
-        {
-            continue;
-        }
-        let is_same = |earlier: &&mut Cause| {
+        let is_same = |earlier: &&mut Found| {
             earlier.finding.code() == code
                 && (!REPEATABLE.contains(&code) || earlier.finding.message() == message)
         };
@@ -95,7 +93,7 @@ pub(crate) fn findings(seen: &[Seen], clues: &Clues, machine: &Machine) -> Vec<F
             None => causes.push(cause),
         }
     }
-    let counted = |Cause { finding, count, .. }| match count {
+    let counted = |Found { finding, count, .. }| match count {
         1 => finding,
         _ => finding.with_evidence(format!("the log has this {count} times")),
     };

@@ -11,6 +11,7 @@ mod sightings;
 mod signatures;
 
 pub use codes::CODES;
+pub use diagnose::LIKELY;
 pub use log::{Log, search_strings};
 pub use rocmkit_compat::{Code, Excerpt, Finding, Machine, Severity};
 pub use signatures::{Wording, wordings};

@@ -1,17 +1,29 @@
 //! One pass over a log, keeping its clues and the first few sightings of each signature.
 
+use std::collections::BTreeSet;
 use std::io::{self, Read};
 use std::sync::LazyLock;
 
 use rocmkit_compat::{Finding, Machine};
 
-use crate::clues::{CLUES, Clues};
-use crate::read::{self, Matcher};
+use crate::clues::{self, Clue, Clues};
+use crate::diagnose::{Cause, LogContext};
+use crate::read::{self, Chunk, Hit, Matcher};
 use crate::recent::Recent;
 use crate::sightings::Seen;
 use crate::{causes, signatures};
 
 static MATCHER: LazyLock<Matcher> = LazyLock::new(|| Matcher::new(search_strings()));
+
+/// Every string that marks a fact, with those that the rules ask for.
+static CLUES: LazyLock<Vec<(&str, Clue)>> = LazyLock::new(|| {
+    let causes = || signatures::groups().flat_map(|it| it.causes());
+    let phrases = BTreeSet::from_iter(causes().flat_map(Cause::phrases));
+    let settings = BTreeSet::from_iter(causes().flat_map(Cause::settings));
+    let phrases = phrases.into_iter().map(|it| (it, Clue::Phrase(it)));
+    let settings = settings.into_iter().map(|it| (it, Clue::Setting(it)));
+    clues::all().chain(phrases).chain(settings).collect()
+});
 
 /// Every string that a log is searched for: the wordings of errors, then the words that mark facts.
 pub fn search_strings() -> impl Iterator<Item = &'static str> {
@@ -21,9 +33,11 @@ pub fn search_strings() -> impl Iterator<Item = &'static str> {
 }
 
 /// What a log says: its errors, and its facts about the machine and the software.
+#[derive(Clone)]
 pub struct Log {
     pub(crate) seen: Vec<Seen>,
-    clues: Clues,
+    pub(crate) clues: Clues,
+    recent: Recent,
 }
 
 impl Log {
@@ -33,26 +47,48 @@ impl Log {
     ///
     /// If `reader` fails, or holds a compressed or binary file.
     pub fn read(reader: impl Read) -> io::Result<Self> {
-        let mut log = Self {
+        Self::scan(reader, None)
+    }
+
+    /// The same for a stream that stays open. Whenever `reader` fails with
+    /// [`WouldBlock`](io::ErrorKind::WouldBlock), `so_far` gets the log as if it ended there, and reading goes on.
+    #[doc(hidden)]
+    pub fn follow(reader: impl Read, so_far: &mut dyn FnMut(&Self)) -> io::Result<Self> {
+        Self::scan(reader, Some(so_far))
+    }
+
+    fn scan(reader: impl Read, so_far: Option<&mut dyn FnMut(&Self)>) -> io::Result<Self> {
+        let log = Self {
             seen: signatures::all().map(Seen::new).collect(),
             clues: Clues::default(),
+            recent: Recent::default(),
         };
-        let mut recent = Recent::default();
-        read::scan(reader, &MATCHER, |chunk, hit| {
-            match hit.string.checked_sub(log.seen.len()) {
-                Some(clue) => log
-                    .clues
-                    .gather(CLUES[clue].1, chunk.text, hit, &mut recent),
-                None => log.seen[hit.string].add(chunk, hit, &mut recent),
-            }
-        })?;
-        Ok(log)
+        read::scan(reader, &MATCHER, log, Self::note, so_far)
+    }
+
+    fn note(&mut self, chunk: &Chunk<'_>, hit: Hit) {
+        match hit.string.checked_sub(self.seen.len()) {
+            Some(clue) => self
+                .clues
+                .gather(CLUES[clue].1, chunk.text, hit, &mut self.recent),
+            None => self.seen[hit.string].add(chunk, hit, &mut self.recent),
+        }
     }
 
     /// The causes of its errors, the most important first; none if no cause is known.
     ///
     /// The GPUs and the ROCm of `machine`, where it has them, replace those that the log names.
     pub fn explain(&self, machine: &Machine) -> Vec<Finding> {
-        causes::findings(&self.seen, &self.clues, machine)
+        causes::findings(&self.seen, &LogContext::new(&self.clues, machine))
+    }
+
+    /// The facts that the causes rest on, a line each.
+    pub fn facts(&self, machine: &Machine) -> Vec<String> {
+        LogContext::new(&self.clues, machine).summary()
+    }
+
+    /// What to do if no cause is known.
+    pub fn next_step(&self, machine: &Machine) -> String {
+        LogContext::new(&self.clues, machine).next_step()
     }
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use rustc_hash::FxHasher;
 
 /// Hashes of hits that need no second look. Logs repeat themselves, and a look costs a microsecond.
+#[derive(Clone)]
 pub(crate) struct Recent(Vec<u64>);
 
 impl Default for Recent {

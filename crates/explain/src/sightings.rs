@@ -14,7 +14,7 @@ const MAX_EXAMINED: u64 = 2000;
 const DISMISSED_RADIUS: usize = 192;
 
 /// A place where a signature stands.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Sighting {
     pub(crate) window: Window,
     pub(crate) excerpt: Excerpt,
@@ -23,6 +23,7 @@ pub(crate) struct Sighting {
 }
 
 /// The sightings of one signature.
+#[derive(Clone)]
 pub(crate) struct Seen {
     pub(crate) group: &'static Group,
     pub(crate) signature: &'static Signature,
@@ -49,6 +50,9 @@ impl Seen {
         let key = Recent::key(hit.string, chunk.text, around, 0..0);
         if recent.has(key) {
             return;
+        }
+        if !self.signature.has_parts(chunk.text, hit) {
+            return recent.add(key);
         }
         let window = Window::new(chunk.text, hit);
         if !self.signature.accepts(&window) {

@@ -407,7 +407,7 @@ fn other_faults_and_clean_runs_get_no_guess() {
         "RuntimeError: CUDA error: invalid device function",
         "Checking if ROCm platform is available\nNVIDIA GeForce RTX 5090\nCUDA error: no kernel image is available for execution on the device",
         "torch 2.8.0+cu128, AMD Radeon Graphics\nan ownership error: invalid device function",
-        "ld.lld: error: undefined symbol: hipLaunchKernel\n>>> referenced by a.o",
+        "ld.lld: error: undefined symbol: main\n>>> referenced by a.o",
         "RuntimeError: Found no NVIDIA driver on your system.",
         "AMD Instinct MI300X (gfx942), torch 2.8.0+rocm6.4\nMemory access fault by GPU node-2 on address 0x7f00",
         "Radeon RX 6600, HSA_OVERRIDE_GFX_VERSION=10.3.0\nSegmentation fault (core dumped)",

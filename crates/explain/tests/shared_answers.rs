@@ -114,8 +114,8 @@ fn an_issue_of_one_torch_is_not_blamed_on_another() {
 fn sources_are_citations_and_not_evidence() {
     let logs = std::fs::read_dir(testkit::root().join("crates/explain/tests/logs")).unwrap();
     let mut cited = 0;
-    for entry in logs {
-        let log = Log::read(std::fs::File::open(entry.unwrap().path()).unwrap()).unwrap();
+    for path in logs.map(|it| it.unwrap().path()).filter(|it| it.is_file()) {
+        let log = Log::read(std::fs::File::open(path).unwrap()).unwrap();
         for finding in log.explain(&Machine::default()) {
             cited += finding.citations().len();
             let names_source =

@@ -25,6 +25,7 @@ pub use checker::Checker;
 pub use inventory::{File, Inventory};
 pub use machine::spec::MachineSpec;
 pub use progress::Progress;
+pub use read::decompressed;
 use rocmkit_compat::{Machine, Report};
 pub use scanner::Scanner;
 #[doc(hidden)]

@@ -82,6 +82,12 @@ fn follow(step: &Step, host: &mut Host) -> MachineSpec {
             for (name, value) in assignments {
                 let old = host.variables.remove(name).unwrap_or_default();
                 if let Some(value) = value {
+                    let rest = if old.is_empty() {
+                        String::new()
+                    } else {
+                        format!(":{old}")
+                    };
+                    let value = value.replace(&format!("${{{name}:+:${name}}}"), &rest);
                     host.set(name, value.replace(&format!("${name}"), &old));
                 }
             }

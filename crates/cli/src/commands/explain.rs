@@ -7,15 +7,19 @@ use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-use rocmkit_api::Outcome;
+use rocmkit_api::{Explainer, Outcome};
+use rocmkit_compat::Finding;
 
 use crate::machine::MachineArgs;
-use crate::ui::{BOLD, Ui, paint};
+use crate::ui::{BOLD, Ui, escape, paint};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The log of a run or a build; without it, or with `-`, standard input
+    /// The log of a run or a build, plain or compressed; without it, or with `-`, standard input
     log: Option<PathBuf>,
+    /// The log was written on this machine: also examine it, and the active Python environment
+    #[arg(long, conflicts_with_all = ["code", "codes"])]
+    here: bool,
     /// Show what a finding's code means, for any command
     #[arg(long, value_name = "CODE", conflicts_with_all = ["log", "codes"])]
     code: Option<String>,
@@ -47,25 +51,60 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
             "`{name}` is no file; to explain a message, pipe it in: echo 'MESSAGE' | rocmkit explain"
         );
     }
-    let log: Box<dyn Read> = match path {
-        Some(path) => Box::new(File::open(path).with_context(|| format!("cannot read {name}"))?),
-        None => {
-            if io::stdin().is_terminal() {
-                ui.note("reading the log from the terminal: paste it, then press Ctrl-D");
-            }
-            Box::new(io::stdin().lock())
-        }
-    };
     let machine = args.machine.as_ref().map(MachineArgs::spec);
-    let answer = rocmkit_api::explain(&name, log, machine.as_ref())?;
+    let explainer = match args.here {
+        true => Explainer::here(
+            &name,
+            &machine.unwrap_or_else(|| MachineArgs::default().spec()),
+        )?,
+        false => Explainer::new(&name, machine.as_ref())?,
+    };
+    let file = path.map(File::open).transpose();
+    let file = file.with_context(|| format!("cannot read {name}"))?;
+    if file.is_none() && io::stdin().is_terminal() {
+        ui.note("reading the log from the terminal: paste it, then press Ctrl-D");
+    }
+    let is_whole = (file.as_ref()).is_some_and(|it| it.metadata().is_ok_and(|it| it.is_file()));
+    let log: Box<dyn Read + Send> = match file {
+        Some(file) => Box::new(file),
+        None => Box::new(io::stdin()),
+    };
+    let mut shown = Shown::default();
+    let answer = match is_whole || ui.wants_json() {
+        true => explainer.read(log)?,
+        false => explainer.follow(log, &mut |findings| shown.add(findings, ui))?,
+    };
     ui.answer(&answer, |ui| {
-        ui.findings(&answer.findings);
-        if answer.findings.is_empty() {
-            ui.line(format_args!(
-                "{}: the log shows no ROCm compatibility fault that rocmkit knows",
-                paint(BOLD, "no known cause")
-            ));
-            ui.line("  --gpu and --rocm add what the log does not say; `rocmkit doctor` checks the machine");
-        }
+        shown.add(&answer.findings, ui);
+        let Some(next_step) = &answer.next_step else {
+            return;
+        };
+        let verdict = paint(BOLD, "no known cause");
+        ui.line(format_args!(
+            "{verdict}: the log shows no ROCm compatibility fault that rocmkit knows"
+        ));
+        answer
+            .facts
+            .iter()
+            .for_each(|it| ui.line(format_args!("  {}", escape(it))));
+        ui.line(format_args!("  next: {next_step}"));
     })
+}
+
+/// The findings that were printed while a stream was open.
+#[derive(Default)]
+struct Shown(Vec<Finding>);
+
+impl Shown {
+    fn add(&mut self, findings: &[Finding], ui: &mut Ui) {
+        let is_same = |a: &Finding, b: &Finding| a.code() == b.code() && a.message() == b.message();
+        let is_new = |it: &&Finding| !self.0.iter().any(|old| is_same(old, it));
+        let new = Vec::from_iter(findings.iter().filter(is_new).cloned());
+        if !new.is_empty() && !self.0.is_empty() {
+            ui.line("");
+        }
+        ui.findings(&new);
+        ui.flush();
+        self.0.extend(new);
+    }
 }

@@ -256,6 +256,63 @@ fn overrides() {
     );
 }
 
+#[test]
+fn the_files_tell_why_the_driver_has_not_taken_a_gpu() {
+    let host = Host::empty();
+    let first = |start: &str| check(&host, &[start, "note no-rocm"]);
+    for (name, value) in [
+        ("class", "0x030000"),
+        ("vendor", "0x1002"),
+        ("device", "0x7550"),
+    ] {
+        host.write(&format!("sys/bus/pci/devices/0000:03:00.0/{name}"), value);
+    }
+    host.write("proc/sys/kernel/osrelease", "6.8.0-45-generic\n");
+    first("error kernel-too-old");
+    host.write("proc/sys/kernel/osrelease", "6.14.0-24-generic\n");
+    host.write("lib/firmware/amdgpu/gc_11_0_0_mec.bin.zst", "");
+    first("error firmware");
+    host.write("lib/firmware/amdgpu/gc_12_0_1_mec.bin.zst", "");
+    let secure_boot = "sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c";
+    host.write(secure_boot, "\x06\0\0\0\x01");
+    first("error driver-not-loaded: sudo modprobe");
+    host.write(
+        "lib/modules/6.14.0-24-generic/updates/dkms/amdgpu.ko.zst",
+        "",
+    );
+    first("error secure-boot: sudo mokutil");
+    host.write(secure_boot, "\x06\0\0\0\0");
+    first("error driver-not-loaded: sudo modprobe");
+    host.write("etc/modprobe.d/blacklist-amdgpu.conf", "blacklist amdgpu\n");
+    first("error driver-not-loaded: remove that line");
+}
+
+#[test]
+fn gfx1151_is_held_to_its_kernel_and_firmware() {
+    let host = card(110_501);
+    let has = |code: &str| {
+        host.run(&["doctor", "--json"])
+            .codes()
+            .contains(&code.to_owned())
+    };
+    for (release, is_old) in [
+        ("6.18.3-arch1-1", true),
+        ("6.18.4-arch1-1", false),
+        ("6.14.0-1017-oem", true),
+        ("6.14.0-1018-oem", false),
+    ] {
+        host.write("proc/sys/kernel/osrelease", release);
+        assert_eq!(has("kernel-too-old"), is_old, "{release}");
+    }
+    for (version, is_bad) in [("0x00000080\n", false), ("0x00000083\n", true)] {
+        host.write(
+            &format!("{}/fw_version/mes_fw_version", RX_7900_XTX.folder()),
+            version,
+        );
+        assert_eq!(has("firmware"), is_bad, "{version}");
+    }
+}
+
 /// A machine whose one card has this `gfx_target_version`.
 fn card(target_version: u32) -> Host {
     Host::with(&[Gpu {

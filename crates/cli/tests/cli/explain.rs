@@ -1,8 +1,13 @@
 //! `rocmkit explain`.
 
 use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
+use std::process::{Command, Stdio};
 
+use testkit::sysfs::RX_7900_XTX;
+
+use crate::devices::Host;
 use crate::support::{Run, command, rocmkit};
 
 fn log(name: &str) -> String {
@@ -32,7 +37,7 @@ fn it_reads_standard_input_and_writes_json() {
     assert_eq!((run.code, run.codes()), (0, vec!["igpu-first".to_owned()]));
     assert_eq!(
         (&finding["fix"], &finding["line"]),
-        (&"set HIP_VISIBLE_DEVICES=1".into(), &6.into())
+        (&"export HIP_VISIBLE_DEVICES=1".into(), &6.into())
     );
 
     let empty = rocmkit(["explain", "--json"]);
@@ -56,6 +61,80 @@ fn flags_add_what_the_log_does_not_say() {
         "{run}"
     );
     assert!(!run.stdout.contains(['\x07', '\u{9b}']), "{run}");
+}
+
+#[test]
+fn a_compressed_log_is_read_and_a_cut_one_is_an_error() {
+    let (dir, plain) = (
+        tempfile::tempdir().unwrap(),
+        testkit::root().join(log("no-binary-rx6600")),
+    );
+    let packed = Command::new("gzip")
+        .arg("-c")
+        .arg(plain)
+        .output()
+        .unwrap()
+        .stdout;
+    for (bytes, code) in [(&packed[..], 0), (&packed[..packed.len() - 20], 2)] {
+        let path = testkit::write(dir.path(), "log.1", bytes);
+        let piped = Run::of(command(["explain"]).stdin(File::open(&path).unwrap()));
+        for run in [rocmkit(["explain", path.to_str().unwrap()]), piped] {
+            assert!(
+                run.code == code && run.stdout.contains("gfx1032") == (code == 0),
+                "{run}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_open_stream_gets_each_cause_once_as_it_comes() {
+    let mut child = command(["explain"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let (mut input, output) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
+    let mut errors = BufReader::new(output)
+        .lines()
+        .map(Result::unwrap)
+        .filter(|it| it.starts_with("error["));
+    for (line, code) in [
+        (
+            "modprobe: ERROR: could not insert 'amdgpu': Key was rejected by service",
+            "[secure-boot]",
+        ),
+        (
+            "kfd kfd: amdgpu: skipped device 1002:67df, PCI rejects atomics",
+            "[no-pcie-atomics]",
+        ),
+    ] {
+        writeln!(input, "{line}").unwrap();
+        assert!(errors.next().unwrap().contains(code));
+    }
+    drop(input);
+    assert_eq!(
+        (errors.next(), child.wait().unwrap().code()),
+        (None, Some(0))
+    );
+}
+
+#[test]
+fn here_the_machine_settles_what_the_log_leaves_open() {
+    let host = Host::with(&[RX_7900_XTX]);
+    host.remove("dev/kfd");
+    host.write("log", "RuntimeError: No HIP GPUs are available\n");
+    let path = host.path().join("log");
+    let path = path.to_str().unwrap();
+    let alone = rocmkit(["explain", path]);
+    assert!(
+        alone.stdout.contains("most likely") && alone.stdout.contains("to tell them apart"),
+        "{alone}"
+    );
+    assert_eq!(
+        host.run(&["explain", path, "--here", "--json"]).codes(),
+        ["kfd-not-passed"]
+    );
 }
 
 #[test]

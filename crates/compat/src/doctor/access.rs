@@ -106,6 +106,11 @@ fn no_gpu(setup: &GpuSetup) -> Finding {
 }
 
 fn driver_not_loaded(gpu: &PciGpu, kernel: &Kernel) -> Finding {
+    let known = gpu.device_id.and_then(|id| Gpu::from_pci(id, None));
+    let cause = super::kernel::why_undriven(kernel, known.map(|it| it.processor()));
+    if let Some(cause) = cause.filter(|_| gpu.driver.is_none()) {
+        return cause.with_evidence(format!("{} has no driver", describe(gpu)));
+    }
     let finding = Finding::error(
         codes::DRIVER_NOT_LOADED,
         format!("the amdgpu driver is not loaded for {}", describe(gpu)),
@@ -214,6 +219,7 @@ fn no_permission(path: &str, setup: &GpuSetup, kernel: &Kernel) -> Finding {
     match kernel.container && !needs_chmod {
         true => finding
             .with_evidence(format!("outside a container: {on_host}"))
+            .with_evidence("rootless Podman maps group ids, and needs: podman --runtime crun run --group-add keep-groups …")
             .with_fix(format!("{docker} …")),
         false => finding
             .with_evidence(format!("a container needs: {docker} …"))

@@ -18,6 +18,9 @@ crate::codes! {
     OVERRIDE_UNSAFE = "override-unsafe": "HSA_OVERRIDE_GFX_VERSION makes the GPU pass for a relative whose code can use instructions or registers that it lacks.";
     OVERRIDE_IN_USE = "override-in-use": "HSA_OVERRIDE_GFX_VERSION makes the GPU pass for a close relative. That often works, and AMD does not support it. It is a warning where nothing is known of the pair.";
     DRIVER_OUT_OF_RANGE = "driver-out-of-range": "AMD's packaged amdgpu driver is older or newer than those that AMD supports with this ROCm. A container uses its host's driver.";
+    SECURE_BOOT = "secure-boot": "Secure Boot is on, and AMD's DKMS module is built but not loaded. The kernel refuses it until the key that DKMS signs with is enrolled.";
+    KERNEL_TOO_OLD = "kernel-too-old": "The Linux kernel's own driver predates the GPU, or a fix that the GPU needs. Boot a newer kernel.";
+    FIRMWARE = "firmware": "The GPU's firmware files are not installed, or the GPU runs a version with a known fault.";
     INSTALLS_SHADOWED = "installs-shadowed": "Variables and default paths select different ROCm installs, so a program can be built with one and load the libraries of another.";
     PATH_VARIABLE_INVALID = "path-variable-invalid": "ROCM_PATH, or another variable that names a part of ROCm, points to a folder that does not exist or holds no ROCm.";
     ROCM_VERSION_UNKNOWN = "rocm-version-unknown": "The release of the ROCm install could not be read, or is newer than the tables, so support and known issues were not looked up.";

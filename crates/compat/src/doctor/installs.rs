@@ -217,7 +217,7 @@ fn shadowing(setup: &RocmSetup, in_use: &InstallSetup, report: &mut Report) {
         .collect();
     let root = shell_path(&in_use.root);
     fix.push(format!(
-        "export ROCM_PATH={root} PATH={root}/bin:\"$PATH\" LD_LIBRARY_PATH={root}/lib"
+        "export ROCM_PATH={root} PATH={root}/bin:\"$PATH\" LD_LIBRARY_PATH={root}/lib\"${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}\""
     ));
     report.add(finding.with_fix(fix.join("; ")));
 }

@@ -16,6 +16,7 @@ mod access;
 pub mod codes;
 mod driver;
 mod installs;
+mod kernel;
 mod overrides;
 mod pcie;
 mod support;
@@ -24,6 +25,7 @@ mod visibility;
 use rocm_version::RocmVersion;
 
 pub use self::codes::CODES;
+pub use self::kernel::ENROL_KEY;
 use crate::fitness::{self, Releases};
 use crate::shell::shell_word;
 use crate::{Device, Finding, Machine, Rocm, Severity};
@@ -85,6 +87,7 @@ pub fn examine(machine: &Machine) -> Report {
     access::examine(machine, &mut report);
     visibility::examine(machine, &mut report);
     driver::examine(machine, &mut report);
+    kernel::examine(machine, &mut report);
     installs::examine(machine, &mut report);
     overrides::examine(machine, &mut report);
     support::examine(machine, &mut report);

@@ -1,5 +1,7 @@
 //! How a real machine is set up. Start each struct from its default and fill in what was read.
 
+use std::collections::BTreeMap;
+
 use rocm_version::RocmVersion;
 
 use super::Device;
@@ -23,6 +25,21 @@ pub struct Kernel {
     /// The value of `HSA_ENABLE_DXG_DETECTION`, which has the runtime look for WSL's GPU.
     #[doc(hidden)]
     pub dxg_detection: Option<String>,
+    /// Whether Secure Boot is known to be on.
+    #[doc(hidden)]
+    pub secure_boot: bool,
+    /// Whether DKMS is known to have built amdgpu for this kernel.
+    #[doc(hidden)]
+    pub has_dkms_module: bool,
+    /// The file that blacklists amdgpu.
+    #[doc(hidden)]
+    pub blacklist: Option<String>,
+    /// The names of amdgpu's firmware files, where they were listed.
+    #[doc(hidden)]
+    pub firmware_files: Option<Vec<String>>,
+    /// The version of each GPU's MES firmware, by its PCI address.
+    #[doc(hidden)]
+    pub mes_firmware: BTreeMap<String, u32>,
 }
 
 /// What decided which GPUs HIP sees.

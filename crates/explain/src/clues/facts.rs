@@ -1,7 +1,9 @@
 //! What has been gathered from a log.
 
+use std::collections::BTreeSet;
+
 use gfx_arch::{GfxVersion, Gpu, Processor, TargetId};
-use rocm_version::{HipVersion, RocmVersion};
+use rocm_version::{HipVersion, ReleaseLine, RocmVersion};
 use rocmkit_compat::knowledge::Project;
 
 /// More than any real list of targets or of GPUs that differ.
@@ -13,13 +15,27 @@ pub(crate) enum Mark {
     /// A message of the HIP runtime or of a ROCm build of torch.
     HipRuntime,
     AmdGpu,
+    /// A part of ROCm is named, or a folder or image after it.
+    Rocm,
+    /// ROCm from AMD's wheels, or a nightly build of it.
+    Wheels,
     NvidiaGpu,
     /// Software that was built for CUDA.
     CudaBuild,
     OutOfMemory,
     Windows,
+    PowerShell,
     Wsl,
     Container,
+    Podman,
+    Apptainer,
+    VirtualMachine,
+    Apt,
+    Dnf,
+    Pacman,
+    OtherDistribution,
+    Conda,
+    SpaceInPath,
     DriverLoaded,
     KfdRootOnly,
     BadMesFirmware,
@@ -29,7 +45,12 @@ pub(crate) enum Mark {
     Torch,
     Jax,
     Vllm,
+    Sglang,
+    Aiter,
+    Zluda,
+    DirectMl,
     Ollama,
+    OllamaService,
     LlamaCpp,
     ComfyUi,
 }
@@ -45,7 +66,7 @@ pub(crate) struct LoggedGpu {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Clues {
-    marks: u32,
+    marks: u64,
     pub(crate) gpus: Vec<LoggedGpu>,
     /// Targets that the software is said to be built for.
     pub(crate) built_for: Vec<TargetId>,
@@ -66,8 +87,18 @@ pub(crate) struct Clues {
     pub(crate) hip: Option<HipVersion>,
     /// The last value of `HSA_OVERRIDE_GFX_VERSION`, or its text if it is malformed.
     pub(crate) gfx_override: Option<Result<GfxVersion, String>>,
-    /// The last visibility variable, and its value.
-    pub(crate) visibility: Option<(String, String)>,
+    /// The visibility variables with their values, the last seen last.
+    pub(crate) masks: Vec<(String, String)>,
+    /// The kernel's release.
+    pub(crate) kernel: Option<String>,
+    /// The version of AMD's packaged amdgpu module.
+    pub(crate) driver: Option<String>,
+    /// The releases in the paths of loaded libraries.
+    pub(crate) loaded_from: Vec<ReleaseLine>,
+    /// Those of the rules' phrases that it holds.
+    pub(crate) phrases: BTreeSet<&'static str>,
+    /// Those of the fixes' variables that it sets.
+    pub(crate) settings: BTreeSet<&'static str>,
 }
 
 impl Clues {
@@ -77,6 +108,13 @@ impl Clues {
 
     pub(super) fn mark(&mut self, mark: Mark) {
         self.marks |= 1 << mark as u32;
+        match mark {
+            Mark::Podman | Mark::Apptainer => self.mark(Mark::Container),
+            Mark::Wheels | Mark::Zluda | Mark::Aiter => self.mark(Mark::Rocm),
+            Mark::PowerShell => self.mark(Mark::Windows),
+            Mark::OllamaService => self.mark(Mark::Ollama),
+            _ => {}
+        }
     }
 
     /// The package that the log is of. One that is built on another comes before it.

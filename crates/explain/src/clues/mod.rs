@@ -5,6 +5,7 @@ mod facts;
 mod gpus;
 mod names;
 mod products;
+mod system;
 
 use std::sync::LazyLock;
 
@@ -38,20 +39,31 @@ pub(crate) enum Clue {
     Version,
     Override,
     Visibility,
+    /// The kernel's release follows.
+    Kernel,
+    /// The driver's version follows.
+    Driver,
+    /// The string follows a drive's letter.
+    Drive,
+    PackagePath,
+    /// A rule asks whether the log holds this.
+    Phrase(&'static str),
+    /// A fix would set this.
+    Setting(&'static str),
 }
 
 use Clue::Marks;
 use Mark::*;
 
 /// Every string that marks a fact.
-pub(crate) static CLUES: LazyLock<Vec<(&str, Clue)>> = LazyLock::new(|| {
+pub(crate) fn all() -> impl Iterator<Item = (&'static str, Clue)> {
     static MODELS: LazyLock<Vec<String>> = LazyLock::new(names::models);
     static IDS: LazyLock<Vec<String>> = LazyLock::new(devices::unnamed);
     let brands = names::brands().into_iter().map(|it| (it, Clue::Brand));
     let models = MODELS.iter().map(|it| (&**it, Clue::Model(it)));
     let ids = IDS.iter().map(|it| (&**it, Clue::DeviceId));
-    (brands.chain(models).chain(ids).chain(WORDS.iter().copied())).collect()
-});
+    brands.chain(models).chain(ids).chain(WORDS.iter().copied())
+}
 
 #[rustfmt::skip]
 const WORDS: &[(&str, Clue)] = &[
@@ -61,21 +73,53 @@ const WORDS: &[(&str, Clue)] = &[
     ("HIP version", Clue::Version), ("HIP runtime version", Clue::Version), ("hipconfig --version", Clue::Version),
     ("ROCM used to build PyTorch", Clue::Version),
     ("HSA_OVERRIDE_GFX_VERSION", Clue::Override),
-    ("_VISIBLE_DEVICES=", Clue::Visibility),
+    ("_VISIBLE_DEVICES=", Clue::Visibility), ("_VISIBLE_DEVICES:", Clue::Visibility),
+    ("Linux version", Clue::Kernel), ("uname -", Clue::Kernel), ("Kernel:", Clue::Kernel), ("Kernel version", Clue::Kernel),
+    ("Python platform:", Clue::Kernel),
+    ("ROCk module version", Clue::Driver), ("ROCm Driver Version", Clue::Driver), ("amdgpu version:", Clue::Driver),
+    ("site-packages/torch/", Clue::PackagePath),
+    ("/dev/kfd", Marks(Rocm)), ("amdgpu", Marks(Rocm)), ("rocminfo", Marks(Rocm)), ("platform rocm", Marks(Rocm)), ("ROCm devices", Marks(Rocm)),
+    ("library=rocm", Marks(Rocm)), ("MIOpen(", Marks(Rocm)), ("miopenStatus", Marks(Rocm)), ("RCCL version", Marks(Rocm)), ("/hipify/", Marks(Rocm)),
+    ("amdhip64", Marks(Rocm)), ("torch_hip", Marks(Rocm)), ("HSA_STATUS_", Marks(Rocm)), ("HIPBLAS_STATUS", Marks(Rocm)), ("backends/amd", Marks(Rocm)),
+    ("backends\\amd", Marks(Rocm)), ("xla_rocm", Marks(Rocm)), ("RocmDevice", Marks(Rocm)), ("ROCM available: True", Marks(Rocm)), ("on ROCm", Marks(Rocm)),
+    (".hip:", Marks(Rocm)), ("ops.hip", Marks(Rocm)), ("migraphx", Marks(Rocm)), ("bitsandbytes_rocm", Marks(Rocm)), ("bitsandbytes_hip", Marks(Rocm)),
+    ("hipError", Marks(Rocm)), ("HIP API error", Marks(Rocm)), ("rocblas", Marks(Rocm)), ("HIP SDK", Marks(Rocm)), ("LLAMA_HIPBLAS", Marks(Rocm)),
+    ("ggml-hip", Marks(Rocm)), ("_rocm_C", Marks(Rocm)), ("ROCMExecutionProvider", Marks(Rocm)), ("ROCm0", Marks(Rocm)),
+    ("by GPU node-", Marks(HipRuntime)), ("HIPAllocator", Marks(HipRuntime)), ("Error [HIP]", Marks(HipRuntime)), ("HIP failure", Marks(HipRuntime)), ("ROCm kernel", Marks(HipRuntime)),
+    ("HIP out of memory", Marks(HipRuntime)), ("c10::hip", Marks(HipRuntime)), ("c10/hip", Marks(HipRuntime)), ("ATen/hip", Marks(HipRuntime)),
+    ("sources/wsl/", Marks(Wsl)), ("llama runner", Marks(Ollama)), ("status 0xc000", Marks(Windows)),
+    ("_rocm_sdk", Marks(Wheels)), ("rocm_sdk", Marks(Wheels)), ("rocm-sdk", Marks(Wheels)), ("+rocmsdk", Marks(Wheels)),
+    ("/aiter/", Marks(Aiter)), ("[aiter]", Marks(Aiter)), ("zluda", Marks(Zluda)), ("directml", Marks(DirectMl)), ("sglang", Marks(Sglang)),
+    ("amd_linux.go", Marks(Ollama)), ("amd_windows.go", Marks(Ollama)), ("source=routes.go", Marks(Ollama)), ("source=runner.go", Marks(Ollama)),
+    ("ollama[", Marks(OllamaService)), ("ollama.service", Marks(OllamaService)), ("/usr/share/ollama", Marks(OllamaService)),
     ("HIP error", Marks(HipRuntime)), ("ROCm error", Marks(HipRuntime)), ("AMD_SERIALIZE_KERNEL", Marks(HipRuntime)),
-    ("[AMD/ATI]", Marks(AmdGpu)),
+    ("[AMD/ATI]", Marks(AmdGpu)), ("hipGetLastError()", Marks(AmdGpu)),
     ("[AMD/ATI]", Clue::Device), ("(RADV", Clue::Device), ("(radeonsi", Clue::Device), ("gfx_target_version", Clue::Device),
     ("1002:", Clue::Vendor), ("VEN_1002&DEV_", Clue::Vendor), ("pci:v00001002d", Clue::Vendor),
     ("DEVICE_ID: 0x", Clue::DeviceId), ("Device ID: 0x", Clue::DeviceId), ("deviceID = 0x", Clue::DeviceId), ("Chip ID:", Clue::DeviceId),
     ("Card Model: 0x", Clue::DeviceId), ("Card Series: 0x", Clue::DeviceId),
     ("GeForce", Marks(NvidiaGpu)), ("NVIDIA Corporation", Marks(NvidiaGpu)), ("NVIDIA RTX", Marks(NvidiaGpu)),
-    ("NVIDIA A100", Marks(NvidiaGpu)), ("NVIDIA H100", Marks(NvidiaGpu)), ("Tesla T4", Marks(NvidiaGpu)),
-    ("CUDA capability sm_", Marks(NvidiaGpu)),
+    ("NVIDIA H100", Marks(NvidiaGpu)), ("Tesla T4", Marks(NvidiaGpu)),
+    ("CUDA capability sm_", Marks(NvidiaGpu)), ("NVIDIA-SMI 5", Marks(NvidiaGpu)), ("NVIDIA H200", Marks(NvidiaGpu)), ("NVIDIA B200", Marks(NvidiaGpu)),
+    ("NVIDIA L4", Marks(NvidiaGpu)), ("NVIDIA A10", Marks(NvidiaGpu)), ("Tesla V100", Marks(NvidiaGpu)), ("platform cuda", Marks(CudaBuild)),
     ("+cu1", Marks(CudaBuild)), ("CUDA_LAUNCH_BLOCKING=1", Marks(CudaBuild)),
     ("out of memory", Marks(OutOfMemory)),
     ("\\site-packages\\", Marks(Windows)), ("Program Files", Marks(Windows)), ("\\AppData\\", Marks(Windows)), (".dll", Marks(Windows)),
+    (":\\", Clue::Drive), ("amd_windows.go", Marks(Windows)), ("Platform: Windows", Marks(Windows)), ("OS: Windows", Marks(Windows)),
+    ("Microsoft Windows", Marks(Windows)), ("win_amd64", Marks(Windows)), ("WinError", Marks(Windows)), ("+rocmsdk", Marks(Windows)),
+    ("Exception Code: 0x", Marks(Windows)), ("Windows fatal exception", Marks(Windows)),
+    ("PS C:", Marks(PowerShell)), ("PS D:", Marks(PowerShell)), ("PS E:", Marks(PowerShell)), ("$env:", Marks(PowerShell)),
+    ("apt install", Marks(Apt)), ("apt-get", Marks(Apt)), ("dpkg", Marks(Apt)), ("Ubuntu", Marks(Apt)), ("Debian", Marks(Apt)), ("/dist-packages/", Marks(Apt)),
+    ("dnf install", Marks(Dnf)), ("Fedora", Marks(Dnf)), (".fc4", Marks(Dnf)), (".el8", Marks(Dnf)), (".el9", Marks(Dnf)), (".el10", Marks(Dnf)),
+    ("Red Hat", Marks(Dnf)), ("Rocky Linux", Marks(Dnf)), ("redhat-linux", Marks(Dnf)),
+    ("pacman", Marks(Pacman)), ("Arch Linux", Marks(Pacman)), ("-arch1", Marks(Pacman)), ("cachyos", Marks(Pacman)), ("Manjaro", Marks(Pacman)),
+    ("/nix/store", Marks(OtherDistribution)), ("zypper", Marks(OtherDistribution)), ("openSUSE", Marks(OtherDistribution)), ("Gentoo", Marks(OtherDistribution)),
+    ("/conda/", Marks(Conda)), ("conda3/", Marks(Conda)), ("anaconda", Marks(Conda)), ("miniconda", Marks(Conda)), ("miniforge", Marks(Conda)), (".conda/", Marks(Conda)),
+    ("QEMU", Marks(VirtualMachine)), ("Proxmox", Marks(VirtualMachine)), ("VMware", Marks(VirtualMachine)), ("Hypervisor vendor", Marks(VirtualMachine)),
+    ("rocdxg", Marks(Wsl)), ("usecase=wsl", Marks(Wsl)),
     ("WSL2", Marks(Wsl)), ("WSL environment", Marks(Wsl)), ("/dev/dxg", Marks(Wsl)),
-    ("docker run", Marks(Container)), ("podman run", Marks(Container)), ("Apptainer", Marks(Container)), ("Singularity>", Marks(Container)),
+    ("docker run", Marks(Container)), ("docker compose", Marks(Container)), ("docker exec", Marks(Container)), ("Error response from daemon", Marks(Container)),
+    ("podman", Marks(Podman)), ("Apptainer", Marks(Apptainer)), ("Singularity>", Marks(Apptainer)), ("singularity exec", Marks(Apptainer)),
     ("ROCk module is loaded", Marks(DriverLoaded)), ("ROCk module version", Marks(DriverLoaded)),
     ("crw------- 1 root root", Marks(KfdRootOnly)), ("crw-rw---- 1 root root", Marks(KfdRootOnly)),
     ("version: 0x00000083", Marks(BadMesFirmware)), ("MES 0x83", Marks(BadMesFirmware)), ("MES firmware 0x83", Marks(BadMesFirmware)),
@@ -89,13 +133,20 @@ const WORDS: &[(&str, Clue)] = &[
 
 impl Clues {
     pub(crate) fn gather(&mut self, clue: Clue, text: &[u8], hit: Hit, recent: &mut Recent) {
-        let after = &text[hit.end..];
+        let (before, after) = (&text[..hit.start], &text[hit.end..]);
+        if matches!(clue, Clue::Rocm) && system::names_rocm(before, after) {
+            self.mark(Rocm);
+        }
         // The bytes before and after a hit that its meaning depends on.
         let (before_len, after_len) = match clue {
             Marks(mark) => return self.mark(mark),
-            Clue::Rocm if self.installed.is_some() && self.packaged.is_some() => return,
+            Clue::Phrase(phrase) => return self.phrases.extend([phrase]),
+            Clue::Drive if system::ends_in_drive(before) => return self.mark(Windows),
+            Clue::Drive => return,
+            Clue::PackagePath => (96, 0),
+            Clue::Kernel | Clue::Driver | Clue::Setting(_) => (16, 48),
             Clue::Rocm | Clue::Target if !number_follows(after) => return,
-            Clue::Rocm => (1, token_len(after)),
+            Clue::Rocm => (1, token_len(after) + "/lib/lib".len()),
             Clue::Model(_) if !products::starts_a_word(text, hit) => return,
             Clue::Target | Clue::Model(_) => (16, token_len(after)),
             Clue::Vendor if !devices::id_follows(after) => return,
@@ -122,7 +173,11 @@ impl Clues {
         recent.add(key);
         let window = Window::new(text, hit);
         match clue {
-            Marks(_) => {}
+            Marks(_) | Clue::Phrase(_) | Clue::Drive => {}
+            Clue::Kernel => self.kernel(&window),
+            Clue::Driver => self.driver(&window),
+            Clue::PackagePath => self.package_path(&window),
+            Clue::Setting(setting) => self.setting(setting, &window),
             Clue::Target => self.target(&window),
             Clue::Brand => self.brand(&window),
             Clue::Model(model) => self.model(model, &window),
@@ -156,6 +211,13 @@ impl Clues {
         }
         if let Ok(version) = format!("rocm{word}").parse() {
             self.note_version(version, window.before.ends_with(['+', '.']));
+            if word.contains("rc20") || word.contains("a20") {
+                self.mark(Wheels);
+            }
+            let is_loaded = window.after.starts_with(&format!("-{word}/lib/lib"));
+            if let (Version::Rocm(rocm), true) = (version, is_loaded) {
+                facts::push_new(&mut self.loaded_from, rocm.line());
+            }
             self.torch = self.torch.take().or_else(|| torch_version(window));
         }
     }
@@ -215,26 +277,6 @@ impl Clues {
         if value.starts_with(|c: char| c.is_ascii_digit()) || value.starts_with("gfx") {
             self.gfx_override = Some(value.parse().map_err(|_| value.to_owned()));
         }
-    }
-
-    fn visibility(&mut self, window: &Window) {
-        let Some(api) = ["HIP", "ROCR", "CUDA"]
-            .into_iter()
-            .find(|api| window.before.ends_with(api))
-        else {
-            return;
-        };
-        let value = window
-            .after
-            .split(char::is_whitespace)
-            .next()
-            .unwrap_or_default();
-        let value = value
-            .trim_matches(['"', '\'', ';'])
-            .chars()
-            .take(64)
-            .collect();
-        self.visibility = Some((format!("{api}_VISIBLE_DEVICES"), value));
     }
 }
 

@@ -2,83 +2,14 @@
 
 use gfx_arch::Processor;
 use rocmkit_compat::knowledge::OverrideGrade;
-use rocmkit_compat::{Code, Finding};
+use rocmkit_compat::{Finding, Os};
 
 use super::context::Gpu;
 use super::matched::MatchedError;
 use super::overrides::wrong_override;
+use super::setup::of_missing_gpu;
 use super::words::of_issue;
-use crate::clues::Mark;
-use crate::codes::{
-    DRIVER_NOT_LOADED, KFD_NOT_PASSED, KFD_PERMISSION, KNOWN_ISSUE, NO_VISIBLE_GPU,
-    OVERRIDE_MALFORMED,
-};
-
-const PASS_DEVICES: &str = "pass them in: docker run --device /dev/kfd --device /dev/dri, or for Apptainer --bind=/dev/kfd,/dev/dri";
-
-/// Whether a finding with this code says why HIP finds no GPU.
-pub(crate) fn explains_no_gpu(code: Code) -> bool {
-    [
-        DRIVER_NOT_LOADED,
-        KFD_NOT_PASSED,
-        KFD_PERMISSION,
-        OVERRIDE_MALFORMED,
-    ]
-    .contains(&code)
-}
-
-pub(crate) fn permission(error: &MatchedError<'_>) -> Option<Finding> {
-    let context = error.context;
-    let (message, fix) = if context.has(Mark::KfdRootOnly) {
-        (
-            "/dev/kfd is for root only: no udev rule gives it to the render or video group",
-            r#"add a udev rule, then restart: echo 'KERNEL=="kfd", GROUP="render", MODE="0660"' | sudo tee /etc/udev/rules.d/70-kfd.rules"#,
-        )
-    } else if context.has(Mark::Container) || error.wording.contains("not permitted") {
-        (
-            "the container may not open /dev/kfd",
-            "docker run --device /dev/kfd --device /dev/dri --group-add $(stat -c %g /dev/kfd)",
-        )
-    } else {
-        (
-            "this user may not open /dev/kfd, which belongs to the render or video group",
-            "sudo usermod -aG render,video $USER, then log in again",
-        )
-    };
-    Some(Finding::error(KFD_PERMISSION, message).with_fix(fix))
-}
-
-pub(crate) fn no_kfd(error: &MatchedError<'_>) -> Option<Finding> {
-    let context = error.context;
-    let is_loaded =
-        context.has(Mark::DriverLoaded) || error.window.has_near(&["amdgpu devices detected"]);
-    if context.has(Mark::Wsl) {
-        return no_driver(error);
-    }
-    Some(if is_loaded || context.has(Mark::Container) {
-        Finding::error(
-            KFD_NOT_PASSED,
-            "the container was started without the GPU's device nodes, /dev/kfd and /dev/dri",
-        )
-        .with_fix(PASS_DEVICES)
-    } else {
-        Finding::error(KFD_NOT_PASSED, "there is no /dev/kfd: a container was started without it, or the amdgpu driver is not loaded")
-            .with_fix(format!("in a container, {PASS_DEVICES}; otherwise, sudo modprobe amdgpu"))
-    })
-}
-
-pub(crate) fn no_driver(error: &MatchedError<'_>) -> Option<Finding> {
-    Some(if error.context.has(Mark::Wsl) {
-        Finding::error(
-            DRIVER_NOT_LOADED,
-            "WSL has no amdgpu driver and no /dev/kfd; it reaches the GPU through /dev/dxg",
-        )
-        .with_fix("install AMD's ROCm runtime for WSL, and give containers --device /dev/dxg")
-    } else {
-        Finding::error(DRIVER_NOT_LOADED, "the amdgpu kernel driver is not loaded")
-            .with_fix("sudo modprobe amdgpu; if that fails, `sudo dmesg | grep amdgpu` says why")
-    })
-}
+use crate::codes::{KNOWN_ISSUE, NO_VISIBLE_GPU, OVERRIDE_MALFORMED};
 
 pub(crate) fn malformed_override(error: &MatchedError<'_>) -> Option<Finding> {
     let value = error.window.word_after();
@@ -101,9 +32,10 @@ fn malformed(value: &str) -> Finding {
     })
 }
 
+/// What the variables and versions say of a HIP that finds no GPU.
 pub(crate) fn no_gpu(error: &MatchedError<'_>) -> Option<Finding> {
     let context = error.context;
-    if let Some(Err(value)) = &context.clues.gfx_override {
+    if let (Some(Err(value)), Os::Linux) = (&context.clues.gfx_override, context.os) {
         return Some(malformed(value));
     }
     // The runtime drops a GPU that passes for no target.
@@ -113,21 +45,35 @@ pub(crate) fn no_gpu(error: &MatchedError<'_>) -> Option<Finding> {
     if let Some(issue) = context.issue("gfx803-rejected", context.gpu()) {
         return Some(of_issue(KNOWN_ISSUE, issue));
     }
-    Some(match &context.clues.visibility {
-        Some((name, value)) if value.is_empty() || value.starts_with('-') => {
-            Finding::error(NO_VISIBLE_GPU, format!("{name}={value} hides every GPU")).with_fix(format!("unset {name}"))
-        }
-        Some((name, value)) if !value.split(',').any(|index| index == "0") => {
-            Finding::error(NO_VISIBLE_GPU, format!("HIP found no GPU, and {name}={value} hides all but those it names"))
-                .with_fix(format!("unset {name}, or take the index from `rocmkit devices --all`"))
-        }
-        // Programs with several back ends probe for ROCm on every machine.
-        _ if context.has(Mark::NvidiaGpu) && context.gpus.is_empty() && context.clues.packaged.is_none() => return None,
-        _ if context.has(Mark::Container) && !context.clues.gpus.iter().any(|gpu| gpu.target.is_some()) => {
-            Finding::error(NO_VISIBLE_GPU, "HIP found no GPU in the container, which needs /dev/kfd and /dev/dri")
-                .with_fix(format!("{PASS_DEVICES}; if they are there, run `rocmkit doctor` inside"))
-        }
-        _ => Finding::error(NO_VISIBLE_GPU, "HIP found no GPU that it can use")
-            .with_fix("run `rocmkit doctor` on that machine: it checks the driver, /dev/kfd, its permissions and the visibility variables"),
+    let hiding = context.clues.masks.iter().rev().find_map(|(name, value)| {
+        let message = if value.is_empty() || value.starts_with('-') {
+            format!("{name}={value} hides every GPU")
+        } else if !value.split(',').any(|index| index == "0") {
+            format!("HIP found no GPU, and {name}={value} hides all but those it names")
+        } else {
+            return None;
+        };
+        let fix = format!(
+            "{}, or take the index from `rocmkit devices --all`",
+            context.unset(name)
+        );
+        Some(Finding::error(NO_VISIBLE_GPU, message).with_fix(fix))
+    });
+    hiding.or_else(|| of_missing_gpu(context))
+}
+
+/// A device's number that is out of range because two masks apply.
+pub(crate) fn two_masks(error: &MatchedError<'_>) -> Option<Finding> {
+    let masks = &error.context.clues.masks;
+    let (_, first) = masks.iter().find(|it| it.0.starts_with("ROCR"))?;
+    let (name, second) = masks.iter().find(|it| !it.0.starts_with("ROCR"))?;
+    let left = first.split(',').count();
+    let mut indices = second.split(',').flat_map(str::parse::<usize>);
+    indices.any(|it| it >= left).then(|| {
+        let message = format!(
+            "two masks apply in turn: ROCR_VISIBLE_DEVICES={first} renumbers the GPUs from 0, and {name}={second} still has the old numbers"
+        );
+        let fix = "use one mask: {unset ROCR_VISIBLE_DEVICES}; under Ray, also {set RAY_EXPERIMENTAL_NOSET_ROCR_VISIBLE_DEVICES=1}";
+        Finding::error(NO_VISIBLE_GPU, message).with_fix(error.context.fix(fix))
     })
 }

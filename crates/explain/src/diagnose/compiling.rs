@@ -184,14 +184,14 @@ pub(crate) fn device_libraries(error: &MatchedError<'_>) -> Option<Finding> {
         ),
         None if is_therock => (
             "clang looks for the device libraries in amdgcn/bitcode, but this ROCm keeps them in lib/llvm/amdgcn/bitcode".to_owned(),
-            "export HIP_DEVICE_LIB_PATH=$ROCM_PATH/lib/llvm/amdgcn/bitcode",
+            "{set HIP_DEVICE_LIB_PATH=\"{rocm}/lib/llvm/amdgcn/bitcode\"}",
         ),
         None => (
             "clang cannot find ROCm's device libraries".to_owned(),
-            "install rocm-device-libs, or set HIP_DEVICE_LIB_PATH to the folder of ocml.bc: amdgcn/bitcode or lib/llvm/amdgcn/bitcode under ROCm's root",
+            "install ROCm's device libraries (rocm-device-libs), or point HIP_DEVICE_LIB_PATH at the folder of ocml.bc: amdgcn/bitcode or lib/llvm/amdgcn/bitcode under ROCm's root",
         ),
     };
-    Some(Finding::error(DEVICE_LIBRARIES_MISSING, message).with_fix(fix))
+    Some(Finding::error(DEVICE_LIBRARIES_MISSING, message).with_fix(error.context.fix(fix)))
 }
 
 pub(crate) fn rocm_smi(error: &MatchedError<'_>) -> Option<Finding> {

@@ -7,7 +7,7 @@ use rocm_version::{HipVersion, ReleaseLine, RocmVersion};
 use rocmkit_compat::knowledge::{
     Answer, Component, Fact, KernelFiles, KnownIssue, OverrideGrade, Project, Situation,
 };
-use rocmkit_compat::{Finding, InstalledRocm, Machine, Os, Platform, Rocm, advise};
+use rocmkit_compat::{Device, Finding, InstalledRocm, Kernel, Machine, Os, Platform, Rocm, advise};
 
 use crate::clues::{Clues, LoggedGpu, Mark};
 
@@ -91,8 +91,8 @@ pub(crate) struct LogContext<'a> {
     pub(super) clues: &'a Clues,
     pub(super) gpus: Vec<Gpu>,
     pub(super) os: Os,
-    is_wsl: bool,
-    rocm: &'a Rocm,
+    pub(super) is_wsl: bool,
+    machine: &'a Machine,
     /// The release that the caller gave.
     given: Option<RocmVersion>,
     /// The install of the machine that the caller gave.
@@ -165,7 +165,7 @@ impl<'a> LogContext<'a> {
             os,
             is_wsl: os == Os::Linux
                 && (clues.has(Mark::Wsl) || rocmkit_compat::platform(machine).is_wsl()),
-            rocm: machine.rocm(),
+            machine,
             given,
             install,
         }
@@ -175,15 +175,55 @@ impl<'a> LogContext<'a> {
         self.clues.has(mark)
     }
 
+    pub(crate) fn ran_out_of_memory(&self) -> bool {
+        self.has(Mark::OutOfMemory)
+    }
+
+    pub(super) fn kernel(&self) -> Option<&str> {
+        let own = self.machine.kernel().and_then(|it| it.release.as_deref());
+        own.or(self.clues.kernel.as_deref())
+    }
+
+    pub(super) fn amd_machine(&self) -> String {
+        let named = |gpu| format!("a machine with an AMD GPU, {gpu}");
+        self.gpu().map_or("an AMD machine".to_owned(), named)
+    }
+
+    /// The facts as a machine, for the rules of `doctor`.
+    pub(super) fn as_machine(&self) -> Machine {
+        let device = |gpu: &Gpu| {
+            let device = Device::new(Some(gpu.reported)).with_integrated(gpu.integrated);
+            gpu.real
+                .into_iter()
+                .fold(device, Device::with_real_processor)
+        };
+        let kernel = self.machine.kernel().cloned().unwrap_or_else(|| {
+            let mut kernel = Kernel::default();
+            kernel.release.clone_from(&self.clues.kernel);
+            kernel.driver_version.clone_from(&self.clues.driver);
+            kernel.driver_loaded = self.os != Os::Windows && !self.is_wsl;
+            kernel
+        });
+        let machine = Machine::default().with_devices(self.gpus.iter().map(device));
+        let machine = machine.with_kernel(kernel).with_platform(self.platform());
+        // A nightly knows more GPUs than the release whose number it has.
+        let release = self.release().filter(|_| !self.has(Mark::Wheels));
+        release.into_iter().fold(machine, Machine::with_rocm)
+    }
+
     /// Whether an error that CUDA words alike came from ROCm.
     pub(crate) fn is_amd(&self) -> bool {
-        let is_rocm_build = self.has(Mark::HipRuntime) || self.clues.packaged.is_some();
+        let is_rocm_build =
+            self.has(Mark::HipRuntime) || self.has(Mark::Zluda) || self.clues.packaged.is_some();
         is_rocm_build || (self.has_only_amd_gpus() && !self.has(Mark::CudaBuild))
     }
 
     /// Whether the machine shows signs of an AMD GPU, and none of an NVIDIA one.
     pub(super) fn has_only_amd_gpus(&self) -> bool {
-        (!self.gpus.is_empty() || self.has(Mark::AmdGpu) || self.release().is_some())
+        (!self.gpus.is_empty()
+            || self.has(Mark::AmdGpu)
+            || self.has(Mark::Rocm)
+            || self.release().is_some())
             && !self.has(Mark::NvidiaGpu)
     }
 
@@ -237,7 +277,7 @@ impl<'a> LogContext<'a> {
     /// The kernel files of the caller's install. A package that names its release brings its own.
     pub(super) fn installed_files(&self, component: Component) -> Option<KernelFiles<'a>> {
         self.install.filter(|_| self.clues.packaged.is_none())?;
-        rocmkit_compat::kernel_files(self.rocm, component, self.os)
+        rocmkit_compat::kernel_files(self.machine.rocm(), component, self.os)
     }
 
     /// Whether AMD's build of the release has kernels for `target`.

@@ -6,12 +6,13 @@ use rocmkit_compat::{Finding, Severity};
 use super::context::LogContext;
 use super::matched::MatchedError;
 use super::overrides::{graded_override, wrong_override};
+use super::setup::of_failed_work;
 use super::words::of_issue;
 use crate::clues::Mark::{
     self, BadMesFirmware, ComfyUi, Hipblaslt, LlamaCpp, Ollama, RocmSmi, SkinnyGemm, Torch, Vllm,
     Wsl,
 };
-use crate::codes::KNOWN_ISSUE;
+use crate::codes::{KERNEL_TOO_OLD, KNOWN_ISSUE};
 
 /// A known issue that shows as a crash; marks of which the log must have one, if any are given; and how
 /// sure that makes it. One whose condition a log cannot show is a warning.
@@ -39,12 +40,18 @@ pub(crate) fn gpu_fault(error: &MatchedError<'_>) -> Option<Finding> {
     wrong_override(error.context)
         .or_else(|| known_issue(error.context, ON_THE_GPU.iter().chain(ANYWHERE)))
         .or_else(|| graded_override(error.context, Answer::Unknown))
+        // A kernel that only may lack a fix is one of the symptom's several causes.
+        .or_else(|| {
+            of_failed_work(error.context)
+                .filter(|it| it.severity() == Severity::Error || it.code() != KERNEL_TOO_OLD)
+        })
 }
 
 pub(crate) fn segfault(error: &MatchedError<'_>) -> Option<Finding> {
     wrong_override(error.context)
         .or_else(|| known_issue(error.context, ON_THE_HOST.iter().chain(ANYWHERE)))
         .or_else(|| graded_override(error.context, Answer::Unknown))
+        .or_else(|| of_failed_work(error.context))
 }
 
 pub(crate) fn no_smi_devices(error: &MatchedError<'_>) -> Option<Finding> {
@@ -52,7 +59,6 @@ pub(crate) fn no_smi_devices(error: &MatchedError<'_>) -> Option<Finding> {
         error.context,
         [&("both-smi-libraries", &[RocmSmi] as &[Mark], Severity::Error)].into_iter(),
     )
-    .or_else(|| super::access::no_gpu(error))
 }
 
 fn known_issue<'a>(

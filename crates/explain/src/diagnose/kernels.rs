@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use gfx_arch::TargetId;
 use rocm_version::RocmVersion;
-use rocmkit_compat::Finding;
+use rocmkit_compat::{Finding, Os};
 use rocmkit_compat::knowledge::{Format, Project, describe_lines, lines_where};
 
 use super::context::{Gpu, LogContext};
@@ -13,7 +13,7 @@ use super::overrides::{is_usual, override_in_force, stopgap, wrong_override};
 use super::words::{joined, of_issue, with_evidence};
 use crate::clues::Mark;
 use crate::codes::{
-    IGPU_FIRST, KNOWN_ISSUE, MISSING_DEVICE_PACKAGE, NO_CODE_FOR_TARGET, UNSUPPORTED_FORMAT,
+    IGPU_FIRST, KNOWN_ISSUE, MISSING_DEVICE_PACKAGE, NO_CODE_FOR_TARGET, PATH_HAS_SPACE, UNSUPPORTED_FORMAT,
 };
 
 /// "invalid device function" and its kin: an override, an integrated GPU, a device package, or the build.
@@ -22,6 +22,9 @@ pub(crate) fn no_code(error: &MatchedError<'_>) -> Option<Finding> {
     let named =
         error.target_labelled(&["foundfor:", "forisa:amdgcn-amd-amdhsa--", "amdgpuversion:"]);
     if let Some(finding) = wrong_override(context).or_else(|| integrated_first(context, named)) {
+        return Some(finding);
+    }
+    if let Some(finding) = space_in_path(context) {
         return Some(finding);
     }
     let is_bad_image = [
@@ -51,7 +54,7 @@ pub(crate) fn no_code(error: &MatchedError<'_>) -> Option<Finding> {
     Some(not_built(context, &gpu))
 }
 
-fn not_built(context: &LogContext<'_>, gpu: &Gpu) -> Finding {
+pub(super) fn not_built(context: &LogContext<'_>, gpu: &Gpu) -> Finding {
     let (built, target) = (&context.clues.built_for, gpu.reported);
     let processor = target.processor();
     let list = (!built.is_empty()).then(|| format!("built for: {}", joined(built)));
@@ -87,7 +90,7 @@ fn not_built(context: &LogContext<'_>, gpu: &Gpu) -> Finding {
     );
     let is_usually_built = built.is_empty() && !gpu.integrated && is_covered(context, gpu);
     let doubt = is_usually_built.then(|| {
-        format!("most packages do cover {processor}: look for an extension built elsewhere, or an integrated GPU that `rocmkit doctor` would show")
+        format!("most packages do cover {processor}: look for an extension built elsewhere, a space in the software's path, or an integrated GPU that `rocmkit doctor` would show")
     });
     let is_split = context.has(Mark::Torch)
         && context
@@ -100,8 +103,14 @@ fn not_built(context: &LogContext<'_>, gpu: &Gpu) -> Finding {
             torch_device_line(real)
         )
     });
+    let flag = (context.has(Mark::LlamaCpp) && !context.has(Mark::Ollama)).then(|| {
+        format!(
+            "llama.cpp takes it as -DGPU_TARGETS={processor}, or in older versions -DAMDGPU_TARGETS"
+        )
+    });
     let evidence = [
         list,
+        flag,
         doubt,
         override_in_force(context).filter(|_| gpu.real.is_none()),
         split,
@@ -109,12 +118,19 @@ fn not_built(context: &LogContext<'_>, gpu: &Gpu) -> Finding {
     let available: Vec<_> = built.iter().map(|code| code.processor()).collect();
     let stopgap =
         stopgap(context, gpu, &available).map(|stopgap| format!("; until then, {stopgap}"));
-    let fix = format!(
-        "install or build one for {real}{}",
-        stopgap.unwrap_or_default()
-    );
+    let fix = match real == processor {
+        true => format!(
+            "install or build one for {real}{}",
+            stopgap.unwrap_or_default()
+        ),
+        // HIP asks for the target that the GPU passes for.
+        false => format!(
+            "install or build one for {processor}; or one for {real}, and {}",
+            context.unset("HSA_OVERRIDE_GFX_VERSION")
+        ),
+    };
     let finding = with_evidence(Finding::error(NO_CODE_FOR_TARGET, message), evidence);
-    context.with_build(finding.with_fix(fix), context.clues.project(), real)
+    context.with_build(finding.with_fix(fix), context.clues.project(), processor)
 }
 
 /// The finding for an integrated GPU beside a card, if that is what failed. `named` is the target in the error.
@@ -131,7 +147,7 @@ pub(super) fn integrated_first(
         }
         // Behind a card, it still stops HIP's search for code, unless the card lacks code itself.
         None => {
-            context.clues.visibility.is_none()
+            context.clues.masks.is_empty()
                 && (integrated < card || is_covered(context, &context.gpus[card]))
         }
     };
@@ -160,7 +176,10 @@ pub(super) fn integrated_first(
             card.processor()
         )
     });
-    Some(with_evidence(finding, [next]).with_fix(format!("set HIP_VISIBLE_DEVICES={index}")))
+    Some(
+        with_evidence(finding, [next])
+            .with_fix(context.set(&format!("HIP_VISIBLE_DEVICES={index}"))),
+    )
 }
 
 /// Whether the software is likely to have code for `gpu`: by its list, or else by rocBLAS's in its release.
@@ -228,3 +247,17 @@ pub(crate) fn code_object_version(error: &MatchedError<'_>) -> Option<Finding> {
         "use {releases}, or rebuild with this ROCm's compiler"
     )))
 }
+
+/// HIP 6 cuts the path of a library at its first blank (ROCm/legacy-rocm-build#3894, #4478).
+fn space_in_path(context: &LogContext<'_>) -> Option<Finding> {
+    let is_affected =
+        context.os != Os::Windows && context.release().is_none_or(|it| it.major() == 6);
+    (is_affected && context.has(Mark::SpaceInPath)).then(|| {
+        Finding::error(
+            PATH_HAS_SPACE,
+            "the environment's path holds a space, and HIP 6 then cannot find the GPU code of its libraries",
+        )
+        .with_fix("make the environment again in a folder whose path has no space")
+    })
+}
+

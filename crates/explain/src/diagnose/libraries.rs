@@ -1,5 +1,6 @@
 //! Libraries and symbols that the loader or linker did not find.
 
+use rocm_version::ReleaseLine;
 use rocmkit_compat::knowledge::{
     Answer, Library, describe_lines, has_soname, has_symbol_version, lines_where, soname_instead,
 };
@@ -33,11 +34,39 @@ fn missing_name(error: &MatchedError<'_>) -> String {
 }
 
 pub(crate) fn missing(error: &MatchedError<'_>) -> Option<Finding> {
+    absent(error, missing_name(error))
+}
+
+/// The same for a message of any wording, by the last of ROCm's libraries in its line.
+pub(crate) fn named_in_line(error: &MatchedError<'_>) -> Option<Finding> {
+    let line = error.window.line();
+    // Then the library was found, and something that it needs was not.
+    if ["undefined symbol", "version `", "cannot open shared"]
+        .iter()
+        .any(|it| line.contains(it))
+    {
+        return None;
+    }
+    let words = line.rsplit(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c));
+    let is_library =
+        |it: &&str| (it.contains(".so") || it.ends_with(".dll")) && Library::of(it).is_some();
+    absent(
+        error,
+        words
+            .map(|it| it.trim_end_matches('.'))
+            .find(is_library)?
+            .to_owned(),
+    )
+}
+
+fn absent(error: &MatchedError<'_>, name: String) -> Option<Finding> {
     let context = error.context;
-    let name = missing_name(error);
     let Some(library) = Library::of(&name) else {
-        return system_library(error, &name);
+        return system_library(error, &name).or_else(|| undeclared(error, &name));
     };
+    if library.name() == "rocdxg" {
+        return None;
+    }
     // Programs with several back ends probe for ROCm on every machine.
     if context.has(Mark::NvidiaGpu)
         && context.gpus.is_empty()
@@ -53,11 +82,7 @@ pub(crate) fn missing(error: &MatchedError<'_>) -> Option<Finding> {
         .ends_with(|c: char| c.is_ascii_digit());
     let lines = lines_where(|release| is_versioned && has_soname(&name, release).is_yes());
     let releases = format!("ROCm {}", describe_lines(&lines));
-    let search_path = if context.os == Os::Windows {
-        "its bin folder to PATH"
-    } else {
-        "its lib folder to LD_LIBRARY_PATH"
-    };
+    let search_path = context.library_path();
     let installed = context
         .installed()
         .map(|release| (release, has_soname(&name, release)));
@@ -70,10 +95,15 @@ pub(crate) fn missing(error: &MatchedError<'_>) -> Option<Finding> {
             "{name} is in the ROCm at {}, but not on the loader's path",
             install.root
         );
-        return Some(
-            Finding::error(MISSING_LIBRARY, message).with_fix(format!("add {search_path}")),
-        );
+        return Some(Finding::error(MISSING_LIBRARY, message).with_fix(search_path));
     }
+    let has_it = installed.is_none_or(|(_, fact)| !fact.is_no());
+    if context.has(Mark::Wheels) && context.os != Os::Windows && has_it {
+        let message =
+            format!("{name} belongs in ROCm's wheels, whose folders are not on the loader's path");
+        return Some(Finding::error(MISSING_LIBRARY, message).with_fix(search_path));
+    }
+    let package = context.install_library(&name);
     let (message, mut fix, evidence) = match installed {
         Some((release, fact)) if fact.answer() == Answer::No => {
             let instead = soname_instead(&name, release)
@@ -100,15 +130,19 @@ pub(crate) fn missing(error: &MatchedError<'_>) -> Option<Finding> {
             format!(
                 "{name} is part of ROCm {release}, but it is not installed or not on the loader's path"
             ),
-            format!(
-                "install ROCm's {} package, and add {search_path}",
-                library.name()
-            ),
+            format!("{package}; if it is installed: {search_path}"),
             None,
         ),
         _ if lines.is_empty() => (
             format!("the software needs {name}, a ROCm library that was not found"),
-            format!("install the ROCm that it was built for, and add {search_path}"),
+            format!("{package}; if it is installed: {search_path}"),
+            None,
+        ),
+        _ if lines.last().is_some_and(|it| *it >= ReleaseLine::newest()) => (
+            format!(
+                "{name} is part of {releases}, but it is not installed or not on the loader's path"
+            ),
+            format!("{package}; if it is installed: {search_path}"),
             None,
         ),
         _ => (
@@ -116,7 +150,7 @@ pub(crate) fn missing(error: &MatchedError<'_>) -> Option<Finding> {
                 "the software needs {name} and so was built for {releases}, which was not found"
             ),
             format!(
-                "use a build of the software for the ROCm that you have, or install {releases} and add {search_path}"
+                "use a build of the software for the ROCm that you have, or install {releases}; if that is installed: {search_path}"
             ),
             Some("`rocmkit rocm` shows which ROCm is installed".to_owned()),
         ),
@@ -147,7 +181,7 @@ fn system_library(error: &MatchedError<'_>, name: &str) -> Option<Finding> {
     let program = squeezed.strip_suffix(":errorwhileloadingsharedlibraries:")?;
     let path = &program[program.len().saturating_sub(64)..];
     let is_gpu_linker = path.ends_with("lld") && error.window.has_near(&["amdgcn-link"]);
-    if !is_in_rocm(path) && !is_gpu_linker {
+    if (!is_in_rocm(path) && !is_gpu_linker) || UNDECLARED.iter().any(|it| it.0 == name) {
         return None;
     }
     let message = format!(
@@ -165,10 +199,37 @@ fn system_library(error: &MatchedError<'_>, name: &str) -> Option<Finding> {
     Some(Finding::error(DISTRO_MISMATCH, message).with_fix(fix))
 }
 
+/// Libraries that ROCm's builds need and do not bring, with their packages.
+#[rustfmt::skip]
+const UNDECLARED: &[(&str, &str)] = &[
+    ("libdw.so.1", "libdw1 / elfutils-libs / libelf"), ("libelf.so.1", "libelf1 / elfutils-libelf / libelf"),
+    ("libnuma.so.1", "libnuma1 / numactl-libs / numactl"), ("libnuma.so", "libnuma-dev / numactl-devel / numactl"),
+    ("libdrm.so.2", "libdrm2 / libdrm / libdrm"), ("libdrm_amdgpu.so.1", "libdrm-amdgpu1 / libdrm / libdrm"),
+    ("libdrm_amdgpu.so", "libdrm-dev / libdrm-devel / libdrm"), ("libatomic.so.1", "libatomic1 / libatomic / gcc-libs"),
+    ("libgomp.so.1", "libgomp1 / libgomp / gcc-libs"), ("libgfortran.so.5", "libgfortran5 / libgfortran / gcc-libs"),
+    ("libquadmath.so.0", "libquadmath0 / libquadmath / gcc-libs"), ("libzstd.so.1", "libzstd1 / libzstd / zstd"),
+    ("libmpi.so.40", "libopenmpi-dev / openmpi / openmpi"), ("libmpi_cxx.so.40", "libopenmpi-dev / openmpi / openmpi"),
+    ("libopenblas.so.0", "libopenblas0 / openblas-serial / openblas"), ("libomp.so", "libomp-dev / libomp-devel / openmp"),
+];
+
+fn undeclared(error: &MatchedError<'_>, name: &str) -> Option<Finding> {
+    let context = error.context;
+    let (name, packages) = UNDECLARED.iter().find(|it| it.0 == name)?;
+    let message =
+        format!("the ROCm build of the software needs the system's {name}, which is not installed");
+    let fix = context.words(&format!("{{install {packages}}}"));
+    context
+        .is_amd()
+        .then(|| Finding::error(MISSING_LIBRARY, message).with_fix(fix))
+}
+
 pub(crate) fn system_too_old(error: &MatchedError<'_>) -> Option<Finding> {
     let (_, path) = error.window.after.split_once("required by")?;
     let library = file_name(path.split(')').next()?.trim());
-    if Library::of(library).is_none() && !is_in_rocm(path.lines().next()?) {
+    if Library::of(library).is_none()
+        && !is_in_rocm(path.lines().next()?)
+        && !error.context.is_amd()
+    {
         return None;
     }
     let version = format!("GLIBC{}", error.window.word_after());
@@ -176,7 +237,12 @@ pub(crate) fn system_too_old(error: &MatchedError<'_>) -> Option<Finding> {
         DISTRO_MISMATCH,
         format!("{library} needs {version}, and the system library that was loaded is older"),
     );
-    Some(finding.with_fix("install ROCm packages built for this distribution; in a conda environment, update its libstdc++ (conda install libstdcxx)"))
+    Some(match error.context.has(Mark::Conda) && version.starts_with("GLIBCXX") {
+        true => finding
+            .with_evidence("conda's libstdc++ is loaded in place of the system's")
+            .with_fix("conda install -c conda-forge libstdcxx-ng"),
+        false => finding.with_fix("install a build that was made for this distribution's release, or use a newer one in a container"),
+    })
 }
 
 pub(crate) fn hip_symbol(error: &MatchedError<'_>) -> Option<Finding> {
@@ -219,7 +285,7 @@ pub(crate) fn hip_symbol(error: &MatchedError<'_>) -> Option<Finding> {
         (
             None,
             format!(
-                "put the lib folder of {needed} first in LD_LIBRARY_PATH, or rebuild against the ROCm that is loaded"
+                "put the libraries of {needed} first on the loader's path, or rebuild against the ROCm that is loaded"
             ),
         )
     };
@@ -261,6 +327,6 @@ pub(crate) fn mixed(error: &MatchedError<'_>) -> Option<Finding> {
     Some(finding.with_fix(if error.wording.contains("reference") {
         format!("link the {older} of the same ROCm install: give its lib folder with -L and -Wl,-rpath, or remove the older copy")
     } else {
-        format!("load the {older} of the same ROCm install: put its lib folder first in LD_LIBRARY_PATH, or remove the older copy")
+        format!("remove the older copy, or load the {older} of the same ROCm install: {}", error.context.library_path())
     }))
 }

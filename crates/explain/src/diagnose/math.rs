@@ -25,14 +25,22 @@ pub(crate) fn rocblas(error: &MatchedError<'_>) -> Option<Finding> {
             .filter(|_| error.wording.contains("Could not load"))
     };
     let named = error.target_labelled(TARGET_LABELS).or_else(in_file_name);
-    let is_skipped = !error.wording.starts_with("rocBLAS");
+    let is_skipped = !["rocBLAS", "library/"]
+        .iter()
+        .any(|it| error.wording.starts_with(it));
     if let Some(finding) =
         wrong_override(context).or_else(|| integrated_first(context, named).filter(|_| !is_skipped))
     {
         return Some(finding);
     }
-    let restore =
-        "reinstall rocBLAS with its kernel files, or set ROCBLAS_TENSILE_LIBPATH to their folder";
+    let restore = match context.has(Mark::Wheels) {
+        true => {
+            "install ROCm's wheel with this GPU's kernels (`rocmkit find torch` names it), and leave ROCBLAS_TENSILE_LIBPATH unset"
+        }
+        false => {
+            "reinstall rocBLAS with its kernel files, or point ROCBLAS_TENSILE_LIBPATH at their folder"
+        }
+    };
     let Some(gpu) = context.gpu_named(named) else {
         return Some(
             Finding::error(ROCBLAS_NO_KERNELS, "rocBLAS cannot find its kernel files")
@@ -87,8 +95,11 @@ pub(crate) fn rocblas(error: &MatchedError<'_>) -> Option<Finding> {
     });
     let mut fix = match issue.and_then(KnownIssue::fix) {
         Some(fix) => fix.to_owned(),
-        None if covering.is_empty() && context.os == Os::Windows => {
-            format!("use a HIP SDK or a build of TheRock that has kernels for {processor}")
+        None if context.has(Mark::Ollama) => {
+            "upgrade Ollama, which brings its own rocBLAS, or use its Vulkan back end with OLLAMA_VULKAN=1".to_owned()
+        }
+        None if context.os == Os::Windows => {
+            format!("use a HIP SDK or AMD's wheels with kernels for {processor}: `rocmkit find torch --gpu {processor}` names the wheels")
         }
         None if covering.is_empty() => format!("rebuild rocBLAS for {processor}"),
         None => format!(
@@ -147,7 +158,7 @@ pub(crate) fn hipblaslt_unsupported(error: &MatchedError<'_>) -> Option<Finding>
         } else {
             finding
         }
-        .with_fix("set TORCH_BLAS_PREFER_HIPBLASLT=0, or upgrade torch"),
+        .with_fix(context.fix("{set TORCH_BLAS_PREFER_HIPBLASLT=0} || upgrade torch")),
     )
 }
 
@@ -162,7 +173,7 @@ pub(crate) fn hipblaslt_files(error: &MatchedError<'_>) -> Option<Finding> {
     let (message, fix) = if covering.is_some_and(|lines| lines.is_empty()) {
         (
             format!("hipBLASLt is not built for {whom}"),
-            "make the caller use rocBLAS: set TORCH_BLAS_PREFER_HIPBLASLT=0 and ROCBLAS_USE_HIPBLASLT=0",
+            "make the caller use rocBLAS: {set TORCH_BLAS_PREFER_HIPBLASLT=0}; {set ROCBLAS_USE_HIPBLASLT=0}",
         )
     } else if context.has(Mark::Ollama) {
         (
@@ -172,7 +183,7 @@ pub(crate) fn hipblaslt_files(error: &MatchedError<'_>) -> Option<Finding> {
     } else {
         (
             format!("hipBLASLt lacks its kernel data file for {whom}"),
-            "upgrade or reinstall what bundles it, set HIPBLASLT_TENSILE_LIBPATH to the files' folder, or set ROCBLAS_USE_HIPBLASLT=0",
+            "upgrade or reinstall what bundles it || point HIPBLASLT_TENSILE_LIBPATH at the files' folder || {set ROCBLAS_USE_HIPBLASLT=0}",
         )
     };
     let finding = Finding::warning(HIPBLASLT_NO_KERNELS, message);
@@ -181,7 +192,7 @@ pub(crate) fn hipblaslt_files(error: &MatchedError<'_>) -> Option<Finding> {
             .with_evidence(
                 "this is noisy but not fatal where the caller falls back to rocBLAS's own kernels",
             )
-            .with_fix(fix),
+            .with_fix(context.fix(fix)),
     )
 }
 

@@ -10,8 +10,14 @@ mod matched;
 pub(crate) mod math;
 mod overrides;
 pub(crate) mod packages;
+mod place;
+mod rules;
+pub(crate) mod setup;
+mod summary;
 mod words;
 
 pub(crate) use context::LogContext;
 pub(crate) use matched::MatchedError;
+pub use rules::LIKELY;
+pub(crate) use rules::{Cause, Fact, On, cause, decide};
 pub(crate) use words::of_issue;

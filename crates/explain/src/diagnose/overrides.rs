@@ -34,8 +34,8 @@ pub(super) fn stopgap(
     };
     let best = suggested_override(gpu.real?, &context.platform(), has_code)?;
     Some(format!(
-        "set HSA_OVERRIDE_GFX_VERSION={} ({}, and not supported by AMD)",
-        best.value(),
+        "{} ({}, and not supported by AMD)",
+        context.set(&format!("HSA_OVERRIDE_GFX_VERSION={}", best.value())),
         best.safety()
     ))
 }
@@ -66,5 +66,5 @@ pub(super) fn graded_override(context: &LogContext<'_>, runs: Answer) -> Option<
         .with_citation(grade.weakness(), grade.source());
     let inferred = (context.clues.gfx_override.is_none())
         .then(|| "the log does not show the variable, but name and target disagree".to_owned());
-    Some(with_evidence(finding, [inferred]).with_fix("unset HSA_OVERRIDE_GFX_VERSION"))
+    Some(with_evidence(finding, [inferred]).with_fix(context.unset("HSA_OVERRIDE_GFX_VERSION")))
 }

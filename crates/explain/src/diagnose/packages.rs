@@ -5,10 +5,11 @@ use rocmkit_compat::knowledge::{Project, describe_lines};
 use rocmkit_compat::{Finding, Severity, advise};
 
 use super::matched::MatchedError;
+use super::setup::other_torch;
 use super::words::with_evidence;
 use crate::clues::Mark;
 use crate::codes::{
-    AMDSMI_MISMATCH, CPU_BUILD, CUDA_BUILD, VERSION_FILE_MOVED, VERSION_MISREAD, VERSION_NOT_LISTED,
+    AMDSMI_MISMATCH, CUDA_BUILD, VERSION_FILE_MOVED, VERSION_MISREAD, VERSION_NOT_LISTED,
 };
 
 pub(crate) fn amdsmi(error: &MatchedError<'_>) -> Option<Finding> {
@@ -32,7 +33,8 @@ pub(crate) fn amdsmi(error: &MatchedError<'_>) -> Option<Finding> {
         ),
     };
     let fix = format!(
-        "install the amdsmi version that matches ROCm{release}: pip install \"${{ROCM_PATH:-/opt/rocm}}/share/amd_smi\""
+        "install the amdsmi version that matches ROCm{release}: {}",
+        error.context.words("pip install \"{rocm}/share/amd_smi\"")
     );
     Some(Finding::new(AMDSMI_MISMATCH, severity, message).with_fix(fix))
 }
@@ -45,33 +47,19 @@ pub(crate) fn cuda_build(error: &MatchedError<'_>) -> Option<Finding> {
         return None;
     }
     let is_cpu_build = error.wording.starts_with("Torch not");
-    let is_torch = is_cpu_build
-        || error.wording.starts_with("Found no")
-        || error.wording.starts_with("No CUDA");
-    let machine = context.gpu().map_or("an AMD machine".to_owned(), |gpu| {
-        format!("a machine with an AMD GPU, {gpu}")
-    });
-    let project = if is_torch {
-        Some(Project::Torch)
-    } else {
-        context.clues.project().filter(|it| *it != Project::Torch)
-    };
-    let (message, fix) = if is_torch {
-        (
-            format!(
-                "the {} build of torch is installed on {machine}",
-                if is_cpu_build { "CPU" } else { "CUDA" }
-            ),
-            advise::REPLACE_TORCH,
-        )
-    } else {
-        (
-            format!("a package that was built for CUDA is installed on {machine}"),
-            "uninstall it, and install or compile its ROCm build",
-        )
-    };
-    let code = if is_cpu_build { CPU_BUILD } else { CUDA_BUILD };
-    let finding = Finding::error(code, message).with_fix(fix);
+    if is_cpu_build || error.wording.starts_with("Found no") || error.wording.starts_with("No CUDA")
+    {
+        // ZLUDA runs the CUDA build.
+        let is_meant = context.has(Mark::Zluda) && !is_cpu_build;
+        return (!is_meant).then(|| other_torch(context, is_cpu_build));
+    }
+    let project = context.clues.project().filter(|it| *it != Project::Torch);
+    let message = format!(
+        "a package that was built for CUDA is installed on {}",
+        context.amd_machine()
+    );
+    let finding = Finding::error(CUDA_BUILD, message)
+        .with_fix("uninstall it, and install or compile its ROCm build");
     Some(match project.zip(context.gpu().and_then(|gpu| gpu.real)) {
         Some((project, real)) => {
             advise::with_build(finding, project, real.into(), context.os, None)

@@ -20,7 +20,7 @@ pub(super) fn safe_cut(raw: &[u8]) -> usize {
         .map_or(raw.len(), |at| from + at + 1)
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Cleaner {
     unescaped: Vec<u8>,
     /// Whether the current line has shown that its backslashes are those of Windows paths.

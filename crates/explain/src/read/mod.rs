@@ -11,7 +11,7 @@ use std::io::{self, Read};
 
 use cleaned::CONTEXT_BYTES;
 pub(crate) use matcher::{Hit, Matcher, ends_in_count, squeeze};
-pub(crate) use window::{Window, excerpt};
+pub(crate) use window::{Window, excerpt, line_of};
 
 /// Small enough for a chunk and its copies to stay in the CPU's cache.
 const CHUNK_BYTES: usize = 128 * 1024;
@@ -32,52 +32,86 @@ fn count_lines(text: &[u8]) -> u64 {
     memchr::memchr_iter(b'\n', text).count() as u64
 }
 
-/// Calls `visit` for every hit in the log, in order.
-pub(crate) fn scan(
+/// A search that is under way.
+#[derive(Clone, Default)]
+struct Search {
+    cleaner: clean::Cleaner,
+    /// What was read and is not yet cleaned.
+    raw: Vec<u8>,
+    text: Vec<u8>,
+    searched: usize,
+    lines_before: u64,
+    is_text: bool,
+    hits: Vec<Hit>,
+}
+
+impl Search {
+    /// Visits the hits in what was read, but for those whose context is still to come.
+    fn advance(
+        &mut self,
+        matcher: &Matcher,
+        at_end: bool,
+        mut visit: impl FnMut(&Chunk<'_>, Hit),
+    ) -> io::Result<()> {
+        if !std::mem::replace(&mut self.is_text, true) {
+            not_text::refuse(&self.raw)?;
+        }
+        let cut = if at_end {
+            self.raw.len()
+        } else {
+            clean::safe_cut(&self.raw)
+        };
+        self.cleaner.append(&self.raw[..cut], &mut self.text);
+        self.raw.drain(..cut);
+
+        let held_back = if at_end { 0 } else { CONTEXT_BYTES };
+        let end = self.text.len().saturating_sub(held_back).max(self.searched);
+        matcher.find(&self.text, self.searched..end, &mut self.hits);
+        let chunk = Chunk {
+            text: &self.text,
+            lines_before: self.lines_before,
+        };
+        self.hits.drain(..).for_each(|hit| visit(&chunk, hit));
+
+        let done = end.saturating_sub(CONTEXT_BYTES);
+        self.lines_before += count_lines(&self.text[..done]);
+        self.text.drain(..done);
+        self.searched = end - done;
+        Ok(())
+    }
+}
+
+/// Gives `state` every hit in the log, in order.
+///
+/// Where the reader would block, `so_far` gets a copy that has seen the log end there. The search itself waits for
+/// a whole chunk, so its result does not depend on where a stream pauses.
+pub(crate) fn scan<S: Clone>(
     reader: impl Read,
     matcher: &Matcher,
-    mut visit: impl FnMut(&Chunk<'_>, Hit),
-) -> io::Result<()> {
-    let mut source = encoding_rs_io::DecodeReaderBytes::new(reader);
-    let mut cleaner = clean::Cleaner::default();
-    let (mut raw, mut text, mut hits) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut searched, mut lines_before) = (0, 0);
-    let mut read_more = |raw: &mut Vec<u8>| {
-        raw.reserve(CHUNK_BYTES);
-        let len = source.by_ref().take(CHUNK_BYTES as u64).read_to_end(raw)?;
-        io::Result::Ok(len == CHUNK_BYTES)
-    };
-    let mut at_end = !read_more(&mut raw)?;
-    not_text::refuse(&raw)?;
+    mut state: S,
+    visit: impl Fn(&mut S, &Chunk<'_>, Hit),
+    mut so_far: Option<&mut dyn FnMut(&S)>,
+) -> io::Result<S> {
+    let mut source = encoding_rs_io::DecodeReaderBytes::new(reader).take(CHUNK_BYTES as u64);
+    let mut search = Search::default();
     loop {
-        let cut = if at_end {
-            raw.len()
-        } else {
-            clean::safe_cut(&raw)
-        };
-        cleaner.append(&raw[..cut], &mut text);
-        raw.drain(..cut);
-
-        let end = if at_end {
-            text.len()
-        } else {
-            text.len().saturating_sub(CONTEXT_BYTES).max(searched)
-        };
-        matcher.find(&text, searched..end, &mut hits);
-        let chunk = Chunk {
-            text: &text,
-            lines_before,
-        };
-        for hit in hits.drain(..) {
-            visit(&chunk, hit);
+        search.raw.reserve(source.limit() as usize);
+        if let Err(error) = source.read_to_end(&mut search.raw) {
+            let is_pause = error.kind() == io::ErrorKind::WouldBlock;
+            let so_far = so_far.as_mut().filter(|_| is_pause).ok_or(error)?;
+            let (mut search, mut copy) = (search.clone(), state.clone());
+            // A line that is half written could name another GPU.
+            let line_end = memchr::memrchr2(b'\n', b'\r', &search.raw);
+            search.raw.truncate(line_end.map_or(0, |at| at + 1));
+            search.advance(matcher, true, |chunk, hit| visit(&mut copy, chunk, hit))?;
+            so_far(&copy);
+            continue;
         }
+        let at_end = source.limit() > 0;
+        search.advance(matcher, at_end, |chunk, hit| visit(&mut state, chunk, hit))?;
         if at_end {
-            return Ok(());
+            return Ok(state);
         }
-        let done = end.saturating_sub(CONTEXT_BYTES);
-        lines_before += count_lines(&text[..done]);
-        text.drain(..done);
-        searched = end - done;
-        at_end = !read_more(&mut raw)?;
+        source.set_limit(CHUNK_BYTES as u64);
     }
 }

@@ -120,6 +120,18 @@ impl Window {
     }
 }
 
+/// The hit's line, as far as "near" reaches.
+pub(crate) fn line_of(text: &[u8], hit: Hit) -> &[u8] {
+    let run = |bytes: &mut dyn Iterator<Item = &u8>| {
+        bytes.take(NEAR).take_while(|it| !is_break(**it)).count()
+    };
+    let (before, after) = (
+        run(&mut text[..hit.start].iter().rev()),
+        run(&mut text[hit.end..].iter()),
+    );
+    &text[hit.start - before..hit.end + after]
+}
+
 /// The hit's line as it stands in the log, shortened if it is long, with the hit marked.
 pub(crate) fn excerpt(text: &[u8], hit: Hit) -> Excerpt {
     let shown = |bytes: &[u8]| String::from_utf8_lossy(bytes).replace(char::from(BLANK), "");

@@ -1,9 +1,11 @@
 //! Errors of compiling and configuring.
 
-use super::rows::Meaning::{Issue, Plain, Reasoned};
-use super::rows::{CLANG, Group, REPORTS, group, row};
+use super::rows::Meaning::{Issue, Reasoned};
+use super::rows::{Group, group, row, symptom};
+use super::sources::*;
 use crate::codes::*;
-use crate::diagnose::compiling;
+use crate::diagnose::On::*;
+use crate::diagnose::{cause, compiling};
 
 const WARP_SIZE: &[&str] = &[
     "warpSize",
@@ -16,9 +18,9 @@ const CMAKE: &str = "CMake's find_package (secondary)";
 
 #[rustfmt::skip]
 pub(super) const GROUPS: &[Group] = &[
-    group(WARP_SIZE_CONSTANT, Plain(
+    symptom(&[cause(WARP_SIZE_CONSTANT, Any,
         "warpSize is used as a constant, and ROCm 7.0 made it a run-time value",
-        "use a compile-time wave size per target (`rocmkit targets LIST --emit header` writes one), or branch on warpSize at run time"), &[
+        "use a compile-time wave size per target (`rocmkit targets LIST --emit header` writes one), or branch on warpSize at run time")], &[
         row("is not a constant expression", WARP_SIZE_SOURCE,
             "a.hip:41:16: error: non-type template argument is not a constant expression\n   41 |   block_reduce<warpSize>(buf);").near(WARP_SIZE),
         row("must be initialized by a constant expression", WARP_SIZE_SOURCE,
@@ -32,9 +34,9 @@ pub(super) const GROUPS: &[Group] = &[
         row("error: no matching function for call", WARP_SIZE_SOURCE,
             "a.hip:9:3: error: no matching function for call to 'reduce'\n    9 |   reduce<warpSize>(x);").near(&["<warpSize", ", warpSize>"]),
     ]),
-    group(WAVEFRONT_SIZE_MACRO, Plain(
+    symptom(&[cause(WAVEFRONT_SIZE_MACRO, Any,
         "the source uses __AMDGCN_WAVEFRONT_SIZE, a macro that the compiler of ROCm 7.2 removed",
-        "stop using it: take the wave size per target (`rocmkit targets LIST --emit header` writes it), or from warpSize at run time"), &[
+        "stop using it: take the wave size per target (`rocmkit targets LIST --emit header` writes it), or from warpSize at run time")], &[
         row("undeclared identifier '__AMDGCN_WAVEFRONT_SIZE", "alpaka-group/mallocMC#299",
             "a.hip:2:30: error: use of undeclared identifier '__AMDGCN_WAVEFRONT_SIZE__'"),
         row("error: '__AMDGCN_WAVEFRONT_SIZE", REPORTS,
@@ -42,9 +44,9 @@ pub(super) const GROUPS: &[Group] = &[
         row("error: macro '__AMDGCN_WAVEFRONT_SIZE", REPORTS,
             "a.hip:2:5: error: macro '__AMDGCN_WAVEFRONT_SIZE' has been marked as deprecated [-Werror,-Wdeprecated-pragma]"),
     ]),
-    group(LANE_MASK_32, Plain(
+    symptom(&[cause(LANE_MASK_32, Any,
         "a CUDA-style 32-bit lane mask is passed to a __shfl_*_sync or other _sync function; HIP's masks have 64 bits",
-        "make the mask a uint64_t on HIP, such as 0xffffffffffffffffULL for all lanes"), &[
+        "make the mask a uint64_t on HIP, such as 0xffffffffffffffffULL for all lanes")], &[
         row("The mask must be a 64-bit integer", "rusty1s/pytorch_scatter#498",
             "amd_warp_sync_functions.h:276:52: error: static assertion failed: The mask must be a 64-bit integer."),
     ]),
@@ -70,14 +72,14 @@ pub(super) const GROUPS: &[Group] = &[
         row("unsupported HIP gpu architecture", CLANG, "clang: error: unsupported HIP gpu architecture: gfx940"),
         row("unknown target CPU", REPORTS, "error: unknown target CPU 'gfx1151'").near(&["CPU 'gfx"]),
     ]),
-    group(TARGET_NOT_COMPILED, Plain(
+    symptom(&[cause(TARGET_NOT_COMPILED, Any,
         "Triton does not support this GPU's target",
-        "run without Triton (for torch.compile, set TORCHDYNAMO_DISABLE=1); for a new GPU, upgrade Triton"), &[
+        "run without Triton (for torch.compile: {set TORCHDYNAMO_DISABLE=1}) || for a new GPU, upgrade Triton")], &[
         row("error: unsupported target: 'gfx", REPORTS, "kernel.py:5:0: error: unsupported target: 'gfx906'"),
     ]),
-    group(TARGET_NOT_COMPILED, Plain(
+    symptom(&[cause(TARGET_NOT_COMPILED, Any,
         "the target list names one processor both with and without a feature",
-        "for each processor give either the bare name, or every entry with that feature"), &[
+        "for each processor give either the bare name, or every entry with that feature")], &[
         row("invalid offload arch combinations", CLANG, "clang: error: invalid offload arch combinations: 'gfx90a' and 'gfx90a:xnack+'"),
     ]),
     group(TARGET_LACKS_FEATURE, Reasoned(compiling::missing_feature), &[
@@ -85,9 +87,9 @@ pub(super) const GROUPS: &[Group] = &[
             "a.hip:2:9: error: '__builtin_amdgcn_mfma_f32_16x16x4f32' needs target feature mai-insts").near(&["__builtin_amdgcn_"]),
         row("instruction not supported on this GPU", REPORTS, "<inline asm>:1:2: error: instruction not supported on this GPU"),
     ]),
-    group(TARGET_NOT_DETECTED, Plain(
+    symptom(&[cause(TARGET_NOT_DETECTED, Any,
         "the build asked this machine for its GPU's target, and found no GPU",
-        "name the target: --offload-arch=gfx…, -DGPU_TARGETS=gfx… or PYTORCH_ROCM_ARCH=gfx…"), &[
+        "name the target: --offload-arch=gfx…, -DGPU_TARGETS=gfx… or PYTORCH_ROCM_ARCH=gfx…")], &[
         row("cannot determine hip architecture", CLANG, "clang: error: cannot determine hip architecture: No GPU detected in the system"),
         row("cannot determine amdgcn architecture", REPORTS, "clang: error: cannot determine amdgcn architecture: ; consider passing it via '--offload-arch'"),
         row("No GPU arch specified for ROCm build", REPORTS, "No GPU arch specified for ROCm build. Please use PYTORCH_ROCM_ARCH environment variable"),
@@ -115,15 +117,6 @@ pub(super) const GROUPS: &[Group] = &[
     ]),
     group(DEVICE_LIBRARIES_MISSING, Reasoned(compiling::device_libraries), &[
         row("cannot find ROCm device library", CLANG, "clang: error: cannot find ROCm device library for gfx1201; provide its path via '--rocm-path'"),
-    ]),
-    group(ROCM_NOT_FOUND, Plain(
-        "the build cannot find HIP's headers or CMake files",
-        "install HIP's development package, and set ROCM_PATH and CMAKE_PREFIX_PATH to the root that `rocmkit rocm` shows"), &[
-        row("cannot find HIP runtime", CLANG, "clang: error: cannot find HIP runtime; provide its path via '--rocm-path'"),
-        row("hip/hip_runtime.h' file not found", CLANG, "a.cpp:1:10: fatal error: 'hip/hip_runtime.h' file not found"),
-        row("hip/hip_runtime.h: No such file", REPORTS, "a.cpp:1:10: fatal error: hip/hip_runtime.h: No such file or directory"),
-        row("configuration file provided by \"hip\" with", CMAKE, "Could not find a package configuration file provided by \"hip\" with any of"),
-        row("Failed to find ROCm root directory", REPORTS, "CMake Error at CMakeDetermineHIPCompiler.cmake:174 (message):\n  Failed to find ROCm root directory."),
     ]),
     group(PROJECT_ALLOWLIST, Reasoned(compiling::allowlist), &[
         row("One of GPU archs of", "ROCm/flash-attention#37", "AssertionError: One of GPU archs of ['gfx1100'] is invalid or not supported"),

@@ -1,9 +1,10 @@
-//! Errors of a running program whose kernels are missing, or crash.
+//! Errors of a running program whose kernels are missing.
 
 use super::rows::Meaning::{Issue, Reasoned};
-use super::rows::{Group, HIP, OLLAMA, REPORTS, ROCR, group, row};
+use super::rows::{Group, group, line, row};
+use super::sources::*;
 use crate::codes::*;
-use crate::diagnose::{crashes, kernels, math};
+use crate::diagnose::{kernels, math};
 
 /// An error's name also stands in source code that a compiler quotes, and in HIP's trace of a run that goes on.
 const NOT_AN_ERROR: &[&str] = &[
@@ -24,6 +25,7 @@ pub(super) const GROUPS: &[Group] = &[
             "ROCm error: no kernel image is available for execution on the device").if_amd(),
         row("shared object initialization failed", HIP,
             "RuntimeError: HIP error: shared object initialization failed").if_amd(),
+        row("named symbol not found", "LostRuins/koboldcpp#692", "CUDA error: named symbol not found\n  hipGetLastError()").if_amd(),
         row("hipErrorInvalidDeviceFunction", "ROCm/MIVisionX#1437",
             ":3:hip_module.cpp:678 : hipLaunchKernel: Returned hipErrorInvalidDeviceFunction").unless(NOT_AN_ERROR),
         row("hipErrorNoBinaryForGpu", "ROCm/legacy-rocm-build#2061",
@@ -46,6 +48,15 @@ pub(super) const GROUPS: &[Group] = &[
             "RuntimeError: HIP error: device kernel image is invalid").if_amd(),
         row("hipErrorInvalidImage", "ROCm/TheRock#7839",
             "hipModuleLoad returned hipErrorInvalidImage").unless(NOT_AN_ERROR),
+        line("ROCm/legacy-rocm-build#4311", "Failed to launch ROCm kernel: «hipError_t(303)»"),
+        line(USUAL, "«hipError_t(209)»"), line(USUAL, "«hipError_t(98)»"),
+        line(CLR, "«hipErrorSharedObjectInitFailed»").unless(NOT_AN_ERROR),
+        line(USUAL, "Failed to load HSACO: «HIP_ERROR_SharedObjectInitFailed»"),
+        line(ROCR, "«HSA_STATUS_ERROR_INVALID_CODE_OBJECT»: The code object is invalid."),
+        line(USUAL, "Triton Error [HIP]: «Code: 209», Messsage").near(&["[HIP]"]),
+        line(CLR, "«Cannot find Symbol with name»: _Z6kernelPf"),
+        line(CLR, "«Unable to find code object for all current devices»"),
+        line(USUAL, "«No device code available for function»: _Z6kernelPf, for agent: gfx803"),
         row("hipErrorInvalidKernelFile", REPORTS,
             "hipModuleLoad returned hipErrorInvalidKernelFile").unless(NOT_AN_ERROR),
         row("invalid kernel file", REPORTS,
@@ -65,6 +76,8 @@ pub(super) const GROUPS: &[Group] = &[
             "rocBLAS error: Could not load /opt/rocm/lib/rocblas/library/TensileLibrary_lazy_gfx1103.dat"),
         row("rocBLAS error: Could not initialize Tensile", REPORTS,
             "rocBLAS error: Could not initialize Tensile host:\nfilesystem error: directory iterator cannot open directory").unless(&["No devices found"]),
+        line(ROCBLAS, "Cannot read /a/rocblas/«library/TensileLibrary.dat:» Illegal seek").unless(&["rocBLAS error: Cannot", "hipblaslt", "rocblaslt"]),
+        line(ROCBLAS, "«rocBLAS warning: No paths matched» /opt/rocm/lib/rocblas/library/*gfx1031*co. Make sure that ROCBLAS_TENSILE_LIBPATH is set correctly."),
         row("amdgpu is not supported", OLLAMA,
             "level=WARN source=amd_linux.go:376 msg=\"amdgpu is not supported (supported types:[gfx1030 gfx1100])\" gpu_type=gfx1031 gpu=0"),
         row("no rocblas support for gfx target", OLLAMA,
@@ -89,38 +102,6 @@ pub(super) const GROUPS: &[Group] = &[
             "RuntimeError: [AOTriton] Accelerated SDPA only supports MI200/MI300X/Navi31 GPUs (gfx90a/gfx942/gfx1100)"),
         row("was not compiled for current AMD GPU architecture", REPORTS,
             "UserWarning: Flash attention was not compiled for current AMD GPU architecture. Attempting to run on architecture gfx1030"),
-    ]),
-    group(OVERRIDE_WRONG, Reasoned(crashes::gpu_fault), &[
-        row("Memory access fault by GPU", "ROCm/legacy-rocm-build#5238",
-            "device 0: AMD Instinct MI210 (gfx1030)\nMemory access fault by GPU node-2 (Agent handle: 0x55d0) on address (nil)."),
-        row("HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION", ROCR,
-            "Radeon RX 5700 XT\nHSA_OVERRIDE_GFX_VERSION=10.3.0\nHSA_STATUS_ERROR_ILLEGAL_INSTRUCTION: The agent attempted to execute an illegal shader instruction."),
-        row("HSA_STATUS_ERROR_OUT_OF_REGISTERS", ROCR,
-            "AMD Radeon 780M\nHSA_OVERRIDE_GFX_VERSION=11.0.0\nHSA_STATUS_ERROR_OUT_OF_REGISTERS: Kernel has requested more VGPRs than are available on this agent"),
-        row("HSA_STATUS_ERROR_MEMORY_", ROCR,
-            "Radeon RX 9070 XT\nHSA_OVERRIDE_GFX_VERSION=11.0.0\nHSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION: The agent attempted to access memory"),
-    ]),
-    group(KNOWN_ISSUE, Reasoned(crashes::gpu_fault), &[
-        row("HW Exception by GPU", ROCR,
-            "torch 2.9.1+rocm7.1\ngcnArchName: gfx1151\nHW Exception by GPU node-1 (Agent handle: 0x1) reason :GPU Hang"),
-        row("an illegal memory access was encountered", "ROCm/rocm-docs docs/about/release-notes.md@01989f74878",
-            "WSL2, torch 2.15.0+rocm10.2.0, device gfx1150\nHIP error: an illegal memory access was encountered").if_amd(),
-        row("[gfxhub] page fault", "ROCm/legacy-rocm-build#6146",
-            "/opt/rocm-7.2.1, device gfx1151\namdgpu 0000:c5:00.0: amdgpu: [gfxhub] page fault (src_id:0 ring:153 vmid:8 pasid:32770)"),
-        row("MES failed to respond", "ROCm/legacy-rocm-build#5724",
-            "Radeon 8060S, linux-firmware 20251125\namdgpu 0000:c5:00.0: amdgpu: MES failed to respond to msg=REMOVE_QUEUE"),
-        row("GPU reset begin", "ROCm/rocm-docs docs/about/release-notes.md@01989f74878",
-            "torch 2.14.0+rocm10.1.0 with hipBLASLt on Radeon RX 9070 XT\namdgpu 0000:03:00.0: amdgpu: GPU reset begin!"),
-    ]),
-    group(KNOWN_ISSUE, Reasoned(crashes::segfault), &[
-        row("Segmentation fault", "ROCm/legacy-rocm-build#2527",
-            "torch 2.1.0+rocm5.6 on Radeon RX 5700 XT\nSegmentation fault (core dumped)").if_amd(),
-        row("SIGSEGV", "ROCm/TheRock#7702",
-            "vllm, torch 2.13.0+rocm10.0.0, device gfx1103\nWorker died with SIGSEGV").if_amd(),
-    ]),
-    group(KNOWN_ISSUE, Reasoned(crashes::no_smi_devices), &[
-        row("Unable to detect any GPU devices", "amd-smi (secondary); the cause is from open-mpi/hwloc#827",
-            "/opt/rocm/core-7.14/lib/librocm_smi64.so.1\nUnable to detect any GPU devices, check amdgpu version and module status"),
     ]),
     group(KNOWN_ISSUE, Issue("gfx1250-a0-hipblaslt"), &[
         row("gfx1250v0", "derived from users' reports", "Cannot read /opt/rocm/lib/hipblaslt/library/gfx1250v0").near(&["Cannot read", "Could not load"]),

@@ -1,20 +1,49 @@
 //! The wordings of errors, grouped by what they mean. Adding one is adding a row; its example is its test.
 
+mod access;
 mod build;
+mod driver;
+mod failures;
+mod frameworks;
+mod install;
 mod kernels;
+mod miopen;
+mod mismatches;
+mod multi_gpu;
 mod rows;
+mod serving;
 mod setup;
+mod shapes;
+mod sources;
 #[cfg(test)]
 mod tests;
+mod toolchain;
 
 use rocmkit_compat::Code;
-pub(crate) use rows::{Group, Meaning, Signature};
+pub(crate) use rows::{Group, Meaning, Rank, Signature};
+
+pub(crate) fn groups() -> impl Iterator<Item = &'static Group> {
+    let tables = [
+        kernels::GROUPS,
+        setup::GROUPS,
+        build::GROUPS,
+        access::GROUPS,
+        driver::GROUPS,
+        failures::GROUPS,
+        frameworks::GROUPS,
+        install::GROUPS,
+        miopen::GROUPS,
+        mismatches::GROUPS,
+        multi_gpu::GROUPS,
+        serving::GROUPS,
+        toolchain::GROUPS,
+        shapes::GROUPS,
+    ];
+    tables.into_iter().flatten()
+}
 
 pub(crate) fn all() -> impl Iterator<Item = (&'static Group, &'static Signature)> {
-    let groups = [kernels::GROUPS, setup::GROUPS, build::GROUPS]
-        .into_iter()
-        .flatten();
-    groups.flat_map(|group| {
+    groups().flat_map(|group| {
         group
             .signatures
             .iter()

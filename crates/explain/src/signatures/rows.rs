@@ -2,38 +2,59 @@
 
 use rocmkit_compat::{Code, Finding};
 
-use crate::diagnose::MatchedError;
-use crate::read::Window;
+use crate::diagnose::{Cause, MatchedError, On};
+use crate::read::{Hit, Window, line_of};
+
+type Reason = fn(&MatchedError<'_>) -> Option<Finding>;
 
 /// One wording. It matches whatever the case, blanks, line breaks and quotes.
 pub(crate) struct Signature {
     pub(crate) wording: &'static str,
     /// If any are given, one of them must stand near the wording.
     near: &'static [&'static str],
+    /// Its own line must hold one of each of these lists, in this very spelling.
+    parts: &'static [&'static [&'static str]],
     /// None of these may stand near it.
     unless: &'static [&'static str],
     /// Whether CUDA or other software prints it too, so that the log must show an AMD GPU or ROCm.
     pub(crate) needs_amd: bool,
     /// What prints it, or a report that shows it.
     pub(crate) source: &'static str,
-    /// A log, composed after the source, whose first finding has the group's code.
+    /// A log, composed after the source, whose first finding has one of the group's codes.
     #[cfg_attr(not(test), expect(dead_code, reason = "only the tests read it"))]
     pub(super) example: &'static str,
 }
 
 /// How a group's sightings become findings.
 pub(crate) enum Meaning {
-    /// Always the same cause: its message and its fix.
-    Plain(&'static str, &'static str),
     /// The known issue with this id.
     Issue(&'static str),
     /// The rest of the log decides, and may show another cause than the group's, or none.
-    Reasoned(fn(&MatchedError<'_>) -> Option<Finding>),
+    Reasoned(Reason),
+    /// The causes that it can have, the likeliest first.
+    Causes(&'static [Cause]),
 }
 
+/// How much a symptom says. An error of one rank explains those of the later ranks, which are left out.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Rank {
+    Telling,
+    /// Many faults end in it.
+    Vague,
+    /// It says only that something failed.
+    Bare,
+}
+
+/// A symptom: wordings that mean the same.
 pub(crate) struct Group {
     pub(crate) code: Code,
     pub(crate) meaning: Meaning,
+    /// A rule that is asked before the meaning.
+    pub(crate) first: Option<Reason>,
+    /// The command that tells its causes apart.
+    pub(crate) test: &'static str,
+    pub(crate) rank: Rank,
+    pub(crate) on: On,
     pub(super) signatures: &'static [Signature],
 }
 
@@ -41,7 +62,58 @@ pub(super) const fn group(code: Code, meaning: Meaning, signatures: &'static [Si
     Group {
         code,
         meaning,
+        first: None,
+        test: "rocmkit doctor",
+        rank: Rank::Telling,
+        on: On::Any,
         signatures,
+    }
+}
+
+/// A group whose meaning is a list of causes. Its code is the last one's.
+pub(super) const fn symptom(causes: &'static [Cause], signatures: &'static [Signature]) -> Group {
+    group(
+        causes[causes.len() - 1].code,
+        Meaning::Causes(causes),
+        signatures,
+    )
+}
+
+impl Group {
+    pub(super) const fn first(self, reason: Reason) -> Self {
+        Self {
+            first: Some(reason),
+            ..self
+        }
+    }
+
+    pub(super) const fn test(self, test: &'static str) -> Self {
+        Self { test, ..self }
+    }
+
+    pub(super) const fn vague(self) -> Self {
+        Self {
+            rank: Rank::Vague,
+            ..self
+        }
+    }
+
+    pub(super) const fn bare(self) -> Self {
+        Self {
+            rank: Rank::Bare,
+            ..self
+        }
+    }
+
+    pub(super) const fn on(self, on: On) -> Self {
+        Self { on, ..self }
+    }
+
+    pub(crate) fn causes(&self) -> &'static [Cause] {
+        match self.meaning {
+            Meaning::Causes(causes) => causes,
+            _ => &[],
+        }
     }
 }
 
@@ -53,6 +125,7 @@ pub(super) const fn row(
     Signature {
         wording,
         near: &[],
+        parts: &[],
         unless: &[],
         needs_amd: false,
         source,
@@ -60,9 +133,34 @@ pub(super) const fn row(
     }
 }
 
+/// A row from its example, in which the wording stands between « and ».
+pub(super) const fn line(source: &'static str, example: &'static str) -> Signature {
+    const fn find(text: &str, mark: &str) -> usize {
+        let (text, mark, mut at) = (text.as_bytes(), mark.as_bytes(), 0);
+        while text[at] != mark[0] || text[at + 1] != mark[1] {
+            at += 1;
+        }
+        at
+    }
+    let rest = example.split_at(find(example, "«") + "«".len()).1;
+    row(rest.split_at(find(rest, "»")).0, source, example)
+}
+
 impl Signature {
     pub(super) const fn near(self, near: &'static [&'static str]) -> Self {
         Self { near, ..self }
+    }
+
+    pub(super) const fn with(self, parts: &'static [&'static [&'static str]]) -> Self {
+        Self { parts, ..self }
+    }
+
+    /// Whether the hit's line has its parts. This is cheap, and so comes before a window is made.
+    pub(crate) fn has_parts(&self, text: &[u8], hit: Hit) -> bool {
+        self.parts.is_empty() || {
+            let line = String::from_utf8_lossy(line_of(text, hit));
+            (self.parts.iter()).all(|any| any.iter().any(|it| line.contains(it)))
+        }
     }
 
     pub(super) const fn unless(self, unless: &'static [&'static str]) -> Self {
@@ -81,10 +179,3 @@ impl Signature {
             && (self.unless.is_empty() || !window.has_near(self.unless))
     }
 }
-
-// Sources that several rows share. `secondary` marks a wording known from users' reports.
-pub(super) const HIP: &str = "strings of libamdhip64 in conda-forge hip-runtime-amd 6.3.3";
-pub(super) const ROCR: &str = "strings of libhsa-runtime64 in conda-forge rocr-runtime 6.3.3";
-pub(super) const CLANG: &str = "output of clang 22.1.8 and 16";
-pub(super) const OLLAMA: &str = "ollama/ollama discover/@v0.12.0,fb3076099";
-pub(super) const REPORTS: &str = "secondary";

@@ -1,9 +1,11 @@
 //! Errors of loading libraries and of reaching the GPU.
 
-use super::rows::Meaning::{Plain, Reasoned};
-use super::rows::{Group, HIP, OLLAMA, REPORTS, ROCR, group, row};
+use super::rows::Meaning::Reasoned;
+use super::rows::{Group, group, line, row, symptom};
+use super::sources::*;
 use crate::codes::*;
-use crate::diagnose::{access, libraries, packages};
+use crate::diagnose::On::*;
+use crate::diagnose::{access, cause, libraries, packages, setup};
 
 /// Parts of the names of ROCm's libraries and folders.
 const ROCM_NAMES: &[&str] = &["hip", "roc", "amd", "hsa", "MIOpen", "rccl", "migraphx"];
@@ -12,13 +14,12 @@ const FATAL: &[&str] = &["ImportError", "OSError", "error while loading"];
 /// At link time, an undefined symbol mostly means a forgotten `-l`.
 const LINKING: &[&str] = &["referenced by", "lld: error"];
 const PYTORCH: &str = "pytorch/pytorch torch/cuda/__init__.py (secondary)";
-const GLIBC: &str = "glibc's loader";
 
 #[rustfmt::skip]
 pub(super) const GROUPS: &[Group] = &[
     group(MISSING_LIBRARY, Reasoned(libraries::missing), &[
         row("cannot open shared object file", "shisa-ai/hipEngine#1",
-            "./main: error while loading shared libraries: libhipblas.so.2: cannot open shared object file: No such file or directory").near(ROCM_NAMES),
+            "./main: error while loading shared libraries: libhipblas.so.2: cannot open shared object file: No such file or directory"),
         row("=> not found", GLIBC, "\tlibrocblas.so.4 => not found").near(ROCM_NAMES),
         row("Could not find module", REPORTS,
             "FileNotFoundError: Could not find module 'C:\\Program Files\\AMD\\ROCm\\6.4\\bin\\amdhip64_7.dll' (or one of its dependencies).").near(ROCM_NAMES),
@@ -29,7 +30,7 @@ pub(super) const GROUPS: &[Group] = &[
         row("unable to load amdhip64", OLLAMA,
             "msg=\"unable to load amdhip64_6.dll, please make sure to upgrade to the latest amd driver\""),
     ]),
-    group(MISSING_LIBRARY, Plain("Ollama found an AMD GPU, but not its ROCm libraries", "install Ollama's ROCm add-on, or use the image: docker pull ollama/ollama:rocm"), &[
+    symptom(&[cause(MISSING_LIBRARY, Any, "Ollama found an AMD GPU, but not its ROCm libraries", "install Ollama's ROCm add-on, or use the image: docker pull ollama/ollama:rocm")], &[
         row("no compatible rocm library found", OLLAMA, "msg=\"amdgpu detected, but no compatible rocm library found.  Please install ROCm\""),
     ]),
     group(MISSING_SYMBOL_VERSION, Reasoned(libraries::hip_symbol), &[
@@ -53,16 +54,20 @@ pub(super) const GROUPS: &[Group] = &[
         row("undefined symbol: rocblas_", GLIBC,
             "ImportError: /opt/rocm/lib/libhipblas.so.2: undefined symbol: rocblas_gemm_ex_64"),
     ]),
-    group(MIXED_RUNTIMES, Plain("an extension was built for another ROCm build of torch than the one installed", "install the extension's build for this torch, or rebuild it with pip's --no-build-isolation"), &[
-        row("undefined symbol: _ZN3c103hip", GLIBC, "ImportError: vllm/_C.abi3.so: undefined symbol: _ZN3c103hip19getCurrentHIPStreamEa"),
-    ]),
     group(AMDSMI_MISMATCH, Reasoned(packages::amdsmi), &[
         row("undefined symbol: amdsmi_", "vllm-project/vllm#28680",
             "AttributeError: /opt/rocm/lib/libamd_smi.so: undefined symbol: amdsmi_get_gpu_kfd_info"),
-        row("module 'amdsmi' has no attribute", REPORTS,
-            "AttributeError: module 'amdsmi' has no attribute 'amdsmi_get_gpu_enumeration_info'"),
+        row("module 'amdsmi", REPORTS,
+            "AttributeError: module 'amdsmi' has no attribute 'amdsmi_get_gpu_enumeration_info'").near(&["has no attribute"]),
         row("No module named 'amdsmi'", "vllm-project/vllm vllm/platforms/rocm.py",
             "torch 2.8.0+rocm6.4\nFailed to import from amdsmi with ModuleNotFoundError(\"No module named 'amdsmi'\")").if_amd(),
+    ]).on(Linux),
+    group(CUDA_BUILD, Reasoned(setup::wrong_torch), &[
+        line(REPORTS, "Radeon RX 7800 XT\npytorch version: 2.8.0«+cu1»28").near(&["torch"]),
+        line(REPORTS, "Radeon RX 7800 XT\n«CUDA used to build PyTorch: 1»2.8"),
+    ]),
+    group(CPU_BUILD, Reasoned(setup::wrong_torch), &[
+        line(REPORTS, "Radeon RX 7800 XT\npytorch version: 2.8.0«+cpu»").near(&["torch"]),
     ]),
     group(CUDA_BUILD, Reasoned(packages::cuda_build), &[
         row("Found no NVIDIA driver on your system", "Comfy-Org/ComfyUI#6649",
@@ -75,12 +80,16 @@ pub(super) const GROUPS: &[Group] = &[
             "AMD Instinct MI300X\nImportError: libcuda.so.1: cannot open shared object file: No such file or directory").near(FATAL),
         row("libcudart.so.", GLIBC,
             "torch 2.8.0+rocm6.4\nImportError: libcudart.so.12: cannot open shared object file").near(&["ImportError: libcudart", "OSError: libcudart", "libraries: libcudart"]),
+        line(GLIBC, "ROCm 6.4.1\nOSError: «libcublas.so.»12: cannot open shared object file").near(&["Error: libcublas", "libraries: libcublas"]),
+        line(GLIBC, "ROCm 6.4.1\nOSError: «libnvrtc.so.»12: cannot open shared object file").near(&["Error: libnvrtc"]),
+        line(USUAL, "ROCm 6.4.1\npynvml.«NVMLError_LibraryNotFound»: NVML Shared Library Not Found").unless(&["DEBUG", "not available because"]),
+        line(USUAL, "ROCm 6.4.1\n«xFormers wasn't build with CUDA support»"),
         row("libtorch_cuda.so: cannot open", GLIBC,
             "torch 2.8.0+rocm6.4\nOSError: libtorch_cuda.so: cannot open shared object file"),
         row("libc10_cuda.so: cannot open", GLIBC,
             "torch 2.8.0+rocm6.4\nImportError: libc10_cuda.so: cannot open shared object file"),
     ]),
-    group(CUDA_BUILD, Plain("a package built for ROCm's torch was loaded beside the CUDA or CPU build of torch", "reinstall torch from the same ROCm index as that package"), &[
+    symptom(&[cause(CUDA_BUILD, Any, "a package built for ROCm's torch was loaded beside the CUDA or CPU build of torch", "reinstall torch from the same ROCm index as that package")], &[
         row("libtorch_hip.so: cannot open", GLIBC, "ImportError: libtorch_hip.so: cannot open shared object file"),
         row("libc10_hip.so: cannot open", GLIBC, "ImportError: libc10_hip.so: cannot open shared object file"),
     ]),
@@ -90,45 +99,14 @@ pub(super) const GROUPS: &[Group] = &[
     ]),
     group(DISTRO_MISMATCH, Reasoned(libraries::system_too_old), &[
         row("version `GLIBC", GLIBC,
-            "/lib/x86_64-linux-gnu/libstdc++.so.6: version `GLIBCXX_3.4.30' not found (required by /opt/rocm/lib/libamdhip64.so.6)").near(ROCM_NAMES),
+            "/lib/x86_64-linux-gnu/libstdc++.so.6: version `GLIBCXX_3.4.30' not found (required by /opt/rocm/lib/libamdhip64.so.6)"),
     ]),
-    group(KFD_PERMISSION, Reasoned(access::permission), &[
-        row("/dev/kfd read-write: Permission denied", "ROCm/ROCT-Thunk-Interface#36", "Unable to open /dev/kfd read-write: Permission denied"),
-        row("/dev/kfd read-write: Operation not permitted", REPORTS, "Unable to open /dev/kfd read-write: Operation not permitted"),
-        row("/dev/kfd: permission denied", OLLAMA, "amdgpu devices detected but permission problems block access: open /dev/kfd: permission denied"),
-        row("Permission denied: '/dev/kfd'", REPORTS, "PermissionError: [Errno 13] Permission denied: '/dev/kfd'"),
-        row("permissions not set up properly", OLLAMA, "amdgpu devices detected but permission problems block access: permissions not set up properly.").near(&["amdgpu"]),
-        row("group, the default DRM access group", REPORTS, "me is not member of \"render\" group, the default DRM access group."),
-    ]),
-    group(KFD_NOT_PASSED, Reasoned(access::no_kfd), &[
-        row("/dev/kfd read-write: No such file", "ROCm/legacy-rocm-build#1798",
-            "ROCk module is loaded\nUnable to open /dev/kfd read-write: No such file or directory"),
-        row("kfd driver not loaded", OLLAMA,
-            "amdgpu devices detected but permission problems block access: kfd driver not loaded.  If running in a container, remember to include '--device /dev/kfd --device /dev/dri'"),
-    ]),
-    group(DRIVER_NOT_LOADED, Reasoned(access::no_driver), &[
-        row("ROCk module is NOT loaded", REPORTS, "ROCk module is NOT loaded, possibly no GPU devices"),
-        row("ROCk module is NOT live", REPORTS, "ROCk module is NOT live, possibly no GPU devices"),
-        row("amdgpu not found in modules", REPORTS, "ERROR:root:Driver not initialized (amdgpu not found in modules)"),
-        row("custom device \"/dev/kfd\"", REPORTS,
-            "docker: Error response from daemon: error gathering device information while adding custom device \"/dev/kfd\": no such file or directory."),
-    ]),
-    group(DRIVER_TOO_OLD, Plain("the AMD GPU driver is older than this software's ROCm needs", "install the current AMD driver, and restart"), &[
+    symptom(&[cause(DRIVER_TOO_OLD, Any, "the AMD GPU driver is older than this software's ROCm needs", "install the current AMD driver, and restart")], &[
         row("AMD driver is too old", OLLAMA, "msg=\"AMD driver is too old. Update your AMD driver to enable GPU inference.\""),
-    ]),
-    group(NO_PCIE_ATOMICS, Plain("this code needs PCIe atomics, and the GPU's slot or virtual machine does not pass them", "move the GPU to a slot wired to the CPU, or rebuild the kernels without printf and assert"), &[
-        row("Pcie atomics not enabled", HIP, ":1:rocvirtual.cpp :3013: Pcie atomics not enabled, hostcall not supported"),
     ]),
     group(OVERRIDE_MALFORMED, Reasoned(access::malformed_override), &[
         row("HSA_OVERRIDE_GFX_VERSION", ROCR, "HSA_OVERRIDE_GFX_VERSION gfx1030 is invalid").near(&["is invalid"]),
-    ]),
-    group(NO_VISIBLE_GPU, Reasoned(access::no_gpu), &[
-        row("No HIP GPUs are available", PYTORCH, "RuntimeError: No HIP GPUs are available"),
-        row("no ROCm-capable device is detected", HIP, "ggml_cuda_init: failed to initialize ROCm: no ROCm-capable device is detected"),
-        row("hipErrorNoDevice", HIP, "hipGetDeviceCount failed: hipErrorNoDevice").unless(&["case hipError", "== hipError", "enumeration value", "#define cudaError"]),
-        row("Tensile host: No devices found", REPORTS, "rocBLAS error: Could not initialize Tensile host: No devices found"),
-        row("No CUDA GPUs are available", PYTORCH, "torch 2.13.0+rocm10.0.0\nRuntimeError: No CUDA GPUs are available").if_amd(),
-    ]),
+    ]).on(Native),
     group(VERSION_MISREAD, Reasoned(packages::bitsandbytes), &[
         row("ROCm binary not found at", "bitsandbytes-foundation/bitsandbytes#1890",
             "RuntimeError: Configured ROCm binary not found at C:\\venv\\Lib\\site-packages\\bitsandbytes\\libbitsandbytes_rocm83.dll"),

@@ -19,6 +19,13 @@ pub(super) fn add(mut machine: Machine, smi: &Smi, groups: &BTreeMap<String, Str
     kernel.has_topology = host.has_topology;
     kernel.container = host.container;
     kernel.wsl = host.wsl;
+    kernel.secure_boot = host.module.secure_boot;
+    kernel.has_dkms_module = host.module.is_built_by_dkms;
+    kernel.blacklist.clone_from(&host.module.blacklist);
+    kernel
+        .firmware_files
+        .clone_from(&host.module.firmware_files);
+    kernel.mes_firmware.clone_from(&host.module.mes_firmware);
     let mut variables = smi.variables().iter();
     let detection = variables.find(|(name, _)| *name == WslBridge::VARIABLE);
     kernel.dxg_detection = detection.map(|(_, value)| value.to_owned());

@@ -19,6 +19,7 @@ mod sif;
 mod sniff;
 mod sparse;
 mod squashfs;
+mod stream;
 mod tar;
 mod trailer;
 mod walk;
@@ -30,6 +31,7 @@ use std::io::{self, Read};
 pub(crate) use self::input::{finish, input, is_code, layer, source};
 pub use self::walk::Depth;
 pub(crate) use self::zip::directory;
+pub use self::stream::decompressed;
 use crate::limits;
 
 /// The error for what is damaged.

@@ -15,7 +15,7 @@ const DRM: &str = "sys/class/drm";
 pub(crate) struct Card {
     pub(crate) address: PciAddress,
     pub(crate) device_id: Option<u16>,
-    folder: String,
+    pub(super) folder: String,
     hwmon: OnceLock<Option<String>>,
 }
 

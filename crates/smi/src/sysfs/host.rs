@@ -1,6 +1,7 @@
 //! The driver, the device files and the kind of system: what stands between a program and a GPU.
 
 use super::kfd::NodeKind;
+use super::module::Module;
 use super::{DRI, PciFunction, Sysfs, pci};
 use crate::{Entry, SmiError};
 
@@ -27,6 +28,8 @@ pub struct Host {
     pub device_files: Vec<(String, Entry)>,
     /// The GPUs of all vendors on the PCI bus; `None` if it cannot be listed.
     pub pci_gpus: Option<Vec<PciFunction>>,
+    #[doc(hidden)]
+    pub module: Module,
 }
 
 impl Sysfs {
@@ -44,7 +47,11 @@ impl Sysfs {
             .into_iter()
             .chain(render_nodes);
         let device_files = paths.filter_map(|path| files.entry(&path).map(|entry| (path, entry)));
+        let pci_gpus = pci::read_gpus(files);
+        let is_undriven = |gpu: &PciFunction| gpu.vendor == pci::AMD && gpu.driver.is_none();
+        let has_undriven_gpu = pci_gpus.iter().flatten().any(is_undriven);
         Host {
+            module: self.module(kernel_release.as_deref(), has_undriven_gpu),
             driver_version: text("sys/module/amdgpu/version"),
             driver_loaded: any(&["sys/module/amdgpu"])
                 || !self.cards.is_empty()
@@ -62,7 +69,7 @@ impl Sysfs {
             } else {
                 Vec::new()
             },
-            pci_gpus: pci::read_gpus(files),
+            pci_gpus,
             kernel_release,
         }
     }

@@ -4,6 +4,7 @@ mod backend;
 mod card;
 mod host;
 mod kfd;
+mod module;
 mod pci;
 
 use std::sync::Arc;

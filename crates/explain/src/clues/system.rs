@@ -1,0 +1,108 @@
+//! The kernel, the driver, paths and variables that a log shows.
+
+use super::facts::{Clues, Mark};
+use crate::read::{Window, squeeze};
+
+/// The first word of `text` that starts with three numbers, such as `6.14.0-24-generic`.
+fn release_in(text: &str) -> Option<String> {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !".-_+".contains(c));
+    let is_release = |word: &&str| {
+        let mut numbers = word.split(['.', '-']).map(str::parse::<u16>);
+        matches!(numbers.next(), Some(Ok(3..=9))) && numbers.take(2).flatten().count() == 2
+    };
+    let mut words = words.map(|it| it.trim_start_matches("Linux-"));
+    words
+        .find(is_release)
+        .map(|it| it.chars().take(64).collect())
+}
+
+impl Clues {
+    pub(super) fn kernel(&mut self, window: &Window) {
+        // A command's output is on the next line.
+        let lines = if window.matched.starts_with("uname") {
+            2
+        } else {
+            1
+        };
+        let found = || window.after.lines().take(lines).find_map(release_in);
+        self.kernel = self.kernel.take().or_else(found);
+    }
+
+    pub(super) fn driver(&mut self, window: &Window) {
+        self.driver = self
+            .driver
+            .take()
+            .or_else(|| release_in(window.word_after()));
+    }
+
+    /// A Python package's file, as a traceback quotes it.
+    pub(super) fn package_path(&mut self, window: &Window) {
+        let folder = window.line_before().rsplit_once("File \"/").map(|it| it.1);
+        if folder.is_some_and(|it| it.contains(' ') && !it.contains('"')) {
+            self.mark(Mark::SpaceInPath);
+        }
+    }
+
+    /// An assignment counts where it is a command. Messages quote them too, as advice.
+    pub(super) fn setting(&mut self, setting: &'static str, window: &Window) {
+        let before = squeeze(window.line_before());
+        let is_command = ["", "export", "set", "env", "$env:"].contains(&&*before)
+            || [
+                "$",
+                "$export",
+                "#export",
+                ">set",
+                "-e",
+                "--env",
+                "environment=",
+            ]
+            .iter()
+            .any(|it| before.ends_with(it));
+        if is_command
+            && !window
+                .after
+                .starts_with(|c: char| c.is_ascii_alphanumeric())
+        {
+            self.settings.insert(setting);
+        }
+    }
+
+    pub(super) fn visibility(&mut self, window: &Window) {
+        let mut apis = ["HIP", "ROCR", "CUDA"].into_iter();
+        let Some(api) = apis.find(|api| window.before.ends_with(api)) else {
+            return;
+        };
+        let value = window.after.split(char::is_whitespace).next();
+        let value = value
+            .unwrap_or_default()
+            .trim_matches(['"', '\'', ';', ']']);
+        // Ollama lists every variable, set or not, with a colon.
+        let is_list = |c: char| c.is_ascii_alphanumeric() || ",-".contains(c);
+        if (window.matched.ends_with(':') && value.is_empty()) || !value.chars().all(is_list) {
+            return;
+        }
+        let name = format!("{api}_VISIBLE_DEVICES");
+        self.masks.retain(|it| it.0 != name);
+        self.masks.push((name, value.chars().take(64).collect()));
+    }
+}
+
+/// Whether `before` ends in a drive's letter, as it does ahead of the `:\` of a Windows path.
+pub(super) fn ends_in_drive(before: &[u8]) -> bool {
+    matches!(
+        before,
+        [
+            ..,
+            b' ' | b'\n' | b'"' | b'\'' | b'=' | b'(' | b'>' | 1,
+            b'C'..=b'Z'
+        ] | [b'C'..=b'Z']
+    )
+}
+
+/// Whether a `rocm` between these is a folder, an image or its tag.
+pub(super) fn names_rocm(before: &[u8], after: &[u8]) -> bool {
+    let is_file = after
+        .first()
+        .is_some_and(|it| it.is_ascii_alphabetic() || b"._".contains(it));
+    before.last().is_some_and(|it| b"/\\:-".contains(it)) && !is_file
+}

@@ -1,0 +1,178 @@
+//! Causes as rules over a log's facts.
+
+use rocm_version::ReleaseLine;
+use rocmkit_compat::{Code, Finding, Os, Severity};
+
+use super::context::LogContext;
+use super::matched::MatchedError;
+use super::place::settings;
+use crate::clues::Mark;
+
+/// What a message starts with if the log leaves several causes open.
+#[doc(hidden)]
+pub const LIKELY: &str = "most likely, ";
+
+/// Something that a log shows or does not.
+#[derive(Clone, Copy)]
+pub(crate) enum Fact {
+    Has(Mark),
+    /// One of these stands anywhere in the log.
+    Says(&'static [&'static str]),
+    /// One of these stands near the symptom.
+    Near(&'static [&'static str]),
+    /// The GPU's target starts with one of these.
+    Gpu(&'static [&'static str]),
+    /// The GPU is integrated.
+    Integrated,
+    /// The release is known, and is older than this.
+    Before(u16, u16),
+    /// The release is known, and is this or a later one.
+    Since(u16, u16),
+    /// The kernel's release starts with this.
+    Kernel(&'static str),
+    Not(&'static Fact),
+}
+
+/// The systems on which a cause can hold.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum On {
+    Any,
+    /// Linux, with or without WSL.
+    Linux,
+    /// Linux with the amdgpu driver.
+    Native,
+    Wsl,
+    Windows,
+}
+
+/// One reason for a symptom. Its message and fix are templates of [`place`](super::place).
+#[derive(Clone, Copy)]
+pub(crate) struct Cause {
+    pub(crate) code: Code,
+    on: On,
+    message: &'static str,
+    fix: &'static str,
+    facts: &'static [Fact],
+    /// Whether its facts settle that it is the cause, and do not just allow it.
+    settles: bool,
+    severity: Severity,
+}
+
+pub(crate) const fn cause(code: Code, on: On, message: &'static str, fix: &'static str) -> Cause {
+    Cause {
+        code,
+        on,
+        message,
+        fix,
+        facts: &[],
+        settles: false,
+        severity: Severity::Error,
+    }
+}
+
+impl Cause {
+    /// It is the cause if all these hold, and otherwise is not.
+    pub(crate) const fn when(self, facts: &'static [Fact]) -> Self {
+        Self {
+            settles: true,
+            ..self.only(facts)
+        }
+    }
+
+    /// It can be the cause only if all these hold.
+    pub(crate) const fn only(self, facts: &'static [Fact]) -> Self {
+        Self { facts, ..self }
+    }
+
+    /// The program goes on, or a bug of its own would look the same.
+    pub(crate) const fn warns(self) -> Self {
+        Self {
+            severity: Severity::Warning,
+            ..self
+        }
+    }
+
+    /// What a log has to be searched for, for its facts.
+    pub(crate) fn phrases(&self) -> impl Iterator<Item = &'static str> {
+        self.facts.iter().flat_map(Fact::phrases).copied()
+    }
+
+    /// The variables that its fix sets.
+    pub(crate) fn settings(&self) -> impl Iterator<Item = &'static str> {
+        settings(self.fix)
+    }
+
+    #[cfg(test)]
+    pub(crate) fn templates(&self) -> (On, &'static str, &'static str) {
+        (self.on, self.message, self.fix)
+    }
+}
+
+impl LogContext<'_> {
+    pub(crate) fn is_on(&self, on: On) -> bool {
+        let (os, is_wsl) = (self.os, self.is_wsl);
+        match on {
+            On::Any => true,
+            On::Linux => os != Os::Windows,
+            On::Native => os != Os::Windows && !is_wsl,
+            On::Wsl => is_wsl,
+            On::Windows => os == Os::Windows,
+        }
+    }
+}
+
+impl Fact {
+    fn phrases(&self) -> &'static [&'static str] {
+        match self {
+            Self::Says(phrases) => phrases,
+            Self::Not(fact) => fact.phrases(),
+            _ => &[],
+        }
+    }
+
+    fn holds(&self, error: &MatchedError<'_>) -> bool {
+        let context = error.context;
+        match *self {
+            Self::Has(mark) => context.has(mark),
+            Self::Says(phrases) => phrases.iter().any(|it| context.clues.phrases.contains(it)),
+            Self::Near(phrases) => error.window.has_near(phrases),
+            Self::Gpu(starts) => (context.gpu().and_then(|it| it.real))
+                .is_some_and(|it| starts.iter().any(|start| it.to_string().starts_with(start))),
+            Self::Integrated => context.gpu().is_some_and(|it| it.integrated),
+            Self::Before(major, minor) => {
+                (context.release()).is_some_and(|it| it.line() < ReleaseLine::new(major, minor))
+            }
+            Self::Since(major, minor) => {
+                (context.release()).is_some_and(|it| it.line() >= ReleaseLine::new(major, minor))
+            }
+            Self::Kernel(start) => context.kernel().is_some_and(|it| it.starts_with(start)),
+            Self::Not(fact) => !fact.holds(error),
+        }
+    }
+}
+
+/// The first cause that the facts settle. Failing that, all that they allow, with the `test` that tells them apart.
+pub(crate) fn decide(causes: &[Cause], test: &str, error: &MatchedError<'_>) -> Option<Finding> {
+    let context = error.context;
+    let fits = |it: &&Cause| context.is_on(it.on) && it.facts.iter().all(|it| it.holds(error));
+    let mut left = Vec::from_iter(causes.iter().filter(fits));
+    if let Some(&settled) = left.iter().find(|it| it.settles) {
+        left = vec![settled];
+    }
+    let (first, others) = left.split_first()?;
+    let doubt = if others.is_empty() { "" } else { LIKELY };
+    let message = format!("{doubt}{}", context.words(first.message));
+    let mut finding = Finding::new(first.code, first.severity, message);
+    for other in others {
+        let (message, fix) = (context.words(other.message), context.fix(other.fix));
+        finding = finding.with_evidence(format!("or {message}. Then: {fix}"));
+    }
+    if !others.is_empty() {
+        let test = match context.os {
+            Os::Windows => "rocmkit doctor",
+            _ => test,
+        };
+        finding = finding.with_evidence(format!("to tell them apart: {}", context.words(test)));
+    }
+    Some(finding.with_fix(context.fix(first.fix)))
+}

@@ -1,0 +1,134 @@
+//! Causes that the facts alone show, whatever the symptom.
+
+use rocm_version::ReleaseLine;
+use rocmkit_compat::knowledge::{Component, Project};
+use rocmkit_compat::{Code, Finding, Os, Severity, advise, doctor};
+
+use super::context::LogContext;
+use super::kernels::{integrated_first, not_built};
+use super::matched::MatchedError;
+use super::overrides::wrong_override;
+use crate::clues::Mark;
+use crate::codes::{
+    CPU_BUILD, CUDA_BUILD, DRIVER_OUT_OF_RANGE, GPU_BLOCKS_RUNTIME, GPU_NEWER_THAN_ROCM,
+    KERNEL_TOO_OLD, MIXED_RUNTIMES,
+};
+
+/// The first of `codes` that `doctor` finds on the machine that the log shows.
+pub(super) fn by_doctor(context: &LogContext<'_>, codes: &[Code]) -> Option<Finding> {
+    let report = doctor::examine(&context.as_machine());
+    report.findings().iter().find_map(|found| {
+        let code = codes.iter().find(|it| it.name() == found.code().name())?;
+        let finding = Finding::new(*code, found.severity(), found.message());
+        let finding = found
+            .evidence()
+            .iter()
+            .fold(finding, Finding::with_evidence);
+        Some(finding.with_fix(found.fix()?)).filter(|it| it.severity() != Severity::Note)
+    })
+}
+
+/// The finding for a torch that is the CUDA or CPU build.
+pub(super) fn other_torch(context: &LogContext<'_>, is_cpu: bool) -> Finding {
+    let (code, build) = if is_cpu {
+        (CPU_BUILD, "CPU")
+    } else {
+        (CUDA_BUILD, "CUDA")
+    };
+    let message = format!(
+        "the {build} build of torch is installed on {}",
+        context.amd_machine()
+    );
+    let finding = Finding::error(code, message).with_fix(
+        "`rocmkit find torch` prints the line that installs its ROCm build; add torchvision and torchaudio if you use them",
+    );
+    match context.gpu().and_then(|gpu| gpu.real) {
+        Some(real) => advise::with_build(finding, Project::Torch, real.into(), context.os, None),
+        None => finding,
+    }
+}
+
+/// A version of torch that names CUDA or the CPU, where there is only an AMD GPU to run on.
+pub(crate) fn wrong_torch(error: &MatchedError<'_>) -> Option<Finding> {
+    let context = error.context;
+    // Any laptop may have a Radeon inside its CPU, and these programs do not run on ROCm's torch.
+    let is_meant = |gpu: &super::context::Gpu| !gpu.integrated || context.has(Mark::Rocm);
+    let needs_none = [Mark::Zluda, Mark::DirectMl, Mark::LlamaCpp, Mark::Ollama];
+    let is_wrong = context.has_only_amd_gpus()
+        && context.clues.packaged.is_none()
+        && !context.has(Mark::HipRuntime)
+        && context.gpu().map_or(context.has(Mark::Rocm), is_meant)
+        && !needs_none.iter().any(|&it| context.has(it));
+    is_wrong.then(|| other_torch(context, error.wording.contains("cpu")))
+}
+
+/// A wheel whose ROCm has no kernels for the GPU. AMD's nightlies cover more than their release does.
+fn lacks_gpu(context: &LogContext<'_>) -> Option<Finding> {
+    let gpu = context.gpu()?;
+    let is_released = context.clues.packaged.is_some() && !context.has(Mark::Wheels);
+    let fact = context.released_kernels(Component::Rocblas, gpu.reported)?;
+    (is_released && fact.is_no()).then(|| not_built(context, gpu))
+}
+
+/// Libraries of two releases in one backtrace.
+fn two_installs(context: &LogContext<'_>) -> Option<Finding> {
+    let [first, second, ..] = context.clues.loaded_from.as_slice() else {
+        return None;
+    };
+    let message = format!("libraries of ROCm {first} and of ROCm {second} are loaded together");
+    let fix = format!("put one install first: {}", context.library_path());
+    Some(Finding::warning(MIXED_RUNTIMES, message).with_fix(fix))
+}
+
+/// What would keep the runtime from taking the GPU.
+pub(super) fn of_missing_gpu(context: &LogContext<'_>) -> Option<Finding> {
+    let codes = [
+        GPU_BLOCKS_RUNTIME,
+        GPU_NEWER_THAN_ROCM,
+        KERNEL_TOO_OLD,
+        DRIVER_OUT_OF_RANGE,
+    ];
+    wrong_override(context).or_else(|| by_doctor(context, &codes))
+}
+
+/// What would make work on the GPU fail, in any way.
+pub(super) fn of_failed_work(context: &LogContext<'_>) -> Option<Finding> {
+    wrong_override(context)
+        .or_else(|| lacks_gpu(context))
+        .or_else(|| integrated_first(context, None))
+        .or_else(|| of_missing_gpu(context))
+        .or_else(|| two_installs(context))
+        .or_else(|| never_supported(context))
+}
+
+/// A GPU for which none of AMD's regular releases has had rocBLAS kernels since ROCm 6, with no override to help.
+fn never_supported(context: &LogContext<'_>) -> Option<Finding> {
+    let gpu = context
+        .gpu()
+        .filter(|it| it.active_override().is_none() && !context.has(Mark::Wheels))?;
+    let regular = ReleaseLine::new(6, 0)..=ReleaseLine::new(7, 2);
+    let covering = Component::Rocblas.releases_with_kernels(gpu.reported, Os::Linux);
+    let is_old = context
+        .release()
+        .is_none_or(|it| it.line() <= *regular.end());
+    (is_old && !covering.iter().any(|it| regular.contains(it))).then(|| {
+        let doubt = "AMD's builds up to ROCm 7.2 leave this GPU out, but a bug in the program would look the same";
+        not_built(context, gpu).with_severity(Severity::Warning).with_evidence(doubt)
+    })
+}
+
+/// An error of the GPU's libraries that names no cause.
+pub(crate) fn gpu_failure(error: &MatchedError<'_>) -> Option<Finding> {
+    of_failed_work(error.context)
+}
+
+/// Any error at all. It may be the program's own, so what the facts show is a warning.
+pub(crate) fn any_failure(error: &MatchedError<'_>) -> Option<Finding> {
+    let finding = wrong_override(error.context).or_else(|| lacks_gpu(error.context))?;
+    let doubt = "the log's facts show this; the error that it quotes may have another cause";
+    Some(
+        finding
+            .with_severity(Severity::Warning)
+            .with_evidence(doubt),
+    )
+}

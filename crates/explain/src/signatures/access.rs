@@ -1,0 +1,243 @@
+//! Errors of reaching the GPU, on Linux, in containers, under WSL and on Windows.
+
+use rocmkit_compat::doctor::ENROL_KEY;
+
+use super::rows::{Group, line, symptom};
+use super::sources::*;
+use crate::clues::Mark;
+use crate::codes::*;
+use crate::diagnose::Fact::*;
+use crate::diagnose::On::*;
+use crate::diagnose::cause;
+use crate::diagnose::{Cause, Fact, access, crashes};
+
+/// Programs with several back ends probe for ROCm on every machine.
+const NO_NVIDIA: Fact = Not(&Has(Mark::NvidiaGpu));
+
+const NO_SMI_UNDER_WSL: Cause = cause(
+    WSL,
+    Wsl,
+    "amd-smi and rocm-smi ask the amdgpu driver, which WSL does not have; the GPU itself may work",
+    "use rocminfo to see the GPU; a program that needs amdsmi cannot run under this WSL",
+)
+.when(&[]);
+const NO_KFD_UNDER_WSL: Cause = cause(WSL, Wsl,
+    "this runtime looks for the amdgpu driver and /dev/kfd, and WSL reaches the GPU through /dev/dxg",
+    "install AMD's runtime for WSL: librocdxg from ROCm 7.1, and before that, amdgpu-install --usecase=wsl,rocm --no-dkms").when(&[]);
+const NO_BRIDGE: Cause = cause(
+    WSL,
+    Wsl,
+    "the runtime has no bridge to WSL's /dev/dxg",
+    "install librocdxg, and {set HSA_ENABLE_DXG_DETECTION=1}",
+);
+const WSL_VERSIONS: Cause = cause(
+    WSL,
+    Wsl,
+    "this set of Adrenalin driver, ROCm release, distribution and GPU is not one that AMD supports under WSL",
+    "install the versions that AMD's WSL compatibility page lists together",
+);
+const WSL_SECOND_GPU: Cause = cause(
+    WSL,
+    Wsl,
+    "another GPU, integrated or NVIDIA's, keeps the runtime for WSL from starting",
+    "disable that GPU in Windows' Device Manager || upgrade ROCm",
+);
+const NOT_PASSED: Cause = cause(
+    KFD_NOT_PASSED,
+    Native,
+    "the container was started without the GPU's device nodes, /dev/kfd and /dev/dri",
+    "{devices}",
+);
+const NOT_LOADED: Cause = cause(
+    DRIVER_NOT_LOADED,
+    Native,
+    "the amdgpu kernel driver is not loaded",
+    "{host}sudo modprobe amdgpu; if that fails, `sudo dmesg | grep amdgpu` says why",
+);
+const NOT_IN_GROUP: Cause = cause(
+    KFD_PERMISSION,
+    Native,
+    "this user may not open /dev/kfd or the render node, which belong to the render or video group",
+    "{host}sudo usermod -aG render,video \"$(id -un)\", then log in again",
+);
+
+#[rustfmt::skip]
+const NO_GPU: &[Cause] = &[
+    cause(WSL, Wsl, "under WSL, the wheel's own libhsa-runtime64 looks for /dev/kfd, and hides the one that can reach the GPU",
+        "so that the system's is loaded: rm \"$(python -c 'import torch; print(torch.__path__[0])')\"/lib/libhsa-runtime64.so*")
+        .when(&[Not(&Has(Mark::Wheels)), Not(&Says(&["rocdxg"])), Not(&Has(Mark::Ollama)), Not(&Has(Mark::LlamaCpp)), Says(&["+rocm", "torch"])]),
+    NO_BRIDGE, WSL_VERSIONS, WSL_SECOND_GPU,
+    cause(DRIVER_TOO_OLD, Windows, "Windows' AMD driver is older than this HIP needs, or does not cover {gpu}",
+        "install the current Adrenalin driver, and restart").only(&[NO_NVIDIA]),
+    NOT_PASSED.when(&[Has(Mark::Container), Not(&Says(&["--device /dev/kfd", "--device=/dev/kfd", "HSA Agents"]))]),
+    cause(KFD_PERMISSION, Native, "the container's user is not in the group that owns /dev/kfd", "{devices}").only(&[Has(Mark::Container), NO_NVIDIA]),
+    cause(KFD_PERMISSION, Native, "the service's user may not open /dev/kfd",
+        "sudo usermod -aG render,video ollama && sudo systemctl restart ollama").only(&[Has(Mark::OllamaService), NO_NVIDIA]),
+    NOT_IN_GROUP.only(&[Not(&Has(Mark::Container)), Not(&Has(Mark::OllamaService)), Not(&Says(&["is member of", "HSA Agents"])), NO_NVIDIA]),
+    NOT_PASSED.only(&[Not(&Has(Mark::Container)), Not(&Says(&["HSA Agents"])), NO_NVIDIA]),
+    NOT_LOADED.only(&[Not(&Has(Mark::DriverLoaded)), NO_NVIDIA]),
+    cause(NO_VISIBLE_GPU, Any, "a visibility variable hides the GPU", "{unset HIP_VISIBLE_DEVICES}; {unset ROCR_VISIBLE_DEVICES}").only(&[NO_NVIDIA]),
+    cause(NO_VISIBLE_GPU, Any, "the ROCm that the software brings does not fit the GPU or the kernel's driver",
+        "install a build for a newer ROCm, which `rocmkit find` names").only(&[NO_NVIDIA]),
+];
+
+#[rustfmt::skip]
+pub(super) const GROUPS: &[Group] = &[
+    symptom(&[
+        cause(KFD_PERMISSION, Native, "/dev/kfd is for root only: no udev rule gives it to the render or video group",
+            r#"add a udev rule, then restart: {host}echo 'KERNEL=="kfd", GROUP="render", MODE="0660"' | sudo tee /etc/udev/rules.d/70-kfd.rules"#).when(&[Has(Mark::KfdRootOnly)]),
+        cause(KFD_PERMISSION, Native, "SELinux keeps containers from devices", "{host}sudo setsebool -P container_use_devices 1").when(&[Says(&["avc: denied"])]),
+        cause(KFD_PERMISSION, Native, "rootless Podman drops the user's render group, and only its crun runtime can keep it", "{devices}").when(&[Has(Mark::Podman)]),
+        cause(KFD_PERMISSION, Native, "the container may not open /dev/kfd", "{devices}").when(&[Has(Mark::Container)]),
+        cause(KFD_PERMISSION, Native, "a container's or a job's device rules forbid /dev/kfd", "{devices} || ask the scheduler for a GPU").when(&[Near(&["not permitted"])]),
+        cause(KFD_PERMISSION, Native, "the service's user may not open /dev/kfd", "sudo usermod -aG render,video ollama && sudo systemctl restart ollama").when(&[Has(Mark::OllamaService)]),
+        NOT_IN_GROUP,
+    ], &[
+        line("ROCm/ROCT-Thunk-Interface#36", "Unable to open «/dev/kfd read-write: Permission denied»"),
+        line(REPORTS, "Unable to open «/dev/kfd read-write: Operation not permitted»"),
+        line(OLLAMA, "amdgpu devices detected but permission problems block access: open «/dev/kfd: permission denied»"),
+        line(REPORTS, "PermissionError: [Errno 13] «Permission denied: '/dev/kfd'»"),
+        line(OLLAMA, "amdgpu devices detected but permission problems block access: «permissions not set up properly».").near(&["amdgpu"]),
+        line(ROCMINFO, "me is not member of \"render\" «group, the default DRM access group»."),
+        line(THUNK, "«Failed to open /dev/dri/renderD»128: Permission denied").near(&["Permission denied"]).if_amd(),
+        line(USUAL, "«User is missing the following required groups»: render"),
+    ]),
+    symptom(&[
+        NO_KFD_UNDER_WSL,
+        NOT_PASSED.when(&[Has(Mark::DriverLoaded)]), NOT_PASSED.when(&[Has(Mark::Container)]), NOT_PASSED.when(&[Near(&["amdgpu devices detected"])]),
+        NOT_LOADED, NOT_PASSED,
+    ], &[
+        line("ROCm/legacy-rocm-build#1798", "ROCk module is loaded\nUnable to open «/dev/kfd read-write: No such file» or directory"),
+        line(REPORTS, "ls: cannot access «'/dev/kfd': No such file» or directory").unless(&["custom device", "stat /dev"]),
+        line(OLLAMA, "amdgpu devices detected but permission problems block access: «kfd driver not loaded»."),
+    ]).test("ls /sys/module/amdgpu, which is there if the driver is loaded").vague(),
+    symptom(&[
+        NO_SMI_UNDER_WSL.when(&[Not(&Near(&["ROCk module is NOT", "/dev/kfd"]))]), NO_KFD_UNDER_WSL,
+        cause(WSL, Windows, "Docker on Windows has no /dev/kfd to pass on", "run the program's Windows build, or a container under WSL with /dev/dxg"),
+        cause(DRIVER_NOT_LOADED, Native, "the kernel's command line or a blacklist keeps amdgpu from loading",
+            "{host}remove nomodeset, and any line that `grep -r amdgpu /etc/modprobe.d /proc/cmdline` shows to blacklist it; then restart")
+            .when(&[Says(&["nomodeset", "blacklist amdgpu", "blacklist=amdgpu", "blacklist-amdgpu"])]),
+        cause(SECURE_BOOT, Native, "Secure Boot is on, and refuses AMD's DKMS module until its key is enrolled", ENROL_KEY).when(&[Says(&["SecureBoot enabled"])]),
+        cause(DRIVER_NOT_LOADED, Native, "the amdgpu kernel driver does not load, or does not take the GPU",
+            "{host}`sudo dmesg | grep -i amdgpu` says why").when(&[Says(&["$ sudo modprobe amdgpu", "# modprobe amdgpu"])]),
+        NOT_LOADED,
+    ], &[
+        line(ROCMINFO, "«ROCk module is NOT loaded», possibly no GPU devices"),
+        line(ROCMINFO, "«ROCk module is NOT live», possibly no GPU devices"),
+        line(AMDSMI, "ERROR:root:Driver not initialized («amdgpu not found in modules»)"),
+        line(AMDSMI, "«AMDSMI_STATUS_DRIVER_NOT_LOADED» - Driver not loaded"),
+        line(REPORTS, "docker: Error response from daemon: error gathering device information while adding «custom device \"/dev/kfd\"»: no such file or directory."),
+        line(USUAL, "Error: «stat /dev/kfd: no such file» or directory"),
+    ]).vague(),
+    symptom(&[cause(KFD_PERMISSION, Native, "the image has no group of that name; Docker looks names up inside it", "{devices}")], &[
+        line(USUAL, "docker: Error response from daemon: «Unable to find group render»: no matching entries in group file."),
+    ]),
+    symptom(&[cause(CUDA_BUILD, Linux, "--gpus asks for NVIDIA's container runtime; an AMD GPU is passed as devices", "{devices}")], &[
+        line(USUAL, "docker: Error response from daemon: «could not select device driver» \"\" with capabilities: [[gpu]].").if_amd(),
+    ]),
+    symptom(&[NO_SMI_UNDER_WSL, NOT_LOADED], &[
+        line("amd-smi (secondary); the cause is from open-mpi/hwloc#827", "«Unable to detect any GPU devices», check amdgpu version and module status"),
+    ]).first(crashes::no_smi_devices).vague(),
+    symptom(&[cause(WSL, Linux, "librocdxg, the runtime's bridge to Windows' driver, is not installed or not where this runtime looks",
+        "install librocdxg, then {prepend LD_LIBRARY_PATH=/opt/rocm/lib}")], &[
+        line("ROCm/librocdxg#46", "«Cannot load librocdxg».so, failed:librocdxg.so: cannot open shared object file"),
+        line("ROCm/librocdxg#35", "libhsa-runtime64.so.1: «undefined symbol: hsaKmtOpenKFD»"),
+    ]),
+    symptom(&[cause(WSL, Linux, "the runtime for WSL cannot reach Windows' driver through libdxcore",
+        "in Windows, run `wsl --update` and install AMD's driver for WSL; a container needs: {devices}")], &[
+        line(GLIBC, "WSL environment detected.\n«libdxcore.so: cannot open» shared object file").if_amd(),
+    ]),
+    symptom(NO_GPU, &[
+        line("pytorch/pytorch (secondary)", "RuntimeError: «No HIP GPUs are available»"),
+        line(HIP, "ggml_cuda_init: failed to initialize ROCm: «no ROCm-capable device is detected»"),
+        line(HIP, "hipGetDeviceCount failed: «hipErrorNoDevice»").unless(&["case hipError", "== hipError", "enumeration value", "#define cudaError"]),
+        line(USUAL, "failed call to hipInit: «HIP_ERROR_NoDevice»"),
+        line(ROCBLAS, "rocBLAS error: Could not initialize «Tensile host: No devices found»"),
+        line("pytorch/pytorch (secondary)", "torch 2.13.0+rocm10.0.0\nRuntimeError: «No CUDA GPUs are available»").if_amd(),
+        line(USUAL, "Unable to initialize backend 'rocm': FAILED_PRECONDITION: «No visible GPU devices».").if_amd(),
+        line(USUAL, "RuntimeError: «0 active drivers» ([]). There should only be one.").if_amd(),
+    ]).first(access::no_gpu).vague(),
+    symptom(NO_GPU, &[
+        line(REPORTS, "«Is CUDA available: False»").if_amd(),
+        line(USUAL, "RuntimeError: «Torch is not able to use GPU»").if_amd(),
+        line(USUAL, ">>> «torch.cuda.is_available()\nFalse»").if_amd(),
+        line(USUAL, ">>> print(«torch.cuda.is_available())\nFalse»").if_amd(),
+    ]).first(access::no_gpu).bare(),
+    symptom(&[
+        NO_BRIDGE.only(&[Not(&Before(7, 1))]), WSL_VERSIONS, WSL_SECOND_GPU,
+        cause(KFD_PERMISSION, Native, "the container lacks the GPU's devices, or its user may not open them", "{devices}").only(&[Has(Mark::Container), Not(&Says(&["is member of"]))]),
+        cause(DRIVER_FAILED, Native, "AMD's DKMS driver does not work on this APU, which needs the kernel's own",
+            "{host}remove the package amdgpu-dkms, and restart").when(&[Gpu(&["gfx115", "gfx1103"]), Says(&["amdgpu-dkms", "ROCk module version"])]),
+        cause(DRIVER_FAILED, Native, "the driver's compute part did not start the GPU, or is older than the runtime needs",
+            "{host}boot a newer kernel, or install the amdgpu driver of this ROCm"),
+        cause(NO_VISIBLE_GPU, Native, "this ROCm's runtime does not work with one of the GPUs", "use another release: `rocmkit matrix` shows which know the GPU"),
+        NOT_IN_GROUP.only(&[Not(&Has(Mark::Container)), Not(&Says(&["is member of"]))]),
+    ], &[
+        line(ROCMINFO, "«hsa api call failure at»: /src/rocminfo/rocminfo.cc:1142\nCall returned HSA_STATUS_ERROR_OUT_OF_RESOURCES"),
+        line(CLR, "«hsa_init failed» with 1008"),
+        line(ROCMINFO, "Unable to open «/dev/kfd read-write: Bad address»"),
+        line(ROCMINFO, "Unable to open «/dev/kfd read-write: Invalid argument»"),
+        line(ROCMINFO, "Unable to open «/dev/kfd read-write: Cannot allocate memory»"),
+        line(THUNK, "«AMDKFD_IOC_ACQUIRE_VM failed»"),
+    ]).first(access::no_gpu).test("{host}sudo dmesg | grep -i -e kfd -e amdgpu").bare(),
+    symptom(&[cause(GPU_HANG, Native, "the driver keeps /dev/kfd locked, because a reset or a suspend of the GPU has not ended", "{host}restart the machine")], &[
+        line(KFD, "Unable to open «/dev/kfd read-write: Resource temporarily unavailable»"),
+    ]),
+    symptom(&[cause(GPU_NEWER_THAN_ROCM, Any, "this ROCm's runtime does not know the GPU", "use a newer ROCm: `rocmkit matrix` shows which know it")], &[
+        line(THUNK, "device ID 0x744c «is not supported in libhsakmt»"),
+        line(CLR, "«Unsupported HSA device» gfx1201 (PCI ID 7550) for ISA amdgcn-amd-amdhsa--gfx1201"),
+        line(ROCR, "Agent creation failed. «The GPU node has an unrecognized id»."),
+    ]).first(access::no_gpu),
+    symptom(&[cause(NO_VISIBLE_GPU, Any, "the program asks for a GPU's number that HIP does not show",
+        "start no more processes than `rocmkit devices` shows GPUs; a mask renumbers them from 0")], &[
+        line(HIP, "RuntimeError: HIP error: «invalid device ordinal»").if_amd(),
+    ]).first(access::two_masks).vague(),
+    symptom(&[cause(NO_VISIBLE_GPU, Any, "the visibility variables disagree, or one is set that this program refuses",
+        "keep HIP_VISIBLE_DEVICES alone: {unset ROCR_VISIBLE_DEVICES}; {unset CUDA_VISIBLE_DEVICES}")], &[
+        line(USUAL, "RuntimeError: «HIP_VISIBLE_DEVICES contains more devices than» ROCR_VISIBLE_DEVICES"),
+        line(USUAL, "RuntimeError: «Please use HIP_VISIBLE_DEVICES instead of» ROCR_VISIBLE_DEVICES"),
+        line(USUAL, "ValueError: «Please don't set ROCR_VISIBLE_DEVICES» when HIP/CUDA_VISIBLE_DEVICES is set."),
+        line(USUAL, "ValueError: «Inconsistent values found. Please use either HIP_VISIBLE_DEVICES» or CUDA_VISIBLE_DEVICES."),
+        line(USUAL, "ValueError: «Inconsistent GPU visibility env vars»: HIP_VISIBLE_DEVICES='0' vs CUDA_VISIBLE_DEVICES='1'"),
+    ]),
+    symptom(&[WSL_SECOND_GPU], &[
+        line("ROCm/legacy-rocm-build#4460", "WSL2\nvoid «thunk_proxy::QueryAdapterInfo»(D3DKMT_HANDLE, ATIADAPTERINFO*): Assertion `ret == STATUS_SUCCESS' failed."),
+    ]),
+    symptom(&[cause(WSL, Linux, "the runtime for WSL does not support one of the GPUs, which may be the integrated one",
+        "disable the integrated GPU in Windows' Device Manager || use a ROCm that lists the GPU for WSL")], &[
+        line("ROCm/legacy-rocm-build#4215", "WSL environment detected.\n«ROCR: unsupported GPU»"),
+        line("vladmandic/sdnext#3973", "Assertion props.EngineId.ui32.Major && \"«HSA_OVERRIDE_GFX_VERSION may be needed»\"' failed."),
+    ]),
+    symptom(&[cause(DRIVER_TOO_OLD, Linux, "Windows' AMD driver is not one that the runtime for WSL can use", "install the Adrenalin driver that AMD names for this ROCm")], &[
+        line(USUAL, "WSL environment detected.\nWarning: «Windows driver is old», please update it."),
+    ]),
+    symptom(&[
+        cause(KFD_PERMISSION, Native, "AMD's OpenCL runtime cannot reach the GPU", "{host}sudo usermod -aG render,video \"$(id -un)\", then log in again"),
+        cause(NOT_IN_BUILD, Any, "AMD's OpenCL runtime is not installed or registered, or does not cover {gpu}", "install ROCm's OpenCL runtime in a release that knows the GPU"),
+    ], &[
+        line(REPORTS, "ERROR: «clGetPlatformIDs(-1001)»").if_amd(), line(REPORTS, "ERROR: «clGetDeviceIDs(-1)»").if_amd(),
+    ]).first(access::no_gpu).test("rocminfo").bare(),
+    symptom(&[cause(DRIVER_FAILED, Native, "the GPU is asleep under runtime power saving, so its sensors give no value",
+        "{host}echo on | sudo tee /sys/bus/pci/drivers/amdgpu/*/power/control")], &[
+        line("ROCm/rocm_smi_lib#217", "«Expected integer value from monitor», but got \"\""),
+        line(USUAL, "WARNING: «AMD GPU device(s) is/are in a low-power state». Check power control/runtime_status"),
+    ]).bare(),
+    symptom(&[
+        NO_SMI_UNDER_WSL,
+        cause(KFD_NOT_PASSED, Native, "the SMI library cannot start: the container does not show it the GPUs", "{devices}").only(&[Has(Mark::Container)]),
+        cause(DRIVER_TOO_OLD, Native, "the SMI library cannot start: the kernel's driver is older than it, or is not loaded", "{host}boot a newer kernel, or install the amdgpu driver of this ROCm"),
+        cause(MIXED_RUNTIMES, Native, "ROCm SMI and AMD SMI are both loaded, and one keeps the other from starting", "link only one of the two").only(&[Not(&Before(7, 0))]),
+    ], &[
+        line("ROCm/legacy-rocm-build#1274", "ERROR:root:«ROCm SMI returned» 8 (the expected value is 0)"),
+        line(REPORTS, "«rsmi_init() failed»"), line(AMDSMI, "«RSMI_STATUS_INIT_ERROR»"), line(AMDSMI, "«AMDSMI_STATUS_INIT_ERROR»"),
+        line(REPORTS, "UserWarning: «Can't initialize amdsmi» - Error code: 34"),
+    ]).bare(),
+    symptom(&[
+        NO_SMI_UNDER_WSL,
+        cause(FEATURE_UNSUPPORTED, Native, "this GPU or its driver does not offer that reading or setting, as is usual on APUs and in virtual machines", "upgrade the caller and ROCm's SMI, so that they pass over it"),
+    ], &[
+        line(AMDSMI, "AmdSmiLibraryException: Error code: 2 | «AMDSMI_STATUS_NOT_SUPPORTED» - Feature not supported"),
+        line(REPORTS, "ERROR: GPU[0]: od volt: «RSMI_STATUS_NOT_SUPPORTED»: This function is not supported"),
+        line("ROCm/ROC-smi#12", "File \"/opt/rocm/«bin/rocm-smi\", line» 311, in getFanSpeed"),
+    ]).bare(),
+];

@@ -1,0 +1,117 @@
+//! Errors of the amdgpu kernel driver, of its firmware and of DKMS.
+
+use rocmkit_compat::doctor::ENROL_KEY;
+
+use super::rows::{Group, line, symptom};
+use super::sources::*;
+use crate::clues::Mark;
+use crate::codes::*;
+use crate::diagnose::Fact::*;
+use crate::diagnose::On::*;
+use crate::diagnose::cause;
+
+const OWN_DRIVER: &str = "{host}remove the package amdgpu-dkms and use the kernel's own driver (amdgpu-install takes --no-dkms) || boot a kernel that AMD lists for this ROCm";
+const AMDGPU: &[&str] = &["amdgpu", "amdkcl", "rock-dkms"];
+
+#[rustfmt::skip]
+pub(super) const GROUPS: &[Group] = &[
+    symptom(&[cause(SECURE_BOOT, Native, "Secure Boot refuses the amdgpu module, because the key that DKMS signed it with is not enrolled", ENROL_KEY)], &[
+        line("ROCm/legacy-rocm-build#4328", "modprobe: ERROR: could not insert 'amdgpu': «Key was rejected by service»").near(AMDGPU),
+        line(USUAL, "modprobe: ERROR: could not insert 'amdgpu': «Required key not available»").near(AMDGPU),
+    ]),
+    symptom(&[cause(DKMS_BUILD, Native, "the amdgpu module was built for another kernel than the one that runs", OWN_DRIVER)], &[
+        line(USUAL, "modprobe: ERROR: could not insert «'amdgpu': Unknown symbol» in module, or unknown parameter (see dmesg)"),
+        line(USUAL, "modprobe: ERROR: could not insert «'amdgpu': Exec format error»"),
+        line(USUAL, "«amdgpu: disagrees about version of symbol» drm_open"),
+        line(USUAL, "«amdkcl: Unknown symbol» drm_gem_prime_export (err -2)"),
+    ]),
+    symptom(&[cause(DRIVER_NOT_LOADED, Native, "nomodeset on the kernel's command line, or an unknown option, keeps amdgpu from loading",
+        "{host}remove it from the kernel's command line or /etc/modprobe.d, and restart")], &[
+        line(USUAL, "modprobe: ERROR: could not insert «'amdgpu': Invalid argument»"),
+        line(USUAL, "[drm:amdgpu_init [amdgpu]] *ERROR* «VGACON disables amdgpu» kernel modesetting."),
+    ]),
+    symptom(&[
+        cause(WSL, Wsl, "WSL's kernel has no amdgpu module, and needs none", "install ROCm without it: amdgpu-install --usecase=wsl,rocm --no-dkms"),
+        cause(DRIVER_NOT_LOADED, Native, "this kernel has no amdgpu module: DKMS did not build one, and the kernel's own is not installed",
+            "{host}{install \"linux-modules-extra-$(uname -r)\" / kernel-modules / linux}"),
+    ], &[
+        line(USUAL, "modprobe: FATAL: «Module amdgpu not found» in directory /lib/modules/6.8.0-45-generic"),
+    ]),
+    symptom(&[
+        cause(WSL, Wsl, "WSL needs no amdgpu module, and DKMS cannot build one there", "amdgpu-install --usecase=wsl,rocm --no-dkms"),
+        cause(DKMS_BUILD, Native, "DKMS cannot build amdgpu without the kernel's headers",
+            "{host}{install \"linux-headers-$(uname -r)\" / \"kernel-devel-$(uname -r)\" / linux-headers}, then: sudo dkms autoinstall"),
+    ], &[
+        line(DKMS, "Error! «Your kernel headers for kernel» 6.8.0 cannot be found at /lib/modules/6.8.0/build").if_amd(),
+        line(DKMS, "Module build for kernel 6.8.0 «was skipped since the kernel headers» for this kernel do not seem to be installed.").if_amd(),
+    ]),
+    symptom(&[cause(DKMS_BUILD, Native, "this release of amdgpu-dkms does not build for this kernel", OWN_DRIVER)], &[
+        line(DKMS, "Error! «Bad return status for module build» on kernel: 6.14.0-24-generic (x86_64)\nConsult /var/lib/dkms/amdgpu/6.12.12/build/make.log").near(AMDGPU),
+        line(REPORTS, "dpkg: «error processing package amdgpu-dkms» (--configure):"),
+        line(USUAL, "«DKMS make.log for amdgpu»-6.8.5 for kernel 6.11.0\nmake: *** [Makefile:224] Error 2"),
+        line(USUAL, "«WARNING: amdgpu dkms failed» for running kernel"),
+        line(USUAL, "ERROR (dkms apport): «kernel package linux-headers»-6.9.3 is not supported").if_amd(),
+    ]).vague(),
+    symptom(&[cause(FIRMWARE, Native, "the driver cannot load the GPU's firmware: the files are missing, or older than the GPU",
+        "{host}{install linux-firmware / amd-gpu-firmware / linux-firmware} in its newest version (Debian calls it firmware-amd-graphics), rebuild the initramfs, and restart")], &[
+        line(USUAL, "amdgpu 0000:03:00.0: «Direct firmware load for amdgpu/»gc_11_5_1_pfp.bin failed with error -2").unless(&["_cap.bin", "isp_", "_mes_2.bin"]),
+        line(USUAL, "amdgpu 0000:03:00.0: «firmware: failed to load amdgpu/»psp_13_0_0_sos.bin (-2)").unless(&["_cap.bin", "isp_", "_mes_2.bin"]),
+        line(USUAL, "[drm:amdgpu_pci_probe [amdgpu]] *ERROR* «amdgpu requires firmware installed»"),
+    ]),
+    symptom(&[cause(NO_PCIE_ATOMICS, Native, "this GPU needs PCIe atomics, and its slot or virtual machine does not pass them",
+        "move the GPU to a PCIe 3 slot that is wired to the CPU, with no riser or dock; in a virtual machine, pass it through as a single function")], &[
+        line(KFD, "kfd kfd: amdgpu: skipped device 1002:67df, «PCI rejects atomics» 730<0"),
+    ]),
+    symptom(&[cause(NO_PCIE_ATOMICS, Any, "this code needs PCIe atomics, and the GPU's slot or virtual machine does not pass them",
+        "upgrade the software, whose newer builds often do without || move the GPU to a slot wired to the CPU; in a virtual machine, pass it through as a single function on a port with atomics || rebuild the kernels without printf and assert")], &[
+        line(HIP, ":1:rocvirtual.cpp :3013: «Pcie atomics not enabled», hostcall not supported"),
+        line("ROCm/legacy-rocm-build#6520", "NCCL WARN HIP failure '«the operation cannot be performed in the present state»'").if_amd(),
+    ]),
+    symptom(&[cause(KERNEL_TOO_OLD, Native, "this kernel's driver does not know the GPU", "{host}boot a newer kernel, or install AMD's amdgpu-dkms")], &[
+        line(KFD, "kfd kfd: amdgpu: GC IP 0b0501 «not supported in kfd»"),
+        line(USUAL, "amdgpu 0000:03:00.0: amdgpu: «Failed to add gfx ip block»(GC_HWIP:0xc0001)"),
+        line("ROCm/legacy-rocm-build#259", "amdgpu 0000:04:00.0: «kfd not supported on this ASIC»"),
+        line(USUAL, "amdgpu: «This hardware requires experimental hardware support»."),
+        line(USUAL, "kfd kfd: «DID 731f is missing in supported_devices»"),
+    ]),
+    symptom(&[cause(DRIVER_FAILED, Native, "the firmware of the machine gave the GPU no address space for its memory",
+        "turn on Above 4G Decoding, and turn off CSM, in the BIOS || {boot pci=realloc}")], &[
+        line(USUAL, "amdgpu 0000:03:00.0: BAR 0: «no space for [mem size» 0x400000000 64bit pref]").near(&["amdgpu"]),
+        line(USUAL, "[drm:amdgpu_device_resize_fb_bar [amdgpu]] «Not enough PCI address space» for a large BAR."),
+    ]).vague(),
+    symptom(&[cause(DRIVER_FAILED, Native, "the driver of this older APU needs the IOMMU, which is off or not described by the BIOS",
+        "turn on the IOMMU in the BIOS || {boot amdgpu.ignore_crat=1}")], &[
+        line(KFD, "kfd kfd: amdgpu: «Error initializing iommuv2»"),
+        line(KFD, "kfd kfd: amdgpu: «Failed to resume IOMMU for device» 1002:15d8"),
+    ]),
+    symptom(&[
+        cause(DRIVER_FAILED, Native, "the firmware of the machine gave the GPU no address space for its memory",
+            "turn on Above 4G Decoding, and turn off CSM, in the BIOS || {boot pci=realloc}").only(&[Near(&["error -12"])]),
+        cause(DRIVER_FAILED, Native, "the GPU was not reset before it was passed to this virtual machine", "restart the host, and keep its own amdgpu from taking the GPU").only(&[Has(Mark::VirtualMachine)]),
+        cause(KERNEL_TOO_OLD, Native, "the driver or its firmware is too old to start the GPU", "{host}install a newer kernel and linux-firmware"),
+        cause(DRIVER_FAILED, Native, "the GPU does not answer: its slot, its power or the BIOS's settings are at fault", "turn on Above 4G Decoding, reseat the card, and power the machine off and on"),
+    ], &[
+        line(USUAL, "amdgpu 0000:03:00.0: amdgpu: «Fatal error during GPU init»"),
+        line(USUAL, "«amdgpu: probe of» 0000:03:00.0 failed with error -22"),
+        line(USUAL, "amdgpu 0000:03:00.0: «probe with driver amdgpu failed» with error -22"),
+        line(KFD, "kfd kfd: amdgpu: device 1002:744c «NOT added due to errors»"),
+    ]).test("{host}sudo dmesg | grep -B20 -e 'GPU init' -e 'NOT added', for the first error").vague(),
+    symptom(&[cause(GPU_HANG, Native, "the GPU did not wake from runtime power saving, or dropped off the bus", "{boot amdgpu.runpm=0} || check its slot and power")], &[
+        line(USUAL, "amdgpu 0000:03:00.0: «Unable to change power state from D3»cold to D0, device inaccessible").near(&["amdgpu"]),
+        line(USUAL, "amdgpu 0000:03:00.0: amdgpu: «device lost from bus»!").near(&["amdgpu"]),
+        line(USUAL, "amdgpu 0000:03:00.0: amdgpu: «amdgpu_device_ip_resume failed» (-62)."),
+    ]),
+    symptom(&[cause(MULTI_GPU, Native, "the IOMMU blocks the GPU's access to memory or to another GPU", "{boot iommu=pt}")], &[
+        line(USUAL, "amdgpu 0000:03:00.0: AMD-Vi: Event logged [«IO_PAGE_FAULT» domain=0x000e address=0x0 flags=0x0020]").near(&["amdgpu"]),
+    ]),
+    symptom(&[cause(MEMORY_LIMIT, Native, "the driver lets the GPU hold only a part of the system's memory, and that is used up",
+        "use a smaller model || {host}raise ttm.pages_limit, in pages of 4 KiB, on the kernel's command line")], &[
+        line(USUAL, "amdgpu: «SVM mapping failed, exceeds resident system memory limit»"),
+    ]),
+    symptom(&[cause(DRIVER_FAILED, Native, "an option of the amdgpu module has a value that its compute part refuses", "{host}remove it from the kernel's command line or /etc/modprobe.d, and restart")], &[
+        line("CachyOS/linux-cachyos#643", "amdgpu: «sched_policy has invalid value»"),
+    ]),
+    symptom(&[cause(DRIVER_FAILED, Native, "the driver could not read the GPU's video BIOS, as happens when it is passed to a virtual machine", "give the virtual machine the GPU's ROM file, and keep the host from using the GPU")], &[
+        line(USUAL, "amdgpu 0000:01:00.0: amdgpu: «Unable to locate a BIOS ROM»").near(&["amdgpu"]),
+    ]),
+];

@@ -1,0 +1,111 @@
+//! Crashes, and errors that name no cause. Most are bugs of the program, so the log's facts decide.
+
+use super::rows::Meaning::Reasoned;
+use super::rows::group;
+use super::rows::{Group, line, symptom};
+use super::sources::*;
+use crate::clues::Mark;
+use crate::codes::*;
+use crate::diagnose::Fact::*;
+use crate::diagnose::On::*;
+use crate::diagnose::cause;
+use crate::diagnose::{Cause, crashes, setup};
+
+const HALO: &[&str] = &["gfx1151"];
+const RADEON: &[&str] = &["gfx10", "gfx11", "gfx120"];
+const FIRMWARE_VERSION: &str =
+    "{host}sudo grep MES /sys/kernel/debug/dri/*/amdgpu_firmware_info; uname -r";
+
+const AITER_ON_RADEON: Cause = cause(
+    FEATURE_UNSUPPORTED,
+    Linux,
+    "AITER's kernels are written for Instinct GPUs, and ran on {gpu}",
+    "{set VLLM_ROCM_USE_AITER=0}, or for SGLang, {set SGLANG_USE_AITER=0}",
+)
+.when(&[Has(Mark::Aiter), Gpu(RADEON)])
+.warns();
+
+#[rustfmt::skip]
+const ON_THE_GPU: &[Cause] = &[
+    AITER_ON_RADEON,
+    cause(FIRMWARE, Native, "the MES firmware 0x83 of linux-firmware 20251125 makes {gpu} fault", "{host}install another linux-firmware (20251111 worked), and restart").only(&[Gpu(HALO)]).warns(),
+    cause(KERNEL_TOO_OLD, Native, "kernel and ROCm disagree on the registers of {gpu}", "use Linux 6.18.4 or later with ROCm 7.2 or later").only(&[Gpu(HALO), Not(&Kernel("6.19.")), Not(&Kernel("7."))]).warns(),
+    cause(KNOWN_ISSUE, Native, "Linux 6.18 has a regression that makes compute work fault on {gpu} (ROCm/legacy-rocm-build#5051)",
+        "{host}boot Linux 6.17, or a newer one than 6.18").only(&[Kernel("6.18."), Gpu(&["gfx110", "gfx120"])]).warns(),
+    cause(GPU_HANG, Native, "the firmware's scheduler (MES) hung while it saved the GPU's waves",
+        "{host}update the kernel and linux-firmware || {boot amdgpu.cwsr_enable=0}").only(&[Says(&["MES failed to respon", "MES might be in unrecoverable"])]),
+    cause(GPU_HANG, Native, "the GPU hung, as this generation's integrated GPUs are reported to under compute work (ROCm/legacy-rocm-build#6512)",
+        "{host}update the kernel and linux-firmware || use the program's Vulkan back end").only(&[Near(&["GPU Hang"]), Gpu(&["gfx1103", "gfx1150"])]).warns(),
+];
+
+#[rustfmt::skip]
+const ON_THE_HOST: &[Cause] = &[
+    AITER_ON_RADEON,
+    cause(KNOWN_ISSUE, Windows, "torch._grouped_mm calls a kernel that this torch lacks on Windows (ROCm/TheRock#5284)",
+        "upgrade to torch 2.11 for ROCm 7.13 or later || avoid that operator").when(&[Says(&["_grouped_mm"])]),
+    cause(KNOWN_ISSUE, Native, "ROCm 6.4.3 crashes on RDNA 2 GPUs that pass for gfx1030 (ollama/ollama#12111)", "go back to ROCm 6.4.1, or try a later release")
+        .when(&[Gpu(&["gfx1031", "gfx1032"]), Says(&["6.4.3"])]).warns(),
+    cause(KERNEL_TOO_OLD, Native, "kernel and ROCm disagree on the registers of {gpu}, as they do unless both have the fix or both lack it",
+        "use Linux 6.18.4 or later with ROCm 7.2 or later, also inside wheels and containers").only(&[Gpu(HALO), Not(&Since(7, 2))]).warns(),
+    cause(VERSION_MISMATCH, Any, "bitsandbytes has no library for torch's ROCm, and loaded that of another release",
+        "install the torch for a ROCm that this bitsandbytes has a library for").when(&[Says(&["No prebuilt binary for ROCm"])]),
+    cause(IGPU_FIRST, Windows, "HIP crashes over the integrated GPU or its driver",
+        "disable the integrated GPU in the Device Manager or the BIOS").when(&[Says(&["'gfx1036'", "'gfx90c'", "'gfx1035'"]), Says(&["amdhip64"])]).warns(),
+    cause(DRIVER_TOO_OLD, Windows, "HIP crashed as it started, which it does when Windows' AMD driver is not the one that this ROCm needs",
+        "install the current Adrenalin driver, and restart; if the CPU has graphics too, disable them")
+        .when(&[Says(&["hipGetDeviceCount()", "hipInit()", "in is_available", "in _lazy_init"])]).warns(),
+];
+
+#[rustfmt::skip]
+pub(super) const GROUPS: &[Group] = &[
+    symptom(ON_THE_GPU, &[
+        line("ROCm/legacy-rocm-build#5238", "Radeon 8060S\n«Memory access fault by GPU» node-2 (Agent handle: 0x55d0) on address (nil)."),
+        line(ROCR, "Radeon 8060S\n«HSA_STATUS_ERROR_MEMORY_»APERTURE_VIOLATION: The agent attempted to access memory"),
+        line(ROCR, "Radeon 8060S\n«HW Exception by GPU» node-1 (Agent handle: 0x1) reason :GPU Hang"),
+        line(HIP, "Radeon 8060S\nHIP error: «an illegal memory access was encountered»").if_amd(),
+        line(HIP, "Radeon 8060S\nHIP error: «unspecified launch failure»").if_amd(),
+        line("ROCm/legacy-rocm-build#6146", "Radeon 8060S\namdgpu 0000:c5:00.0: amdgpu: «[gfxhub] page fault» (src_id:0 ring:153 vmid:8 pasid:32770)"),
+        line("ROCm/legacy-rocm-build#5724", "amdgpu 0000:c5:00.0: amdgpu: «MES failed to respon»d to msg=REMOVE_QUEUE"),
+        line("ROCm/legacy-rocm-build#6512", "amdgpu: «MES might be in unrecoverable» state, issue a GPU reset"),
+        line(REPORTS, "Radeon 8060S\namdgpu 0000:03:00.0: amdgpu: «GPU reset begin»!"),
+    ]).first(crashes::gpu_fault).test(FIRMWARE_VERSION).vague(),
+    symptom(&[cause(NO_CODE_FOR_TARGET, Any, "the GPU ran code that was built for another target",
+        "install or build the software for the GPU's own target, with no override")], &[
+        line(ROCR, "«HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION»: The agent attempted to execute an illegal shader instruction."),
+        line(ROCR, "«HSA_STATUS_ERROR_OUT_OF_REGISTERS»: Kernel has requested more VGPRs than are available on this agent"),
+    ]).first(crashes::gpu_fault).vague(),
+    symptom(ON_THE_HOST, &[
+        line("ROCm/legacy-rocm-build#2527", "Radeon RX 9070 XT\n[aiter] import\n«Segmentation fault» (core dumped)").if_amd(),
+        line("ROCm/TheRock#7702", "Radeon RX 9070 XT\n[aiter] import\nWorker died with «SIGSEGV»").if_amd(),
+        line(REPORTS, "Radeon 8060S\nTraining process «exited unexpectedly»").if_amd(),
+        line(REPORTS, "Radeon RX 9070 XT\n[aiter] import\nprocess failed with «exit code 139»").if_amd(),
+        line(REPORTS, "Radeon RX 9070 XT\n[aiter] import\nprocess failed with «exit code -11»").if_amd(),
+        line(REPORTS, "Radeon RX 9070 XT\n[aiter] import\npython[9]: «segfault at» 18 ip 00007f").if_amd(),
+        line("ROCm/pytorch#3283", "Exception Code: «0xC0000005»\n#1 at::cuda::_grouped_mm(...) (torch_hip.dll+0x270c4a9)").if_amd(),
+        line(REPORTS, "amdhip64.dll hipInit() - «Access Violation reading» location 0x00000020").if_amd(),
+        line(REPORTS, "«Windows fatal exception: access violation»\n  File \"__init__.py\", line 182 in is_available").if_amd(),
+    ]).first(crashes::segfault).vague(),
+    group(NO_CODE_FOR_TARGET, Reasoned(setup::gpu_failure), &[
+        line(REPORTS, "torch 2.8.0+rocm6.4, Radeon RX 6600\nRuntimeError: «HIP error:» invalid argument").unless(&["out of memory"]),
+        line(GGML, "torch 2.8.0+rocm6.4, Radeon RX 6600\n«ROCm error:» invalid argument").unless(&["out of memory"]),
+        line(REPORTS, "torch 2.8.0+rocm6.4, Radeon RX 6600\nCUDA error: «HIPBLAS_STATUS_»INTERNAL_ERROR when calling hipblasSgemm").unless(&["ALLOC_FAILED"]),
+        line(REPORTS, "torch 2.8.0+rocm6.4, Radeon RX 6600\ncheckHipErrors() «HIP API error» = 0001"),
+        line(REPORTS, "torch 2.8.0+rocm6.4, Radeon RX 6600\nllama «runner process has terminated»: exit status 2").if_amd(),
+        line(ROCBLAS, "torch 2.8.0+rocm6.4, Radeon RX 6600\n«rocblas_status_internal_error»"),
+        line(REPORTS, "torch 2.8.0+rocm6.4, Radeon RX 6600\n«Aborted (core dumped)»").if_amd(),
+    ]).bare(),
+    group(NO_CODE_FOR_TARGET, Reasoned(setup::any_failure), &[
+        line(REPORTS, "torch 2.8.0+rocm6.4, Radeon RX 6600\n«Traceback (most recent call last)»:"),
+    ]).bare(),
+    symptom(&[cause(IGPU_FIRST, Any, "the program chose the small GPU inside the CPU, {gpu}; a graphics card, if there is one, comes after it",
+        "{set HIP_VISIBLE_DEVICES=1} || disable the integrated GPU in the BIOS").only(&[Integrated]).warns()], &[
+        line("Comfy-Org/ComfyUI#11059", "«AMD arch: gfx1036»"),
+    ]).vague(),
+    symptom(&[
+        cause(GPU_HANG, Native, "a kernel ran too long or never ended, and the driver reset the GPU", "update ROCm, the kernel and linux-firmware || use a smaller batch, or a GPU that drives no display").warns(),
+    ], &[
+        line(USUAL, "[drm:amdgpu_job_timedout [amdgpu]] *ERROR* «ring comp_»1.0.1 timeout, signaled seq=5").with(&[&["timeout"]]),
+        line(USUAL, "amdgpu: «qcm fence wait loop timeout» expired"),
+        line(USUAL, "amdgpu: «Queue preemption failed» for queue with doorbell_id: 80004000"),
+    ]).first(crashes::gpu_fault).bare(),
+];

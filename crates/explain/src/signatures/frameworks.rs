@@ -1,0 +1,190 @@
+//! Errors of PyTorch, Triton, JAX, TensorFlow, ONNX Runtime and their add-ons.
+
+use super::rows::{Group, line, symptom};
+use super::sources::*;
+use crate::clues::Mark;
+use crate::codes::*;
+use crate::diagnose::Fact::*;
+use crate::diagnose::On::*;
+use crate::diagnose::{cause, setup};
+
+#[rustfmt::skip]
+pub(super) const GROUPS: &[Group] = &[
+    symptom(&[
+        cause(CUDA_BUILD, Any, "an extension that was built for CUDA's torch was loaded beside ROCm's", "uninstall it, and install or compile its ROCm build")
+            .when(&[Near(&["_ZN3c104cuda", "_ZN2at4cuda"]), Not(&Near(&["aiter"]))]),
+        cause(VERSION_MISMATCH, Any, "an extension was built for another torch than the one installed",
+            "install the extension's build for this torch, or rebuild it with pip's --no-build-isolation and --no-cache-dir"),
+    ], &[
+        line("ROCm/aiter#2843", "ImportError: vllm/_C.abi3.so: «undefined symbol: _ZN3c103hip»19getCurrentHIPStreamEa"),
+        line(GLIBC, "ImportError: _C.so: «undefined symbol: _ZN3c10»5ErrorC2E").if_amd(),
+        line(GLIBC, "ImportError: _C.so: «undefined symbol: _ZNK3c10»11StorageImpl").if_amd(),
+        line(GLIBC, "ImportError: _C.so: «undefined symbol: _ZN2at»4_ops5zeros4call").if_amd(),
+        line(GLIBC, "ImportError: _C.so: «undefined symbol: _ZN5torch»3jit").if_amd(),
+    ]),
+    symptom(&[cause(VERSION_MISMATCH, Any, "torchvision or torchaudio was built for another torch, or for CUDA",
+        "reinstall all three from one index, with the line that `rocmkit find torch torchvision torchaudio` prints")], &[
+        line("utensils/comfyui-nix#46", "RuntimeError: «operator torchvision::nms does not exist»").if_amd(),
+        line(USUAL, "NotImplementedError: «Could not run 'torchvision::»nms' with arguments from the 'CUDA' backend.").if_amd(),
+        line("ROCm/TheRock#1262", "«import torchaudio\nterminate called» after throwing an instance of 'std::bad_alloc'").if_amd(),
+        line(USUAL, "RuntimeError: «Couldn't load custom C++ ops».").if_amd(),
+        line(USUAL, "RuntimeError: Detected that PyTorch and TorchAudio «were compiled with different CUDA» versions.").if_amd(),
+    ]),
+    symptom(&[cause(MIXED_RUNTIMES, Linux, "torch loaded another RCCL or ROCm library than the one that it was built with",
+        "take the other ROCm off the loader's path, or install the torch for that ROCm")], &[
+        line(GLIBC, "ImportError: libtorch_hip.so: «undefined symbol: nccl»CommWindowRegister").if_amd(),
+        line(GLIBC, "ImportError: libtorch_hip.so: «undefined symbol: roc»solver_ssytrs").unless(&["symbol: rocblas_", "rocksdb", "referenced by"]),
+        line(GLIBC, "ImportError: librccl.so: «undefined symbol: rsmi_»init").unless(&["referenced by"]),
+        line(GLIBC, "ImportError: libtorch_hip.so: «undefined symbol: miopen»SetTuningPolicy").unless(&["referenced by"]),
+    ]),
+    symptom(&[cause(MIXED_RUNTIMES, Any, "the program was written for another release of HIP than the driver or ROCm has", "update the program, and the driver or ROCm")], &[
+        line("hashcat/hashcat#2891", "hipFuncSetSharedMemConfig «is missing from HIP» shared library."),
+        line("hashcat/hashcat#2971", "«Unsupported AMD HIP runtime version» '0.0.3276' detected! Falling back to OpenCL..."),
+    ]),
+    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "CuPy could not compile a kernel with this ROCm's compiler and headers", "build CuPy from source against the installed ROCm || use the ROCm release that the wheel's name gives")], &[
+        line("cupy/cupy#4216", "cupy_backends.cuda.libs.nvrtc.«NVRTCError: HIPRTC_ERROR_COMPILATION» (6)"),
+    ]).vague(),
+    symptom(&[cause(MIXED_RUNTIMES, Linux, "the libdrm that was loaded is older than ROCm needs, or not of the same set as its neighbours",
+        "upgrade the system's libdrm, and remove older copies such as those in /opt/amdgpu")], &[
+        line(GLIBC, "libhsa-runtime64.so: «undefined symbol: amdgpu_»va_get_start_addr"),
+        line(GLIBC, "libdrm_amdgpu.so.1: «undefined symbol: drm»SyncobjTransfer").if_amd(),
+        line(THUNK, "«amdgpu_device_get_fd not available». Please update version of libdrm"),
+    ]),
+    symptom(&[cause(NOT_IN_BUILD, Windows, "this Windows build of torch for ROCm has no torch.distributed",
+        "upgrade torch || guard the import with torch.distributed.is_available(), or use a version of the package that does")], &[
+        line("ROCm/TheRock#1179", "C:\\t.py\nAttributeError: «module 'torch.distributed' has no attribute» 'init_process_group'").if_amd(),
+        line(USUAL, "C:\\t.py\nModuleNotFoundError: «No module named 'torch._C._distributed_c10d»'").if_amd(),
+        line(USUAL, "C:\\t.py\nImportError: cannot import name 'group' «from 'torch.distributed'»").if_amd(),
+        line(USUAL, "C:\\t.py\nRuntimeError: «Distributed package doesn't have NCCL» built in").if_amd(),
+    ]),
+    symptom(&[cause(NOT_IN_BUILD, Any, "this build of torch lacks that library", "use another build, which `rocmkit find torch` names || run that operation on the CPU")], &[
+        line(USUAL, "RuntimeError: Calling torch.linalg.cholesky on a CUDA tensor «requires compiling PyTorch with MAGMA».").if_amd(),
+        line(USUAL, "RuntimeError: Calling torch.geqrf on a CPU tensor «requires compiling PyTorch with LAPACK».").if_amd(),
+    ]),
+    symptom(&[cause(AOTRITON_NO_KERNELS, Any, "torch holds its fast attention kernels back on {gpu}, as experimental", "{set TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL=1}").warns()], &[
+        line(USUAL, "UserWarning: Flash Efficient attention on Current «AMD GPU is still experimental»."),
+    ]).vague(),
+    symptom(&[cause(AOTRITON_NO_KERNELS, Any, "this torch has no fast attention kernel for {gpu} and these inputs",
+        "allow SDPBackend.MATH || {set TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL=1} || upgrade torch")], &[
+        line(USUAL, "RuntimeError: «No available kernel. Aborting execution».").if_amd(),
+    ]),
+    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "{gpu} has no matrix kernels for this 8-bit or 4-bit type in this build; MI300 takes only the fnuz kinds of FP8",
+        "use weights in 16 bits, or a quantisation that the software supports on this GPU")], &[
+        line(USUAL, "RuntimeError: «torch._scaled_mm is only supported on» CUDA devices with compute capability >= 9.0 or 8.9, or ROCm MI300+").if_amd(),
+        line(USUAL, "«Float8_e4m3fn is only supported for ROCm» 6.5 and above"),
+        line(USUAL, "ValueError(\"«type fp8e4nv not supported in this architecture».").if_amd(),
+        line(AITER, "«MXFP4 is not supported on» gfx942"),
+    ]),
+    symptom(&[cause(HIPBLASLT_NO_KERNELS, Any, "hipBLASLt has no kernel for this product's shape or type on {gpu}",
+        "{set TORCH_BLAS_PREFER_HIPBLASLT=0} || {set DISABLE_ADDMM_CUDA_LT=1} || upgrade torch").warns()], &[
+        line(USUAL, "RuntimeError: CUDA error: «HIPBLAS_STATUS_INVALID_VALUE when calling `hipblasLt»MatmulAlgoGetHeuristic"),
+        line(USUAL, "RuntimeError: CUDA error: «HIPBLAS_STATUS_INTERNAL_ERROR when calling `hipblasLt»Matmul"),
+    ]).vague(),
+    symptom(&[cause(KERNEL_TOO_LARGE, Any, "a kernel asks for more shared memory (LDS) than {gpu} has; most AMD GPUs have 64 KiB, less than NVIDIA's",
+        "upgrade the package that has the kernel || lower its num_stages or block sizes")], &[
+        line("vllm-project/vllm#47209", "OutOfResources: «out of resource: shared memory», Required: 69632, Hardware limit: 65536.").if_amd(),
+        line(USUAL, "error: «local memory (»69632) exceeds limit (65536) in function 'k'").near(&["exceeds limit"]),
+    ]),
+    symptom(&[cause(KERNEL_TOO_LARGE, Any, "a kernel was launched with more threads or blocks than {gpu} takes; Instinct's waves have 64 threads, not 32",
+        "upgrade the package that has the kernel || use a smaller batch, or fewer warps")], &[
+        line(USUAL, "OutOfResources: «out of resource: threads», Required: 2048, Hardware limit: 1024.").if_amd(),
+        line("unslothai/unsloth#160", "«Triton Error [HIP]: Code: 1,» Messsage: invalid argument"),
+        line(HIP, "«hipErrorInvalidConfiguration»").unless(&["case hipError", "#define"]),
+        line(HIP, "HIP error: «too many resources requested for launch»").if_amd(),
+        line(HIP, "HIP error: «too many blocks in cooperative launch»").if_amd(),
+        line(ROCR, "«HSA_STATUS_ERROR_INVALID_ALLOCATION»: The requested allocation is not valid."),
+        line(HIP, "HIP error: «invalid configuration argument»").if_amd(),
+    ]).vague(),
+    symptom(&[cause(VERSION_MISMATCH, Any, "the Triton that is installed is not the one that this torch or package was made for; PyPI's `triton` overwrites ROCm's",
+        "uninstall every package with triton in its name, then reinstall torch with the line that `rocmkit find torch` prints")], &[
+        line(USUAL, "ImportError: «cannot import name 'triton_key'» from 'triton.compiler.compiler'").if_amd(),
+        line(USUAL, "ImportError: «cannot import name 'AttrsDescriptor'» from 'triton.compiler.compiler'").if_amd(),
+        line(USUAL, "AttributeError: «module 'triton»' has no attribute 'language'").near(&["has no attribute"]).if_amd(),
+        line(USUAL, "AttributeError: 'KernelMetadata' object «has no attribute 'cluster_dims'»").if_amd(),
+        line(USUAL, "AssertionError: «libcuda.so cannot found»!").if_amd(),
+        line(USUAL, "RuntimeError: «Cannot find a working triton installation».").if_amd(),
+        line(USUAL, "RuntimeError: «2 active drivers»").if_amd(),
+    ]),
+    symptom(&[cause(MIXED_RUNTIMES, Any, "Triton loaded a HIP runtime that is missing, or older than it needs", "install the Triton that came with this torch || point TRITON_LIBHIP_PATH at torch's libamdhip64")], &[
+        line(USUAL, "RuntimeError: «cannot get address for 'hip»GetProcAddress' from libamdhip64.so"),
+        line(USUAL, "RuntimeError: «cannot locate libamdhip64».so after attempted paths"),
+    ]),
+    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "Triton's AMD back end cannot compile this kernel for {gpu}", "upgrade Triton and the package that has the kernel || choose a path without Triton")], &[
+        line(USUAL, "«LLVM ERROR: Cannot select: intrinsic %llvm.amdgcn».fdot2.bf16.bf16"),
+        line("unslothai/unsloth#1160", "RuntimeError: «PassManager::run failed»").if_amd(),
+        line(USUAL, "error: «couldn't allocate output register for constraint» 'f'").if_amd(),
+    ]).vague(),
+    symptom(&[cause(VERSION_MISMATCH, Linux, "JAX's ROCm plugin is missing, or is not of jaxlib's version", "install jax, jaxlib and both plugin packages in one version: `rocmkit find jax` prints the line")], &[
+        line(JAX, "RuntimeError: Unable to initialize backend 'rocm': «Backend 'rocm' is not in the list of known backends»"),
+        line(JAX, "JAX plugin jax_rocm7_plugin version 0.6.0 is installed, but «it is not compatible with the installed jaxlib» version 0.7.1").if_amd(),
+        line(USUAL, "«Mismatched PJRT plugin PJRT API version» (0.54) and framework PJRT API version 0.70").if_amd(),
+        line(USUAL, "«Unexpected PJRT_»Client_Create_Args size: expected 88, got 72").if_amd(),
+        line(USUAL, "«No FFI handler registered for» hipsolver_getrf_ffi on a platform ROCM").if_amd(),
+    ]),
+    symptom(&[cause(NOT_IN_BUILD, Any, "this build of ONNX Runtime has no provider for AMD GPUs; from 1.23 that is MIGraphX, and no longer ROCm's",
+        "uninstall every onnxruntime package, install AMD's onnxruntime-migraphx alone, and ask for MIGraphXExecutionProvider")], &[
+        line(USUAL, "UserWarning: Specified provider «'ROCMExecutionProvider' is not in available» provider names."),
+        line(USUAL, "UserWarning: Specified provider «'MIGraphXExecutionProvider' is not in available» provider names."),
+    ]),
+    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "this attention library's compiled kernels do not cover {gpu}, or that feature on AMD GPUs",
+        "uninstall it, so that torch's own attention is used || for flash-attn, {set FLASH_ATTENTION_TRITON_AMD_ENABLE=TRUE} and install it again")], &[
+        line(FLASH, "RuntimeError: «FlashAttention only supports» AMD MI200 GPUs or newer.").if_amd(),
+        line(USUAL, "NotImplementedError: «No operator found for `memory_efficient_attention»_forward`").if_amd(),
+        line(USUAL, "ModuleNotFoundError: «No module named 'flash_attn_2_cuda'»").if_amd(),
+    ]),
+    symptom(&[cause(NOT_IN_BUILD, Any, "this bitsandbytes has no library for ROCm, or none for this release", "pip install --upgrade bitsandbytes || build it with -DCOMPUTE_BACKEND=hip")], &[
+        line(USUAL, "The installed version of «bitsandbytes was compiled without GPU support».").if_amd(),
+        line("bitsandbytes-foundation/bitsandbytes#1212", "«bitsandbytes native library: 'NoneType' object has no attribute 'split'»"),
+        line(BNB, "«CUDA Setup failed despite» GPU being available.").if_amd(),
+        line(USUAL, "«Could not find the bitsandbytes» CUDA binary at libbitsandbytes_rocm62.so").if_amd(),
+        line(USUAL, "«libbitsandbytes_cpu.so: undefined symbol»: cquantize_blockwise_fp16_nf4").if_amd(),
+    ]),
+    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "ZLUDA does not implement this part of CUDA, such as cuDNN, cuBLASLt or cuFFT",
+        "turn that off (torch.backends.cudnn.enabled = False; {set DISABLE_ADDMM_CUDA_LT=1}) || use ROCm's own torch, which `rocmkit find torch` names").when(&[Has(Mark::Zluda)])], &[
+        line(USUAL, "ZLUDA\nRuntimeError: cuDNN error: «CUDNN_STATUS_»INTERNAL_ERROR"),
+        line(USUAL, "ZLUDA\nRuntimeError: CUDA error: «CUBLAS_STATUS_NOT_SUPPORTED» when calling `cublasLtMatmulAlgoGetHeuristic"),
+        line(USUAL, "ZLUDA\nRuntimeError: cuFFT error: «CUFFT_»INTERNAL_ERROR").near(&["cuFFT error"]),
+        line(USUAL, "ZLUDA\nRuntimeError: GET was «unable to find an engine to execute» this computation"),
+        line("Comfy-Org/ComfyUI#2829", "ZLUDA\nRuntimeError: «CUDA error: operation not supported»"),
+    ]),
+    symptom(&[cause(DRIVER_TOO_OLD, Any, "the AMD driver is older than the HIP that the software was built with", "install the current AMD driver, and restart")], &[
+        line(HIP, "«hipErrorInsufficientDriver»").unless(&["case hipError", "#define"]),
+    ]),
+    symptom(&[cause(VERSION_MISMATCH, Any, "TunableOp's stored results name a kernel that this build of torch does not have", "delete tunableop_results*.csv || {set PYTORCH_TUNABLEOP_ENABLED=0}")], &[
+        line("vladmandic/sdnext#4772", "RuntimeError: «Expected iter != ops_.end()» to be true, but got false.").if_amd(),
+    ]),
+    symptom(&[cause(CPU_BUILD, Any, "torch does not see the AMD GPU, so a model in half precision ran on the CPU",
+        "install ROCm's torch, which `rocmkit find torch` names, and stop skipping the program's test of the GPU").only(&[Not(&Has(Mark::HipRuntime))]).warns()], &[
+        line(USUAL, "RuntimeError: \"LayerNormKernelImpl\" «not implemented for 'Half'»").near(&["LayerNormKernelImpl", "_cpu"]).if_amd(),
+        line(REPORTS, "RuntimeError: «Input type (float) and bias type» (struct c10::Half) should be the same").if_amd(),
+    ]).bare(),
+    symptom(&[cause(MIXED_RUNTIMES, Any, "two builds of torch, or of one of its libraries, are loaded in one process", "keep one: make an environment that does not see the system's packages")], &[
+        line("unslothai/unsloth#3526", "«Key already registered with the same priority»: CUDA").if_amd(),
+    ]),
+    symptom(&[
+        cause(MEMORY_LIMIT, Any, "XLA took most of the GPU's memory at its start, and left the math library no workspace", "{set XLA_PYTHON_CLIENT_PREALLOCATE=false}").when(&[Says(&["pjrt_", "jaxlib", "rocm_blas.cc"])]),
+        cause(MEMORY_LIMIT, Any, "the math library could not get its workspace: the GPU's memory is nearly full", "leave more of the GPU's memory free").only(&[Not(&Has(Mark::OutOfMemory))]),
+    ], &[
+        line(ROCBLAS, "rocblas_strsm failed with: «rocblas_status_memory_error»"),
+        line(REPORTS, "CUDA error: «HIPBLAS_STATUS_ALLOC_FAILED» when calling hipblasCreate(handle)"),
+    ]).first(setup::gpu_failure).vague(),
+    symptom(&[cause(ROCBLAS_NO_KERNELS, Any, "rocBLAS has no kernel for this product's types on {gpu}", "use another data type, such as float16 or float32 || use a ROCm that covers the GPU")], &[
+        line(ROCBLAS, "«rocBLAS error: No Tensile solution found» for { a_type: \"bf16_r\" }"),
+        line(ROCBLAS, "«rocblas_status_arch_mismatch»"), line(USUAL, "«HIPBLAS_STATUS_ARCH_MISMATCH»"),
+        line(USUAL, "CUDA error: «HIPBLAS_STATUS_NOT_SUPPORTED when calling `hipblasGemm»Ex("),
+    ]).first(setup::gpu_failure).vague(),
+    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the program uses managed memory, which needs XNACK and a kernel with HMM", "{set HSA_XNACK=1} on a GPU that has it || allocate with hipMalloc")], &[
+        line(USUAL, "«hipMallocManaged» failed: operation not supported").with(&[&["not supported", "NotSupported"]]),
+    ]).on(Native).vague(),
+    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the program asks NVIDIA's tools about the GPU, and has no path for AMD's", "upgrade it, or turn that part off")], &[
+        line(USUAL, "FileNotFoundError: [Errno 2] «No such file or directory: 'nvidia-smi'»").if_amd(),
+        line(USUAL, "OSError: «libnvidia-ml.so».1: cannot open shared object file").with(&[&["Error"]]).if_amd(),
+    ]).vague(),
+    symptom(&[cause(CUDA_BUILD, Any, "the software takes every GPU build of torch for CUDA's, and reads torch.version.cuda, which is None on ROCm", "upgrade it, or use its ROCm build or fork")], &[
+        line(USUAL, "v = «torch.version.cuda».split('.')\nAttributeError: 'NoneType' object has no attribute 'split'").near(&["NoneType"]).if_amd(),
+    ]).vague(),
+    symptom(&[cause(CPU_BUILD, Any, "the JAX that is installed has no ROCm plugin, or the plugin did not load", "`rocmkit find jax` prints the line that installs it")], &[
+        line(JAX, "«Unknown backend: 'gpu' requested», but no platforms that are instances of gpu are present.").if_amd(),
+        line(USUAL, "«No GPU/TPU found, falling back to CPU».").if_amd(),
+    ]).bare(),
+];

@@ -1,0 +1,147 @@
+//! Errors of installing ROCm and what is built on it.
+
+use super::rows::{Group, line, symptom};
+use super::sources::*;
+use crate::clues::Mark;
+use crate::codes::*;
+use crate::diagnose::Fact::*;
+use crate::diagnose::On::*;
+use crate::diagnose::cause;
+
+const ROCM_PACKAGES: &[&str] = &[
+    "rocm",
+    "hip-",
+    "hipcc",
+    "amdgpu",
+    "hsa-",
+    "comgr",
+    "miopen",
+    "rocblas",
+    "rocprof",
+    "mivisionx",
+    "openmp-extras",
+];
+const AMD_REPOSITORY: &[&str] = &["radeon.com", "repo.amd.com"];
+const FIND: &str = "`rocmkit find torch` names an index and a version that fit this machine";
+
+#[rustfmt::skip]
+pub(super) const GROUPS: &[Group] = &[
+    symptom(&[
+        cause(PACKAGE_CONFLICT, Linux, "the distribution has its own ROCm packages with higher version numbers, so apt prefers them to AMD's",
+            "remove the distribution's packages, and prefer AMD's: printf 'Package: *\\nPin: release o=repo.radeon.com\\nPin-Priority: 600\\n' | {sudo}tee /etc/apt/preferences.d/rocm-pin-600")
+            .when(&[Says(&["Depends: rocminfo (=", "Depends: rocm-cmake (=", "Depends: hipcc (=", "Depends: rocm-device-libs (="])]),
+        cause(PACKAGE_CONFLICT, Linux, "the distribution's updates are installed, but their repository is off, so apt sees only older development packages",
+            "add the -updates suite to apt's sources, then: {sudo}apt update").when(&[Says(&["-dev : Depends: libzstd1 (=", "-dev : Depends: zlib1g (=", "-dev : Depends: python3 (=", "-dev : Depends: libc6 (="])]),
+        cause(DISTRO_MISMATCH, Linux, "these ROCm packages were built for another release of the distribution, whose libraries this one lacks",
+            "use AMD's repository for this release of the distribution, the distribution's own ROCm, or a container")
+            .when(&[Says(&["Depends: libstdc++-", "Depends: libgcc-", "Depends: libpython", "Depends: python", "Depends: libc6", "Depends: libstdc++6", "Depends: libtinfo", "Depends: libncurses", "Depends: libva", "Depends: libelf", "Depends: libxml2"])]),
+        cause(DISTRO_MISMATCH, Linux, "AMD's repository is set up for another release of the distribution", "name this release in /etc/apt/sources.list.d/rocm.list and amdgpu.list"),
+        cause(PACKAGE_CONFLICT, Linux, "packages of two ROCm releases, or AMD's and the distribution's, are mixed", "remove the installed ROCm and its repositories, then install one release"),
+    ], &[
+        line("ROCm/legacy-rocm-build#3656", "The following packages «have unmet dependencies»:\n rocm-hip-runtime : Depends: rocminfo (= 1.0.0.60200-66~24.04)").near(ROCM_PACKAGES),
+        line("ROCm/legacy-rocm-build#1186", " rocm-dkms : «Depends: rocm-»dev but it is not going to be installed").with(&[&["but it is not", "is to be installed"]]),
+        line(USUAL, "«Unsatisfied dependencies:»\n rocm-gdb : Depends: libpython3.10 but it is not installable").near(ROCM_PACKAGES),
+    ]).test("apt policy PACKAGE, for the package that is named"),
+    symptom(&[
+        cause(PACKAGE_CONFLICT, Linux, "ROCm needs a package from a repository that is not enabled",
+            "enable EPEL and CRB (on SUSE, the Perl repository), as AMD's prerequisites say").when(&[Near(&["provides perl", "provides suitesparse", "provides dkms"])]),
+        cause(DISTRO_MISMATCH, Linux, "these ROCm packages need something that this distribution's repositories lack",
+            "use AMD's repository for this release of the distribution, or the distribution's own ROCm"),
+    ], &[
+        line(FAQ, "Problem: «nothing provides» perl-URI-Encode needed by hip-devel").near(ROCM_PACKAGES),
+    ]),
+    symptom(&[cause(PACKAGE_CONFLICT, Linux, "a package of another ROCm release, or of the distribution, owns the same file",
+        "remove the older package that the message names, then install again; AMD's packages do not upgrade across releases")], &[
+        line(USUAL, " «trying to overwrite» '/opt/rocm/bin/hipcc', which is also in package hip-dev").near(ROCM_PACKAGES),
+        line(USUAL, "file /opt/rocm/bin/hipcc from install of hipcc «conflicts with file from package» hip-devel").near(ROCM_PACKAGES),
+        line(USUAL, "rocm-core: /opt/rocm/.info/version «exists in filesystem»").near(ROCM_PACKAGES),
+    ]),
+    symptom(&[cause(PACKAGE_CONFLICT, Linux, "the key of AMD's repository is missing or has expired", "fetch rocm.gpg.key again, as AMD's install guide says, into the keyring that the source's signed-by names")], &[
+        line(USUAL, "GPG error: repo.radeon.com jammy InRelease: «NO_PUBKEY» 9386B48A1A693C5C").near(AMD_REPOSITORY),
+        line(USUAL, "GPG error: repo.radeon.com jammy InRelease: «EXPKEYSIG» 9386B48A1A693C5C").near(AMD_REPOSITORY),
+        line(USUAL, "The repository 'repo.radeon.com/rocm/apt/6.4 noble InRelease' «is not signed»").near(AMD_REPOSITORY),
+    ]),
+    symptom(&[cause(PACKAGE_CONFLICT, Linux, "AMD's repository has no such path: that ROCm or driver release was not published for this distribution's release",
+        "correct the version and the distribution's name in the repository's file, after AMD's install guide for that release")], &[
+        line(USUAL, "E: The repository 'repo.radeon.com/amdgpu/6.0/ubuntu noble Release' «does not have a Release file».").near(AMD_REPOSITORY),
+        line(USUAL, "«Status code: 404 for» repo.radeon.com/amdgpu/6.0/rhel/9.5/main/x86_64/repodata/repomd.xml").near(AMD_REPOSITORY),
+    ]),
+    symptom(&[cause(PACKAGE_CONFLICT, Linux, "no enabled repository has this package: AMD's is not set up for this system, or this release has another name for it",
+        "add AMD's repository for this distribution's release and refresh the lists, then search them for the name")], &[
+        line(USUAL, "E: «Unable to locate package» rocm-dkms").near(&["package rocm", "package amdgpu", "package hip", "package miopen", "package hsa", "package amdrocm"]),
+        line(USUAL, "«No match for argument»: rocm-hip-sdk").near(&["argument: rocm", "argument: amdgpu", "argument: hip"]),
+    ]),
+    symptom(&[cause(DISTRO_MISMATCH, Linux, "amdgpu-install runs only on the distributions that AMD lists", "use the distribution's own ROCm packages, AMD's wheels, or a container")], &[
+        line(USUAL, "«Unsupported OS: /etc/os-release» ID 'zorin'"),
+    ]),
+    symptom(&[
+        cause(NO_WHEEL, Windows, "PyTorch's own ROCm indexes have wheels for Linux only", FIND).when(&[Says(&["pytorch.org/whl/rocm", "pytorch.org/whl/nightly/rocm"])]),
+        cause(NO_WHEEL, Any, "the index has no wheel for this version of Python", "make the environment with Python 3.12, which every ROCm index serves")
+            .when(&[Says(&["py -3.14", "python3.14", "Python 3.14", "python3.13", "Python 3.13", "Python313", "Python314", "cp313", "cp314"]), Not(&Near(&["+rocm"]))]),
+        cause(NO_WHEEL, Any, "the index has no wheel for this Python or system", "make the environment with Python 3.12").only(&[Not(&Near(&["from versions: 1", "from versions: 2", "from versions: 3", "from versions: 0", "from versions: 7"]))]),
+        cause(NO_WHEEL, Any, "the package or that version of it is not on the index that was asked; ROCm's builds are not on PyPI", FIND),
+    ], &[
+        line("amd/playbooks#315", "ERROR: «Could not find a version that satisfies the requirement» torch (from versions: none)")
+            .with(&[&["requirement torch", "rocm", "requirement triton", "requirement jax", "requirement amd", "migraphx"]]).if_amd(),
+        line(USUAL, "«No solution found when resolving» dependencies: there is no version of pytorch-triton-rocm==3.4.0").near(&["rocm"]),
+    ]).test("rocmkit find torch"),
+    symptom(&[cause(NO_WHEEL, Any, "the wheel is for another version of Python or another system than this environment's",
+        "make the environment with the Python that the wheel's name gives: cp312 means 3.12")], &[
+        line(USUAL, "ERROR: torch-2.8.0+rocm7.0-cp312-cp312-linux_x86_64.whl «is not a supported wheel on this platform».").near(&["rocm", "migraphx"]),
+    ]),
+    symptom(&[cause(ROCM_NOT_FOUND, Any, "a part of ROCm's wheels is not installed in this environment",
+        "pip install \"rocm[libraries,devel]\" from the index that torch came from, then: rocm-sdk init")], &[
+        line(THEROCK, "ERROR: «Could not load the `rocm[devel]` package», which is required"),
+        line(THEROCK, "«rocm_sdk_devel module for the ROCm SDK» development package is not installed."),
+        line(THEROCK, "«Missing required rocm libraries». Please refer to Python"),
+        line(THEROCK, "«Could not find rocm library» 'hipblas' at path 'bin'"),
+        line(USUAL, "ModuleNotFoundError: «No module named 'rocm_sdk»'"),
+        line(USUAL, "ModuleNotFoundError: «No module named '_rocm_sdk»_libraries_gfx1151'"),
+    ]),
+    symptom(&[cause(VERSION_MISMATCH, Any, "torch was built for another version of ROCm's wheels than the one installed", "reinstall both in one command, which `rocmkit find torch` prints")], &[
+        line(THEROCK, "was compiled against a ROCm version matching '7.10.0' «but the installed ROCm version in this Python» environment is 7.11.0."),
+    ]),
+    symptom(&[cause(EXECUTABLE_STACK, Linux, "a library of this older ROCm build asks for an executable stack, which glibc 2.41 and SELinux refuse",
+        "run `patchelf --clear-execstack` on the library that the message names, and on libhiprtc.so beside it || install a newer build")], &[
+        line("easydiffusion/easydiffusion#1921", "ImportError: libamdhip64.so: «cannot enable executable stack» as shared object requires: Invalid argument").if_amd(),
+    ]),
+    symptom(&[
+        cause(TOOL_NOT_FOUND, Windows, "the software runs rocminfo or hipinfo to learn the GPU, and it is not on PATH; Windows has only hipInfo.exe",
+            "upgrade the package, and {prepend PATH={rocm}\\bin}"),
+        cause(TOOL_NOT_FOUND, Linux, "one of ROCm's programs is not on PATH, or not installed", "{prepend PATH={rocm}/bin}; if it is not there, install ROCm's tools"),
+    ], &[
+        line(BNB, "«Could not detect ROCm GPU architecture»: [WinError 2] The system cannot find the file specified"),
+        line(AITER, "«Get GPU arch from rocminfo failed» No such file").unless(&["Unknown GPU architecture"]),
+        line(USUAL, "bash: «rocminfo: command not found»"), line(USUAL, "sh: 1: «rocminfo: not found»"),
+        line(USUAL, "bash: «hipcc: command not found»"), line(USUAL, "sh: 1: «hipcc: not found»"),
+        line(USUAL, "make: «hipcc: No such file» or directory"),
+        line(USUAL, "bash: «hipconfig: command not found»"), line(USUAL, "sh: 1: «hipconfig: not found»"),
+        line(USUAL, "bash: «rocm-smi: command not found»"), line(USUAL, "bash: «amd-smi: command not found»"),
+        line(USUAL, "FileNotFoundError: [Errno 2] «No such file or directory: 'rocm»info'"),
+        line(USUAL, "FileNotFoundError: [Errno 2] «No such file or directory: 'hip»config'"),
+        line(USUAL, "FileNotFoundError: [Errno 2] «No such file or directory: 'amd-smi»'"),
+        line(USUAL, "FileNotFoundError: [Errno 2] «No such file or directory: '/opt/rocm/bin/»rocminfo'"),
+        line(USUAL, "sh: 1: «rocm_agent_enumerator: not found»"),
+    ]).vague(),
+    symptom(&[
+        cause(MISSING_LIBRARY, Windows, "ZLUDA's libraries cannot find the HIP SDK: it is not on PATH, or is another version than this ZLUDA was built for",
+            "{prepend PATH={rocm}\\bin} || install the HIP SDK version that this ZLUDA names").when(&[Has(Mark::Zluda)]),
+        cause(MISSING_LIBRARY, Windows, "a DLL that torch needs is missing: Visual C++'s runtime, or its OpenMP", "install the current Visual C++ Redistributable"),
+        cause(MISSING_LIBRARY, Windows, "torch and ROCm's wheels are of different builds", "reinstall both in one command, which `rocmkit find torch` prints"),
+    ], &[
+        line("patientx/ComfyUI-Zluda#5", "OSError: «[WinError 126]» The specified module could not be found.").if_amd(),
+        line("patientx/ComfyUI-Zluda#385", "«[WinError 1114]» A dynamic link library (DLL) initialization routine failed").if_amd(),
+        line(USUAL, "C:\\a\nImportError: «DLL load failed» while importing _C").if_amd(),
+        line(USUAL, "«Could not find module 'C:»\\zluda\\cublas.dll' (or one of its dependencies).").if_amd(),
+    ]).vague(),
+    symptom(&[cause(VERSION_MISMATCH, Windows, "a DLL of another ROCm or torch was loaded, which lacks a function",
+        "reinstall torch, its add-ons and ROCm's wheels from one index, and take other HIP SDKs off PATH")], &[
+        line(USUAL, "OSError: «[WinError 127]» The specified procedure could not be found.").if_amd(),
+    ]).vague(),
+    symptom(&[cause(PACKAGE_CONFLICT, Linux, "a file of AMD's repository cannot be fetched: its index is out of step, or the path is wrong", "{sudo}apt clean && {sudo}apt update || try again later")], &[
+        line("ROCm/legacy-rocm-build#4022", "E: «Failed to fetch» repo.radeon.com/rocm/apt/6.2.4/Packages.gz  File has unexpected size").with(&[AMD_REPOSITORY]),
+    ]).vague(),
+    symptom(&[cause(VERSION_NOT_LISTED, Any, "this uv's own list of ROCm releases predates that one", "upgrade uv || name the index, which `rocmkit find torch` prints")], &[
+        line("invoke-ai/InvokeAI#8655", "error: «invalid value 'rocm»6.4' for '--torch-backend <TORCH_BACKEND>'"),
+    ]),
+];

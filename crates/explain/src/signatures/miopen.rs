@@ -1,0 +1,55 @@
+//! Errors of MIOpen, which compiles its kernels at run time and keeps them in the user's folders.
+
+use super::rows::{Group, line, symptom};
+use super::sources::*;
+use crate::clues::Mark;
+use crate::codes::*;
+use crate::diagnose::Fact::*;
+use crate::diagnose::On::*;
+use crate::diagnose::cause;
+use crate::diagnose::setup;
+
+const WITHOUT_MIOPEN: &str = "upgrade to a build for a newer ROCm || in torch, avoid MIOpen with torch.backends.cudnn.enabled = False";
+
+#[rustfmt::skip]
+pub(super) const GROUPS: &[Group] = &[
+    symptom(&[
+        cause(MIOPEN_CACHE, Windows, "MIOpen cannot use its database or cache: it is damaged, or its folder cannot be written", "delete the folder .miopen in your user folder"),
+        cause(MIOPEN_CACHE, Linux, "MIOpen cannot use its database or cache: the folder is read-only, on a network, shared between processes or damaged",
+            "give it a fresh local one: {set MIOPEN_USER_DB_PATH=\"$(mktemp -d)\"}; {set MIOPEN_CUSTOM_CACHE_DIR=\"$(mktemp -d)\"}"),
+    ], &[
+        line(MIOPEN, "MIOpen Error: sqlite_db.cpp:209: «Internal error while accessing SQLite database»: disk I/O error"),
+        line(MIOPEN, "MIOpen Error: sqlite_db.cpp:229: «Cannot open database file»:/home/u/.config/miopen/gfx90a.udb"),
+        line(MIOPEN, "MIOpen Error: «Timeout while waiting for Database»: gfx90a.ukdb"),
+        line(MIOPEN, "MIOpen(HIP): Error [FlushUnsafe] «File is unwritable»: gfx90a.ufdb.txt").near(&["MIOpen"]),
+        line(MIOPEN, "MIOpen Error: «Db lock has failed to lock»."),
+        line(MIOPEN, "MIOpen Error: «SQLite prepare error»: no such table: kern_db").near(&["MIOpen"]),
+        line(USUAL, "MIOpen Error: «filesystem error: cannot» create directories: Permission denied [/.config/miopen]").near(&["miopen"]).unless(&["rocBLAS error"]),
+        line(USUAL, "MIOpen Error: «boost::filesystem::»create_directories: Permission denied: \"/.cache/miopen\"").near(&["miopen"]),
+    ]),
+    symptom(&[cause(MIOPEN_KERNEL, Any, "MIOpen's kernel uses an instruction that {gpu} does not have: this MIOpen does not cover it", WITHOUT_MIOPEN)], &[
+        line(USUAL, "MIOpen(HIP): Warning <inline asm>:14:20: «error: not a valid operand».\nv_add_f32 v4 v4 v4 row_bcast:15").near(&["row_bcast", "MIOpen"]),
+    ]),
+    symptom(&[cause(MIXED_RUNTIMES, Any, "MIOpen's compiler (comgr) does not take the GPU's target: it is of another release, or older than the GPU",
+        "use a build of torch and MIOpen for a ROCm that covers the GPU, with no other ROCm on the loader's path")], &[
+        line(MIOPEN, "MIOpen(HIP): Error [SetIsaName] '«amd_comgr_action_info_set_isa_name»(handle, isa.c_str())' INVALID_ARGUMENT (2)"),
+    ]).first(setup::gpu_failure),
+    symptom(&[cause(MIOPEN_KERNEL, Any, "MIOpen could not compile a kernel for {gpu}", WITHOUT_MIOPEN)], &[
+        line(MIOPEN, "MIOpen Error: hipoc_program.cpp:286: «Code object build failed». Source: MIOpenIm2d2Col.cl"),
+        line(MIOPEN, "MIOpen(HIP): Error [BuildHip] «HIPRTC status = HIPRTC_ERROR_COMPILATION» (6)"),
+    ]).first(setup::gpu_failure).vague(),
+    symptom(&[cause(MIOPEN_KERNEL, Any, "this MIOpen has no kernel for that convolution's shape and type on {gpu}",
+        "{set MIOPEN_FIND_MODE=NORMAL} || upgrade to a build for a newer ROCm || in torch, avoid MIOpen with torch.backends.cudnn.enabled = False")], &[
+        line(MIOPEN, "MIOpen Error: «No suitable algorithm was found to execute» the required convolution"),
+        line(MIOPEN, "MIOpen Error: «No invoker was registered for» convolution forward. Was find executed?"),
+        line("ROCm/MIOpen#3726", "MIOpen Error: Forward «Convolution cannot be executed due to incorrect params»"),
+    ]).first(setup::gpu_failure).vague(),
+    symptom(&[
+        cause(MIOPEN_CACHE, Linux, "MIOpen cannot use its database or cache", "{set MIOPEN_USER_DB_PATH=\"$(mktemp -d)\"}; {set MIOPEN_CUSTOM_CACHE_DIR=\"$(mktemp -d)\"}")
+            .only(&[Near(&["InternalError"]), Not(&Has(Mark::OutOfMemory))]),
+        cause(MIOPEN_KERNEL, Any, "MIOpen could not compile or find a kernel for {gpu}", WITHOUT_MIOPEN).only(&[Not(&Has(Mark::OutOfMemory))]),
+    ], &[
+        line(MIOPEN, "RuntimeError: «miopenStatusUnknownError»"),
+        line(MIOPEN, "RuntimeError: «miopenStatusInternalError»"),
+    ]).first(setup::gpu_failure).test("{set MIOPEN_LOG_LEVEL=5}, and run it again").bare(),
+];

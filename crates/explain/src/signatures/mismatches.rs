@@ -1,0 +1,94 @@
+//! General errors of loaders and compilers, which show two parts of different versions when they name ROCm's.
+
+use super::rows::{Group, line, symptom};
+use super::sources::*;
+use crate::clues::Mark;
+use crate::codes::*;
+use crate::diagnose::Fact::*;
+use crate::diagnose::On::*;
+use crate::diagnose::{Cause, cause};
+
+const OF_ROCM: &[&str] = &[
+    "rocm", "hip", "migraphx", "aiter", "miopen", "rccl", "libroc", "libamd", "libhsa", "MIOpen",
+];
+const LINKING: &[&str] = &["referenced by", "lld: error"];
+const IN_HEADERS: &[&str] = &[
+    "include/hip",
+    "include/roc",
+    "include\\hip",
+    "amd_detail",
+    "include/thrust",
+    "include/ck",
+];
+
+const TWO_SETS_OF_HEADERS: Cause = cause(MIXED_RUNTIMES, Linux,
+    "the distribution's older HIP headers in /usr/include are compiled in place of those of AMD's ROCm",
+    "remove the distribution's packages (libamdhip64-dev, libhipblas-dev and their kin), and build in a fresh folder")
+    .when(&[Says(&["/usr/include/hip"]), Says(&["/opt/rocm"])]);
+
+#[rustfmt::skip]
+pub(super) const GROUPS: &[Group] = &[
+    symptom(&[
+        cause(VERSION_MISMATCH, Any, "the module was built for another version of Python", "use the Python that it was built for, or build it for this one").when(&[Near(&["symbol: _Py", "symbol: Py"])]),
+        cause(NOT_IN_BUILD, Any, "the library was built without one of its own kernels", "upgrade the package, or build it again in a fresh folder").when(&[Near(&["__device_stub__", "__hip_fatbin", "__hip_gpubin"])]),
+        cause(VERSION_MISMATCH, Any, "a library was built against another version of the one that should have this symbol",
+            "install both from one source and release, and take other ROCm installs off the loader's path"),
+    ], &[
+        line("ROCm/pytorch#677", "symbol _ZN6miopen, version MIOPEN_HIP_1 «not defined in file» libMIOpen.so.1").with(&[OF_ROCM]),
+        line("ROCm/AMDMIGraphX#745", "ImportError: /opt/rocm/lib/migraphx.so: «undefined symbol:» _Py_ZeroStruct").with(&[OF_ROCM]).unless(LINKING),
+    ]).vague(),
+    symptom(&[
+        TWO_SETS_OF_HEADERS,
+        cause(VERSION_MISMATCH, Any, "the source uses a part of ROCm's API that this release lacks or has changed", "build with the ROCm release that the project names, or update the project"),
+    ], &[
+        line(USUAL, "a.hip:3:1: error: «use of undeclared identifier 'hip»StreamGetId'"), line(USUAL, "a.hip:3:1: error: «use of undeclared identifier 'roc»blas_gemm_ex3'"),
+        line(USUAL, "a.hip:3:1: error: «use of undeclared identifier '__hip»_cvt_float_to_fp8'"), line(USUAL, "a.hip:3:1: error: «use of undeclared identifier '__builtin_amdgcn»_x'"),
+        line(USUAL, "a.hip:3:1: error: «use of undeclared identifier 'HIP_»R_8F_E4M3'"),
+        line(USUAL, "a.hip:3:1: error: «unknown type name 'hip»MemLocation'"), line(USUAL, "a.hip:3:1: error: «unknown type name 'roc»blas_f8'"),
+        line(USUAL, "a.hip:3:1: error: «no matching function for call to 'hip»StreamWaitEvent'"), line(USUAL, "a.hip:3:1: error: «no matching function for call to 'roc»blas_x'"),
+        line(USUAL, "a.hip:3:1: error: «no member named» 'memoryType' in 'hipPointerAttribute_t'").near(&["in 'hip", "namespace 'roc", "namespace 'hip", "namespace 'thrust", "in '__hip"]),
+        line(USUAL, "a.cpp:3:1: «error: 'hip»MemLocation' was not declared in this scope").near(&["was not declared", "does not name a type", "has not been declared", "has no member"]),
+        line(USUAL, "a.cpp:3:1: «error: 'roc»blas_f8' was not declared in this scope").near(&["was not declared", "does not name a type", "has not been declared"]),
+        line(USUAL, "a.cpp:3:1: «error: 'amdsmi»_x' was not declared in this scope"), line(USUAL, "a.cpp:3:1: «error: 'hsa_»amd_x' was not declared in this scope").near(&["was not declared", "does not name a type"]),
+        line(USUAL, "/opt/rocm/include/hip/amd_detail/amd_hip_bf16.h:9:1: «error: redefinition of» '__shfl_xor_sync'").near(IN_HEADERS),
+        line(USUAL, "a.hip:3:1: error: call to '__shfl_xor' «is ambiguous»\n/opt/rocm/include/hip/amd_detail/a.h:1:1: note: candidate").near(IN_HEADERS),
+    ]).vague(),
+    symptom(&[TWO_SETS_OF_HEADERS], &[
+        line("ggml-org/llama.cpp#15196", "/opt/rocm/bin/hipcc\n/usr/include/hip/hip_bf16.h\n1 «error generated when compiling for» gfx1100."),
+        line("ggml-org/llama.cpp#16320", "/opt/rocm/bin/hipcc\n/usr/include/hip/hip_bf16.h\n2 «errors generated when compiling for» gfx1100."),
+    ]),
+    symptom(&[cause(VERSION_MISMATCH, Any, "the compiler is given an option that only another release of ROCm's compiler has", "use the project with the ROCm release that it was made for")], &[
+        line("ROCm/AMDMIGraphX#4313", "«error: unknown warning option» '-Wnrvo' [-Werror,-Wunknown-warning-option]").if_amd(),
+        line(USUAL, "clang: «error: unknown argument»: '--offload-compress'").if_amd(),
+        line(USUAL, "clang (LLVM option parsing): «Unknown command line argument '-amdgpu»-coerce-illegal-types=1'."),
+    ]).vague(),
+    symptom(&[cause(ROCM_NOT_FOUND, Any, "the link step lacks one of ROCm's libraries", "link with hipcc, or add the library that has the symbol, such as -lamdhip64 or CMake's hip::host")], &[
+        line(USUAL, "a.o: «undefined reference to `hip»Malloc'"), line(USUAL, "a.o: «undefined reference to `__hip»RegisterFatBinary'"),
+        line("antirez/ds4#552", "ld.«lld: error: undefined symbol: hip»Malloc"),
+        line(USUAL, "a.o: «undefined reference to `roc»blas_sgemm'").unless(&["rocksdb"]),
+    ]).vague(),
+    symptom(&[cause(VERSION_MISMATCH, Any, "the project asks CMake for another version of ROCm than the one installed", "install that release, or update the project")], &[
+        line(USUAL, "«Could not find a configuration file for package \"hip»\" that is compatible with requested version \"6.0\"."),
+        line(USUAL, "«Could not find a configuration file for package \"roc»blas\" that is compatible with requested version \"4.0\"."),
+    ]),
+    symptom(&[
+        cause(HOST_TOOLCHAIN, Windows, "ROCm's compiler cannot build a test program: it needs Visual Studio's environment", "build in the x64 Native Tools prompt, with the Ninja generator"),
+        cause(HOST_TOOLCHAIN, Linux, "ROCm's compiler cannot build a test program, mostly for lack of the newest GCC's C++ library", "{install g++ / gcc-c++ / gcc}, and that GCC's libstdc++ headers"),
+    ], &[
+        line("rocm-arch/rocm-arch#468", "\"/opt/rocm/bin/hipcc\"\n\n  «is not able to compile a simple test program».").near(&["hip", "rocm", "amdclang"]),
+    ]).bare(),
+    symptom(&[cause(VERSION_MISMATCH, Any, "the program passes ONNX Runtime options in the layout of another version", "upgrade the binding, or use the ONNX Runtime that it was written for")], &[
+        line("microsoft/onnxruntime#27583", "EnumToName «Failed to map enum value to name»: 25").if_amd(),
+    ]),
+    symptom(&[
+        cause(MISSING_LIBRARY, Windows, "a DLL of HIP or of its libraries is not found", "install the current AMD driver and the HIP SDK that the program names, and {prepend PATH={rocm}\\bin}").when(&[Near(&["c0000135", "3221225781", "1073741515"])]),
+        cause(DRIVER_TOO_OLD, Windows, "the HIP that was loaded, which comes with the driver, lacks a function that the program needs", "install the current AMD driver, and take older HIP SDKs off PATH"),
+    ], &[
+        line("likelovewant/ollama-for-amd#8", "C:\\a\nexit status «0xc0000139»").if_amd(), line(USUAL, "C:\\a\nexit status «0xc0000135»").if_amd(),
+        line(USUAL, "C:\\a\nexit code «3221225785»").if_amd(), line(USUAL, "C:\\a\nexit code «3221225781»").if_amd(), line(USUAL, "C:\\a\nexit code «-1073741515»").if_amd(),
+    ]).vague(),
+    symptom(&[cause(ROCM_NOT_FOUND, Any, "torch found a ROCm install, but is itself no ROCm build or sees no AMD GPU",
+        "on an AMD GPU, install ROCm's torch, which `rocmkit find torch` names || on another maker's, {unset ROCM_HOME}, and uninstall that ROCm").only(&[Not(&Has(Mark::HipRuntime))]).warns()], &[
+        line("YanWenKun/Comfy3D-WinPortable#7", "«No ROCm runtime is found, using ROCM_HOME»='/opt/rocm'"),
+    ]).bare(),
+];

@@ -1,0 +1,53 @@
+//! Errors of RCCL and of other work across GPUs.
+
+use super::rows::{Group, line, symptom};
+use super::sources::*;
+use crate::clues::Mark;
+use crate::codes::*;
+use crate::diagnose::Fact::*;
+use crate::diagnose::On::*;
+use crate::diagnose::cause;
+use crate::diagnose::setup;
+
+#[rustfmt::skip]
+pub(super) const GROUPS: &[Group] = &[
+    symptom(&[cause(MULTI_GPU, Linux, "the GPUs' processes cannot share memory: the runtime's way of doing it does not fit the kernel's driver",
+        "{set HSA_ENABLE_IPC_MODE_LEGACY=0} || {set NCCL_P2P_DISABLE=1}")], &[
+        line("ROCm/vllm#390", "NCCL WARN «hipIpcGetMemHandle failed» : invalid argument"),
+        line(USUAL, "«hipIpcOpenMemHandle failed»: invalid device pointer"),
+    ]),
+    symptom(&[cause(MULTI_GPU, Linux, "/dev/shm is too small for RCCL, as it is in a container by default", "start the container with --ipc=host, or with --shm-size=16g")], &[
+        line(RCCL, "NCCL WARN Error while creating «shared memory segment /dev/shm/»nccl-x (size 9637888)").near(&["Error", "failed"]).if_amd(),
+        line(USUAL, "NCCL WARN Error: «failed to extend /dev/shm/»nccl-x to 9637892 bytes").if_amd(),
+    ]),
+    symptom(&[cause(MULTI_GPU, Any, "two ranks were given the same GPU", "give each rank its own device, by its local rank, and start no more ranks than `rocmkit devices` shows")], &[
+        line(RCCL, "«Duplicate GPU detected» : rank 0 and rank 1 both on CUDA device c000").if_amd(),
+    ]),
+    symptom(&[cause(MULTI_GPU, Linux, "RCCL found no network interface, or chose one that does not reach the other ranks", "name the right one of `ip -br addr` in NCCL_SOCKET_IFNAME")], &[
+        line(RCCL, "NCCL WARN Bootstrap : «no socket interface found»").if_amd(),
+        line(RCCL, "NCCL WARN «socketStartConnect: Connect to» 10.0.0.2<4000> failed : No route to host").if_amd(),
+    ]),
+    symptom(&[cause(MULTI_GPU, Linux, "the network card cannot register memory: the locked-memory limit is too low, or the driver has no peer access to the GPU",
+        "ulimit -l unlimited (for a container, --ulimit memlock=-1) || {set NCCL_NET_GDR_LEVEL=0}")], &[
+        line(USUAL, "NCCL WARN «Call to ibv_reg_mr» failed with error Cannot allocate memory").if_amd(),
+        line(USUAL, "NCCL WARN «Call to ibv_create_»qp failed with error Cannot allocate memory").if_amd(),
+    ]),
+    symptom(&[cause(MULTI_GPU, Native, "the IOMMU translates the GPUs' transfers to each other, which can hang them", "{boot iommu=pt}").warns()], &[
+        line(RCCL, "NCCL WARN «Missing \"iommu=pt\" from kernel command line» which can lead to system instablity or hang!"),
+    ]).vague(),
+    symptom(&[cause(MULTI_GPU, Linux, "this RCCL needs a variable for the GPU's firmware", "{set HSA_NO_SCRATCH_RECLAIM=1}")], &[
+        line(USUAL, "[FATAL ERROR]: «HSA_NO_SCRATCH_RECLAIM=1 must be set» to avoid performance degradation").near(&["FATAL", "ERROR"]).unless(&["NCCL INFO"]),
+    ]).vague(),
+    symptom(&[cause(MULTI_GPU, Any, "these GPUs have no direct access to each other's memory",
+        "turn on Above 4G Decoding and Resizable BAR in the BIOS || {set NCCL_P2P_DISABLE=1}")], &[
+        line(HIP, "HIP error: «peer access is not supported between these two devices»").if_amd(),
+    ]),
+    symptom(&[
+        cause(WSL, Wsl, "RCCL cannot work across GPUs under WSL", "use one GPU, or Linux without WSL"),
+        cause(MULTI_GPU, Native, "direct transfers between these GPUs do not work", "{set NCCL_P2P_DISABLE=1}").only(&[Not(&Has(Mark::OutOfMemory))]).warns(),
+        cause(MULTI_GPU, Native, "RCCL lacks shared memory", "start the container with --ipc=host").only(&[Not(&Has(Mark::OutOfMemory))]).warns(),
+    ], &[
+        line(RCCL, "NCCL error: «unhandled cuda error» (run with NCCL_DEBUG=INFO for details)").if_amd(),
+        line(RCCL, "NCCL error: «unhandled system error» (run with NCCL_DEBUG=INFO for details)").if_amd(),
+    ]).first(setup::gpu_failure).test("{set NCCL_DEBUG=INFO}, and run it again").bare(),
+];

@@ -1,0 +1,128 @@
+//! Errors of vLLM, SGLang, AITER, Ollama and llama.cpp.
+
+use super::rows::{Group, line, symptom};
+use super::sources::*;
+use crate::clues::Mark;
+use crate::codes::*;
+use crate::diagnose::Fact::*;
+use crate::diagnose::On::*;
+use crate::diagnose::cause;
+use crate::diagnose::{Cause, setup};
+
+const NO_AITER: &str = "upgrade AITER and the server together || turn AITER off: {set VLLM_ROCM_USE_AITER=0}, or for SGLang, {set SGLANG_USE_AITER=0}";
+const SMI_UNDER_WSL: Cause = cause(
+    WSL,
+    Wsl,
+    "the program finds GPUs through amdsmi, which needs the amdgpu driver that WSL does not have",
+    "upgrade it, or use Linux without WSL",
+);
+
+#[rustfmt::skip]
+pub(super) const GROUPS: &[Group] = &[
+    symptom(&[cause(PROJECT_ALLOWLIST, Linux, "AITER's own list of targets leaves this GPU out", "upgrade the server, or pip uninstall amd-aiter aiter; some versions import it even when it is off")], &[
+        line("vllm-project/vllm#30952", "Get GPU arch from rocminfo failed \"«Unknown GPU architecture: gfx»1201."),
+        line(USUAL, "  File \"/app/aiter/ops/triton/utils/arch_info.py\"\n«KeyError: 'gfx»1201'").near(&["aiter"]),
+    ]),
+    symptom(&[cause(PROJECT_ALLOWLIST, Any, "the project's own list of GPUs leaves this one out", "upgrade the project, or add the target to that list; its kernels may or may not work there")], &[
+        line(USUAL, "«KeyError: 'gfx1»201'").unless(&["aiter"]),
+        line(USUAL, "Warning: «Unsupported GPU architecture detected 'gfx»1100'. Expected 'gfx942' or 'gfx950'."),
+        line(AITER, "«Unsupported arch: gfx»1201"),
+    ]),
+    symptom(&[cause(FEATURE_UNSUPPORTED, Linux, "AITER has no kernel for this model's shapes or types on {gpu}", NO_AITER)], &[
+        line("vllm-project/recipes#620", "RuntimeError: wrong! device_gemm with the specified compilation parameters «does not support this GEMM problem»"),
+        line(AITER, "RuntimeError: «This GEMM is not supported»!"),
+        line(AITER, "«cannot get heuristic kernel»! gqa:8"),
+        line(AITER, "«no kernel support a»8w8 for this gpu arch"),
+        line(AITER, "RuntimeError: «invalid argument for fmha_»fwd"), line(AITER, "RuntimeError: «invalid argument for batch_prefill»"),
+        line(AITER, "«Unsupported kernel config for moe» heuristic dispatch"),
+    ]),
+    symptom(&[cause(FEATURE_UNSUPPORTED, Linux, "AITER could not compile or load one of its kernels for {gpu}", NO_AITER)], &[
+        line(AITER, "[aiter] «failed jit build» [module_rmsnorm]"),
+        line(USUAL, "ModuleNotFoundError: «No module named 'aiter.jit.»module_moe'"),
+        line("ROCm/aiter#1332", "[AITER] asm_fmha_fwd_v3_gfx942.cpp:141 «fail to call hipModule»LaunchKernel"),
+    ]).vague(),
+    symptom(&[cause(VERSION_MISMATCH, Linux, "AITER is missing, or is not the version that the caller was written for", "install the AITER version that the caller's ROCm Dockerfile pins")], &[
+        line(USUAL, "ImportError: cannot import name 'gemm_a8w8' «from 'aiter»'").near(&["cannot import"]),
+        line(USUAL, "AttributeError: «module 'aiter»' has no attribute 'rms_norm'").near(&["has no attribute"]),
+        line(USUAL, "ModuleNotFoundError: «No module named 'aiter»'").unless(&["aiter.jit.", "WARNING"]),
+    ]),
+    symptom(&[
+        SMI_UNDER_WSL,
+        cause(AMDSMI_MISMATCH, Native, "vLLM finds AMD GPUs through amdsmi, which is not installed or does not fit this ROCm", "pip install \"{rocm}/share/amd_smi\""),
+        cause(CUDA_BUILD, Native, "this is vLLM's CUDA build, the one on PyPI", "`rocmkit find vllm` prints the line that installs its ROCm build"),
+        cause(KFD_NOT_PASSED, Native, "the container cannot reach the GPU", "{devices}"),
+    ], &[
+        line(USUAL, "RuntimeError: «Failed to infer device type»").if_amd(),
+        line(USUAL, "«No platform detected, vLLM is running on UnspecifiedPlatform»").if_amd(),
+    ]).test("python -c 'import amdsmi, torch; amdsmi.amdsmi_init(); print(torch.version.hip)'").vague(),
+    symptom(&[cause(NOT_IN_BUILD, Linux, "a package's compiled operators did not load, are of another version, or lack this one on ROCm or on {gpu}",
+        "install or build its ROCm version for this torch and this GPU's target; `rocmkit find` names published builds")], &[
+        line("sgl-project/sglang#5668", "AttributeError: «'_OpNamespace' '»sgl_kernel' object has no attribute 'awq_dequantize'").near(&["has no attribute"]).if_amd(),
+        line("sgl-project/sglang#3392", "AttributeError: «module 'vllm._custom_ops' has no attribute» 'silu_and_mul'").if_amd(),
+        line(USUAL, "ImportError: cannot import name 'awq_dequantize' «from 'sgl_kernel»'").if_amd(),
+        line(USUAL, "ModuleNotFoundError: «No module named 'sgl_kernel»'").if_amd(),
+        line(USUAL, "AttributeError: «'_OpNamespace' '_rocm_C' object has no attribute» 'paged_attention'"),
+        line(USUAL, "ModuleNotFoundError: «No module named 'vllm._»C'").if_amd(),
+    ]).vague(),
+    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the software has this quantisation or feature only for NVIDIA, or for other AMD GPUs",
+        "use a model or an option that it supports on this GPU || upgrade it")], &[
+        line(USUAL, "ValueError: awq_marlin quantization «is currently not supported in rocm»."),
+        line(USUAL, "NotImplementedError: this «is not supported on ROCm»").near(&["Error"]).unless(&["WARNING"]),
+        line(USUAL, "NotImplementedError: No FP8 «MoE backend supports the deployment configuration».").if_amd(),
+        line(USUAL, "ValueError: «Failed to find a kernel that can implement» the WNA16 linear layer.").if_amd(),
+        line(USUAL, "ValueError: «No valid attention backend found for rocm»"),
+        line(USUAL, "ModuleNotFoundError: «No module named 'flashinfer»'").if_amd().unless(&["WARNING"]),
+        line(USUAL, "ModuleNotFoundError: «No module named 'deep_gemm»'").if_amd().unless(&["WARNING"]),
+    ]),
+    symptom(&[
+        cause(GRAPH_CAPTURE, Any, "up to ROCm 7.2.0, a query from another thread, such as RCCL's watchdog, breaks a graph's capture (ROCm/aiter#2857)",
+            "use ROCm 7.2.1 or later || run without graphs: --enforce-eager for vLLM, --disable-cuda-graph for SGLang").when(&[Says(&["watchdog"]), Before(7, 3)]),
+        cause(GRAPH_CAPTURE, Any, "something allocated, copied or waited while a HIP graph was being captured",
+            "run without graphs (--enforce-eager for vLLM, --disable-cuda-graph for SGLang) || upgrade the software and ROCm"),
+    ], &[
+        line(HIP, "HIP error: «operation not permitted when stream is capturing»").if_amd(),
+        line(HIP, "HIP error: «operation failed due to a previous error during capture»").if_amd(),
+        line(HIP, "HIP error: «operation not permitted on an event last recorded in a capturing stream»").if_amd(),
+        line(HIP, "«hipErrorStreamCapture»Invalidated").unless(&["case hipError", "#define"]),
+    ]).vague(),
+    symptom(&[cause(GPU_SKIPPED, Any, "Ollama leaves integrated GPUs out unless it is told to use them", "{set OLLAMA_IGPU_ENABLE=1}").only(&[Integrated])], &[
+        line(OLLAMA, "msg=\"«dropping integrated GPU»; to enable, set OLLAMA_IGPU_ENABLE=1\" compute=gfx1103"),
+    ]),
+    symptom(&[cause(GPU_SKIPPED, Any, "Ollama skips an integrated GPU that has under 1 GiB set aside for it",
+        "give it more memory in the BIOS (UMA frame buffer) || upgrade Ollama, and {set OLLAMA_VULKAN=1}").only(&[Not(&Says(&["library=rocm", "library=cuda"]))])], &[
+        line("ollama/ollama#4836", "msg=\"«unsupported Radeon iGPU detected» skipping\" id=0 total=\"512.0 MiB\""),
+    ]),
+    symptom(&[cause(GPU_SKIPPED, Any, "Ollama's ROCm does not cover GPUs older than Vega", "upgrade Ollama, and use its Vulkan back end: {set OLLAMA_VULKAN=1}")], &[
+        line(USUAL, "msg=\"«amdgpu too old» gfx803\""),
+    ]),
+    symptom(&[
+        cause(DRIVER_TOO_OLD, Any, "Ollama's ROCm hangs on a driver that is older than it", "{host}install the AMD driver for ROCm 7, and restart"),
+    ], &[
+        line("ollama/ollama docs/troubleshooting.mdx@fb3076099", "msg=\"failure during GPU discovery\" error=\"«failed to finish discovery before timeout»\"").if_amd(),
+    ]).first(setup::gpu_failure).vague(),
+    symptom(&[cause(ROCBLAS_NO_KERNELS, Any, "Ollama tried its ROCm on {gpu} and dropped it, as happens when that ROCm has no kernels for it",
+        "upgrade Ollama || use its Vulkan back end: {set OLLAMA_VULKAN=1}").warns()], &[
+        line(OLLAMA, "msg=\"«filtering device which didn't fully initialize»\" id=0 library=ROCm").near(&["rocm"]),
+    ]).first(setup::gpu_failure).vague(),
+    symptom(&[cause(NOT_IN_BUILD, Any, "this llama.cpp was built without its HIP back end",
+        "build it in a fresh folder with -DGGML_HIP=ON; the older names LLAMA_HIPBLAS and GGML_HIPBLAS are ignored")], &[
+        line(USUAL, "warning: «not compiled with GPU offload support», --n-gpu-layers option will be ignored").if_amd(),
+        line("ggml-org/llama.cpp#15245", "«variables were not used by the project»:\n    LLAMA_HIPBLAS").near(&["_HIPBLAS"]),
+        line(USUAL, "warning: «no usable GPU found», --gpu-layers option will be ignored").if_amd(),
+    ]).bare(),
+    symptom(&[cause(MEMORY_LIMIT, Native, "an integrated GPU gets only a part of the system's memory, and that part is used up",
+        "use a smaller model || {host}raise ttm.pages_limit, in pages of 4 KiB, on the kernel's command line").only(&[Integrated])], &[
+        line(GGML, "Device 0: Radeon 8060S\nallocating 70000.00 MiB on device 0: «cudaMalloc failed: out of memory»"),
+    ]).vague(),
+    symptom(&[cause(GPU_SKIPPED, Linux, "this Ollama has no ROCm libraries: they are a download, an image tag or a package of their own",
+        "install Ollama's ROCm add-on, the image ollama/ollama:rocm, or the distribution's ollama-rocm").only(&[Not(&Has(Mark::NvidiaGpu)), Not(&Says(&["ollama/rocm", "library=rocm", "library=vulkan"]))]).warns(),
+        cause(KFD_PERMISSION, Native, "Ollama may not open /dev/kfd, or its container lacks it", "{host}sudo usermod -aG render,video ollama || {devices}").only(&[Not(&Has(Mark::NvidiaGpu)), Not(&Says(&["library=rocm"]))]).warns(),
+        cause(ROCBLAS_NO_KERNELS, Any, "Ollama's ROCm does not cover {gpu}", "upgrade Ollama || use its Vulkan back end: {set OLLAMA_VULKAN=1}").only(&[Not(&Has(Mark::NvidiaGpu)), Not(&Says(&["library=rocm"]))]).warns(),
+    ], &[
+        line(OLLAMA, "msg=\"«no compatible GPUs were discovered»\"").if_amd(),
+        line(OLLAMA, "msg=\"«inference compute\" id=cpu» library=cpu").if_amd(),
+    ]).test("{set OLLAMA_DEBUG=1}, and read its log again").bare(),
+    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "llama.cpp's virtual memory pool does not work with this ROCm", "build it with -DGGML_HIP_NO_VMM=ON")], &[
+        line(GGML, "«HipVMM Failure»: out of memory"),
+    ]),
+];

@@ -1,0 +1,148 @@
+//! Errors that every program words in its own way. A line counts by its parts: a verb, and what it is said of.
+
+use super::rows::Meaning::Reasoned;
+use super::rows::{Group, group, line, symptom};
+use crate::codes::*;
+use crate::diagnose::Fact::*;
+use crate::diagnose::On::*;
+use crate::diagnose::{cause, libraries};
+
+const SHAPE: &str = "a general wording";
+
+const ERROR: &[&str] = &[
+    "Error",
+    "error:",
+    "ERROR",
+    "Exception",
+    "ssertion",
+    "atal",
+    "FATAL",
+    "panic",
+];
+const TARGET: &[&str] = &[
+    "gfx1", "gfx9", "gfx8", "GFX1", "GFX9", "CDNA", "RDNA", "MI2", "MI3", "Navi", "Radeon",
+];
+const PLATFORM: &[&str] = &[
+    "ROCm",
+    "ROCM",
+    "on rocm",
+    "in rocm",
+    "for rocm",
+    "on HIP",
+    "for HIP",
+    "on AMD",
+    "for AMD",
+    "AMD GPU",
+    "HIP platform",
+    "HIP backend",
+];
+const NVIDIA: &[&str] = &[
+    "NVIDIA",
+    "Nvidia",
+    "sm_",
+    "SM8",
+    "SM9",
+    "sm8",
+    "sm9",
+    "ompute capability",
+    "Ampere",
+    "Hopper",
+    "Blackwell",
+    "on CUDA",
+    "for CUDA",
+    "requires CUDA",
+    "CUDA 1",
+    "CUDA platform",
+];
+const LIBRARY: &[&str] = &[
+    "libamd",
+    "libroc",
+    "libhip",
+    "libhsa",
+    "libMIOpen",
+    "librccl",
+    "libmigraphx",
+    "amdhip64",
+    "amd_comgr",
+    "hipblas",
+    "rocblas",
+    "hiprtc",
+    "MIOpen.",
+];
+const PART: &[&str] = &[
+    "rocm library",
+    "ROCm library",
+    "ROCm install",
+    "ROCm path",
+    "ROCm SDK",
+    "HIP SDK",
+    "hipcc",
+    "hipconfig",
+    "ROCM_PATH",
+    "ROCM_HOME",
+    "HIP_PATH",
+    "find ROCm",
+    "find HIP",
+    "find rocm",
+    "ROCm not",
+    "HIP not",
+    "/opt/rocm",
+];
+
+/// The ways to refuse something, each in an example that ends in `$object`.
+macro_rules! refusals {
+    ($object:literal, $parts:expr $(, $more:ident)?) => {
+        &[
+            line(SHAPE, concat!("Error: it is «not support»ed: ", $object)).with($parts)$(.$more())?,
+            line(SHAPE, concat!("Error: it is «not yet support»ed: ", $object)).with($parts)$(.$more())?,
+            line(SHAPE, concat!("Error: it is «not currently support»ed: ", $object)).with($parts)$(.$more())?,
+            line(SHAPE, concat!("Error: it «doesn't support» ", $object)).with($parts)$(.$more())?,
+            line(SHAPE, concat!("Error: «unsupported» ", $object)).with($parts)$(.$more())?,
+            line(SHAPE, concat!("Error: it «only support»s ", $object)).with($parts)$(.$more())?,
+            line(SHAPE, concat!("Error: it is «supported only» on ", $object)).with($parts)$(.$more())?,
+            line(SHAPE, concat!("Error: it is «only available» on ", $object)).with($parts)$(.$more())?,
+            line(SHAPE, concat!("Error: it is «not available on» ", $object)).with($parts)$(.$more())?,
+            line(SHAPE, concat!("Error: it is «not implemented» for ", $object)).with($parts)$(.$more())?,
+            line(SHAPE, concat!("Error: it «requires» ", $object)).with($parts)$(.$more())?,
+        ]
+    };
+}
+
+/// The ways to miss something.
+macro_rules! absences {
+    ($object:literal, $parts:expr) => {
+        &[
+            line(SHAPE, concat!("Error: «failed to load» ", $object)).with($parts),
+            line(SHAPE, concat!("Error: «failed to find» ", $object)).with($parts),
+            line(SHAPE, concat!("Error: «could not load» ", $object)).with($parts),
+            line(SHAPE, concat!("Error: «could not find» ", $object)).with($parts),
+            line(SHAPE, concat!("Error: «cannot load» ", $object)).with($parts),
+            line(SHAPE, concat!("Error: «cannot find» ", $object)).with($parts),
+            line(SHAPE, concat!("Error: «unable to load» ", $object)).with($parts),
+            line(SHAPE, concat!("Error: «unable to find» ", $object)).with($parts),
+            line(SHAPE, concat!("Error: «error loading» ", $object)).with($parts),
+            line(SHAPE, concat!("Error: ", $object, " «not found»")).with($parts),
+            line(SHAPE, concat!("Error: ", $object, " «does not exist»")).with($parts),
+            line(SHAPE, concat!("Error: ", $object, ": «No such file»")).with($parts),
+        ]
+    };
+}
+
+#[rustfmt::skip]
+pub(super) const GROUPS: &[Group] = &[
+    group(MISSING_LIBRARY, Reasoned(libraries::named_in_line), absences!("libamd_comgr.so.3", &[LIBRARY, &[".so", ".dll"]])).vague(),
+    symptom(&[cause(ROCM_NOT_FOUND, Any, "the software does not find a part of ROCm: it is not installed, or lies elsewhere in this release",
+        "install that part, and point ROCM_PATH at the root that `rocmkit rocm` shows || use the ROCm release that the project names")],
+        absences!("ROCm SDK", &[ERROR, PART])).bare(),
+    symptom(&[
+        cause(FEATURE_UNSUPPORTED, Any, "the software uses 4-bit floats, which only gfx950 and later have",
+            "use a model that is not in FP4 || for vLLM, upgrade, or {set VLLM_ROCM_USE_AITER_FP4BMM=0}").when(&[Near(&["fp4"])]),
+        cause(PROJECT_ALLOWLIST, Any, "the software's own list of GPUs leaves this one out, for the whole or for this feature",
+            "upgrade it || choose another of its back ends or options"),
+    ], refusals!("gfx950", &[ERROR, TARGET])).vague(),
+    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the software does not have this feature on ROCm, or not on this release of it",
+        "choose another of its back ends or options || upgrade it and ROCm")],
+        refusals!("ROCm", &[ERROR, PLATFORM])).bare(),
+    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the software has this feature only for NVIDIA's GPUs", "turn it off, or use the project's ROCm build or fork")],
+        refusals!("sm_80", &[ERROR, NVIDIA], if_amd)).bare(),
+];

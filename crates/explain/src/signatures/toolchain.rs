@@ -1,0 +1,206 @@
+//! Errors of finding ROCm, and of the compilers around it.
+
+use super::rows::{Group, line, symptom};
+use super::sources::*;
+use crate::clues::Mark;
+use crate::codes::*;
+use crate::diagnose::Fact::*;
+use crate::diagnose::On::*;
+use crate::diagnose::{Cause, cause};
+
+const STD_HEADERS: &[Cause] = &[
+    cause(
+        HOST_TOOLCHAIN,
+        Windows,
+        "HIP's compiler needs the C++ standard headers, even for kernels that MIOpen compiles at run time, and finds none",
+        "install Visual Studio's C++ build tools || in torch, avoid MIOpen with torch.backends.cudnn.enabled = False",
+    ),
+    cause(
+        HOST_TOOLCHAIN,
+        Linux,
+        "clang takes the C++ library of the newest GCC that it finds, and that one's development files are not installed",
+        "{install \"libstdc++-$(ls -v /usr/lib/gcc/x86_64-linux-gnu | tail -1)-dev\" / gcc-c++ / gcc}",
+    ),
+];
+const HIP_WRAPPERS: &[&str] = &["__clang_hip", "__clang_cuda", "cuda_wrappers"];
+const ROCM_PARTS: &[&str] = &[
+    "by \"hip",
+    "by \"roc",
+    "by \"amd",
+    "by \"hsa",
+    "by \"miopen",
+    "by \"rccl",
+    "by \"composable",
+    "by \"migraphx",
+];
+
+#[rustfmt::skip]
+pub(super) const GROUPS: &[Group] = &[
+    symptom(STD_HEADERS, &[
+        line(FAQ, "__clang_hip_runtime_wrapper.h:50:10: fatal error: «'cmath' file not found»").if_amd(),
+        line("ROCm/legacy-rocm-build#5941", "miopen_type_traits.hpp:151:10: fatal error: «'type_traits' file not found»").if_amd(),
+        line(USUAL, "fatal error: «'cstdlib' file not found»").if_amd(), line("vladmandic/sdnext#1376", "fatal error: «'limits' file not found»").if_amd(),
+        line(USUAL, "fatal error: «'iostream' file not found»").if_amd(), line(USUAL, "fatal error: «'cstdint' file not found»").if_amd(),
+        line(USUAL, "fatal error: «'utility' file not found»").if_amd(), line(USUAL, "fatal error: «'stdlib.h' file not found»").if_amd(),
+        line(USUAL, "error: \"«Could not find standard C++ header» 'cmath'.").if_amd(),
+        line(USUAL, "ld.lld: error: «unable to find library -lstdc++»").if_amd(),
+        line(USUAL, "/usr/bin/ld: «cannot find -lstdc++»").if_amd(),
+    ]),
+    symptom(&[
+        cause(HOST_TOOLCHAIN, Windows, "this MSVC's <cmath> is newer than HIP's clang, and clashes with its headers",
+            "build with an older MSVC toolset (vcvarsall.bat x64 -vcvars_ver=14.3) || use a newer ROCm"),
+        cause(HOST_TOOLCHAIN, Linux, "the system's C or C++ headers are newer than this ROCm's clang can take",
+            "point clang at an older GCC with --gcc-install-dir || use a newer ROCm"),
+    ], &[
+        line("ggml-org/llama.cpp#22570", "__clang_cuda_math_forward_declares.h:92:17: error: __device__ function 'isgreater' «cannot overload __host__ __device__ function»").near(HIP_WRAPPERS).if_amd(),
+        line(USUAL, "error: «reference to __host__ function '__glibcxx_assert_fail»' in __host__ __device__ function"),
+        line(USUAL, "C:\\MSVC\\include\\yvals_core.h: error «STL1000: Unexpected compiler version», expected Clang 19.0.0 or newer.").if_amd(),
+        line(USUAL, "/usr/include/c++/13/format:3: «error: use of undeclared identifier 'noinline'»").if_amd(),
+    ]),
+    symptom(&[
+        cause(HOST_TOOLCHAIN, Windows, "Triton compiles a helper with the system's C compiler, which is missing or lacks Python's headers",
+            "install Visual Studio's C++ build tools, and use a Python that has its include and libs folders"),
+        cause(HOST_TOOLCHAIN, Linux, "Triton compiles a helper with the system's C compiler, which is missing or lacks Python's headers",
+            "{install gcc python3-dev / gcc python3-devel / gcc python}"),
+    ], &[
+        line(USUAL, "RuntimeError: «Failed to find C compiler». Please specify via CC environment variable.").if_amd(),
+        line(USUAL, "hip_utils.c:4:10: fatal error: «Python.h: No such file» or directory").if_amd(),
+        line(USUAL, "hip_utils.c:4:10: fatal error: «'Python.h' file not found»").if_amd(),
+    ]),
+    symptom(&[
+        cause(ROCM_NOT_FOUND, Any, "ROCm was installed with pip, where the build does not look",
+            "pip install \"rocm[devel]\" from the same index, then give the build the output of `rocm-sdk path --root` as ROCM_PATH and CMAKE_PREFIX_PATH").when(&[Has(Mark::Wheels)]),
+        cause(ROCM_NOT_FOUND, Windows, "the build cannot find the HIP SDK's headers or CMake files", "install AMD's HIP SDK, then {prepend CMAKE_PREFIX_PATH={rocm}}"),
+        cause(ROCM_NOT_FOUND, Linux, "the build does not know where ROCm is", "{set ROCM_PATH=\"{rocm}\"}; {prepend CMAKE_PREFIX_PATH={rocm}}"),
+        cause(ROCM_NOT_FOUND, Linux, "the development package of that part of ROCm is not installed", "from AMD's repository, {install rocm-hip-sdk}"),
+    ], &[
+        line("JuliaGPU/AMDGPU.jl#794", "Error: «ROCm discovery failed!»"),
+        line(CLANG, "clang: error: «cannot find HIP runtime»; provide its path via '--rocm-path'"),
+        line("ggml-org/llama.cpp#26060", "«Could not find a package configuration file provided by» \"hip\" with any of").near(ROCM_PARTS).unless(&["by \"rocm_smi\""]),
+        line(REPORTS, "CMake Error at CMakeDetermineHIPCompiler.cmake:174 (message):\n  «Failed to find ROCm root directory»."),
+        line(USUAL, "«does not contain the HIP runtime CMake package», expected at one of"),
+        line(USUAL, "«Could NOT find HIP» (missing: HIP_ROOT_DIR)"),
+        line("ROCm/rocALUTION#133", "«Unknown CMake command \"hip_add_»library\"."),
+        line(USUAL, "«No CMAKE_HIP_COMPILER could be found»."),
+        line(USUAL, "OSError: «ROCM_HOME environment variable is not set»."),
+        line(USUAL, "RuntimeError: «Cannot find ROCM_HOME». ROCm must be available to build the package."),
+        line(AITER, "«ROCm version file not found»"),
+        line(CLANG, "a.cpp:1:10: «fatal error: 'hip»/hip_runtime.h' file not found").unless(&["hip_fp8.h"]),
+        line(REPORTS, "a.cpp:1:10: «fatal error: hip»/hip_runtime.h: No such file or directory").near(&["No such file"]),
+        line(USUAL, "a.cpp:1:10: «fatal error: 'roc»prim/rocprim.hpp' file not found").unless(&["rocm_smi", "rocksdb"]),
+        line(USUAL, "a.cpp:1:10: «fatal error: roc»blas/rocblas.h: No such file or directory").near(&["No such file"]).unless(&["rocm_smi", "rocksdb"]),
+        line(USUAL, "a.hip:1:10: «fatal error: 'thrust/»complex.h' file not found").if_amd(),
+        line(USUAL, "a.cpp:1:10: «fatal error: thrust/»complex.h: No such file or directory").if_amd(),
+        line(USUAL, "a.cpp:1:10: «fatal error: 'rccl»/rccl.h' file not found"), line(USUAL, "a.cpp:1:10: «fatal error: 'hsa»/hsa.h' file not found"),
+        line(USUAL, "a.cpp:1:10: «fatal error: 'miopen»/miopen.h' file not found"),
+        line(USUAL, "/usr/bin/ld: «cannot find -lamdhip64»"), line(USUAL, "/usr/bin/ld: «cannot find -lhip»blas"), line(USUAL, "/usr/bin/ld: «cannot find -lrocblas»"),
+        line(USUAL, "ld.lld: error: «unable to find library -lamdhip64»"), line(USUAL, "ld.lld: error: «unable to find library -lhip»blas"),
+    ]).test("rocmkit rocm"),
+    symptom(&[cause(ROCM_NOT_FOUND, Linux, "the build uses a path that is not there: one of ROCm's old layout, of another install, or of a part that is not installed",
+        "install ROCm's compiler || update the project, delete its build folder, and {set ROCM_PATH=\"{rocm}\"}")], &[
+        line(USUAL, "make: «/opt/rocm/hip/bin/hipcc: No such file» or directory"),
+        line("kokkos/kokkos-kernels#2137", "sh: /opt/rocm/«llvm/bin/clang: No such file» or directory").near(&["hip", "rocm"]),
+        line(USUAL, "sh: /opt/rocm/«llvm/bin/clang++: No such file» or directory").near(&["hip", "rocm"]),
+        line(USUAL, "sh: 1: «/llvm/bin/clang++: not found»").if_amd(), line(USUAL, "sh: 1: «/llvm/bin/clang: not found»").if_amd(),
+        line(USUAL, "file failed to open for reading (No such file or directory): «/opt/rocm/hip/.hipVersion»"),
+    ]),
+    symptom(&[cause(ROCM_NOT_FOUND, Linux, "XLA does not know where ROCm is, and so finds neither its device libraries nor its linker",
+        "{set ROCM_PATH=\"{rocm}\"}; {prepend PATH={rocm}/llvm/bin}")], &[
+        line("ROCm/legacy-rocm-build#1796", "«bitcode module not found at» ./opencl.bc"),
+        line("openxla/xla#8679", "INTERNAL: «unable to find ld.lld» in PATH: No such file or directory"),
+    ]),
+    symptom(&[cause(TOOL_NOT_FOUND, Linux, "Triton links its kernels with ROCm's ld.lld, and cannot find it", "{set TRITON_HIP_LLD_PATH=\"{rocm}/llvm/bin/ld.lld\"} || upgrade Triton")], &[
+        line(USUAL, "Exception: «ROCm linker /opt/rocm/llvm/bin/ld.lld not found»."),
+    ]),
+    symptom(&[cause(WRONG_COMPILER, Any, "HIP's flags or source went to a compiler that is not ROCm's clang",
+        "compile those files with hipcc or amdclang++; for CMake, name it in CMAKE_CXX_COMPILER or CMAKE_HIP_COMPILER, in a fresh build folder")], &[
+        line(USUAL, "c++: error: «unrecognized command-line option '--offload-arch»=gfx1100'"),
+        line(USUAL, "c++: error: «unrecognized command line option '--offload-arch»=gfx1100'"),
+        line(USUAL, "c++: error: «unrecognized command-line option '--hip-link»'"),
+        line(USUAL, "c++: error: «language hip not recognized»"),
+        line(USUAL, "error: «'hipLaunchKernelGGL' was not declared» in this scope"),
+        line(USUAL, "error: «'__builtin_amdgcn_»readfirstlane' was not declared in this scope").near(&["was not declared"]),
+        line(USUAL, "cl : Command line warning D9002 : «ignoring unknown option '--offload-arch»=gfx1100'"),
+    ]),
+    symptom(&[cause(WRONG_COMPILER, Any, "CMake's HIP language needs clang itself, not the hipcc wrapper", "set CMAKE_HIP_COMPILER to ROCm's clang++, or leave it unset")], &[
+        line(USUAL, "«CMAKE_HIP_COMPILER is set to the hipcc wrapper»:"),
+    ]),
+    symptom(&[cause(WRONG_COMPILER, Any, "HIP's headers were compiled without the macro that names the platform; ROCm 6 dropped __HIP_PLATFORM_HCC__",
+        "add -D__HIP_PLATFORM_AMD__ to the compiler's flags, or link CMake's hip::host")], &[
+        line(USUAL, "#error (\"«Must define exactly one of __HIP_PLATFORM_»AMD__ or __HIP_PLATFORM_NVIDIA__\");"),
+    ]),
+    symptom(&[cause(WRONG_COMPILER, Any, "HIP took the platform for NVIDIA's, because it found nvcc or no AMD compiler", "{set HIP_PLATFORM=amd}")], &[
+        line(USUAL, "«nvcc fatal : Unknown option '--offload-arch»=gfx1100'"),
+        line(USUAL, "sh: 1: «/usr/local/cuda/bin/nvcc: not found»").if_amd(),
+        line(CLR, "«Unexpected HIP_PLATFORM»: hcc"),
+    ]),
+    symptom(&[cause(CUDA_BUILD, Any, "the package is being built for CUDA: it has no ROCm path, or its build saw a torch that is not ROCm's",
+        "install ROCm's torch first, and build with pip's --no-build-isolation || use the project's ROCm fork or option")], &[
+        line(USUAL, "OSError: «CUDA_HOME environment variable is not set».").if_amd(),
+        line(USUAL, "AssertionError: «CUDA_HOME is not set»").if_amd(),
+        line(USUAL, "«No CMAKE_CUDA_COMPILER could be found».").if_amd(),
+        line(USUAL, "«Could not find nvcc», please set CUDAToolkit_ROOT.").if_amd(),
+        line(USUAL, "FileNotFoundError: [Errno 2] «No such file or directory: 'nvcc'»").if_amd(),
+        line(USUAL, "FileNotFoundError: No such file or directory: '/opt«/rocm/bin/nvcc»'"),
+        line(FLASH, "flash_attn «was requested, but nvcc was not found».").if_amd(),
+    ]),
+    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the source uses a part of CUDA that HIP lacks, or that hipify did not translate",
+        "guard that code with #ifndef USE_ROCM, or use the project's ROCm fork")], &[
+        line(USUAL, "a.hip:3:10: «fatal error: 'cuda»_bf16.h' file not found").if_amd(),
+        line(USUAL, "a.cpp:3:10: «fatal error: cuda»_runtime_api.h: No such file or directory").if_amd(),
+        line(USUAL, "a.hip:3:10: «fatal error: 'cub/»cub.cuh' file not found").if_amd(),
+        line(USUAL, "a.hip:3:10: «fatal error: 'cutlass/»cutlass.h' file not found").if_amd(),
+        line(USUAL, "a.hip:3:10: «fatal error: 'cooperative_groups»/reduce.h' file not found").if_amd(),
+        line(USUAL, "a.hip:3:10: «fatal error: 'mma.h'» file not found").if_amd(),
+        line(USUAL, "a.hip:9:5: error: «invalid input constraint 'l' in asm»").if_amd(),
+        line(USUAL, "a.hip:9:5: error: «invalid output constraint '=f' in asm»").if_amd(),
+        line(USUAL, "a.hip:9:5: error: «unknown type name '__nv_»bfloat16'").if_amd(),
+        line(USUAL, "a.hip:9:5: error: «use of undeclared identifier 'cuda»FuncSetAttribute'").if_amd(),
+    ]),
+    symptom(&[cause(VERSION_MISMATCH, Any, "the source needs a newer ROCm than the one that it is compiled with", "use a newer ROCm, or an older version of the project")], &[
+        line(GGML, "«At least ROCM/HIP V»6.1 is required"),
+        line(USUAL, "error: «unknown type name '__hip_fp8»_e4m3'"),
+        line(USUAL, "error: «unknown type name '__hip_bfloat16»'"),
+        line(USUAL, "error: «use of undeclared identifier 'HIPBLAS»LT_MATMUL_DESC_A_SCALE_MODE'"),
+        line(USUAL, "error: «use of undeclared identifier '__shfl»_xor_sync'").if_amd(),
+        line(USUAL, "fatal error: «'hip/hip_fp8.h' file not found»"),
+    ]),
+    symptom(&[cause(MIXED_RUNTIMES, Any, "the compiler and the device libraries or linker are of different LLVM versions",
+        "take all three from one ROCm: use its amdclang++, and {unset HIP_DEVICE_LIB_PATH}")], &[
+        line(USUAL, "ocml.bc: Unknown attribute kind (86) («Producer: 'LLVM»17.0.0git' Reader: 'LLVM 15.0.7')").if_amd(),
+    ]),
+    symptom(&[cause(MIXED_RUNTIMES, Linux, "two copies of LLVM are in one process: ROCm's, and that of Mesa, Triton or another package",
+        "install those from one source, so that they share an LLVM || import the ROCm package first")], &[
+        line(USUAL, "CommandLine Error: Option 'h' «registered more than once»!").if_amd(),
+    ]),
+    symptom(&[cause(TARGET_NOT_COMPILED, Any, "the build has so many targets that its GPU code no longer fits in one library",
+        "build for your own GPU's target alone, or add --offload-compress")], &[
+        line(USUAL, "«relocation R_X86_64_PC32 out of range»: 2200000000; references section '.hip_fatbin'").if_amd(),
+    ]),
+    symptom(&[cause(TARGET_NOT_DETECTED, Any, "the tool that names the GPU's target printed something else, and the build took that for a target", "name the target yourself, as in --offload-arch=gfx1100")], &[
+        line("ROCm/TheRock#3262", "Warning: The Feature:  C «is unknown. Correct compilation is not guaranteed»."),
+    ]),
+    symptom(&[cause(HOST_TOOLCHAIN, Linux, "the system's compiler makes position-independent programs by default, and ROCm's clang does not", "add -fPIC to the flags of both")], &[
+        line(USUAL, "a.hip.o: «relocation R_X86_64_32» against `.rodata' can not be used when making a PIE object").near(&["PIE", "fPIC"]).if_amd(),
+    ]),
+    symptom(&[cause(KNOWN_ISSUE, Any, "this release of ROCm's compiler fails on this code for this target", "build with another ROCm release || leave out that part of the project, or that target")], &[
+        line("hashcat/hashcat#4000", "/usr/src/debug/«rocm-llvm/llvm-project»/llvm/ADT/GenericUniformityImpl.h:1016: Assertion `Cycle->getHeader() == JoinBlock' failed.").with(&[&["Assertion"]]),
+        line("ROCm/TransformerEngine#653", "a.cpp:59:6: error: «illegal VGPR to SGPR copy»"),
+        line(USUAL, "fatal «error: error in backend»: Cannot select").if_amd(),
+        line(USUAL, "error: «Illegal instruction detected»: Operand has incorrect register class.").if_amd(),
+        line(USUAL, "clang: error: clang frontend «command failed due to signal»").if_amd().unless(&["Killed"]),
+        line(USUAL, "error: «ran out of registers during register allocation»").if_amd(),
+    ]).vague(),
+    symptom(&[cause(TARGET_LACKS_FEATURE, Any, "the source has inline assembly that one of the build's targets does not take", "narrow the list of targets to those that the project supports")], &[
+        line(USUAL, "<inline asm>:1:2: error: «invalid operand for instruction»").if_amd().with(&[&["error"]]),
+    ]).vague(),
+    symptom(&[cause(PATH_HAS_SPACE, Windows, "hipcc split a path at the space in Program Files", "install ROCm in a folder without a space, or call its clang++ directly")], &[
+        line(USUAL, "«'C:\\Program' is not recognized» as an internal or external command").if_amd(),
+        line(USUAL, "C:\\a\nclang: error: «no such file or directory: 'Files»\\AMD\\ROCm'").if_amd(),
+    ]),
+    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "torch builds extensions with HIP's half-precision operators turned off, and the source relies on them",
+        "add -U__HIP_NO_HALF_OPERATORS__ -U__HIP_NO_HALF_CONVERSIONS__ to the extension's flags")], &[
+        line(USUAL, "a.hip:3:1: error: «invalid operands to binary expression» ('__half' and '__half')").with(&[&["half'"]]).if_amd(),
+        line(USUAL, "a.hip:3:1: error: «no viable conversion from» 'float' to '__half'").with(&[&["half'"]]).if_amd(),
+    ]).vague(),
+];
