@@ -184,7 +184,7 @@ impl Crate {
 const KNOWN: &[(&str, &str)] = &[
     ("cli", "commands::selftest::child commands::selftest::findings commands::selftest::options commands::selftest::report commands::selftest::worker"),
     ("cli", "crate commands commands::completions commands::man_pages"),
-    ("compat", "doctor doctor::access doctor::driver doctor::installs doctor::overrides doctor::pcie doctor::support doctor::visibility"),
+    ("compat", "doctor doctor::installs doctor::overrides doctor::visibility"),
     ("gfx-arch", "data data::architectures data::targets facts processor version"),
     ("gfx-arch", "data::overrides overrides"),
     ("gfx-arch", "data::products product"),

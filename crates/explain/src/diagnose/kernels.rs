@@ -4,8 +4,8 @@ use std::fmt::Display;
 
 use gfx_arch::TargetId;
 use rocm_version::RocmVersion;
-use rocmkit_compat::{Finding, Os};
 use rocmkit_compat::knowledge::{Format, Project, describe_lines, lines_where};
+use rocmkit_compat::{Finding, Os};
 
 use super::context::{Gpu, LogContext};
 use super::matched::MatchedError;
@@ -13,7 +13,8 @@ use super::overrides::{is_usual, override_in_force, stopgap, wrong_override};
 use super::words::{joined, of_issue, with_evidence};
 use crate::clues::Mark;
 use crate::codes::{
-    IGPU_FIRST, KNOWN_ISSUE, MISSING_DEVICE_PACKAGE, NO_CODE_FOR_TARGET, PATH_HAS_SPACE, UNSUPPORTED_FORMAT,
+    IGPU_FIRST, KNOWN_ISSUE, MISSING_DEVICE_PACKAGE, NO_CODE_FOR_TARGET, PATH_HAS_SPACE,
+    UNSUPPORTED_FORMAT,
 };
 
 /// "invalid device function" and its kin: an override, an integrated GPU, a device package, or the build.
@@ -260,4 +261,3 @@ fn space_in_path(context: &LogContext<'_>) -> Option<Finding> {
         .with_fix("make the environment again in a folder whose path has no space")
     })
 }
-

@@ -29,9 +29,9 @@ use std::fmt::Display;
 use std::io::{self, Read};
 
 pub(crate) use self::input::{finish, input, is_code, layer, source};
+pub use self::stream::decompressed;
 pub use self::walk::Depth;
 pub(crate) use self::zip::directory;
-pub use self::stream::decompressed;
 use crate::limits;
 
 /// The error for what is damaged.
