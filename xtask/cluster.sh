@@ -29,8 +29,8 @@ ProctrackType=proctrack/pgid
 NodeName=node001 NodeAddr=127.0.0.1 NodeHostname=localhost
 PartitionName=gpu Nodes=node001 Default=YES
 END
-slurmctld -D > slurmctld.log 2>&1 &
-slurmd -D -N node001 -d "$(command -v slurmstepd)" > slurmd.log 2>&1 &
+slurmctld-wlm -D > slurmctld.log 2>&1 &
+slurmd-wlm -D -N node001 -d "$(command -v slurmstepd-wlm)" > slurmd.log 2>&1 &
 
 # Fails unless the folder `nodes` holds just these files, and rocmkit reads each.
 expect() {

@@ -41,5 +41,5 @@ pub(crate) fn run(sh: &Shell) -> Result<()> {
         "unshare --net --uts --pid --fork --mount-proc sh {script} {srun} {clush}"
     )
     .run()
-    .context("it needs root")
+    .context("the trial failed; it needs root")
 }
