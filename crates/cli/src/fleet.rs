@@ -244,7 +244,7 @@ fn names_fold_into_ranges() {
         ("n9 n10 n11", "n[9-11]"),
         ("n099 n100", "n[099-100]"),
         ("gpu1 gpu2 login", "gpu[1-2],login"),
-        ("a1.hpc a2.hpc a3", "a[1-2].hpc,a3"),
+        ("a1.hpc a2.hpc b3", "a[1-2].hpc,b3"),
         ("r1n1 r1n2 r2n1", "r1n[1-2],r2n1"),
     ] {
         assert_eq!(folded(names.split(' ')), expected);

@@ -404,7 +404,11 @@ impl ReadAt for Remote<'_> {
                 None if offset < state.head.len() as u64 || buffer.is_empty() => {
                     state.head.read_at(buffer, offset)
                 }
-                None => return self.fetch(state, buffer, offset),
+                None if self.has_ranges => return self.fetch(state, buffer, offset),
+                None => {
+                    let before_end = buffer.len().min((end - offset) as usize);
+                    return self.fetch(state, &mut buffer[..before_end], offset);
+                }
             };
             Ok(held.unwrap_or(0))
         };

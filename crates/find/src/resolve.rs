@@ -247,25 +247,14 @@ impl<'a> Resolver<'a> {
             return self.step(picks, &rest, policy);
         }
         let files = policy.order(self.candidates(&requirements)?, &picks, is_dependency);
-        if files.is_empty() {
+        if files.is_empty() && is_dependency {
             let is_absent =
                 self.catalog.files(name)?.is_empty() && !requirements.iter().any(|it| is_pin(it));
-            if is_dependency && (is_absent || self.is_lenient.get()) {
+            if is_absent || self.is_lenient.get() {
                 return self.step(picks, &rest, policy);
             }
-            let wanted = Vec::from_iter(requirements.iter().map(|it| worded(it))).join(" and ");
-            let by = picks.get(blamed).map_or(String::new(), |it| {
-                format!(", which {} {} needs", it.file.name, it.file.version)
-            });
-            self.fail(
-                policy,
-                picks.first().map(|it| &it.file),
-                format!(
-                    "no file for {} on {} meets {wanted}{by}",
-                    self.python, self.platform
-                ),
-            );
         }
+        let mut is_untried = true;
         for file in files {
             self.steps.set(self.steps.get() + 1);
             if self.steps.get() > STEPS {
@@ -286,6 +275,7 @@ impl<'a> Resolver<'a> {
                 continue;
             }
             for more in policy.extras(&file, &metadata, &asked) {
+                is_untried = false;
                 let is_named =
                     !is_dependency || !requirements.iter().any(|it| is_pin(it)) || !more.is_empty();
                 let own = same.iter().filter(|it| it.by.is_none()).flat_map(extras);
@@ -301,6 +291,19 @@ impl<'a> Resolver<'a> {
                     None => {}
                 }
             }
+        }
+        if is_untried {
+            let wanted = BTreeSet::from_iter(requirements.iter().map(|it| worded(it)));
+            let wanted = Vec::from_iter(wanted).join(" and ");
+            let place = format!("{} on {}", self.python, self.platform);
+            let cause = match picks.get(blamed).map(|it| &it.file) {
+                Some(by) => format!(
+                    "{} {} needs {wanted}, and no file for {place} will do",
+                    by.name, by.version
+                ),
+                None => format!("no file for {place} meets {wanted}"),
+            };
+            self.fail(policy, picks.first().map(|it| &it.file), cause);
         }
         Ok(Flow::Retry(blamed))
     }

@@ -19,3 +19,5 @@ pub const LISTING_BYTES: u64 = 512 << 20;
 pub const TEXT_BYTES: u64 = 64 << 20;
 /// Bytes of a path in an archive, or of a link's target: Linux's own limit.
 pub(crate) const NAME_BYTES: usize = 4096;
+/// Files of code that count a second time, because a link names them as another build.
+pub(crate) const LINKED_BUILDS: usize = 1 << 16;

@@ -150,6 +150,14 @@ pub(crate) fn clue(path: &str) -> Option<Clue> {
     }
 }
 
+/// Whether it is a folder that Python imports installed packages from.
+pub(crate) fn is_site(folder: &str) -> bool {
+    matches!(
+        file_name(folder.trim_end_matches('/')),
+        "site-packages" | "dist-packages"
+    )
+}
+
 /// Whether it lies in one of the packages by which pip installs ROCm.
 pub(crate) fn is_in_pip_rocm(path: &str) -> bool {
     path.split('/').any(|it| it.starts_with("_rocm_sdk_"))

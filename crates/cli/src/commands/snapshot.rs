@@ -6,8 +6,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use rocmkit_api::Outcome;
+use rocmkit_api::{Answer, Outcome};
 use rocmkit_scan::machine::Source;
+use serde_json::json;
 
 use crate::machine::SourceArgs;
 use crate::ui::Ui;
@@ -36,7 +37,10 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     let file = folder.join(node_name(&args.source.source())? + ".json");
     let text = serde_json::to_string_pretty(&snapshot)? + "\n";
     replace(&file, &text).with_context(|| format!("cannot write {}", file.display()))?;
-    Ok(Outcome::Yes)
+    ui.answer(
+        &Answer::new(Outcome::Yes, json!({"path": file.to_string_lossy()})),
+        |_| {},
+    )
 }
 
 /// What the cluster calls the machine. A root folder says so itself, or else is taken for this one.

@@ -15,9 +15,17 @@ impl Finder<'_> {
         let used = BTreeSet::from_iter(picks.iter().filter_map(|it| it.file.index));
         let mut line = Line::default();
         let searched = self.name_indexes(catalog, &used, &mut line);
+        // The installer also searches indexes that were not read, and one may have the same version for CUDA.
+        let (given, user) = (&self.options.settings, self.user()?);
+        let has_unread = given.names_places()
+            && !given.no_index
+            && (given.index_url.is_none() && given.extra_index_urls.is_empty()
+                || !user.extra_index_urls.is_empty());
         for Pick { file, named, .. } in picks {
-            let url = (file.index.is_none() || has_rival(resolver, file, &searched)?)
-                .then(|| file.link.address.to_string());
+            let url = (file.index.is_none()
+                || has_unread && !file.version.is_local()
+                || has_rival(resolver, file, &searched)?)
+            .then(|| file.link.address.to_string());
             // uv takes a pre-release only if it is asked for by name.
             if named.is_some() || url.is_some() || file.version.any_prerelease() {
                 line.requirements.push(Requirement {

@@ -2,7 +2,7 @@
 
 use pep508_rs::Requirement;
 use rocmkit_api::find::NOTHING_FITS;
-use rocmkit_compat::knowledge::describe_lines;
+use rocmkit_compat::knowledge::{Project, describe_lines};
 use rocmkit_compat::{Finding, Machine};
 
 use super::search::Log;
@@ -48,6 +48,9 @@ pub(super) fn nothing_fits(
     }));
     for name in &names {
         let files = resolver.catalog.files(name)?;
+        if files.iter().all(|it| it.link.is_yanked) {
+            causes.push(format!("every file of {name} is yanked"));
+        }
         let has_none = !resolver.installable(name)?.iter().any(|it| it.is_wheel());
         if let Some(newest) = files
             .iter()
@@ -59,6 +62,22 @@ pub(super) fn nothing_fits(
                 newest.link.address.file_name()
             ));
         }
+    }
+    let is_published = |name: &str| Project::of_package(name).is_some();
+    let mut involved = names
+        .iter()
+        .copied()
+        .chain(log.skipped.iter().map(|it| it.name.as_str()));
+    if involved.any(is_published)
+        && resolver
+            .catalog
+            .indexes
+            .iter()
+            .all(|it| it.publisher.is_none())
+    {
+        choices.push(
+            "leave out --index-url and --find-links, to search the publishers' indexes".to_owned(),
+        );
     }
     choices.push(from_source(&names, machine));
     finding = causes

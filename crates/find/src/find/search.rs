@@ -18,7 +18,8 @@ use crate::reader::{is_rocm_source, shown};
 use crate::resolve::{self, Flow, Pick, Policy, Resolver};
 use crate::stages;
 
-/// The search for a yes ends after so many bytes, once a set is unknown.
+/// The search for a yes ends after so many sets that are unknown, or after one and so many bytes.
+const UNKNOWN_SETS: usize = 8;
 const BYTES_AFTER_UNKNOWN: u64 = 256 << 20;
 /// It ends with no set after so many bytes, once it has read [`LEAST_SETS`] whole.
 const BYTES: u64 = 1 << 30;
@@ -46,6 +47,7 @@ pub(super) struct Log {
     /// Whether older versions were left untried.
     pub(super) gave_up: bool,
     sets_read: usize,
+    unknown_sets: usize,
 }
 
 pub(super) struct Search<'a> {
@@ -264,6 +266,9 @@ impl Policy for Search<'_> {
         // A dependency that is asked for with no extra is meant for the machine's ROCm.
         if sets.is_empty() || offered.contains("with-rocm") && !asked.contains("with-rocm") {
             sets.insert(0, BTreeSet::new());
+        } else if file.is_compiled() {
+            // It may hold its GPU code itself.
+            sets.push(BTreeSet::new());
         }
         sets.into_iter().map(|it| &it - asked).collect()
     }
@@ -340,10 +345,14 @@ impl Policy for Search<'_> {
         log.sets_read += usize::from(!checker.has_listings());
         match verdict {
             Verdict::No => log.rejected.push(judged),
-            _ => drop(best.get_or_insert(judged)),
+            _ => {
+                best.get_or_insert(judged);
+                log.unknown_sets += 1;
+            }
         }
         let received = reader.received.get();
-        log.gave_up = best.is_some() && received > BYTES_AFTER_UNKNOWN
+        log.gave_up = log.unknown_sets == UNKNOWN_SETS
+            || best.is_some() && received > BYTES_AFTER_UNKNOWN
             || received > BYTES && log.sets_read >= LEAST_SETS;
         Ok(if log.gave_up {
             Flow::Stop

@@ -141,6 +141,13 @@ impl File {
         self.tags.is_some()
     }
 
+    /// Whether it is a wheel for some platforms only.
+    pub(crate) fn is_compiled(&self) -> bool {
+        self.tags
+            .as_ref()
+            .is_some_and(|[_, _, platforms]| platforms != "any")
+    }
+
     /// What follows the `+` of its version.
     pub(crate) fn label(&self) -> String {
         let version = self.version.to_string();

@@ -9,10 +9,11 @@ use std::path::Path;
 use rocm_version::FileTree;
 use rocmkit_binary::{Binary, Format};
 use rocmkit_compat::knowledge::{Component, Library};
-use rocmkit_compat::{Artifact, ArtifactKind, KernelFolder, Member};
+use rocmkit_compat::{Artifact, ArtifactKind, KernelFolder, Member, Unreadable};
 
 pub(crate) use self::packages::{Owners, condense};
 use crate::inventory::Inventory;
+use crate::limits::LINKED_BUILDS;
 use crate::listing::{Item, Listing, key};
 use crate::load::{self, Disk, Tree, member};
 use crate::{kernel_folder, names};
@@ -44,6 +45,13 @@ pub(crate) fn build(inventory: &Inventory, disk: &Disk) -> Artifact {
     let mut indices = HashMap::new();
     let mut files = Vec::new();
     let builds = other_builds(inventory);
+    if builds.len() > LINKED_BUILDS {
+        let cause =
+            format!("its links name more than {LINKED_BUILDS} further builds, which is the limit");
+        artifact
+            .unreadable
+            .push(Unreadable::new(&artifact.path, cause));
+    }
     for (path, binary) in inventory
         .binaries()
         .chain(builds.iter().map(|(path, binary)| (path.as_str(), *binary)))
@@ -187,7 +195,7 @@ fn other_builds(inventory: &Inventory) -> Vec<(String, &Binary)> {
         if !is_link
             || words(path).is_empty()
             || names::ancestors(path).any(is_opt_rocm)
-            || builds.len() > 1 << 16
+            || builds.len() > LINKED_BUILDS
         {
             continue;
         }

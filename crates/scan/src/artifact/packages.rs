@@ -83,8 +83,10 @@ fn environment(site: &str, name: Option<&str>) -> String {
     let site = site
         .find(".whl")
         .map_or(site, |end| names::parent(&site[..end]));
-    let vendored = site.find("-packages/").filter(|_| name != Some("torch"));
-    let site = vendored.map_or(site, |at| &site[..at + "-packages".len()]);
+    let outermost = names::ancestors(site)
+        .filter(|it| names::is_site(it))
+        .last();
+    let site = outermost.filter(|_| name != Some("torch")).unwrap_or(site);
     // One interpreter reads both of Debian's folders, and both of Fedora's.
     match site
         .split_once("usr/")
@@ -143,7 +145,7 @@ impl Owners {
                 text,
                 &python::interpreters(&whole, os),
             );
-            package.is_installed = whole.trim_end_matches('/').ends_with("-packages");
+            package.is_installed = names::is_site(&whole);
             // A source tree has an `.egg-info` too.
             if folder.ends_with(".egg-info") && !package.is_installed {
                 continue;
@@ -263,8 +265,7 @@ impl Owners {
         if let Some(index) = self.find(path) {
             return index;
         }
-        let site =
-            names::ancestors(path).find(|it| it.ends_with("-packages") || self.sites.contains(*it));
+        let site = names::ancestors(path).find(|it| names::is_site(it) || self.sites.contains(*it));
         let environment = environment(site.unwrap_or_default(), None);
         if let Some(&index) = self.nameless.get(&environment) {
             return index;

@@ -4,15 +4,11 @@
 use std::collections::HashSet;
 
 use crate::listing::Listing;
-use crate::names::{self, ancestors, file_name, parent};
+use crate::names::{self, ancestors, file_name, is_site, parent};
 
 /// Whether what lies at `path` is loaded although it is packed: by AOTriton, or by Python.
 fn is_loaded(path: &str) -> bool {
     ancestors(path).any(|it| file_name(it) == "aotriton.images" || it.ends_with(".egg"))
-}
-
-fn is_site(folder: &str) -> bool {
-    matches!(file_name(folder), "site-packages" | "dist-packages")
 }
 
 /// A guess from the path alone, which saves reading most of them. [`Places`] has the last word.

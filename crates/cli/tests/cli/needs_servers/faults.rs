@@ -118,6 +118,21 @@ fn a_server_need_not_take_ranges_or_state_a_length() {
         assert_eq!(check(&site, &mock.url(NAME)).verdict(), "yes", "{form}");
         assert_eq!(mock.requests().len(), if form == "501" { 2 } else { 1 });
     }
+    // More than is kept of a file's end: a stream still comes once, and a zip twice.
+    site.0
+        .write("in/k.so", padded("plain.so", 18))
+        .sh("tar -cf - in | gzip -1 > k.tgz; cd in; python3 -m zipfile -c ../k.zip k.so");
+    for (name, count) in [("k.tgz", 1), ("k.zip", 2)] {
+        let file = fs::read(site.0.path(name)).unwrap();
+        let mock = Mock::new(move |_, _| reply("200 OK", &file));
+        assert_eq!(
+            (
+                &*check(&site, &mock.url(name)).verdict(),
+                mock.requests().len()
+            ),
+            ("yes", count)
+        );
+    }
 }
 
 #[test]

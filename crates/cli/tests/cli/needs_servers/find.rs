@@ -141,10 +141,25 @@ fn pins_agree_and_device_extras_come_from_the_metadata() {
 fn a_flat_page_and_a_folder_with_an_odd_name_are_searched() {
     let site = Site::new();
     site.library("k", "1.0+rocm7.2", "plain.so", &[]);
+    for (index, library) in [("rival", "plain.so"), ("old", "cuda.so")] {
+        site.wheel(index, "r", "1", &[], &[("r/_k.so", fixture(library))]);
+    }
     site.pack();
     site.0
         .sh("rm own/k/index.html; cp -r own/k \"it's\\$(id)\"");
     let server = site.nginx();
+    // The usual index has the same version for CUDA, with a build number that pip prefers.
+    site.0.sh("mkdir local; cp rival/r/r-1* local");
+    site.0.sh("mv old/r/r-1-py3-none-any.whl old/r/r-1-1-py3-none-any.whl; sed -i s/r-1-/r-1-1-/g old/r/index.html");
+    let usual = server.url("old");
+    assert_eq!(
+        site.follow_find(
+            "r -f local",
+            MACHINE,
+            &[("PIP_INDEX_URL", &usual), ("UV_DEFAULT_INDEX", &usual)]
+        ),
+        "r-1"
+    );
     for place in [&server.url("own/k"), "it's$(id)"] {
         assert_eq!(
             site.follow_find(&format!("k --no-index --find-links {place}"), MACHINE, &[]),
