@@ -129,6 +129,8 @@ const WORDS: &[(&str, Clue)] = &[
     ("torch", Marks(Torch)), ("pytorch", Marks(Torch)), ("AMD_SERIALIZE_KERNEL=3", Marks(Torch)),
     ("import jax", Marks(Jax)), ("jaxlib", Marks(Jax)), ("jax_plugins", Marks(Jax)),
     ("vllm", Marks(Vllm)), ("ollama", Marks(Ollama)), ("ggml", Marks(LlamaCpp)), ("llama.cpp", Marks(LlamaCpp)), ("ComfyUI", Marks(ComfyUi)),
+    ("ROCm: agents=", Marks(Rocm)), ("ROCm runtime", Marks(Rocm)), ("AMD ROCm", Marks(Rocm)), ("ROCm_Host", Marks(Rocm)), ("hipMalloc", Marks(Rocm)),
+    ("Windows 11", Marks(Windows)), ("Windows 10", Marks(Windows)), ("webui-user.bat", Marks(Windows)), ("(Exit code: 1844674407", Marks(Windows)),
 ];
 
 impl Clues {

@@ -24,6 +24,8 @@ pub(crate) enum Fact {
     Gpu(&'static [&'static str]),
     /// The GPU is integrated.
     Integrated,
+    /// The log shows one card or none, and no variable that would hide a GPU inside the CPU.
+    MayHaveIntegrated,
     /// The release is known, and is older than this.
     Before(u16, u16),
     /// The release is known, and is this or a later one.
@@ -139,6 +141,11 @@ impl Fact {
             Self::Gpu(starts) => (context.gpu().and_then(|it| it.real))
                 .is_some_and(|it| starts.iter().any(|start| it.to_string().starts_with(start))),
             Self::Integrated => context.gpu().is_some_and(|it| it.integrated),
+            Self::MayHaveIntegrated => {
+                context.clues.masks.is_empty()
+                    && context.gpus.len() < 2
+                    && !Self::Integrated.holds(error)
+            }
             Self::Before(major, minor) => {
                 (context.release()).is_some_and(|it| it.line() < ReleaseLine::new(major, minor))
             }

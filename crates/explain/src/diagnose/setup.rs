@@ -8,6 +8,7 @@ use super::context::LogContext;
 use super::kernels::{integrated_first, not_built};
 use super::matched::MatchedError;
 use super::overrides::wrong_override;
+use super::words::with_evidence;
 use crate::clues::Mark;
 use crate::codes::{
     CPU_BUILD, CUDA_BUILD, DRIVER_OUT_OF_RANGE, GPU_BLOCKS_RUNTIME, GPU_NEWER_THAN_ROCM,
@@ -113,7 +114,11 @@ fn never_supported(context: &LogContext<'_>) -> Option<Finding> {
         .is_none_or(|it| it.line() <= *regular.end());
     (is_old && !covering.iter().any(|it| regular.contains(it))).then(|| {
         let doubt = "AMD's builds up to ROCm 7.2 leave this GPU out, but a bug in the program would look the same";
-        not_built(context, gpu).with_severity(Severity::Warning).with_evidence(doubt)
+        let driver = (context.os == Os::Windows).then(|| {
+            "or the HIP that comes with Windows' AMD driver is not one that the software can use. Then: install the current Adrenalin driver".to_owned()
+        });
+        let finding = not_built(context, gpu).with_severity(Severity::Warning);
+        with_evidence(finding.with_evidence(doubt), [driver])
     })
 }
 

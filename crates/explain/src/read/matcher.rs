@@ -10,6 +10,8 @@ use super::cleaned::CONTEXT_BYTES;
 
 /// Each step of a DFA waits for the one before. Running several side by side fills that wait.
 const LANES: usize = 4;
+/// A string of this length is no part of another word, so it counts behind a prefix that lacks its blank.
+const UNMISTAKABLE: usize = 20;
 const SKIP: u8 = 0;
 /// At least the number of values in [`FOLDED`], and a power of two for a cheap index.
 const COLUMNS: usize = 64;
@@ -109,7 +111,7 @@ impl Matcher {
         }
     }
 
-    /// Appends the hits that end in `range` and do not start in the middle of a word, in order.
+    /// Appends the hits that end in `range` in order. A short one must not start in the middle of a word.
     pub(super) fn find(&self, text: &[u8], range: Range<usize>, hits: &mut Vec<Hit>) {
         let len = range.len() / LANES;
         let starts: [usize; LANES] = std::array::from_fn(|lane| range.start + lane * len);
@@ -167,6 +169,7 @@ impl Matcher {
         for &(string, len) in &self.ending[usize::from(state)] {
             let start = start_of(text, end, len);
             let in_word = start > 0
+                && len < UNMISTAKABLE
                 && text[start - 1].is_ascii_alphabetic()
                 && text[start].is_ascii_alphabetic()
                 && !ends_in_count(&text[..start]);

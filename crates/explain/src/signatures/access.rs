@@ -2,6 +2,7 @@
 
 use rocmkit_compat::doctor::ENROL_KEY;
 
+use super::desktop::WEBUI;
 use super::rows::{Group, line, symptom};
 use super::sources::*;
 use crate::clues::Mark;
@@ -158,6 +159,13 @@ pub(super) const GROUPS: &[Group] = &[
         line(USUAL, "RuntimeError: «0 active drivers» ([]). There should only be one.").if_amd(),
     ]).first(access::no_gpu).vague(),
     symptom(NO_GPU, &[
+        line(WEBUI, "WARNING: «No ROCm agent was found». Please make sure that graphics driver is installed and up to date."),
+        line(WEBUI, "«ROCm agent enumerator failed»: exit status 1"),
+        line(REPORTS, "«ROCm: no agent was found»"),
+        line("hartmark/sd-rocm#4", "«GFX version detection error»"),
+        line(USUAL, "«CUDA is not available»").with(&[&["Error"]]).if_amd(),
+        line(USUAL, "RuntimeError: Attempting to deserialize object on a CUDA device «but torch.cuda.is_available() is False».").if_amd(),
+        line(HIP, "«HIP error: initialization error»"),
         line(REPORTS, "«Is CUDA available: False»").if_amd(),
         line(USUAL, "RuntimeError: «Torch is not able to use GPU»").if_amd(),
         line(USUAL, ">>> «torch.cuda.is_available()\nFalse»").if_amd(),

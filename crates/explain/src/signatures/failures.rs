@@ -9,7 +9,7 @@ use crate::codes::*;
 use crate::diagnose::Fact::*;
 use crate::diagnose::On::*;
 use crate::diagnose::cause;
-use crate::diagnose::{Cause, crashes, setup};
+use crate::diagnose::{Cause, Fact, crashes, setup};
 
 const HALO: &[&str] = &["gfx1151"];
 const RADEON: &[&str] = &["gfx10", "gfx11", "gfx120"];
@@ -37,6 +37,39 @@ const ON_THE_GPU: &[Cause] = &[
     cause(GPU_HANG, Native, "the GPU hung, as this generation's integrated GPUs are reported to under compute work (ROCm/legacy-rocm-build#6512)",
         "{host}update the kernel and linux-firmware || use the program's Vulkan back end").only(&[Near(&["GPU Hang"]), Gpu(&["gfx1103", "gfx1150"])]).warns(),
 ];
+
+/// A program that says so crashed over its model, or did not run on ROCm.
+const NOT_ROCMS: Fact = Not(&Says(&[
+    "ggml_vulkan",
+    "library=vulkan",
+    "library=cpu",
+    "unknown model architecture",
+    "error loading model:",
+]));
+const HIDDEN_IGPU: Cause = cause(
+    IGPU_FIRST,
+    Windows,
+    "HIP took the GPU inside the CPU, if there is one, which Windows lists before the card",
+    "disable the integrated GPU in the Device Manager || {set HIP_VISIBLE_DEVICES=1}",
+)
+.only(&[MayHaveIntegrated, NOT_ROCMS])
+.warns();
+const OTHER_DRIVER: Cause = cause(
+    DRIVER_TOO_OLD,
+    Windows,
+    "the HIP that comes with Windows' AMD driver is not one that the software can use",
+    "install the current Adrenalin driver, and restart",
+)
+.only(&[NOT_ROCMS])
+.warns();
+const BUNDLE: Cause = cause(
+    NO_CODE_FOR_TARGET,
+    Windows,
+    "the ROCm that the software brings lacks working kernels for {gpu}",
+    "install another version of it; `rocmkit check` on its folder shows what it covers",
+)
+.only(&[NOT_ROCMS])
+.warns();
 
 #[rustfmt::skip]
 const ON_THE_HOST: &[Cause] = &[
@@ -85,18 +118,41 @@ pub(super) const GROUPS: &[Group] = &[
         line(REPORTS, "amdhip64.dll hipInit() - «Access Violation reading» location 0x00000020").if_amd(),
         line(REPORTS, "«Windows fatal exception: access violation»\n  File \"__init__.py\", line 182 in is_available").if_amd(),
     ]).first(crashes::segfault).vague(),
+    symptom(&[cause(KNOWN_ISSUE, Native, "the runtime of ROCm 7.2 fails to free memory on {gpu} (ROCm/legacy-rocm-build#6182)", "use ROCm 7.13 or later").only(&[Gpu(HALO), Not(&Since(7, 13))])], &[
+        line(ROCR, "Radeon 8060S\n«Memory critical error by agent» node-0 (Agent handle: 0x1) on address 0x7f. Reason: Memory in use."),
+    ]).vague(),
+    symptom(&[cause(DRIVER_TOO_OLD, Native, "the kernel's amdgpu driver is older than this runtime needs", "{host}boot a newer kernel, or install the amdgpu driver of this ROCm")], &[
+        line(ROCR, "HSA Error:  «Incompatible kernel and userspace», Vega 20 disabled. Upgrade amdgpu."),
+    ]),
+    symptom(&[HIDDEN_IGPU, OTHER_DRIVER, BUNDLE], &[
+        line("lmstudio-ai/lmstudio-bug-tracker#1395", "«(Exit code: 1844674407»2635812000). Unknown error.").if_amd(),
+        line("ollama/ollama#11421", "C:\\a\nllama runner terminated: «exit status 0xc0000»409").unless(&["0xc0000135", "0xc0000139"]).if_amd(),
+        line(REPORTS, "C:\\a\nllama «runner process has terminated: exit status 2»").if_amd(),
+        line(GGML, "C:\\a\n«ROCm error:» unspecified launch failure").unless(&["out of memory"]),
+        line("vladmandic/sdnext#5055", "C:\\a\nCUDA «error: invalid argument»").with(&[&["CUDA error", "HIP error"]]).if_amd(),
+        line(REPORTS, "C:\\a\nException Code: 0xC0000005\n0x00007FFA, «amdhip64»_7.dll(0x00007FFA) + 0x1 byte(s)").with(&[&["byte(s)", ".dll+0x"]]),
+    ]).first(setup::gpu_failure).bare(),
     group(NO_CODE_FOR_TARGET, Reasoned(setup::gpu_failure), &[
         line(REPORTS, "torch 2.8.0+rocm6.4, Radeon RX 6600\nRuntimeError: «HIP error:» invalid argument").unless(&["out of memory"]),
         line(GGML, "torch 2.8.0+rocm6.4, Radeon RX 6600\n«ROCm error:» invalid argument").unless(&["out of memory"]),
         line(REPORTS, "torch 2.8.0+rocm6.4, Radeon RX 6600\nCUDA error: «HIPBLAS_STATUS_»INTERNAL_ERROR when calling hipblasSgemm").unless(&["ALLOC_FAILED"]),
         line(REPORTS, "torch 2.8.0+rocm6.4, Radeon RX 6600\ncheckHipErrors() «HIP API error» = 0001"),
         line(REPORTS, "torch 2.8.0+rocm6.4, Radeon RX 6600\nllama «runner process has terminated»: exit status 2").if_amd(),
+        line(REPORTS, "torch 2.8.0+rocm6.4, Radeon RX 6600\n«CUDA error:» unknown error").unless(&["out of memory"]).if_amd(),
+        line(GGML, "torch 2.8.0+rocm6.4, Radeon RX 6600\n«GGML_ASSERT(stat == cudaSuccess)» failed").if_amd(),
+        line(REPORTS, "torch 2.8.0+rocm6.4, Radeon RX 6600\n«(Exit code: null)». Please check settings").if_amd(),
+        line(ROCR, "torch 2.8.0+rocm6.4, Radeon RX 6600\nQueue 0x7f «aborting with error» : HSA_STATUS_ERROR_EXCEPTION").near(&["HSA_STATUS"]),
+        line(REPORTS, "torch 2.8.0+rocm6.4, Radeon RX 6600\nIndexing.hip:1148: «Device-side assertion» `a < b' failed."),
         line(ROCBLAS, "torch 2.8.0+rocm6.4, Radeon RX 6600\n«rocblas_status_internal_error»"),
         line(REPORTS, "torch 2.8.0+rocm6.4, Radeon RX 6600\n«Aborted (core dumped)»").if_amd(),
     ]).bare(),
     group(NO_CODE_FOR_TARGET, Reasoned(setup::any_failure), &[
         line(REPORTS, "torch 2.8.0+rocm6.4, Radeon RX 6600\n«Traceback (most recent call last)»:"),
     ]).bare(),
+    symptom(&[cause(MIXED_RUNTIMES, Linux, "HIP met a kernel that was registered with another HIP runtime, or none that it could load",
+        "keep one ROCm on the loader's path; `rocmkit rocm` lists the installs").warns()], &[
+        line("JuliaGPU/AMDGPU.jl#763", "hip_global.cpp:158 : 0724498634 us:  «Module not initialized»").near(&["hip_global"]),
+    ]).first(setup::gpu_failure).vague(),
     symptom(&[cause(IGPU_FIRST, Any, "the program chose the small GPU inside the CPU, {gpu}; a graphics card, if there is one, comes after it",
         "{set HIP_VISIBLE_DEVICES=1} || disable the integrated GPU in the BIOS").only(&[Integrated]).warns()], &[
         line("Comfy-Org/ComfyUI#11059", "«AMD arch: gfx1036»"),

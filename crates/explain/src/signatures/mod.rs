@@ -2,6 +2,7 @@
 
 mod access;
 mod build;
+mod desktop;
 mod driver;
 mod failures;
 mod frameworks;
@@ -28,6 +29,7 @@ pub(crate) fn groups() -> impl Iterator<Item = &'static Group> {
         setup::GROUPS,
         build::GROUPS,
         access::GROUPS,
+        desktop::GROUPS,
         driver::GROUPS,
         failures::GROUPS,
         frameworks::GROUPS,
