@@ -36,6 +36,8 @@ pub(crate) enum Mark {
     OtherDistribution,
     Conda,
     SpaceInPath,
+    /// llama.cpp or its kin runs on more than one GPU.
+    SplitModel,
     DriverLoaded,
     KfdRootOnly,
     BadMesFirmware,

@@ -77,7 +77,7 @@ const WORDS: &[(&str, Clue)] = &[
     ("Linux version", Clue::Kernel), ("uname -", Clue::Kernel), ("Kernel:", Clue::Kernel), ("Kernel version", Clue::Kernel),
     ("Python platform:", Clue::Kernel),
     ("ROCk module version", Clue::Driver), ("ROCm Driver Version", Clue::Driver), ("amdgpu version:", Clue::Driver),
-    ("site-packages/torch/", Clue::PackagePath),
+    ("site-packages/torch/", Clue::PackagePath), ("in <module>", Clue::PackagePath),
     ("/dev/kfd", Marks(Rocm)), ("amdgpu", Marks(Rocm)), ("rocminfo", Marks(Rocm)), ("platform rocm", Marks(Rocm)), ("ROCm devices", Marks(Rocm)),
     ("library=rocm", Marks(Rocm)), ("MIOpen(", Marks(Rocm)), ("miopenStatus", Marks(Rocm)), ("RCCL version", Marks(Rocm)), ("/hipify/", Marks(Rocm)),
     ("amdhip64", Marks(Rocm)), ("torch_hip", Marks(Rocm)), ("HSA_STATUS_", Marks(Rocm)), ("HIPBLAS_STATUS", Marks(Rocm)), ("backends/amd", Marks(Rocm)),
@@ -130,6 +130,10 @@ const WORDS: &[(&str, Clue)] = &[
     ("import jax", Marks(Jax)), ("jaxlib", Marks(Jax)), ("jax_plugins", Marks(Jax)),
     ("vllm", Marks(Vllm)), ("ollama", Marks(Ollama)), ("ggml", Marks(LlamaCpp)), ("llama.cpp", Marks(LlamaCpp)), ("ComfyUI", Marks(ComfyUi)),
     ("ROCm: agents=", Marks(Rocm)), ("ROCm runtime", Marks(Rocm)), ("AMD ROCm", Marks(Rocm)), ("ROCm_Host", Marks(Rocm)), ("hipMalloc", Marks(Rocm)),
+    ("_hipblas.", Marks(Rocm)), ("llama-server", Marks(LlamaCpp)), ("llama-cli", Marks(LlamaCpp)), ("koboldcpp", Marks(LlamaCpp)),
+    ("found 2 ROCm", Marks(SplitModel)), ("found 3 ROCm", Marks(SplitModel)), ("found 4 ROCm", Marks(SplitModel)), ("found 8 ROCm", Marks(SplitModel)),
+    ("ROCm1 model buffer", Marks(SplitModel)), ("ROCm1 compute buffer", Marks(SplitModel)), ("--tensor-split", Marks(SplitModel)),
+    ("--split-mode row", Marks(SplitModel)), ("--split-mode tensor", Marks(SplitModel)), ("--split-mode layer", Marks(SplitModel)),
     ("Windows 11", Marks(Windows)), ("Windows 10", Marks(Windows)), ("webui-user.bat", Marks(Windows)), ("(Exit code: 1844674407", Marks(Windows)),
 ];
 

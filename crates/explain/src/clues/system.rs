@@ -35,10 +35,11 @@ impl Clues {
             .or_else(|| release_in(window.word_after()));
     }
 
-    /// A Python package's file, as a traceback quotes it.
+    /// A Python package's file, or the script beside which an environment mostly lies, as a traceback quotes it.
     pub(super) fn package_path(&mut self, window: &Window) {
-        let folder = window.line_before().rsplit_once("File \"/").map(|it| it.1);
-        if folder.is_some_and(|it| it.contains(' ') && !it.contains('"')) {
+        let folder = window.line_before().rsplit_once("File \"/");
+        let folder = folder.and_then(|it| Some(it.1.split('"').next()?.rsplit_once('/')?.0));
+        if folder.is_some_and(|it| it.contains(' ')) {
             self.mark(Mark::SpaceInPath);
         }
     }

@@ -36,10 +36,18 @@ const ON_THE_HOST: &[Suspect] = &[
     ("gfx1152-llama-cpp", &[LlamaCpp, Ollama], Severity::Warning),
 ];
 
+/// What is sure comes first. Of two suspicions, an override is the quicker to try.
+fn issue_or_override(context: &LogContext<'_>, suspects: &[Suspect]) -> Option<Finding> {
+    let suspects = [
+        wrong_override(context),
+        graded_override(context, Answer::Unknown),
+        known_issue(context, suspects.iter().chain(ANYWHERE)),
+    ];
+    suspects.into_iter().flatten().min_by_key(Finding::severity)
+}
+
 pub(crate) fn gpu_fault(error: &MatchedError<'_>) -> Option<Finding> {
-    wrong_override(error.context)
-        .or_else(|| known_issue(error.context, ON_THE_GPU.iter().chain(ANYWHERE)))
-        .or_else(|| graded_override(error.context, Answer::Unknown))
+    issue_or_override(error.context, ON_THE_GPU)
         // A kernel that only may lack a fix is one of the symptom's several causes.
         .or_else(|| {
             of_failed_work(error.context)
@@ -48,10 +56,7 @@ pub(crate) fn gpu_fault(error: &MatchedError<'_>) -> Option<Finding> {
 }
 
 pub(crate) fn segfault(error: &MatchedError<'_>) -> Option<Finding> {
-    wrong_override(error.context)
-        .or_else(|| known_issue(error.context, ON_THE_HOST.iter().chain(ANYWHERE)))
-        .or_else(|| graded_override(error.context, Answer::Unknown))
-        .or_else(|| of_failed_work(error.context))
+    issue_or_override(error.context, ON_THE_HOST).or_else(|| of_failed_work(error.context))
 }
 
 pub(crate) fn no_smi_devices(error: &MatchedError<'_>) -> Option<Finding> {

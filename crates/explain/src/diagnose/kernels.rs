@@ -253,7 +253,8 @@ pub(crate) fn code_object_version(error: &MatchedError<'_>) -> Option<Finding> {
 fn space_in_path(context: &LogContext<'_>) -> Option<Finding> {
     let is_affected =
         context.os != Os::Windows && context.release().is_none_or(|it| it.major() == 6);
-    (is_affected && context.has(Mark::SpaceInPath)).then(|| {
+    let has_code = context.gpu().is_none_or(|it| is_covered(context, it));
+    (is_affected && has_code && context.has(Mark::SpaceInPath)).then(|| {
         Finding::error(
             PATH_HAS_SPACE,
             "the environment's path holds a space, and HIP 6 then cannot find the GPU code of its libraries",

@@ -26,6 +26,8 @@ pub(crate) enum Fact {
     Integrated,
     /// The log shows one card or none, and no variable that would hide a GPU inside the CPU.
     MayHaveIntegrated,
+    /// The software is known to be built for ROCm.
+    RocmBuild,
     /// The release is known, and is older than this.
     Before(u16, u16),
     /// The release is known, and is this or a later one.
@@ -146,6 +148,7 @@ impl Fact {
                     && context.gpus.len() < 2
                     && !Self::Integrated.holds(error)
             }
+            Self::RocmBuild => context.has(Mark::HipRuntime) || context.clues.packaged.is_some(),
             Self::Before(major, minor) => {
                 (context.release()).is_some_and(|it| it.line() < ReleaseLine::new(major, minor))
             }

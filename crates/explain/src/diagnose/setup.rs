@@ -63,6 +63,20 @@ pub(crate) fn wrong_torch(error: &MatchedError<'_>) -> Option<Finding> {
     is_wrong.then(|| other_torch(context, error.wording.contains("cpu")))
 }
 
+/// An installer's report that it took ROCm's torch out, and put one in that names no ROCm.
+pub(crate) fn replaced_torch(error: &MatchedError<'_>) -> Option<Finding> {
+    let window = error.window;
+    let is_torch = |it: &&str| it.starts_with("torch==") || it.starts_with("torch-2");
+    let old = window.before.split_whitespace().rfind(is_torch)?;
+    let line = window.line();
+    let new = line.split_whitespace().rfind(is_torch)?;
+    (old.contains("+rocm") && !new.contains("rocm")).then(|| {
+        let cause =
+            "the installer replaced ROCm's torch, for a package that asks for another version";
+        other_torch(error.context, error.context.os == Os::Windows).with_evidence(cause)
+    })
+}
+
 /// A wheel whose ROCm has no kernels for the GPU. AMD's nightlies cover more than their release does.
 fn lacks_gpu(context: &LogContext<'_>) -> Option<Finding> {
     let gpu = context.gpu()?;

@@ -4,6 +4,7 @@ use rocmkit_compat::doctor::ENROL_KEY;
 
 use super::desktop::WEBUI;
 use super::rows::{Group, line, symptom};
+use super::shapes::{ERROR, SHAPE};
 use super::sources::*;
 use crate::clues::Mark;
 use crate::codes::*;
@@ -67,6 +68,8 @@ const NO_GPU: &[Cause] = &[
     cause(WSL, Wsl, "under WSL, the wheel's own libhsa-runtime64 looks for /dev/kfd, and hides the one that can reach the GPU",
         "so that the system's is loaded: rm \"$(python -c 'import torch; print(torch.__path__[0])')\"/lib/libhsa-runtime64.so*")
         .when(&[Not(&Has(Mark::Wheels)), Not(&Says(&["rocdxg"])), Not(&Has(Mark::Ollama)), Not(&Has(Mark::LlamaCpp)), Says(&["+rocm", "torch"])]),
+    cause(CUDA_BUILD, Any, "torch is the CUDA build, which PyPI gives by default", "`rocmkit find torch` prints the line that installs its ROCm build")
+        .only(&[Near(&["CUDA GPUs", "CUDA is not", "cuda.is_available", "Torch is not able", "PyTorch build"]), Not(&RocmBuild), Not(&Has(Mark::Zluda)), NO_NVIDIA]),
     NO_BRIDGE, WSL_VERSIONS, WSL_SECOND_GPU,
     cause(DRIVER_TOO_OLD, Windows, "Windows' AMD driver is older than this HIP needs, or does not cover {gpu}",
         "install the current Adrenalin driver, and restart").only(&[NO_NVIDIA]),
@@ -80,6 +83,8 @@ const NO_GPU: &[Cause] = &[
     cause(NO_VISIBLE_GPU, Any, "a visibility variable hides the GPU", "{unset HIP_VISIBLE_DEVICES}; {unset ROCR_VISIBLE_DEVICES}").only(&[NO_NVIDIA]),
     cause(NO_VISIBLE_GPU, Any, "the ROCm that the software brings does not fit the GPU or the kernel's driver",
         "install a build for a newer ROCm, which `rocmkit find` names").only(&[NO_NVIDIA]),
+    cause(NO_VISIBLE_GPU, Any, "this is a ROCm build, on a machine with no AMD GPU", "install the software's build for the GPU that the machine has")
+        .only(&[RocmBuild, Not(&Gpu(&["gfx"])), Not(&Has(Mark::DriverLoaded)), NO_NVIDIA]),
 ];
 
 #[rustfmt::skip]
@@ -163,9 +168,16 @@ pub(super) const GROUPS: &[Group] = &[
         line(WEBUI, "«ROCm agent enumerator failed»: exit status 1"),
         line(REPORTS, "«ROCm: no agent was found»"),
         line("hartmark/sd-rocm#4", "«GFX version detection error»"),
-        line(USUAL, "«CUDA is not available»").with(&[&["Error"]]).if_amd(),
+        line(USUAL, "RuntimeError: «CUDA is not available»").with(&[&["Error"]]).if_amd(),
         line(USUAL, "RuntimeError: Attempting to deserialize object on a CUDA device «but torch.cuda.is_available() is False».").if_amd(),
         line(HIP, "«HIP error: initialization error»"),
+        line("unslothai/unsloth#5180", "your current PyTorch build has «no usable HIP» accelerator"),
+        line(SHAPE, "Error: «no AMD GPU» found").with(&[ERROR]), line(SHAPE, "Error: «no ROCm device»s found").with(&[ERROR]),
+        line(SHAPE, "Error: «no HIP device» found").with(&[ERROR]), line(SHAPE, "Error: «no ROCm GPU» found").with(&[ERROR]),
+        line(SHAPE, "Error: «no GPU» found").with(&[ERROR, &["found", "detected", "available"]]).if_amd(),
+        line(SHAPE, "Error: «AMD GPU not» found").with(&[ERROR, &["found", "detected"]]),
+        line(SHAPE, "Error: «ROCm is not available»").with(&[ERROR]),
+        line(SHAPE, "«hipGetDeviceCount» failed: 100").with(&[&["failed", "error"], &["100"]]),
         line(REPORTS, "«Is CUDA available: False»").if_amd(),
         line(USUAL, "RuntimeError: «Torch is not able to use GPU»").if_amd(),
         line(USUAL, ">>> «torch.cuda.is_available()\nFalse»").if_amd(),

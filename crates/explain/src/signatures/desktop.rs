@@ -1,6 +1,7 @@
 //! Errors of desktop front ends, of their launchers, and of ZLUDA.
 
-use super::rows::{Group, line, symptom};
+use super::rows::Meaning::Reasoned;
+use super::rows::{Group, group, line, symptom};
 use super::sources::*;
 use crate::clues::Mark;
 use crate::codes::*;
@@ -15,7 +16,7 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[
         cause(VERSION_MISMATCH, Any, "the ZLUDA that was downloaded is not the version that the front end calls",
             "delete the front end's .zluda folder, so that it downloads ZLUDA again").when(&[Near(&["function '"])]),
-        cause(FEATURE_UNSUPPORTED, Linux, "this front end uses ZLUDA only on Windows", "drop --use-zluda, and use ROCm's torch, which `rocmkit find torch` names").when(&[Near(&["/.zluda/"])]),
+        cause(FEATURE_UNSUPPORTED, Any, "this front end uses ZLUDA only on Windows", "drop --use-zluda, and use ROCm's torch, which `rocmkit find torch` names").when(&[Near(&["/home/"])]),
         cause(MISSING_LIBRARY, Any, "ZLUDA did not load: the HIP SDK is missing, or is another version than this ZLUDA was built for",
             "install the HIP SDK that the front end names, point HIP_PATH at it, and delete the .zluda folder"),
         cause(MISSING_LIBRARY, Any, "ZLUDA's files are incomplete: the download failed, or a virus scanner removed them", "exempt the .zluda folder from the scanner, and delete it"),
@@ -42,5 +43,29 @@ pub(super) const GROUPS: &[Group] = &[
         line("ggml-org/llama.cpp#19307", "#3 ggml_abort ()\n#4 void «launch_fattn»<64, 16, 4>()").near(&["ggml_abort", "error"]).if_amd(),
         line(GGML, "fattn-common.cuh:919: «GGML_ASSERT(max_blocks_per_sm > 0)» failed").if_amd(),
         line(GGML, "ggml-cuda/«fattn.cu:»381: fatal error").with(&[&["fatal error", "GGML_ASSERT"]]).if_amd(),
+    ]).vague(),
+    symptom(&[cause(CUDA_BUILD, Any, "NVIDIA's own cuBLAS ran under ZLUDA, because its DLL was not replaced",
+        "copy ZLUDA's cublas.dll and cusparse.dll over the program's cublas64_11.dll and cusparse64_11.dll, or run the front end's patch script again").when(&[Has(Mark::Zluda)])], &[
+        line("githubcto/FramePack-ZLUDA#1", "ZLUDA\nCUDA error: «CUBLAS_STATUS_NOT_SUPPORTED when calling `cublasSgemm»( handle"),
+        line(USUAL, "ZLUDA\nCUDA error: «CUBLAS_STATUS_NOT_SUPPORTED when calling `cublasGemm»Ex( handle"),
+        line("lshqqytiger/ZLUDA#33", "ZLUDA\nCUDA error: «the requested functionality is not supported»"),
+    ]),
+    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "ZLUDA cannot compile or run this CUDA code", "turn that part off || use ROCm's own torch, which `rocmkit find torch` names").when(&[Has(Mark::Zluda)])], &[
+        line("lshqqytiger/ZLUDA#108", "ZLUDA\nValueError: «Unknown CUDA arch» (8.8+PTX) or GPU not supported"),
+        line(USUAL, "thread '<unnamed>' «panicked at zluda»\\src\\lib.rs:1:1:\nnot implemented").near(&["not implemented", "not yet implemented"]),
+        line(USUAL, "ZLUDA\n«CUDA_ERROR_NOT_SUPPORTED»"), line(USUAL, "ZLUDA\n«nvrtc: error»: invalid value for --gpu-architecture"),
+        line(USUAL, "ZLUDA\n«FATAL: kernel `fmha_cutlass»F_f32_aligned_64x64_rf_sm80` is for sm80-sm100, but was built for sm37"),
+    ]).vague(),
+    symptom(&[cause(NOT_IN_BUILD, Windows, "this Windows build of torch for ROCm has no torch.distributed, whose operators a package such as torchao asks for",
+        "uninstall that package || upgrade torch")], &[
+        line("unslothai/unsloth#6833", "C:\\t.py\nAttributeError: '_OpNamespace' «'_c10d_functional' object has no attribute» 'all_gather_into_tensor'").if_amd(),
+    ]),
+    symptom(&[cause(MIXED_RUNTIMES, Any, "rocBLAS could not run the kernel that it chose: its library and its kernel files are of different builds, or the build is faulty",
+        "install another build of rocBLAS, with its own kernel files")], &[
+        line(ROCBLAS, "rocBLAS error: «Tensile solution found, but» exception thrown for { a_type: \"f16_r\" }"),
+    ]).first(setup::gpu_failure).vague(),
+    group(CUDA_BUILD, Reasoned(setup::replaced_torch), &[
+        line("unslothai/unsloth#7275", " - torch==2.11.0+rocm7.13.0\n «+ torch==»2.10.0"),
+        line(USUAL, "Successfully uninstalled torch-2.8.0+rocm6.4\n«Successfully installed» torch-2.10.0").near(&["+rocm"]),
     ]).vague(),
 ];

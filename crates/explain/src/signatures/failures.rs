@@ -25,9 +25,18 @@ const AITER_ON_RADEON: Cause = cause(
 .when(&[Has(Mark::Aiter), Gpu(RADEON)])
 .warns();
 
+const SPLIT: Cause = cause(
+    MULTI_GPU,
+    Any,
+    "the model is split over several GPUs, and copies between them fail on many boards",
+    "try one GPU: {set HIP_VISIBLE_DEVICES=0} || build llama.cpp with -DGGML_CUDA_NO_PEER_COPY=ON",
+)
+.only(&[Has(Mark::SplitModel)])
+.warns();
+
 #[rustfmt::skip]
 const ON_THE_GPU: &[Cause] = &[
-    AITER_ON_RADEON,
+    AITER_ON_RADEON, SPLIT,
     cause(FIRMWARE, Native, "the MES firmware 0x83 of linux-firmware 20251125 makes {gpu} fault", "{host}install another linux-firmware (20251111 worked), and restart").only(&[Gpu(HALO)]).warns(),
     cause(KERNEL_TOO_OLD, Native, "kernel and ROCm disagree on the registers of {gpu}", "use Linux 6.18.4 or later with ROCm 7.2 or later").only(&[Gpu(HALO), Not(&Kernel("6.19.")), Not(&Kernel("7."))]).warns(),
     cause(KNOWN_ISSUE, Native, "Linux 6.18 has a regression that makes compute work fault on {gpu} (ROCm/legacy-rocm-build#5051)",
@@ -73,7 +82,9 @@ const BUNDLE: Cause = cause(
 
 #[rustfmt::skip]
 const ON_THE_HOST: &[Cause] = &[
-    AITER_ON_RADEON,
+    AITER_ON_RADEON, SPLIT,
+    cause(KNOWN_ISSUE, Native, "ROCm 7 is reported to crash on RDNA 2 GPUs that pass for gfx1030 (unslothai/unsloth#6124)", "use a build for {gpu} itself, with no override || go back to ROCm 6.4.1")
+        .only(&[Gpu(&["gfx1031", "gfx1032"]), Since(7, 0), Not(&Has(Mark::Wheels))]).warns(),
     cause(KNOWN_ISSUE, Windows, "torch._grouped_mm calls a kernel that this torch lacks on Windows (ROCm/TheRock#5284)",
         "upgrade to torch 2.11 for ROCm 7.13 or later || avoid that operator").when(&[Says(&["_grouped_mm"])]),
     cause(KNOWN_ISSUE, Native, "ROCm 6.4.3 crashes on RDNA 2 GPUs that pass for gfx1030 (ollama/ollama#12111)", "go back to ROCm 6.4.1, or try a later release")
@@ -100,6 +111,9 @@ pub(super) const GROUPS: &[Group] = &[
         line("ROCm/legacy-rocm-build#6146", "Radeon 8060S\namdgpu 0000:c5:00.0: amdgpu: «[gfxhub] page fault» (src_id:0 ring:153 vmid:8 pasid:32770)"),
         line("ROCm/legacy-rocm-build#5724", "amdgpu 0000:c5:00.0: amdgpu: «MES failed to respon»d to msg=REMOVE_QUEUE"),
         line("ROCm/legacy-rocm-build#6512", "amdgpu: «MES might be in unrecoverable» state, issue a GPU reset"),
+        line(CLR, "Radeon 8060S\n«hipErrorIllegalAddress»").unless(&["case hipError", "#define"]),
+        line(CLR, "Radeon 8060S\n«hipErrorLaunchFailure»").unless(&["case hipError", "#define"]),
+        line("lemonade-sdk/lemonade#838", "Radeon 8060S\nStill waiting for «llama-server...\nStill waiting» for llama-server...").if_amd(),
         line(REPORTS, "Radeon 8060S\namdgpu 0000:03:00.0: amdgpu: «GPU reset begin»!"),
     ]).first(crashes::gpu_fault).test(FIRMWARE_VERSION).vague(),
     symptom(&[cause(NO_CODE_FOR_TARGET, Any, "the GPU ran code that was built for another target",
@@ -113,6 +127,7 @@ pub(super) const GROUPS: &[Group] = &[
         line(REPORTS, "Radeon 8060S\nTraining process «exited unexpectedly»").if_amd(),
         line(REPORTS, "Radeon RX 9070 XT\n[aiter] import\nprocess failed with «exit code 139»").if_amd(),
         line(REPORTS, "Radeon RX 9070 XT\n[aiter] import\nprocess failed with «exit code -11»").if_amd(),
+        line(REPORTS, "Radeon 8060S\nMain process exited, code=dumped, «status=11/SEGV»").if_amd(),
         line(REPORTS, "Radeon RX 9070 XT\n[aiter] import\npython[9]: «segfault at» 18 ip 00007f").if_amd(),
         line("ROCm/pytorch#3283", "Exception Code: «0xC0000005»\n#1 at::cuda::_grouped_mm(...) (torch_hip.dll+0x270c4a9)").if_amd(),
         line(REPORTS, "amdhip64.dll hipInit() - «Access Violation reading» location 0x00000020").if_amd(),
@@ -124,7 +139,7 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(DRIVER_TOO_OLD, Native, "the kernel's amdgpu driver is older than this runtime needs", "{host}boot a newer kernel, or install the amdgpu driver of this ROCm")], &[
         line(ROCR, "HSA Error:  «Incompatible kernel and userspace», Vega 20 disabled. Upgrade amdgpu."),
     ]),
-    symptom(&[HIDDEN_IGPU, OTHER_DRIVER, BUNDLE], &[
+    symptom(&[SPLIT, HIDDEN_IGPU, OTHER_DRIVER, BUNDLE], &[
         line("lmstudio-ai/lmstudio-bug-tracker#1395", "«(Exit code: 1844674407»2635812000). Unknown error.").if_amd(),
         line("ollama/ollama#11421", "C:\\a\nllama runner terminated: «exit status 0xc0000»409").unless(&["0xc0000135", "0xc0000139"]).if_amd(),
         line(REPORTS, "C:\\a\nllama «runner process has terminated: exit status 2»").if_amd(),

@@ -142,7 +142,7 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "ZLUDA does not implement this part of CUDA, such as cuDNN, cuBLASLt or cuFFT",
         "turn that off (torch.backends.cudnn.enabled = False; {set DISABLE_ADDMM_CUDA_LT=1}) || use ROCm's own torch, which `rocmkit find torch` names").when(&[Has(Mark::Zluda)])], &[
         line(USUAL, "ZLUDA\nRuntimeError: cuDNN error: «CUDNN_STATUS_»INTERNAL_ERROR"),
-        line(USUAL, "ZLUDA\nRuntimeError: CUDA error: «CUBLAS_STATUS_NOT_SUPPORTED» when calling `cublasLtMatmulAlgoGetHeuristic"),
+        line(USUAL, "ZLUDA\nRuntimeError: CUDA error: «CUBLAS_STATUS_NOT_SUPPORTED» when calling `cublasLtMatmulAlgoGetHeuristic").unless(&["cublasSgemm", "cublasGemm"]),
         line(USUAL, "ZLUDA\nRuntimeError: cuFFT error: «CUFFT_»INTERNAL_ERROR").near(&["cuFFT error"]),
         line(USUAL, "ZLUDA\nRuntimeError: GET was «unable to find an engine to execute» this computation"),
         line("Comfy-Org/ComfyUI#2829", "ZLUDA\nRuntimeError: «CUDA error: operation not supported»"),

@@ -7,9 +7,9 @@ use crate::diagnose::Fact::*;
 use crate::diagnose::On::*;
 use crate::diagnose::{cause, libraries};
 
-const SHAPE: &str = "a general wording";
+pub(super) const SHAPE: &str = "a general wording";
 
-const ERROR: &[&str] = &[
+pub(super) const ERROR: &[&str] = &[
     "Error",
     "error:",
     "ERROR",
