@@ -94,10 +94,11 @@ fn seal(sh: &Shell, from: &Path, names: &BTreeSet<String>, to: &Path) -> Result<
             sh,
             "ld --relocatable --gc-sections --force-group-allocation {roots...} {from} -o rocmkit.o"
         ),
-        // binutils may try to read Rust's bitcode, and fail.
+        // ld leaves the imports of the code that it dropped, and weak ones become strong.
+        // binutils may also try to read Rust's bitcode, and fail.
         cmd!(
             sh,
-            "objcopy --strip-debug --remove-section=.llvmbc --remove-section=.llvmcmd {kept...} rocmkit.o"
+            "objcopy --strip-unneeded --remove-section=.llvmbc --remove-section=.llvmcmd {kept...} rocmkit.o"
         ),
         cmd!(sh, "ar rcsD {to} rocmkit.o"),
     ] {

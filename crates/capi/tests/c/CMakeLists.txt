@@ -32,6 +32,11 @@ check(threads threads.cpp rocmkit::rocmkit Threads::Threads)
 check(facts facts.cpp rocmkit::rocmkit)
 check(facts_alone facts_alone.c rocmkit::facts)
 
+execute_process(
+  COMMAND rustc --edition=2024 --crate-type=staticlib other.rs --out-dir "${CMAKE_BINARY_DIR}"
+  WORKING_DIRECTORY "${CMAKE_SOURCE_DIR}" COMMAND_ERROR_IS_FATAL ANY)
+check(beside_rust beside_rust.c rocmkit::static "${CMAKE_BINARY_DIR}/libother.a")
+
 add_subdirectory(../../../../examples/xla xla)
 
 # A run of the example, and all that it must print.
