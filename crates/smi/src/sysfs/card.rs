@@ -177,7 +177,7 @@ impl Card {
             Clock::Memory => "pp_dpm_mclk",
         };
         let text = self.text(files, name)?.unwrap_or_default().to_lowercase();
-        let mut levels = text.lines().filter_map(|line| {
+        let mut levels = text.split(['\n', '\r']).filter_map(|line| {
             let (level, rest) = line.split_once(':')?;
             // `S` is the clock in deep sleep.
             level.trim().parse::<u32>().ok()?;

@@ -34,6 +34,7 @@ fn the_highest_level_is_the_peak_and_a_reading_is_not() {
     for (text, expected) in [
         ("0: 500Mhz\n1: 2900Mhz *\n2: 2254Mhz\n", Some(2254)),
         ("S: 19Mhz *\r\n0: 1600MHz \r\n1: 400MHz\r\n", Some(1600)),
+        ("0: 400Mhz\r1: 800Mhz\r", Some(800)),
         ("0: 2100Mhz *\n", Some(2100)),
         ("0: 0Mhz *\n1: 0Mhz *\n", None),
     ] {
