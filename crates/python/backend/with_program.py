@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 import maturin
-from maturin import build_editable, build_sdist
+from maturin import build_editable, build_sdist, prepare_metadata_for_build_wheel
 
-__all__ = ["build_editable", "build_sdist", "build_wheel"]
+__all__ = ["build_editable", "build_sdist", "build_wheel", "prepare_metadata_for_build_wheel"]
 
 # `cargo xtask wheel` fills the same folder.
 DATA = Path("rocmkit._native.data")
