@@ -6,7 +6,7 @@ use rocmkit_compat::{Code, Finding, Severity};
 use crate::codes::{
     KNOWN_ISSUE, MISSING_LIBRARY, NO_CODE_FOR_TARGET, REMOVED_API, TARGET_NOT_COMPILED,
 };
-use crate::diagnose::{LogContext, MatchedError, decide, of_issue};
+use crate::diagnose::{LogContext, MatchedError, decide, of_issue, or_else};
 use crate::sightings::{Seen, Sighting};
 use crate::signatures::{Group, Meaning, Rank};
 
@@ -28,11 +28,24 @@ struct Found {
 
 fn meaning(group: &Group, error: &MatchedError<'_>) -> Option<Finding> {
     let first = group.first.and_then(|reason| reason(error));
-    first.or_else(|| match group.meaning {
+    if first.as_ref().is_some_and(is_error) {
+        return first;
+    }
+    let own = match group.meaning {
         Meaning::Issue(id) => KnownIssue::by_id(id).map(|issue| of_issue(group.code, issue)),
         Meaning::Reasoned(reason) => reason(error),
         Meaning::Causes(causes) => decide(causes, group.test, error),
-    })
+    };
+    // What the facts only suggest does not hide what the symptom says.
+    match (first, own) {
+        (Some(first), Some(own)) if is_error(&own) => Some(or_else(own, &first)),
+        (Some(first), Some(own)) => Some(or_else(first, &own)),
+        (first, own) => first.or(own),
+    }
+}
+
+fn is_error(finding: &Finding) -> bool {
+    finding.severity() == Severity::Error
 }
 
 fn found(seen: &Seen, sighting: &Sighting, context: &LogContext<'_>) -> Option<Found> {
@@ -66,7 +79,7 @@ pub(crate) fn findings(seen: &[Seen], context: &LogContext<'_>) -> Vec<Finding> 
                 .filter_map(|it| found(seen, it, context)),
         );
     }
-    let is_error = |it: &Found| it.finding.severity() == Severity::Error;
+    let is_error = |it: &Found| is_error(&it.finding);
     let best = all.iter().filter(|it| is_error(it)).map(|it| it.rank).min();
     // Warnings beside a program that ran out of memory are not why it failed.
     all.retain(|it| {

@@ -19,6 +19,8 @@ pub(crate) enum Mark {
     Rocm,
     /// ROCm from AMD's wheels, or a nightly build of it.
     Wheels,
+    /// A version that names the day of its build.
+    Nightly,
     NvidiaGpu,
     /// Software that was built for CUDA.
     CudaBuild,
@@ -113,6 +115,7 @@ impl Clues {
         match mark {
             Mark::Podman | Mark::Apptainer => self.mark(Mark::Container),
             Mark::Wheels | Mark::Zluda | Mark::Aiter => self.mark(Mark::Rocm),
+            Mark::Nightly => self.mark(Mark::Wheels),
             Mark::PowerShell => self.mark(Mark::Windows),
             Mark::OllamaService => self.mark(Mark::Ollama),
             _ => {}

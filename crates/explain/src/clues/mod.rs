@@ -130,6 +130,8 @@ const WORDS: &[(&str, Clue)] = &[
     ("import jax", Marks(Jax)), ("jaxlib", Marks(Jax)), ("jax_plugins", Marks(Jax)),
     ("vllm", Marks(Vllm)), ("ollama", Marks(Ollama)), ("ggml", Marks(LlamaCpp)), ("llama.cpp", Marks(LlamaCpp)), ("ComfyUI", Marks(ComfyUi)),
     ("ROCm: agents=", Marks(Rocm)), ("ROCm runtime", Marks(Rocm)), ("AMD ROCm", Marks(Rocm)), ("ROCm_Host", Marks(Rocm)), ("hipMalloc", Marks(Rocm)),
+    ("toolbox enter", Marks(Podman)), ("toolbox create", Marks(Podman)), ("distrobox", Marks(Podman)), ("ramalama", Marks(Podman)),
+    ("> hipcc", Marks(Rocm)), ("$ hipcc", Marks(Rocm)), ("-rocm-lib", Marks(Rocm)), ("hipInit", Marks(Rocm)),
     ("_hipblas.", Marks(Rocm)), ("llama-server", Marks(LlamaCpp)), ("llama-cli", Marks(LlamaCpp)), ("koboldcpp", Marks(LlamaCpp)),
     ("found 2 ROCm", Marks(SplitModel)), ("found 3 ROCm", Marks(SplitModel)), ("found 4 ROCm", Marks(SplitModel)), ("found 8 ROCm", Marks(SplitModel)),
     ("ROCm1 model buffer", Marks(SplitModel)), ("ROCm1 compute buffer", Marks(SplitModel)), ("--tensor-split", Marks(SplitModel)),
@@ -218,7 +220,7 @@ impl Clues {
         if let Ok(version) = format!("rocm{word}").parse() {
             self.note_version(version, window.before.ends_with(['+', '.']));
             if word.contains("rc20") || word.contains("a20") {
-                self.mark(Wheels);
+                self.mark(Nightly);
             }
             let is_loaded = window.after.starts_with(&format!("-{word}/lib/lib"));
             if let (Version::Rocm(rocm), true) = (version, is_loaded) {

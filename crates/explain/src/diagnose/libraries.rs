@@ -250,6 +250,12 @@ pub(crate) fn hip_symbol(error: &MatchedError<'_>) -> Option<Finding> {
     let start = error.wording.rsplit([' ', '`']).next()?;
     let name = format!("{start}{}", error.window.word_after());
     if let Some(finding) = other_library_symbol(&name) {
+        // Such an extension was compiled on this machine a moment ago, so it is of no other release.
+        if error.window.has_near(&["torch_extensions"]) {
+            let message = format!("the extension was not linked with the library that has {name}");
+            let fix = "add that library, such as -lhipblas, to its extra_ldflags, or upgrade it";
+            return Some(Finding::error(MISSING_LIBRARY, message).with_fix(fix));
+        }
         return Some(finding);
     }
     let stated = error

@@ -186,3 +186,18 @@ pub(crate) fn decide(causes: &[Cause], test: &str, error: &MatchedError<'_>) -> 
     }
     Some(finding.with_fix(context.fix(first.fix)))
 }
+
+/// `finding`, with the causes that `other` names as its alternatives.
+pub(crate) fn or_else(finding: Finding, other: &Finding) -> Finding {
+    let message = other.message().trim_start_matches(LIKELY);
+    let first = other.fix().filter(|_| other.code() != finding.code());
+    let first = first.map(|fix| format!("or {message}. Then: {fix}"));
+    let rest = other.evidence().iter().filter(|it| it.starts_with("or "));
+    let lines = first.into_iter().chain(rest.cloned());
+    lines.fold(finding, |finding, line| {
+        match finding.evidence().contains(&line) {
+            true => finding,
+            false => finding.with_evidence(line),
+        }
+    })
+}

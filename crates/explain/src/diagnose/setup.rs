@@ -8,7 +8,6 @@ use super::context::LogContext;
 use super::kernels::{integrated_first, not_built};
 use super::matched::MatchedError;
 use super::overrides::wrong_override;
-use super::words::with_evidence;
 use crate::clues::Mark;
 use crate::codes::{
     CPU_BUILD, CUDA_BUILD, DRIVER_OUT_OF_RANGE, GPU_BLOCKS_RUNTIME, GPU_NEWER_THAN_ROCM,
@@ -128,11 +127,7 @@ fn never_supported(context: &LogContext<'_>) -> Option<Finding> {
         .is_none_or(|it| it.line() <= *regular.end());
     (is_old && !covering.iter().any(|it| regular.contains(it))).then(|| {
         let doubt = "AMD's builds up to ROCm 7.2 leave this GPU out, but a bug in the program would look the same";
-        let driver = (context.os == Os::Windows).then(|| {
-            "or the HIP that comes with Windows' AMD driver is not one that the software can use. Then: install the current Adrenalin driver".to_owned()
-        });
-        let finding = not_built(context, gpu).with_severity(Severity::Warning);
-        with_evidence(finding.with_evidence(doubt), [driver])
+        not_built(context, gpu).with_severity(Severity::Warning).with_evidence(doubt)
     })
 }
 
@@ -150,4 +145,29 @@ pub(crate) fn any_failure(error: &MatchedError<'_>) -> Option<Finding> {
             .with_severity(Severity::Warning)
             .with_evidence(doubt),
     )
+}
+
+/// Two versions of LLVM's library in one backtrace.
+pub(crate) fn two_llvms(error: &MatchedError<'_>) -> Option<Finding> {
+    let major = |text: &str| {
+        let digits = text.trim_start_matches(['.', '-', 's', 'o']);
+        digits
+            .split(|c: char| !c.is_ascii_digit())
+            .next()?
+            .parse::<u8>()
+            .ok()
+    };
+    let own = major(&error.window.after)?;
+    let mut others = error
+        .window
+        .after
+        .split("libLLVM")
+        .skip(1)
+        .filter_map(major);
+    let other = others.find(|&it| it != own)?;
+    let message = format!(
+        "LLVM {own} and LLVM {other} are loaded together, and call each other's code; ROCm brings one, and the program or Mesa another"
+    );
+    let fix = "take the program, Mesa and ROCm from one source, or use the program's own build, which links LLVM statically";
+    Some(Finding::error(MIXED_RUNTIMES, message).with_fix(fix))
 }

@@ -21,13 +21,14 @@ pub(super) const GROUPS: &[Group] = &[
             "install the HIP SDK that the front end names, point HIP_PATH at it, and delete the .zluda folder"),
         cause(MISSING_LIBRARY, Any, "ZLUDA's files are incomplete: the download failed, or a virus scanner removed them", "exempt the .zluda folder from the scanner, and delete it"),
     ], &[
-        line(WEBUI, "«Failed to load ZLUDA»: function 'zluda_get_nightly_flag' not found"),
+        line(WEBUI, "«Failed to load ZLUDA»: function 'zluda_get_nightly_flag' not found").unless(&["list index"]),
         line(WEBUI, "«Failed to install ZLUDA»: HTTP Error 404"), line(WEBUI, "«Could not find ZLUDA» from PATH."),
         line(WEBUI, "«ZLUDA: failed to automatically patch» torch: denied"),
     ]).test("hipInfo").vague(),
     symptom(&[
-        cause(ROCBLAS_NO_KERNELS, Any, "the HIP SDK has no rocBLAS kernels for {gpu}", "use ROCm's own torch, which `rocmkit find torch` names"),
-        cause(IGPU_FIRST, Any, "ZLUDA took the GPU inside the CPU", "{set HIP_VISIBLE_DEVICES=1}"),
+        cause(VERSION_MISMATCH, Any, "ZLUDA, torch and the HIP SDK are not versions that work together, as when two SDKs are installed",
+            "keep only the HIP SDK that the front end names, then delete the venv and .zluda folders"),
+        cause(IGPU_FIRST, Any, "ZLUDA took the GPU inside the CPU", "{set HIP_VISIBLE_DEVICES=1}").only(&[MayHaveIntegrated]),
     ], &[
         line(WEBUI, "«ZLUDA device failed to pass basic operation test»: index=0"),
     ]).first(setup::gpu_failure).vague(),
@@ -67,5 +68,44 @@ pub(super) const GROUPS: &[Group] = &[
     group(CUDA_BUILD, Reasoned(setup::replaced_torch), &[
         line("unslothai/unsloth#7275", " - torch==2.11.0+rocm7.13.0\n «+ torch==»2.10.0"),
         line(USUAL, "Successfully uninstalled torch-2.8.0+rocm6.4\n«Successfully installed» torch-2.10.0").near(&["+rocm"]),
+    ]).vague(),
+    group(MIXED_RUNTIMES, Reasoned(setup::two_llvms), &[
+        line("NixOS/nixpkgs#530702", "/lib/«libLLVM».so.22.0(+0x2d56da3) [0x7b]\n/lib/libLLVM.so.19.1(_ZN4llvm+0x4c5) [0x7b]").with(&[&["+0x", "+ 0x", "() from"]]).if_amd(),
+    ]),
+    symptom(&[cause(PATH_HAS_SPACE, Any, "the launchers in ROCm's wheels split the environment's path at a space", "make the environment again in a folder whose path has no space")], &[
+        line("pytorch/pytorch#197897", "AI: «Unknown command line argument» 'Folder\\Lib\\site-packages\\_rocm_sdk_core\\lib\\llvm\\bin\\offload-arch.exe'.").with(&[&["_rocm_sdk"]]),
+    ]),
+    symptom(&[cause(MISSING_LIBRARY, Any, "the program's HIP back end did not load: a ROCm library that it needs is missing, or is of another release",
+        "`rocmkit check` on the program's folder names that library")], &[
+        line(GGML, "load_backend: «failed to load» /app/libggml-hip.so").with(&[&["ggml-hip", "ggml-rocm", "_hipblas."]]),
+        line("ROCm/TheRock#6571", "priming «LoadLibraryExW failed for» amdhip64_7.dll").with(&[&["amdhip", "amd_comgr"]]),
+        line(USUAL, "«HIPEW initialization failed»: Error opening HIP dynamic library"),
+        line(USUAL, "fatal error: support for «--gpu amd was explicitly requested», but it wasn't available"),
+    ]).vague(),
+    symptom(&[cause(MIXED_RUNTIMES, Windows, "HIP_PATH names the HIP SDK, and the tools of ROCm's wheels follow it", "{unset HIP_PATH}").warns()], &[
+        line("ROCm/TheRock#1200", "C:\\a\n[Check «console-script hipcc] ... FAIL»"),
+    ]).vague(),
+    symptom(&[cause(NO_CODE_FOR_TARGET, Any, "this Blender has no HIP kernel for {gpu}", "use a newer Blender, from its makers")], &[
+        line(USUAL, "«HIP binary kernel for this graphics card» compute capability (11.5) not found."),
+        line(USUAL, "«HIP backend requires AMD RDNA» graphics card or up, but found AMD Radeon RX 580."),
+    ]),
+    symptom(&[cause(MISSING_LIBRARY, Windows, "Windows' Smart App Control blocks the unsigned DLLs of this build of ROCm", "use a signed build || turn Smart App Control off")], &[
+        line(USUAL, "OSError: «[WinError 4551]» An Application Control policy has blocked this file.").if_amd(),
+        line(USUAL, "C:\\a\nBad Image: Error status «0xc0e90002»").if_amd(),
+    ]),
+    symptom(&[
+        cause(IGPU_FIRST, Any, "torch runs on the GPU inside the CPU, which has 512 MiB, and not on the card", "{set HIP_VISIBLE_DEVICES=1}").only(&[Not(&Integrated)]),
+        cause(MEMORY_LIMIT, Any, "the integrated GPU has only the 512 MiB that the BIOS sets aside", "give it more in the BIOS (UMA frame buffer) || use a newer kernel and ROCm, which let it use the system's memory"),
+    ], &[
+        line(USUAL, "HIP out of memory. Tried to allocate 20.00 MiB. GPU 0 has «a total capacity of 512.00 MiB» of which 0 bytes is free.").if_amd(),
+    ]),
+    symptom(&[cause(DRIVER_TOO_OLD, Any, "Ollama's ROCm hung or crashed as it looked for GPUs, as it does on a driver that is older than it", "{host}install the current AMD driver, and restart").warns()], &[
+        line(OLLAMA, "msg=\"llama-server «GPU discovery watchdog timed out»\" OLLAMA_LIBRARY_PATH=/lib/ollama/rocm").near(&["rocm"]),
+        line(USUAL, "msg=\"«failure during GPU discovery»\" OLLAMA_LIBRARY_PATH=/lib/ollama/rocm error=\"runner crashed\"").near(&["rocm"]).unless(&["before timeout"]),
+    ]).first(setup::gpu_failure).vague(),
+    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "this add-on has kernels only for NVIDIA's GPUs", "remove it, or choose torch's own attention || for SageAttention, use version 1, which runs on Triton")], &[
+        line(USUAL, "ValueError: «Unsupported CUDA architecture»: sm110").if_amd(),
+        line(USUAL, "AssertionError: SM89 «kernel is not available. Make sure» you GPUs with compute capability 8.9.").if_amd(),
+        line(USUAL, "ModuleNotFoundError: «No module named 'nunchaku»'").if_amd(),
     ]).vague(),
 ];

@@ -25,6 +25,14 @@ const AITER_ON_RADEON: Cause = cause(
 .when(&[Has(Mark::Aiter), Gpu(RADEON)])
 .warns();
 
+const NIGHTLY: Cause = cause(
+    KNOWN_ISSUE,
+    Any,
+    "this is a nightly build of ROCm, and some of those crash",
+    "install a release, or the nightly of another week",
+)
+.only(&[Has(Mark::Nightly)])
+.warns();
 const SPLIT: Cause = cause(
     MULTI_GPU,
     Any,
@@ -45,6 +53,7 @@ const ON_THE_GPU: &[Cause] = &[
         "{host}update the kernel and linux-firmware || {boot amdgpu.cwsr_enable=0}").only(&[Says(&["MES failed to respon", "MES might be in unrecoverable"])]),
     cause(GPU_HANG, Native, "the GPU hung, as this generation's integrated GPUs are reported to under compute work (ROCm/legacy-rocm-build#6512)",
         "{host}update the kernel and linux-firmware || use the program's Vulkan back end").only(&[Near(&["GPU Hang"]), Gpu(&["gfx1103", "gfx1150"])]).warns(),
+    NIGHTLY,
 ];
 
 /// A program that says so crashed over its model, or did not run on ROCm.
@@ -98,6 +107,7 @@ const ON_THE_HOST: &[Cause] = &[
     cause(DRIVER_TOO_OLD, Windows, "HIP crashed as it started, which it does when Windows' AMD driver is not the one that this ROCm needs",
         "install the current Adrenalin driver, and restart; if the CPU has graphics too, disable them")
         .when(&[Says(&["hipGetDeviceCount()", "hipInit()", "in is_available", "in _lazy_init"])]).warns(),
+    NIGHTLY,
 ];
 
 #[rustfmt::skip]
@@ -128,12 +138,16 @@ pub(super) const GROUPS: &[Group] = &[
         line(REPORTS, "Radeon RX 9070 XT\n[aiter] import\nprocess failed with «exit code 139»").if_amd(),
         line(REPORTS, "Radeon RX 9070 XT\n[aiter] import\nprocess failed with «exit code -11»").if_amd(),
         line(REPORTS, "Radeon 8060S\nMain process exited, code=dumped, «status=11/SEGV»").if_amd(),
+        line(REPORTS, "C:\\a amdhip64.dll hipInit()\nprocess failed with «exit code 3221225477»").if_amd(),
         line(REPORTS, "Radeon RX 9070 XT\n[aiter] import\npython[9]: «segfault at» 18 ip 00007f").if_amd(),
         line("ROCm/pytorch#3283", "Exception Code: «0xC0000005»\n#1 at::cuda::_grouped_mm(...) (torch_hip.dll+0x270c4a9)").if_amd(),
         line(REPORTS, "amdhip64.dll hipInit() - «Access Violation reading» location 0x00000020").if_amd(),
         line(REPORTS, "«Windows fatal exception: access violation»\n  File \"__init__.py\", line 182 in is_available").if_amd(),
     ]).first(crashes::segfault).vague(),
-    symptom(&[cause(KNOWN_ISSUE, Native, "the runtime of ROCm 7.2 fails to free memory on {gpu} (ROCm/legacy-rocm-build#6182)", "use ROCm 7.13 or later").only(&[Gpu(HALO), Not(&Since(7, 13))])], &[
+    symptom(&[
+        cause(KFD_PERMISSION, Native, "SELinux lets the container open /dev/kfd, but not map it", "{host}sudo setsebool -P container_use_devices 1").only(&[Has(Mark::Podman), Not(&Has(Mark::Apt))]),
+        cause(KNOWN_ISSUE, Native, "the runtime of ROCm 7.2 fails to free memory on {gpu} (ROCm/legacy-rocm-build#6182)", "use ROCm 7.13 or later").only(&[Gpu(HALO), Not(&Since(7, 13))]),
+    ], &[
         line(ROCR, "Radeon 8060S\n«Memory critical error by agent» node-0 (Agent handle: 0x1) on address 0x7f. Reason: Memory in use."),
     ]).vague(),
     symptom(&[cause(DRIVER_TOO_OLD, Native, "the kernel's amdgpu driver is older than this runtime needs", "{host}boot a newer kernel, or install the amdgpu driver of this ROCm")], &[

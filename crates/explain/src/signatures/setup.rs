@@ -31,6 +31,7 @@ pub(super) const GROUPS: &[Group] = &[
             "msg=\"unable to load amdhip64_6.dll, please make sure to upgrade to the latest amd driver\""),
     ]),
     symptom(&[cause(MISSING_LIBRARY, Any, "Ollama found an AMD GPU, but not its ROCm libraries", "install Ollama's ROCm add-on, or use the image: docker pull ollama/ollama:rocm")], &[
+        line("NixOS/nixpkgs#375910", "msg=\"unable to verify rocm library: «no suitable rocm found», falling back to CPU\""),
         row("no compatible rocm library found", OLLAMA, "msg=\"amdgpu detected, but no compatible rocm library found.  Please install ROCm\""),
     ]),
     group(MISSING_SYMBOL_VERSION, Reasoned(libraries::hip_symbol), &[
