@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use testkit::sysfs::RX_7900_XTX;
 
 use crate::devices::Host;
-use crate::support::{Run, command, rocmkit};
+use crate::support::{Run, Scratch, command, rocmkit};
 
 fn log(name: &str) -> String {
     format!("crates/explain/tests/logs/{name}.log")
@@ -135,6 +135,18 @@ fn here_the_machine_settles_what_the_log_leaves_open() {
         host.run(&["explain", path, "--here", "--json"]).codes(),
         ["kfd-not-passed"]
     );
+}
+
+#[test]
+fn here_the_active_environment_is_checked_too() {
+    let scratch = Scratch::new();
+    scratch.copy("venv/lib/python3.12/site-packages/k/_k.so", "plain.so").write("log", "Segmentation fault (core dumped)\n");
+    let codes = |gpu: &str| {
+        let mut explain = command(["explain", "log", "--here", "--json", "--rocm", "7.2", "--gpu", gpu]);
+        Run::of(explain.current_dir(scratch.path("")).env("VIRTUAL_ENV", scratch.path("venv"))).codes()
+    };
+    // `plain.so` has code for gfx1100, and none for gfx1201.
+    assert_eq!((codes("gfx1100"), codes("gfx1201")), (vec![], vec!["no-code-for-target".to_owned()]));
 }
 
 #[test]
