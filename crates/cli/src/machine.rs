@@ -38,7 +38,7 @@ pub(crate) struct MachineArgs {
     rocm: Option<RocmVersion>,
     /// The operating system
     #[arg(long, value_enum, ignore_case = true)]
-    os: Option<System>,
+    pub(crate) os: Option<System>,
     #[arg(long, value_name = "DIR", help = ROOT)]
     root: Option<PathBuf>,
     #[arg(long, value_name = "FILE", help = SNAPSHOT, conflicts_with = "root")]
@@ -46,7 +46,7 @@ pub(crate) struct MachineArgs {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum System {
+pub(crate) enum System {
     Linux,
     Windows,
     Wsl,

@@ -10,7 +10,7 @@ use pep508_rs::{ExtraName, MarkerEnvironment, Requirement, VersionOrUrl};
 use rocmkit_compat::Platform;
 use rocmkit_compat::check::is_gpu_package;
 use rocmkit_compat::knowledge::has_no_gpu_code;
-use rocmkit_scan::python::{fields, interpreter};
+use rocmkit_scan::python::{fields, interpreter, requirement};
 
 use crate::error::{Error, Result};
 use crate::index::{Catalog, File, Link, Python};
@@ -192,8 +192,7 @@ impl<'a> Resolver<'a> {
     fn requirements(&self, file: &File, extras: &BTreeSet<String>) -> Result<Vec<Requirement>> {
         let extras = Vec::from_iter(extras.iter().filter_map(|it| it.parse::<ExtraName>().ok()));
         let metadata = self.reader.metadata(file)?;
-        let all =
-            fields(&metadata, "Requires-Dist").filter_map(|it| it.parse::<Requirement>().ok());
+        let all = fields(&metadata, "Requires-Dist").filter_map(|it| requirement(it).ok());
         // A package's own metadata cannot lead to this machine's files.
         let is_local = |it: &Requirement| matches!(&it.version_or_url, Some(VersionOrUrl::Url(url)) if !url.scheme().starts_with("http"));
         Ok(all

@@ -1,6 +1,6 @@
 //! The metadata of a Python package, and its `Requires-Dist` lines (PEP 508).
 
-use pep508_rs::{MarkerEnvironment, MarkerTree, Requirement, StringVersion, VersionOrUrl};
+use pep508_rs::{MarkerEnvironment, Pep508Error, Requirement, StringVersion, VersionOrUrl};
 use rocmkit_compat::{Os, Platform};
 
 /// A name as PEP 503 spells it.
@@ -17,6 +17,24 @@ pub fn fields<'a>(metadata: &'a str, key: &'a str) -> impl Iterator<Item = &'a s
     (lines.filter_map(|line| line.split_once(':')))
         .filter(move |(name, _)| name.trim_end().eq_ignore_ascii_case(key))
         .map(|(_, value)| value.trim())
+}
+
+/// Parses a line. `pep508_rs` 0.6 panics on what is refused here first, or runs out of stack.
+pub fn requirement(line: &str) -> Result<Requirement, String> {
+    let head = line.split(['<', '>', '=', '!', '~', ';', '@', '(']).next();
+    let mut names = head
+        .unwrap_or_default()
+        .split(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c));
+    if names.any(|it| it.ends_with(['-', '_', '.'])) {
+        return Err("a name or an extra must end in a letter or a digit".to_owned());
+    } else if !line.is_ascii() {
+        return Err("it must be ASCII".to_owned());
+    } else if line.matches(['(', '\'', '"']).count() > 256 {
+        return Err("its marker is too long".to_owned());
+    }
+    // The parser's own message has several lines.
+    line.parse()
+        .map_err(|it: Pep508Error| it.message.to_string())
 }
 
 fn name(line: &str) -> String {
@@ -36,9 +54,13 @@ pub(crate) fn names<'a>(
 ) -> Vec<String> {
     let is_needed = |line: &&str| {
         // Old packages have versions that no longer parse, and an environment has thousands of lines.
-        let marker = line.rsplit_once(';').map(|it| it.1.parse::<MarkerTree>());
+        let marker = line
+            .rsplit_once(';')
+            .map(|it| requirement(&format!("x;{}", it.1)));
         match marker {
-            Some(Ok(marker)) => interpreters.iter().any(|it| marker.evaluate(it, &[])),
+            Some(Ok(marked)) => interpreters
+                .iter()
+                .any(|it| marked.evaluate_markers(it, &[])),
             _ => !is_extra(line),
         }
     };
@@ -116,7 +138,7 @@ pub(crate) fn pins<'a>(
         if is_extra && !name.contains("-device-") {
             return None;
         }
-        let requirement: Requirement = line.parse().ok()?;
+        let requirement = requirement(line).ok()?;
         let applies = is_extra
             || interpreters
                 .iter()
@@ -128,4 +150,16 @@ pub(crate) fn pins<'a>(
         applies.then_some((name, versions))
     };
     lines.filter_map(pin).collect()
+}
+
+#[cfg(test)]
+proptest::proptest! {
+    #[test]
+    fn no_line_makes_the_parser_panic(line in r#"(a|-|_|\.|\[|\]|,| |\t|;|@|\(|\)|==|>=|~=|1|\*|é|"|'|os_name|extra|python_version| in | and |https://h/|file:){0,12}"#) {
+        for start in ["", "a[", "a==1", "a @ ", "a; ", "a; python_version ~= '", "a; '1' in "] {
+            let parsed = requirement(&[start, &line].concat());
+            let _ = parsed.map(|it| interpreters("", Os::Linux).iter().all(|env| it.evaluate_markers(env, &[])));
+        }
+        assert!(requirement(&["a;", &"(".repeat(5000), &line].concat()).is_err());
+    }
 }

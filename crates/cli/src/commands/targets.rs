@@ -11,6 +11,7 @@ use crate::machine::MachineArgs;
 use crate::ui::Ui;
 
 #[derive(clap::Args)]
+#[command(mut_arg("os", |it| it.hide(true)))]
 pub(crate) struct Args {
     /// Targets, TheRock families or `native`; @NAME for a list of rocmkit.toml; - for standard
     /// input. Without it, the default list of rocmkit.toml
@@ -55,6 +56,10 @@ enum Syntax {
 }
 
 pub(crate) fn run(args: &Args, ui: &mut Ui) -> Result<Outcome> {
+    anyhow::ensure!(
+        args.machine.os.is_none(),
+        "`targets` takes no --os: its filters are for Linux"
+    );
     ensure!(
         args.prefix.is_none() || args.emit == Syntax::Header,
         "--prefix goes with --emit header"

@@ -413,6 +413,7 @@ fn what_is_not_there_is_named_and_not_judged() {
         ("torch==2.9", "is a requirement"),
         ("torch[device-gfx942]>=2.9", "is a requirement"),
         ("ftp://example.org/a.whl", "only http, https and file URLs"),
+        ("pypi:torch[device-]", "must end in a letter or a digit"),
         ("gone.whl", "No such file"),
     ] {
         let run = Scratch::new().run(&format!("check {path} --gpu gfx942"));

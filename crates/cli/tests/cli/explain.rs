@@ -140,13 +140,25 @@ fn here_the_machine_settles_what_the_log_leaves_open() {
 #[test]
 fn here_the_active_environment_is_checked_too() {
     let scratch = Scratch::new();
-    scratch.copy("venv/lib/python3.12/site-packages/k/_k.so", "plain.so").write("log", "Segmentation fault (core dumped)\n");
+    scratch
+        .copy("venv/lib/python3.12/site-packages/k/_k.so", "plain.so")
+        .write("log", "Segmentation fault (core dumped)\n");
     let codes = |gpu: &str| {
-        let mut explain = command(["explain", "log", "--here", "--json", "--rocm", "7.2", "--gpu", gpu]);
-        Run::of(explain.current_dir(scratch.path("")).env("VIRTUAL_ENV", scratch.path("venv"))).codes()
+        let mut explain = command([
+            "explain", "log", "--here", "--json", "--rocm", "7.2", "--gpu", gpu,
+        ]);
+        Run::of(
+            explain
+                .current_dir(scratch.path(""))
+                .env("VIRTUAL_ENV", scratch.path("venv")),
+        )
+        .codes()
     };
     // `plain.so` has code for gfx1100, and none for gfx1201.
-    assert_eq!((codes("gfx1100"), codes("gfx1201")), (vec![], vec!["no-code-for-target".to_owned()]));
+    assert_eq!(
+        (codes("gfx1100"), codes("gfx1201")),
+        (vec![], vec!["no-code-for-target".to_owned()])
+    );
 }
 
 #[test]

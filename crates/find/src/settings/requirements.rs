@@ -22,15 +22,8 @@ pub(crate) struct Requirements {
 }
 
 pub(crate) fn parse(text: &str) -> Result<Requirement> {
-    // The parser's own message has several lines.
-    text.trim()
-        .parse()
-        .map_err(|error: pep508_rs::Pep508Error| {
-            Error::new(format_args!(
-                "`{text}` is no requirement: {}",
-                error.message
-            ))
-        })
+    let parsed = rocmkit_scan::python::requirement(text.trim());
+    parsed.map_err(|cause| Error::new(format_args!("`{text}` is no requirement: {cause}")))
 }
 
 /// With each `${NAME}` that is set replaced by its value.
