@@ -18,6 +18,8 @@ pub struct Lint {
     pub files: usize,
     /// How many target lists they hold.
     pub lists: usize,
+    /// How many findings the baseline left out.
+    pub silenced: usize,
     /// Errors first, then by file and line.
     pub findings: Vec<Finding>,
 }
@@ -28,6 +30,7 @@ pub fn lint(path: &Path, linter: &Linter) -> Result<Answer<Lint>> {
     let body = Lint {
         files: report.files(),
         lists: report.lists(),
+        silenced: report.silenced(),
         findings: report.findings().to_vec(),
     };
     Ok(Answer::new(Outcome::of_findings(&body.findings), body))

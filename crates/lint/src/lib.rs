@@ -12,6 +12,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod baseline;
 mod build;
 pub mod codes;
 mod hip;
@@ -31,7 +32,7 @@ pub use rocmkit_finding::{Code, Excerpt, Finding, Severity};
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The tree's root, or a `rocmkit.toml` in it, cannot be read.
+    /// The tree's root, a `rocmkit.toml` in it or the baseline cannot be read.
     #[error("cannot read {}", path.display())]
     Read {
         /// The file or folder.
@@ -39,7 +40,7 @@ pub enum Error {
         /// The cause.
         source: io::Error,
     },
-    /// A `rocmkit.toml` is not valid.
+    /// A `rocmkit.toml` or the baseline is not valid.
     #[error("{}:{line}: {message}", path.display())]
     Config {
         /// The file.
@@ -55,6 +56,7 @@ pub enum Error {
 #[derive(Clone, Debug, Default)]
 pub struct Linter {
     rocm: Option<RocmVersion>,
+    baseline: Option<PathBuf>,
 }
 
 /// What a [`Linter`] found.
@@ -63,6 +65,7 @@ pub struct Report {
     findings: Vec<Finding>,
     files: usize,
     lists: usize,
+    silenced: usize,
 }
 
 impl Linter {
@@ -75,6 +78,13 @@ impl Linter {
     #[must_use]
     pub fn with_rocm(mut self, rocm: RocmVersion) -> Self {
         self.rocm = Some(rocm);
+        self
+    }
+
+    /// Leaves out the findings that this file holds. [`Report::to_baseline`] gives such a file's text.
+    #[must_use]
+    pub fn with_baseline(mut self, file: impl Into<PathBuf>) -> Self {
+        self.baseline = Some(file.into());
         self
     }
 
@@ -93,9 +103,11 @@ impl Linter {
                 "it is neither a folder nor a file",
             )));
         }
+        let baseline = self.baseline.as_deref().map(baseline::read).transpose()?;
         let tree = walk::walk(root);
-        let (mut findings, lists) = lists::check(&tree, self.rocm)?;
-        findings.extend(hip::check(&tree, self.rocm));
+        let lists = lists::check(&tree, self.rocm)?;
+        let mut findings = lists.findings;
+        findings.extend(hip::check(&tree, self.rocm, &lists.wave_sizes));
         findings.extend(
             tree.build_files
                 .iter()
@@ -111,10 +123,15 @@ impl Linter {
         findings.sort_by(|a, b| {
             (a.severity(), a.path(), a.line()).cmp(&(b.severity(), b.path(), b.line()))
         });
+        let found = findings.len();
+        if let Some(baseline) = baseline {
+            baseline.silence(&mut findings);
+        }
         Ok(Report {
+            silenced: found - findings.len(),
             findings,
             files: tree.files_read,
-            lists,
+            lists: lists.count,
         })
     }
 }
@@ -133,5 +150,15 @@ impl Report {
     /// How many target lists they hold.
     pub fn lists(&self) -> usize {
         self.lists
+    }
+
+    /// How many findings the baseline left out.
+    pub fn silenced(&self) -> usize {
+        self.silenced
+    }
+
+    /// The text of a baseline file that silences these findings.
+    pub fn to_baseline(&self) -> String {
+        baseline::write(&self.findings)
     }
 }

@@ -50,6 +50,12 @@ pub(crate) fn vendor(name: &str) -> Option<Vendor> {
         _ if name.starts_with("__CUDACC") => return Some(Vendor::Other),
         _ => {}
     }
+    if !["HIP", "ROCM", "CUDA", "NV", "MUSA"]
+        .iter()
+        .any(|word| name.contains(word))
+    {
+        return None;
+    }
     let words = name.split('_').filter(|word| !word.is_empty());
     if words
         .clone()

@@ -10,6 +10,8 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use memchr::{memchr, memchr_iter};
 use rocmkit_finding::{Excerpt, Finding};
 
+use crate::Error;
+
 /// No hand-written source is larger; generated data is.
 const MAX_BYTES: u64 = 32 << 20;
 /// A NUL among this many first bytes marks a file that is not text, as it does for git.
@@ -47,6 +49,16 @@ pub(crate) fn read(path: &Path, buffer: &mut Vec<u8>) -> io::Result<Option<Strin
     }))
 }
 
+/// Reads a file without which the tree cannot be checked.
+pub(crate) fn read_required(path: &Path) -> Result<String, Error> {
+    read(path, &mut Vec::new())
+        .and_then(|text| text.ok_or_else(|| io::Error::other("it is not text")))
+        .map_err(|source| Error::Read {
+            path: path.to_owned(),
+            source,
+        })
+}
+
 /// The start of a file, or nothing if it cannot be read.
 pub(crate) fn start(path: &Path) -> String {
     let mut bytes = Vec::with_capacity(SNIFF);
@@ -63,6 +75,18 @@ pub(crate) fn searcher<'w>(words: impl IntoIterator<Item = &'w &'static str>) ->
         .match_kind(MatchKind::LeftmostFirst)
         .build(words);
     searcher.expect("a few short words")
+}
+
+pub(crate) fn is_word_letter(letter: char) -> bool {
+    letter.is_ascii_alphanumeric() || letter == '_'
+}
+
+/// Whether `text` holds `word`, and not only as a part of a longer one.
+pub(crate) fn has_word(text: &str, word: &str) -> bool {
+    memchr::memmem::find_iter(text.as_bytes(), word).any(|at| {
+        !text[..at].ends_with(is_word_letter)
+            && !text[at + word.len()..].starts_with(is_word_letter)
+    })
 }
 
 /// The last `limit` bytes of `text`, or a few fewer.

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
 use crate::build::{BuildFile, Syntax};
-use crate::hip::SourceFile;
+use crate::hip::{CYTHON, SourceFile};
 use crate::{names, text};
 
 /// What the walk found, each part sorted by path.
@@ -16,6 +16,8 @@ pub(crate) struct Tree {
     pub sources: Vec<SourceFile>,
     /// The build files that mention anything of interest.
     pub build_files: Vec<BuildFile>,
+    /// The sources that may hold a target list.
+    pub listing_sources: Vec<BuildFile>,
     /// The folders, each with a closing `/`, that hold a project of their own.
     pub projects: Vec<String>,
     /// Every `rocmkit.toml`, with its name in findings.
@@ -32,7 +34,7 @@ const SOURCE_EXTENSIONS: &[&str] = &[
 ];
 
 enum Found {
-    Source(SourceFile),
+    Source(SourceFile, Option<BuildFile>),
     Build(BuildFile),
     Nothing,
 }
@@ -69,8 +71,9 @@ pub(crate) fn walk(root: &Path) -> Tree {
         });
     let mut tree = tree.into_inner().expect("no visitor panics");
     tree.sources.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-    tree.build_files
-        .sort_unstable_by(|a, b| a.document.path.cmp(&b.document.path));
+    for files in [&mut tree.build_files, &mut tree.listing_sources] {
+        files.sort_unstable_by(|a, b| a.document.path.cmp(&b.document.path));
+    }
     tree.unread.sort_by(|a, b| a.0.cmp(&b.0));
     tree.configs.sort();
     tree.projects.sort_unstable();
@@ -134,12 +137,23 @@ impl Visitor<'_> {
         }
 
         let syntax = Syntax::of(&path, || text::start(entry.path()));
-        if syntax.is_none() && !SOURCE_EXTENSIONS.contains(&&*names::extension(name)) {
+        let extension = names::extension(name);
+        if syntax.is_none()
+            && !SOURCE_EXTENSIONS
+                .iter()
+                .chain(CYTHON)
+                .any(|it| *it == extension)
+        {
             return;
         }
         let found = match (text::read(entry.path(), &mut self.buffer), syntax) {
             (Ok(None), _) => return,
-            (Ok(Some(text)), None) => Found::Source(SourceFile::new(path, entry.path(), &text)),
+            (Ok(Some(text)), None) => {
+                let file = SourceFile::new(path, entry.path(), &text);
+                let lists = (file.names_targets)
+                    .then(|| BuildFile::new(file.path.clone(), Syntax::C, &text));
+                Found::Source(file, lists.flatten())
+            }
             (Ok(Some(text)), Some(syntax)) => {
                 BuildFile::new(path, syntax, &text).map_or(Found::Nothing, Found::Build)
             }
@@ -148,7 +162,10 @@ impl Visitor<'_> {
         let mut tree = self.tree();
         tree.files_read += 1;
         match found {
-            Found::Source(file) => tree.sources.push(file),
+            Found::Source(file, lists) => {
+                tree.sources.push(file);
+                tree.listing_sources.extend(lists);
+            }
             Found::Build(file) => tree.build_files.push(file),
             Found::Nothing => {}
         }

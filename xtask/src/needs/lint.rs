@@ -27,15 +27,22 @@ const PROJECTS: &[(&str, &str, &str)] = &[
     ),
 ];
 
-pub(super) const NEEDS: &[Need] = &[Need {
-    name: "lint_projects",
-    probe: |_| {
-        PROJECTS
-            .iter()
-            .all(|(_, name, _)| folder().join(name).is_dir())
+pub(super) const NEEDS: &[Need] = &[
+    Need {
+        name: "pre_commit",
+        probe: |_| super::on_path(&["pre-commit", "git"]),
+        install: |sh| crate::install::apt(sh, &["pre-commit", "git"]),
     },
-    install,
-}];
+    Need {
+        name: "lint_projects",
+        probe: |_| {
+            PROJECTS
+                .iter()
+                .all(|(_, name, _)| folder().join(name).is_dir())
+        },
+        install,
+    },
+];
 
 fn folder() -> PathBuf {
     testkit::cache().join("lint")

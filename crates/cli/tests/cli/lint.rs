@@ -121,12 +121,103 @@ fn bad_input_is_exit_2() {
     for (args, says) in [
         (&[][..], "rocmkit.toml:3: "),
         (&["missing"], "cannot read missing"),
+        (&["--baseline", "none.json"], "cannot read none.json"),
         (&["--rocm", "seven"], "seven"),
         (&["--format", "github", "--json"], "--json"),
     ] {
         let run = lint(&root, args);
         assert_eq!((run.code, &*run.stdout), (2, ""));
         assert!(run.stderr.contains(says), "{run}");
+    }
+}
+
+#[test]
+fn a_baseline_passes_a_grown_tree_until_a_fault_is_added() {
+    let root = tree(&[KERNEL, IMAGE, SCRIPT]);
+    let written = lint(&root, &["--write-baseline", "old.json"]);
+    let says = "exit 0\nnothing found in 3 files with 2 target lists; the baseline silences 2\n";
+    assert_eq!(written.to_string(), says);
+    testkit::write(
+        root.path(),
+        KERNEL.0,
+        format!("int a = p.gcnArch;\n{}", KERNEL.1),
+    );
+    let run = lint(&root, &["--baseline", "old.json", "--json"]);
+    assert_eq!((run.code, run.codes()), (1, vec!["removed-api".to_owned()]));
+    assert_eq!(run.json()["silenced"], 2);
+}
+
+#[test]
+fn sarif_has_a_result_for_each_finding() {
+    let root = tree(&[
+        ("lib/a b#é.hip", KERNEL.1),
+        ("lib/x.sh", "GPU_TARGETS=gfx1400"),
+    ]);
+    let run = lint(&root, &["lib", "--format", "sarif"]);
+    let log = run.json();
+    assert_eq!((run.code, &log["version"]), (1, &"2.1.0".into()));
+    let (results, tool) = (&log["runs"][0]["results"], &log["runs"][0]["tool"]);
+    assert_eq!(
+        [&results[0]["level"], &results[1]["level"]],
+        ["error", "note"]
+    );
+    let rules = tool["driver"]["rules"].as_array().unwrap();
+    assert!(rules.iter().any(|rule| rule["id"] == results[0]["ruleId"]));
+    let place = &results[0]["locations"][0]["physicalLocation"];
+    assert_eq!(place["artifactLocation"]["uri"], "lib/a%20b%23%C3%A9.hip");
+    assert_eq!(place["region"]["startLine"], 2);
+}
+
+mod needs_pre_commit {
+    use std::path::Path;
+    use std::process::Command;
+
+    use super::*;
+
+    #[test]
+    #[ignore = "needs pre-commit"]
+    fn the_hook_stops_a_commit_with_a_fault() {
+        let hooks =
+            std::fs::read_to_string(testkit::root().join(".pre-commit-hooks.yaml")).unwrap();
+        let (hooks, project, home) = (
+            tree(&[(".pre-commit-hooks.yaml", &hooks)]),
+            tree(&[IMAGE]),
+            tree(&[]),
+        );
+        let program = Path::new(env!("CARGO_BIN_EXE_rocmkit")).parent().unwrap();
+        let path = format!("{}:{}", program.display(), std::env::var("PATH").unwrap());
+        let shell = |root: &TempDir, script: &str| {
+            let mut shell = Command::new("sh");
+            shell.args(["-c", script]).current_dir(root.path());
+            Run::of(
+                shell
+                    .env_clear()
+                    .env("PATH", &path)
+                    .env("HOME", home.path()),
+            )
+        };
+        let commit = "git add . && git -c user.name=a -c user.email=a@example.org commit -m a";
+        assert_eq!(
+            shell(&hooks, &format!("git init && {commit} && git tag v1")).code,
+            0
+        );
+        let config = format!(
+            "repos:\n- repo: {}\n  rev: v1\n  hooks:\n  - id: rocmkit-lint\n",
+            hooks.path().display()
+        );
+        testkit::write(project.path(), ".pre-commit-config.yaml", config);
+        let sound = shell(
+            &project,
+            &format!("git init && pre-commit install && {commit}"),
+        );
+        assert_eq!(sound.code, 0, "{sound}");
+
+        testkit::write(project.path(), KERNEL.0, KERNEL.1);
+        let faulty = shell(&project, commit);
+        assert!(
+            faulty.code == 1 && faulty.stderr.contains("warp-size-constant"),
+            "{faulty}"
+        );
     }
 }
 

@@ -43,6 +43,12 @@ fn comment_len(rest: &[u8], syntax: Syntax, line_start: bool, after_blank: bool)
     let line = || Some(memchr(b'\n', rest).unwrap_or(rest.len()));
     match (syntax, rest) {
         (Syntax::Presets, _) => None,
+        (Syntax::C, [b'/', b'/', ..]) => line(),
+        (Syntax::C, [b'/', b'*', ..]) => Some(through(rest, 2, b"*/")),
+        // A list counts with all that its `#if`s may add.
+        (Syntax::C, [b'#', rest @ ..]) if line_start => {
+            line().filter(|_| !rest.trim_ascii_start().starts_with(b"define"))
+        }
         (Syntax::CMake, [b'#', b'[', b'[', ..]) => Some(through(rest, 3, b"]]")),
         (Syntax::CMake, [b'#', b'[', b'=', ..]) => Some(through(rest, 3, b"=]")),
         (Syntax::CMake | Syntax::Python, [b'#', ..]) => line(),

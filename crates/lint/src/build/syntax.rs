@@ -9,6 +9,8 @@ pub(crate) enum Syntax {
     /// Python, and Bazel's Starlark.
     Python,
     Shell,
+    /// C, C++ and HIP, which are read for their lists alone.
+    C,
     /// Anything else that reads `name = value`: Make, PowerShell, TOML, HCL, Groovy, Meson.
     Other,
 }
@@ -85,6 +87,7 @@ impl Syntax {
             _ if extension == "txt" || PROGRAMS.contains(&extension) => None,
             (Some(&(_, syntax)), _) => Some(syntax),
             _ if matches!(written, "BUILD" | "WORKSPACE") => Some(Python),
+            _ if first == "make" && !extension.is_empty() => Some(Other),
             _ if stem == "rules" && folder.ends_with("debian") => Some(Other),
             _ if name.starts_with(".env.") => Some(Shell),
             // Windows and LLVM have `.def` files too.

@@ -29,11 +29,19 @@ pub(super) enum Pass {
     Device,
 }
 
-#[derive(Clone, Copy)]
-enum Macro {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Macro {
     Undefined,
     Value(i64),
+    /// Defined, as something that is no known number.
+    Defined,
     Unknown,
+}
+
+impl Macro {
+    pub(super) fn is_defined(self) -> Option<bool> {
+        (self != Self::Unknown).then_some(self != Self::Undefined)
+    }
 }
 
 pub(super) fn is_wavefront_macro(name: &str) -> bool {
@@ -43,7 +51,7 @@ pub(super) fn is_wavefront_macro(name: &str) -> bool {
     )
 }
 
-fn is_target_macro(name: &str) -> bool {
+pub(super) fn is_target_macro(name: &str) -> bool {
     name.starts_with("__gfx") || name.starts_with("__GFX")
 }
 
@@ -51,14 +59,16 @@ fn is_device_pass_macro(name: &str) -> bool {
     name == "__HIP_DEVICE_COMPILE__"
 }
 
-fn predefined(name: &str, pass: Pass) -> Macro {
+/// What the compiler or any HIP build makes of a name.
+pub(super) fn predefined(name: &str, pass: Pass) -> Macro {
     if let Some(&(_, value)) = VERSIONS.iter().find(|(known, _)| *known == name) {
         return Macro::Value(value);
     }
     match pass {
         Pass::Host if is_target_macro(name) || is_device_pass_macro(name) => Macro::Undefined,
         Pass::Device if is_device_pass_macro(name) => Macro::Value(1),
-        _ if is_wavefront_macro(name) => Macro::Undefined,
+        _ if is_wavefront_macro(name) || matches!(name, "false" | "__HCC__") => Macro::Undefined,
+        _ if name == "true" => Macro::Value(1),
         _ => match names::vendor(name) {
             Some(Vendor::Amd) => Macro::Value(1),
             Some(Vendor::Other) => Macro::Undefined,
@@ -84,34 +94,29 @@ pub(super) fn guards(tokens: &[Token], derived: &HashMap<&str, Guards>) -> Guard
             || is_wavefront_macro(name);
         guards.per_target |=
             inherited.per_target || has(&["gfx", "rdna", "cdna", "gcn", "navi", "wave", "warp"]);
+        guards.per_vendor |= inherited.per_vendor || names::vendor(name).is_some();
         guards.per_version |= inherited.per_version
             || (has(&["hip", "rocm"])
-                && has(&["version", "_v2", "legacy"])
+                && has(&["version", "_ver", "major", "_v2", "legacy"])
                 && VERSIONS.iter().all(|(known, _)| *known != name));
     }
     guards
 }
 
-/// Whether the condition holds in `pass`, if that can be told.
-pub(super) fn holds(tokens: &[Token], pass: Pass) -> Option<bool> {
+/// The value of an integer expression, if that can be told.
+pub(super) fn value(tokens: &[Token], macros: &dyn Fn(&str) -> Macro) -> Option<i64> {
     let mut parser = Parser {
         tokens,
         next: 0,
-        pass,
+        macros,
         depth: 0,
     };
     let value = parser.expression(0);
-    value
-        .filter(|_| parser.next == tokens.len())
-        .map(|value| value != 0)
+    value.filter(|_| parser.next == tokens.len())
 }
 
-pub(super) fn is_defined(name: &str, pass: Pass) -> Option<bool> {
-    match predefined(name, pass) {
-        Macro::Undefined => Some(false),
-        Macro::Value(_) => Some(true),
-        Macro::Unknown => None,
-    }
+pub(super) fn holds(tokens: &[Token], macros: &dyn Fn(&str) -> Macro) -> Option<bool> {
+    value(tokens, macros).map(|value| value != 0)
 }
 
 /// The value of an integer literal.
@@ -131,7 +136,7 @@ pub(super) fn integer(text: &str) -> Option<i64> {
 struct Parser<'t> {
     tokens: &'t [Token<'t>],
     next: usize,
-    pass: Pass,
+    macros: &'t dyn Fn(&str) -> Macro,
     depth: usize,
 }
 
@@ -218,10 +223,10 @@ impl Parser<'_> {
             "defined" => self.defined(),
             _ if token.kind == Kind::Number => integer(token.text),
             _ if self.eat("(") => self.skip_arguments(),
-            name => match predefined(name, self.pass) {
+            name => match (self.macros)(name) {
                 Macro::Undefined => Some(0),
                 Macro::Value(value) => Some(value),
-                Macro::Unknown => None,
+                Macro::Defined | Macro::Unknown => None,
             },
         };
         self.depth -= 1;
@@ -232,7 +237,7 @@ impl Parser<'_> {
         let parenthesised = self.eat("(");
         let name = text_at(self.tokens, self.next);
         self.next += 1 + usize::from(parenthesised);
-        is_defined(name, self.pass).map(i64::from)
+        (self.macros)(name).is_defined().map(i64::from)
     }
 
     /// A call such as `__has_include(…)` has no known value.

@@ -61,6 +61,16 @@ impl<'s, 'a> Site<'s, 'a> {
             .map(|&open| text_at(self.tokens, open.wrapping_sub(1)))
     }
 
+    /// The index of the `static_assert` that holds this token.
+    pub(super) fn assertion(&self) -> Option<usize> {
+        let mut callers = self
+            .scopes
+            .brackets()
+            .iter()
+            .map(|open| open.wrapping_sub(1));
+        callers.find(|&caller| text_at(self.tokens, caller) == "static_assert")
+    }
+
     /// The variable whose initialiser holds this token, with the tokens that declare it.
     pub(super) fn initialises(&self) -> Option<(Token<'a>, &'s [Token<'a>])> {
         let lead = self.lead();

@@ -24,12 +24,34 @@ pub(super) enum Fault {
     /// A test for the macro, with nothing that tells targets apart to fall back on.
     WavefrontTest(String),
     NarrowMask(String),
+    /// A mask by a name that the file does not define. It is a fault if a header gives it 32 bits.
+    ImportedMask {
+        call: String,
+        mask: String,
+    },
     TruncatedMask(String),
     Removed(&'static Api),
     RocmSmi,
 }
 
 impl Fault {
+    /// Whether the code is right for CUDA, so that it says nothing about which compiler sees it.
+    pub(super) fn is_mask(&self) -> bool {
+        matches!(
+            self,
+            Self::NarrowMask(_) | Self::ImportedMask { .. } | Self::TruncatedMask(_)
+        )
+    }
+
+    pub(super) fn wave_size(&self) -> Option<&Use> {
+        match self {
+            Self::ConstantWarpSize(used)
+            | Self::WarpSizeOnHost(used)
+            | Self::PerTargetOnHost(used) => Some(used),
+            _ => None,
+        }
+    }
+
     /// The word at fault.
     pub(super) fn name(&self) -> &str {
         match self {
@@ -39,6 +61,7 @@ impl Fault {
             Self::WavefrontMacro { name, .. }
             | Self::WavefrontTest(name)
             | Self::NarrowMask(name)
+            | Self::ImportedMask { call: name, .. }
             | Self::TruncatedMask(name) => name,
             Self::Removed(api) => api.name,
             Self::RocmSmi => "",

@@ -1,5 +1,6 @@
 //! One source file. It is lexed only if it holds a word that a rule cares for.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -8,11 +9,20 @@ use aho_corasick::AhoCorasick;
 use super::preprocess::{self, Directive};
 use super::rules::{self, Analysis};
 use super::symbols::Symbol;
-use super::{includes, removed};
+use super::{includes, removed, versions};
 use crate::names;
 use crate::text::{self, Document, searcher};
 
-const ALWAYS: &[&str] = &["warpSize", "__AMDGCN_WAVEFRONT_SIZE", "rocm_smi.h"];
+const ALWAYS: &[&str] = &[
+    "warpSize",
+    "__AMDGCN_WAVEFRONT_SIZE",
+    "rocm_smi.h",
+    "hipPointerAttribute_t",
+    "_PLATFORM_HCC__",
+];
+const VERSION: &str = "HIP_VERSION";
+/// How a target list starts.
+const LIST: &str = "\"gfx";
 /// These matter only in a file that knows of HIP.
 const WITH_HIP: &[&str] = &[
     "__shfl",
@@ -45,10 +55,11 @@ static TRIGGERS: LazyLock<AhoCorasick> = LazyLock::new(|| {
             .chain(WITH_WAVE)
             .chain(SIZE_WORDS)
             .chain(ALWAYS)
+            .chain(&[VERSION, LIST])
             .chain(apis),
     )
 });
-static HIP_WORDS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+pub(super) static HIP_WORDS: LazyLock<AhoCorasick> = LazyLock::new(|| {
     searcher(&[
         "hip/hip_",
         "_ROCM",
@@ -67,12 +78,23 @@ static WAVE_WORDS: LazyLock<AhoCorasick> = LazyLock::new(|| {
     ])
 });
 
+/// Of these, only the version tests are read.
+pub(crate) const CYTHON: &[&str] = &["pyx", "pxd", "pxi"];
+
+pub(super) fn is_named_hip(path: &str) -> bool {
+    names::extension(path) == "hip" || path.contains(".hip.")
+}
+
 pub(crate) struct SourceFile {
     pub path: String,
     pub(super) location: PathBuf,
     pub(super) includes: String,
-    /// Whether it holds a trigger word, and shows that it is compiled as HIP.
+    pub(super) has_masks: bool,
+    /// Whether it has masks, and it or a header suggests that it is compiled as HIP.
     pub(super) knows_hip: bool,
+    pub names_targets: bool,
+    pub(super) defines_hcc: bool,
+    pub(super) version_tests: Vec<versions::Test>,
     has_size_word: bool,
     /// Without anything that its headers define.
     pub(super) first_reading: Analysis,
@@ -81,20 +103,30 @@ pub(crate) struct SourceFile {
 impl SourceFile {
     pub(crate) fn new(path: String, location: &Path, text: &str) -> Self {
         let [mut with_hip, mut with_wave, mut has_size_word, mut always] = [false; 4];
+        let [mut names_version, mut names_targets] = [false; 2];
         for found in TRIGGERS.find_iter(text) {
             match &text[found.range()] {
+                VERSION => names_version = true,
+                LIST => names_targets = true,
                 word if WITH_HIP.contains(&word) => with_hip = true,
                 word if WITH_WAVE.contains(&word) => with_wave = true,
                 word if SIZE_WORDS.contains(&word) => has_size_word = true,
                 _ => always = true,
             }
         }
-        let knows_hip = with_hip
-            && (names::extension(&path) == "hip"
-                || path.contains(".hip.")
-                || HIP_WORDS.is_match(text));
-        let is_read = always || knows_hip || (with_wave && WAVE_WORDS.is_match(text));
+        let is_cython = CYTHON.contains(&&*names::extension(&path));
+        let has_masks = with_hip && !is_cython;
+        let knows_hip = has_masks && (is_named_hip(&path) || HIP_WORDS.is_match(text));
+        let is_read =
+            !is_cython && (always || knows_hip || (with_wave && WAVE_WORDS.is_match(text)));
         Self {
+            has_masks,
+            defines_hcc: always && text.contains("define __HIP_PLATFORM_HCC__"),
+            names_targets: names_targets && !is_cython,
+            version_tests: match names_version {
+                true => versions::tests(text, is_cython),
+                false => Vec::new(),
+            },
             path,
             location: location.to_owned(),
             includes: includes::scan(text),
@@ -113,7 +145,12 @@ impl SourceFile {
         if symbol.meaning.is_wave_size() {
             self.has_size_word || !SIZE_WORDS.iter().any(|word| name.contains(word))
         } else {
-            self.knows_hip || !self.first_reading.faults.is_empty()
+            let Analysis {
+                faults, exports, ..
+            } = &self.first_reading;
+            self.knows_hip
+                || !faults.is_empty()
+                || exports.iter().any(|it| it.1.meaning.is_wave_size())
         }
     }
 
@@ -125,8 +162,8 @@ impl SourceFile {
     }
 
     pub(super) fn includes_only_for_cuda(&self, header: &Self) -> bool {
-        let text = self.document().text;
-        let unit = preprocess::preprocess(&text);
+        let text = self.text();
+        let unit = preprocess::preprocess(&text, &HashMap::new());
         let names_it = |path: &str| includes::file_name(path) == includes::file_name(&header.path);
         let mut live = unit.directives.iter();
         !live.any(
@@ -134,8 +171,12 @@ impl SourceFile {
         )
     }
 
+    pub(super) fn text(&self) -> String {
+        let text = text::read(&self.location, &mut Vec::new());
+        text.ok().flatten().unwrap_or_default()
+    }
+
     pub(super) fn document(&self) -> Document {
-        let text = text::read(&self.location, &mut Vec::new()).ok().flatten();
-        Document::new(self.path.clone(), text.unwrap_or_default())
+        Document::new(self.path.clone(), self.text())
     }
 }

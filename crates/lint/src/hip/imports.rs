@@ -12,17 +12,27 @@ use super::symbols::{Meaning, Symbol};
 use crate::text;
 
 /// How many headers deep a wave size is followed when each derives a new name from the last.
-const ROUNDS: usize = 4;
+const ROUNDS: usize = 6;
 
-/// Reads files again with what their headers define.
-pub(super) fn follow(files: &[SourceFile], graph: &mut Graph) -> HashMap<usize, Analysis> {
-    let mut reread: HashMap<usize, Analysis> = HashMap::new();
+/// Reads files again with what their headers define. `reread` replaces some first readings.
+pub(super) fn follow(
+    files: &[SourceFile],
+    graph: &mut Graph,
+    mut reread: HashMap<usize, Analysis>,
+) -> HashMap<usize, Analysis> {
     // For each file, the nearest definition of each name, with its distance.
     let mut imports: HashMap<usize, BTreeMap<String, (usize, Symbol)>> = HashMap::new();
-    let mut fresh: Vec<(usize, Vec<(String, Symbol)>)> = files
-        .iter()
-        .map(|file| file.first_reading.exports.clone())
-        .enumerate()
+    let mut fresh: Vec<(usize, Vec<(String, Symbol)>)> = (files.iter().enumerate())
+        .map(|(index, file)| {
+            (
+                index,
+                reread
+                    .get(&index)
+                    .unwrap_or(&file.first_reading)
+                    .exports
+                    .clone(),
+            )
+        })
         .collect();
     for _ in 0..ROUNDS {
         let mut news: HashMap<usize, Vec<String>> = HashMap::new();
@@ -37,10 +47,10 @@ pub(super) fn follow(files: &[SourceFile], graph: &mut Graph) -> HashMap<usize, 
                     let known = imports.entry(file).or_default();
                     if known
                         .get(name)
-                        .is_none_or(|&(nearest, _)| distance < nearest)
+                        .is_none_or(|&(nearest, old)| distance < nearest || old.file == symbol.file)
                     {
                         known.insert(name.clone(), (distance, symbol));
-                        if files[file].may_depend_on(name, symbol) {
+                        if reread.contains_key(&file) || files[file].may_depend_on(name, symbol) {
                             news.entry(file).or_default().push(name.clone());
                         }
                     }
@@ -65,15 +75,16 @@ pub(super) fn follow(files: &[SourceFile], graph: &mut Graph) -> HashMap<usize, 
                 .get(&file)
                 .unwrap_or(&files[file].first_reading)
                 .exports;
-            fresh.push((
-                file,
-                reading
-                    .exports
-                    .iter()
-                    .filter(|export| !before.contains(export))
-                    .cloned()
-                    .collect(),
-            ));
+            let now = &reading.exports;
+            let added = now.iter().filter(|export| !before.contains(export));
+            // A constant is no wave size after all if it comes from the project's own `warpSize`.
+            let withdrawn = (before.iter())
+                .filter(|(name, _)| now.iter().all(|(other, _)| other != name))
+                .map(|(name, symbol)| {
+                    let meaning = Meaning::Plain;
+                    (name.clone(), Symbol { meaning, ..*symbol })
+                });
+            fresh.push((file, added.cloned().chain(withdrawn).collect()));
             reread.insert(file, reading);
         }
         fresh.sort_by_key(|(file, _)| *file);

@@ -66,6 +66,8 @@ pub(super) struct Graph<'a> {
     unresolved: HashMap<&'a str, Vec<(usize, &'a str)>>,
     /// Each file's includers, filled in when its name is first asked about.
     edges: Vec<Vec<Edge>>,
+    /// What each file includes, filled in likewise.
+    included: HashMap<usize, Vec<usize>>,
 }
 
 impl<'a> Graph<'a> {
@@ -89,11 +91,12 @@ impl<'a> Graph<'a> {
             by_name,
             unresolved: mentions,
             edges: vec![Vec::new(); files.len()],
+            included: HashMap::new(),
         }
     }
 
     /// The file beside the includer, or else the nearest whose path ends that way.
-    fn resolve(&self, includer: usize, path: &str) -> Option<usize> {
+    pub(super) fn resolve(&self, includer: usize, path: &str) -> Option<usize> {
         let from = &self.files[includer].path;
         let candidates = self.by_name.get(file_name(path))?;
         let ends_so = |&index: &usize| {
@@ -129,6 +132,22 @@ impl<'a> Graph<'a> {
             }
         }
         &self.edges[file]
+    }
+
+    /// The files that `file` includes, directly or not, whatever `#if` they stand under.
+    pub(super) fn headers(&mut self, file: usize) -> Vec<usize> {
+        let (mut found, mut seen) = (vec![file], HashSet::from([file]));
+        let mut next = 0;
+        while let Some(&file) = found.get(next) {
+            if !self.included.contains_key(&file) {
+                let paths = self.files[file].includes.lines();
+                let included = paths.filter_map(|path| self.resolve(file, path)).collect();
+                self.included.insert(file, included);
+            }
+            found.extend(self.included[&file].iter().filter(|it| seen.insert(**it)));
+            next += 1;
+        }
+        found.split_off(1)
     }
 
     /// The headers that only `users` include. Such a header may use what its includer brought in.

@@ -13,6 +13,8 @@ pub(super) enum Kind {
     Hash,
     /// The end of a directive's last line.
     DirectiveEnd,
+    /// A statement of a Jinja template: `{% if dense %}`.
+    Tag,
 }
 
 /// What the `#if`s around a token say about it.
@@ -26,6 +28,10 @@ pub(super) struct Guards {
     pub per_target: bool,
     /// Chosen by a version macro whose value is not known.
     pub per_version: bool,
+    /// Chosen by any macro whose value is not known.
+    pub optional: bool,
+    /// Chosen by a test of the GPU's vendor.
+    pub per_vendor: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -53,6 +59,7 @@ pub(super) struct Lexer<'a> {
     at: usize,
     line_start: bool,
     in_directive: bool,
+    is_template: bool,
 }
 
 fn is_word_byte(byte: u8) -> bool {
@@ -66,6 +73,7 @@ impl<'a> Lexer<'a> {
             at: 0,
             line_start: true,
             in_directive: false,
+            is_template: text.contains("%}") && (text.contains("{% ") || text.contains("{%-")),
         }
     }
 
@@ -100,6 +108,9 @@ impl<'a> Lexer<'a> {
                 [b'/', b'/', ..] => self.skip_line_comment(),
                 [b'/', b'*', body @ ..] => {
                     self.at += 2 + memmem::find(body, b"*/").map_or(body.len(), |end| end + 2);
+                }
+                [b'{', b'#', body @ ..] if self.is_template => {
+                    self.at += 2 + memmem::find(body, b"#}").map_or(body.len(), |end| end + 2);
                 }
                 _ => return,
             }
@@ -140,6 +151,17 @@ fn word_or_raw_string(rest: &[u8]) -> (Kind, usize) {
         return (Kind::Literal, len + raw);
     }
     (Kind::Word, len)
+}
+
+/// A Jinja statement, or an expression, which counts as a word.
+fn template_part(rest: &[u8]) -> Option<(Kind, usize)> {
+    let (kind, close) = match rest {
+        [b'{', b'%', ..] => (Kind::Tag, b"%}"),
+        [b'{', b'{', ..] => (Kind::Word, b"}}"),
+        _ => return None,
+    };
+    let end = memmem::find(&rest[..rest.len().min(1024)], close)?;
+    Some((kind, end + close.len()))
 }
 
 fn number_len(rest: &[u8]) -> usize {
@@ -190,6 +212,7 @@ impl<'a> Iterator for Lexer<'a> {
             Some(b'"' | b'\'') => (Kind::Literal, quoted_len(rest)),
             Some(b'0'..=b'9') => (Kind::Number, number_len(rest)),
             Some(&byte) if is_word_byte(byte) => word_or_raw_string(rest),
+            Some(b'{') if self.is_template => template_part(rest).unwrap_or((Kind::Punct, 1)),
             Some(_) => (Kind::Punct, punct_len(rest)),
         };
         let at = self.at;

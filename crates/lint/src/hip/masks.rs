@@ -1,6 +1,8 @@
 //! Lane masks of 32 bits. HIP's `_sync` functions refuse them at compile time, and a ballot
 //! narrowed to 32 bits loses half the lanes of a wave64 GPU.
 
+use std::collections::HashSet;
+
 use super::condition::integer;
 use super::context::Site;
 use super::lexer::{Kind, Token};
@@ -66,9 +68,24 @@ pub(super) fn is_narrow(expression: &[Token], is_narrow_name: impl Fn(&str) -> b
         })
 }
 
-/// The first argument of the call whose name is at `site`.
-pub(super) fn first_argument<'s, 'a>(site: &Site<'s, 'a>) -> &'s [Token<'a>] {
-    let rest = site.tokens.get(site.index + 2..).unwrap_or_default();
+/// The name that is the whole of a mask argument: `FULL`, or `warp::FULL`.
+pub(super) fn named<'a>(argument: &[Token<'a>]) -> Option<&'a str> {
+    let (name, path) = argument.split_last()?;
+    let is_path = path.iter().all(|it| it.is_word() || it.text == "::");
+    (is_path && name.is_word()).then_some(name.text)
+}
+
+/// The names that these tokens pass as masks.
+pub(super) fn names<'a>(tokens: &[Token<'a>]) -> HashSet<&'a str> {
+    let calls = (0..tokens.len()).filter(|&index| takes_mask(tokens[index].text));
+    calls
+        .filter_map(|index| named(first_argument(tokens, index)))
+        .collect()
+}
+
+/// The first argument of the call whose name is `tokens[index]`.
+pub(super) fn first_argument<'s, 'a>(tokens: &'s [Token<'a>], index: usize) -> &'s [Token<'a>] {
+    let rest = tokens.get(index + 2..).unwrap_or_default();
     let mut depth = 0;
     let end = rest.iter().take(LOOK).position(|token| {
         depth += i32::from(token.text == "(") - i32::from(token.text == ")");

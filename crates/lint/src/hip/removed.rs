@@ -22,6 +22,7 @@ pub(super) struct Api {
 }
 
 const ROCM_6: &str = "ROCm/ROCm CHANGELOG.md@rocm-6.0.0";
+const HIP_6: &str = "ROCm/clr CHANGELOG.md, \"HIP 6.0\"";
 const HIPBLAS_3: &str = "hipBLAS documentation, \"Deprecations by version\"";
 
 #[rustfmt::skip]
@@ -33,6 +34,24 @@ pub(super) const APIS: &[Api] = &[
     Api { name: "hipblasComplex",                is_field: false, removed_in: ReleaseLine::new(7, 0), source: HIPBLAS_3, instead: "`hipComplex`" },
     Api { name: "hipblasDoubleComplex",          is_field: false, removed_in: ReleaseLine::new(7, 0), source: HIPBLAS_3, instead: "`hipDoubleComplex`" },
 ];
+
+/// Other types have a field of this name, so it counts only on a `hipPointerAttribute_t`.
+pub(super) const MEMORY_TYPE: Api = Api {
+    name: "memoryType",
+    is_field: true,
+    removed_in: ReleaseLine::new(6, 0),
+    source: HIP_6,
+    instead: "`type`",
+};
+
+/// It counts only in an `#if` that now takes another branch.
+pub(super) const PLATFORM_HCC: Api = Api {
+    name: "__HIP_PLATFORM_HCC__",
+    is_field: false,
+    removed_in: ReleaseLine::new(6, 0),
+    source: HIP_6,
+    instead: "`__HIP_PLATFORM_AMD__`; the code may still compile, and takes the CUDA branch",
+};
 
 pub(super) fn api(name: &str) -> Option<&'static Api> {
     APIS.iter().find(|api| api.name == name)

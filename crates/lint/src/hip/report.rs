@@ -64,15 +64,25 @@ impl<'a> Reporter<'a> {
             .or_insert_with(|| self.files[file].document())
     }
 
-    pub(super) fn finding(&mut self, file: usize, at: usize, fault: &Fault) -> Option<Finding> {
+    /// A fault that is in `doubt` makes a note.
+    pub(super) fn finding(
+        &mut self,
+        file: usize,
+        at: usize,
+        fault: &Fault,
+        doubt: Option<String>,
+    ) -> Option<Finding> {
         let mut finding = describe(fault, self.rocm);
+        if let Some(doubt) = doubt {
+            finding = finding
+                .with_severity(Severity::Note)
+                .with_evidence(format!("in doubt: {doubt}"));
+        }
         let line = self.document(file).line_of(at);
         if !self.reported.insert((file, line, finding.code())) {
             return None;
         }
-        if let Fault::ConstantWarpSize(used)
-        | Fault::WarpSizeOnHost(used)
-        | Fault::PerTargetOnHost(used) = fault
+        if let Some(used) = fault.wave_size()
             && let Some(defined) = used.symbol.at
         {
             let position = self
@@ -124,7 +134,7 @@ fn describe(fault: &Fault, rocm: Option<RocmVersion>) -> Finding {
             format!("`{name}` is not defined from ROCm {wavefront}, so every target takes the same branch"),
         )
         .with_fix(CHOOSE_BY_TARGET),
-        Fault::NarrowMask(name) => {
+        Fault::NarrowMask(name) | Fault::ImportedMask { call: name, .. } => {
             Finding::error(codes::LANE_MASK_32, format!("`{name}` gets a 32-bit lane mask, and HIP takes only 64 bits"))
                 .with_fix("make the mask an `unsigned long long`, such as `~0ull` for all lanes")
         }

@@ -2,7 +2,7 @@
 
 use super::lexer::{Kind, Token, text_at};
 
-/// No rule looks further back or ahead than this, which keeps generated code linear.
+/// Signatures aside, no rule looks further back or ahead than this, which keeps generated code linear.
 pub(super) const LOOK: usize = 256;
 
 /// Where a function runs.
@@ -41,6 +41,8 @@ pub(super) struct Scopes<'a> {
     /// The indices of the open `(`, `[` and initialiser `{`, innermost last.
     brackets: Vec<usize>,
     statement: usize,
+    /// How many initialiser braces the statement has had.
+    initialisers: usize,
 }
 
 impl<'a> Scopes<'a> {
@@ -51,6 +53,7 @@ impl<'a> Scopes<'a> {
             frames: Vec::new(),
             brackets: Vec::new(),
             statement: 0,
+            initialisers: 0,
         }
     }
 
@@ -90,7 +93,7 @@ impl<'a> Scopes<'a> {
             (")", Some("(")) | ("]", Some("[")) | ("}", Some("{")) => {
                 self.brackets.pop();
             }
-            (";", _) => self.statement = index + 1,
+            (";", _) => (self.statement, self.initialisers) = (index + 1, 0),
             ("{", _) => self.open(tokens, index),
             ("}", _) => {
                 let frame = self.frames.pop();
@@ -108,8 +111,13 @@ impl<'a> Scopes<'a> {
         let header = &tokens[self.statement(index)..index];
         let opened = match self.region() {
             Region::Function(_) | Region::Macro => self.block(header),
-            _ if self.brackets.is_empty() => definition(header),
-            _ => None,
+            _ if !self.brackets.is_empty() => None,
+            // A signature can be of any length. Reading it whole for every brace would be quadratic.
+            _ if self.initialisers < 16 => {
+                self.initialisers += 1;
+                definition(&tokens[self.statement.min(index)..index])
+            }
+            _ => definition(header),
         };
         let Some((region, function)) = opened else {
             return self.brackets.push(index);
@@ -122,7 +130,7 @@ impl<'a> Scopes<'a> {
             resumes,
             brackets: std::mem::take(&mut self.brackets),
         });
-        self.statement = index + 1;
+        (self.statement, self.initialisers) = (index + 1, 0);
     }
 
     /// What a brace inside a function opens; `None` for an initialiser.
@@ -150,7 +158,7 @@ impl<'a> Scopes<'a> {
     }
 }
 
-fn is_macro_like(word: &str) -> bool {
+pub(super) fn is_macro_like(word: &str) -> bool {
     word.len() > 1 && !word.bytes().any(|byte| byte.is_ascii_lowercase())
 }
 
@@ -199,6 +207,10 @@ fn definition<'a>(header: &[Token<'a>]) -> Option<(Region, &'a str)> {
         return Some((Region::Class, ""));
     }
     let name = header[parameters? - 1].text;
+    // A piece of some function's body, in a file that is included or pasted there.
+    if matches!(name, "for" | "if" | "while" | "switch" | "constexpr") {
+        return Some((Region::Function(Side::Either), ""));
+    }
     let initialises_member = last.is_word()
         && matches!(text_at(header, header.len().wrapping_sub(2)), ":" | ",")
         && has(":");

@@ -14,6 +14,8 @@ pub(crate) enum Meaning {
     PerTargetFunction,
     /// A 32-bit mask.
     NarrowMask,
+    /// A variable of the type `hipPointerAttribute_t`.
+    PointerAttributes,
     /// The project's own definition of a name that HIP has, or had.
     Shim,
     /// Something else, which hides any earlier meaning.
@@ -39,7 +41,7 @@ impl Meaning {
 }
 
 /// Whether a name reads like the number of lanes in a wave.
-pub(super) fn names_wave_size(name: &str) -> bool {
+pub(crate) fn names_wave_size(name: &str) -> bool {
     let has = |parts: &[&str]| names::contains_any(name, parts);
     (has(&["warp", "wave", "wf_"]) && has(&["size", "width", "threads_per"]))
         || has(&["lanes"])

@@ -1,59 +1,34 @@
-//! Holds a project's lists to its `rocmkit.toml`, to each other, and to its allowlists.
+//! Holds a project's lists to its `rocmkit.toml` and to each other.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
-use gfx_arch::{Allow, Processor, TargetList};
+use gfx_arch::Processor;
 use rocmkit_finding::{Finding, Severity};
 
 use super::binding::Role;
 use super::extract::List;
-use super::{spaced, targets};
+use super::{MARK, spaced, targets};
 use crate::{RocmVersion, codes, names};
 
-const MARK: &str = "if it is meant to be narrower, add the comment `rocmkit: narrower`";
-
 pub(super) fn check(declared: &[List], found: &[List], rocm: Option<RocmVersion>) -> Vec<Finding> {
-    let with_role = |role| found.iter().filter(move |list| list.role == role);
-    let mut findings: Vec<Finding> = if declared.is_empty() {
-        among_themselves(with_role(Role::Request), rocm)
+    let requests = found.iter().filter(|list| list.role == Role::Request);
+    if declared.is_empty() {
+        among_themselves(requests, rocm)
     } else {
-        with_role(Role::Request)
+        requests
             .filter_map(|list| against_declared(list, declared, rocm))
             .collect()
-    };
-    // Allowlists that are alike drop the same requests, so those are looked for once.
-    let mut affected = HashMap::<_, Vec<&List>>::new();
-    for allowlist in with_role(Role::Allow).filter(|list| list.complete && !list.is_narrower()) {
-        // An allowlist of prefixes, such as `gfx11`, is not matched by whole names.
-        if allowlist.entries.iter().any(|entry| entry.targets.is_err()) {
-            continue;
-        }
-        let kind = (&allowlist.component, allowlist.targets().to_string());
-        let requests = affected.entry(kind).or_insert_with(|| {
-            let requests = declared.iter().chain(with_role(Role::Request));
-            Vec::from_iter(requests.filter(|request| dropped(request, allowlist).is_some()))
-        });
-        findings.extend(requests.iter().filter_map(|it| dropped(it, allowlist)));
     }
-    findings
-}
-
-/// Features are left out: `gfx90a` and `gfx90a:xnack-` are two ways to build for one GPU.
-fn processors(list: &List) -> BTreeSet<Processor> {
-    list.targets()
-        .iter()
-        .map(|target| target.processor())
-        .collect()
 }
 
 /// What `list` has and lacks beside `reference`.
-struct Difference {
+pub(super) struct Difference {
     lacks: Vec<Processor>,
     adds: Vec<Processor>,
 }
 
 impl Difference {
-    fn new(list: &List, reference: &List, rocm: Option<RocmVersion>) -> Self {
+    pub(super) fn new(list: &List, reference: &List, rocm: Option<RocmVersion>) -> Self {
         Self {
             lacks: missing(list, reference, rocm),
             adds: missing(reference, list, rocm),
@@ -64,7 +39,12 @@ impl Difference {
         self.lacks.len() + self.adds.len()
     }
 
-    fn finding(&self, severity: Severity, list: &List, reference: &List) -> Option<Finding> {
+    pub(super) fn finding(
+        &self,
+        severity: Severity,
+        list: &List,
+        reference: &List,
+    ) -> Option<Finding> {
         let parts = [("lacks", &self.lacks), ("adds", &self.adds)].into_iter();
         let parts: Vec<String> = parts
             .filter(|(_, targets)| !targets.is_empty())
@@ -99,7 +79,7 @@ fn missing(list: &List, other: &List, rocm: Option<RocmVersion>) -> Vec<Processo
     if list.is_narrower() || list.smoke_test || !list.complete {
         return Vec::new();
     }
-    let own = processors(list);
+    let own = list.processors();
     let is_covered = |processor: &Processor| {
         own.contains(processor)
             || processor
@@ -114,7 +94,8 @@ fn missing(list: &List, other: &List, rocm: Option<RocmVersion>) -> Vec<Processo
     let is_excused = |processor: &Processor| {
         own_release.is_some_and(|rocm| targets::is_unusable(*processor, rocm, list))
     };
-    processors(other)
+    other
+        .processors()
         .into_iter()
         .filter(|processor| !is_covered(processor) && !is_excused(processor))
         .collect()
@@ -147,7 +128,8 @@ fn among_themselves<'l>(
 ) -> Vec<Finding> {
     let mut groups = BTreeMap::<_, Vec<&List>>::new();
     // One target alone is a test build or a special image, and not a claim about the project.
-    for list in lists.filter(|list| list.complete && processors(list).len() > 1) {
+    for list in lists.filter(|list| list.complete && !list.overrides && list.processors().len() > 1)
+    {
         groups
             .entry((list.component.as_str(), list.windows))
             .or_default()
@@ -157,11 +139,11 @@ fn among_themselves<'l>(
     for group in groups.values() {
         let mut votes = HashMap::<_, usize>::new();
         for list in group {
-            *votes.entry(processors(list)).or_default() += 1;
+            *votes.entry(list.processors()).or_default() += 1;
         }
         let candidates = group.iter().rev().filter(|list| !list.is_narrower());
         let Some(reference) =
-            candidates.max_by_key(|list| (votes[&processors(list)], processors(list).len()))
+            candidates.max_by_key(|list| (votes[&list.processors()], list.processors().len()))
         else {
             continue;
         };
@@ -174,33 +156,4 @@ fn among_themselves<'l>(
         }
     }
     findings
-}
-
-fn dropped(request: &List, allowlist: &List) -> Option<Finding> {
-    // Another component's list is built by another build.
-    if !request.component.is_empty() && request.component != allowlist.component {
-        return None;
-    }
-    let filtered = request
-        .targets()
-        .filter(&[&Allow::new(allowlist.targets())]);
-    let dropped: TargetList = filtered
-        .dropped()
-        .iter()
-        .map(|remark| remark.target())
-        .collect();
-    let first = dropped.iter().next()?;
-    let message = format!(
-        "`{}` asks for {}, which {} leaves out",
-        request.name,
-        spaced(&dropped),
-        allowlist.describe()
-    );
-    let finding = Finding::warning(codes::TARGET_DROPPED, message)
-        .with_evidence(format!("it allows: {}", spaced(&allowlist.targets())))
-        .with_fix(format!(
-            "extend the allowlist, or stop asking for it; {}",
-            MARK.replace("it is", "the allowlist is")
-        ));
-    request.place(finding, request.span_of(first))
 }

@@ -163,6 +163,9 @@ pub(super) fn binding(file: &BuildFile, start: usize) -> Option<Binding> {
             appends: lead.contains("+="),
         });
     }
+    if file.syntax == Syntax::C {
+        return declared_name(lead, offset);
+    }
     let (lead, mut appends) = before_value(lead, file.syntax);
     let operator = ["==", "!=", "+=", ":=", "?=", ":-", "=", ":", ",", " in"]
         .into_iter()
@@ -203,6 +206,39 @@ pub(super) fn binding(file: &BuildFile, start: usize) -> Option<Binding> {
         at,
         appends,
     })
+}
+
+/// The name in `NAME[] = {"`, `NAME{"`, `NAME = "` or `#define NAME "`. `lead` starts at `offset`.
+fn declared_name(lead: &str, offset: usize) -> Option<Binding> {
+    let opens = |letter: char| letter.is_whitespace() || "{(=\\".contains(letter);
+    let declarator = lead.strip_suffix('"')?.trim_end_matches(opens);
+    let is_call = lead[declarator.len()..].trim_start().starts_with("(\"");
+    let declarator = match declarator.strip_suffix(']') {
+        Some(array) => array.rsplit_once('[')?.0,
+        None => declarator,
+    };
+    let (before, name) = last_name(declarator);
+    (!is_call && is_list_name(name)).then(|| Binding {
+        name: name.to_owned(),
+        at: offset + before.len(),
+        appends: false,
+    })
+}
+
+/// Whether the name at `at` is passed to an image's build or to a container, in place of its default.
+pub(super) fn overrides(file: &BuildFile, at: usize) -> bool {
+    let before = text::tail(&file.code[..at], 64).trim_end_matches([' ', '=', '"', '\'']);
+    let parent = || file.outline().parent(file.document.line_of(at));
+    let opens_arguments = |line| {
+        let key = file.code_line(line).trim_start();
+        ["build-args:", "build_args:", "args:", "args ="]
+            .iter()
+            .any(|it| key.starts_with(it))
+    };
+    ["--build-arg", "build-args:", ".args.", " --env", " -e"]
+        .iter()
+        .any(|it| before.ends_with(it))
+        || parent().is_some_and(opens_arguments)
 }
 
 /// Drops the type from `NAME:STRING` and `name: list[str]`.

@@ -1,6 +1,5 @@
 //! The lists that a `rocmkit.toml` declares.
 
-use std::io;
 use std::path::Path;
 
 use rocmkit_knowledge::targets::Config;
@@ -18,12 +17,7 @@ pub(super) struct Declared {
 
 impl Declared {
     pub(super) fn read(path: &str, location: &Path) -> Result<Self, Error> {
-        let text = text::read(location, &mut Vec::new())
-            .and_then(|text| text.ok_or_else(|| io::Error::other("it is not text")))
-            .map_err(|source| Error::Read {
-                path: location.to_owned(),
-                source,
-            })?;
+        let text = text::read_required(location)?;
         let config = Config::parse(&text).map_err(|error| Error::Config {
             path: location.to_owned(),
             line: error.line(),

@@ -1,7 +1,7 @@
 //! Turns the runs of targets in a build file into lists, each with what it is for.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -11,7 +11,7 @@ use regex_lite::Regex;
 use super::binding::{self, Binding, Role};
 use super::blocks::Blocks;
 use super::release::{Mention, Releases};
-use super::words;
+use super::{program, words};
 use crate::build::{self, BuildFile, Syntax, cmake};
 use crate::names;
 use crate::text::Document;
@@ -24,6 +24,11 @@ const STANDARD: &[&str] = &[
     "HIP_ARCHITECTURES",
     "CMAKE_HIP_ARCHITECTURES",
     "--offload-arch",
+];
+
+/// Commands that start a build system.
+const BUILDERS: &[&str] = &[
+    "cmake", "make ", "pip ", "pip3 ", "setup.py", "-m build", "bazel", "docker",
 ];
 
 /// A word of a list: one target, or a family's members.
@@ -50,6 +55,20 @@ impl Context<'_> {
     }
 }
 
+/// Where a list stands, and so what it can affect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Origin {
+    /// A build system's own file.
+    Build,
+    /// A script, image or job, which starts a build system.
+    Script,
+    /// A script that calls the compiler itself, or is not seen to start a build system.
+    Standalone,
+    /// A program, which consults it at run time. `guessed` is whether its component comes from its
+    /// surroundings, and not from its name.
+    Program { guessed: Option<program::Guess> },
+}
+
 pub(super) struct List<'a> {
     pub document: &'a Document,
     pub name: String,
@@ -58,6 +77,9 @@ pub(super) struct List<'a> {
     pub span: Range<usize>,
     pub entries: Vec<Entry>,
     pub role: Role,
+    pub origin: Origin,
+    /// Whether it is passed in place of a default.
+    pub overrides: bool,
     /// The part of the project that it is for, or `""` for the whole.
     pub component: String,
     /// Whether it is all that its build asks for, and not a piece or one of several alternatives.
@@ -89,6 +111,8 @@ impl<'a> List<'a> {
             span,
             entries: Vec::new(),
             role,
+            origin: Origin::Script,
+            overrides: false,
             component: String::new(),
             complete: true,
             smoke_test: false,
@@ -113,6 +137,18 @@ impl<'a> List<'a> {
             .iter()
             .flat_map(|entry| meant(entry).as_slice().to_vec())
             .collect()
+    }
+
+    /// Features are left out: `gfx90a` and `gfx90a:xnack-` are two ways to build for one GPU.
+    pub(super) fn processors(&self) -> BTreeSet<Processor> {
+        self.targets().iter().map(TargetId::processor).collect()
+    }
+
+    /// Whether it is a whole allowlist of whole names. One of prefixes, such as `gfx11`, is not.
+    pub(super) fn is_allowlist(&self) -> bool {
+        self.role == Role::Allow
+            && self.complete
+            && self.entries.iter().all(|it| it.targets.is_ok())
     }
 
     /// The word that names `target`.
@@ -152,7 +188,11 @@ pub(super) fn lists(file: &BuildFile) -> Vec<List<'_>> {
             && names::contains_any(&binding.name, &["gpu", "rocm", "hip"])
             && binding::component(&binding.name).is_empty()
             && binding::role(&binding.name) == Role::Request;
-        is_script || is_constant || STANDARD.contains(&binding.name.as_str())
+        match file.syntax {
+            _ if program::is_allowlist(file, &binding.name) => true,
+            Syntax::C => false,
+            _ => is_script || is_constant || STANDARD.contains(&binding.name.as_str()),
+        }
     };
     let named: Vec<_> = (words::runs(&file.code).into_iter())
         .filter_map(|run| {
@@ -222,11 +262,29 @@ impl<'a> Reader<'a> {
         let per_release = self.blocks.is_under_version_test(first);
         let context = self.context(first);
         let own_marks = document.marks(first..last + 1);
+        let mut complete = !binding.appends && !run.open_ended && !per_release;
+        let origin = match file.syntax {
+            _ if program::is_allowlist(file, &binding.name) => {
+                let guessed;
+                (component, guessed) = program::component(file, &binding);
+                complete &= program::is_whole(file, &binding, span.end);
+                Origin::Program { guessed }
+            }
+            Syntax::CMake | Syntax::Python => Origin::Build,
+            _ if file.name().to_ascii_lowercase().contains("makefile") => Origin::Build,
+            _ if binding.name == "--offload-arch" => Origin::Standalone,
+            _ if BUILDERS.iter().any(|it| context.mentions(it)) => Origin::Script,
+            _ if context.mentions("--offload-arch") => Origin::Standalone,
+            Syntax::Shell if !STANDARD.contains(&&*binding.name) => Origin::Standalone,
+            _ => Origin::Script,
+        };
         List {
             document,
             role: binding::role(&binding.name),
+            origin,
+            overrides: binding::overrides(file, binding.at),
             component,
-            complete: !binding.appends && !run.open_ended && !per_release,
+            complete,
             per_release,
             smoke_test: entries.len() == 1 && file.syntax == Syntax::Yaml,
             windows: self.blocks.is_for_windows(first, &binding.name),
@@ -268,12 +326,13 @@ impl<'a> Reader<'a> {
 /// A variable that a script sets more than once is built in pieces or chosen in branches, so no
 /// single one of its values need be the whole list.
 fn mark_alternatives(lists: &mut [List]) {
-    let mut times = HashMap::<String, usize>::new();
+    let key = |list: &List| (list.name.clone(), list.component.clone());
+    let mut times = HashMap::<_, usize>::new();
     for list in &*lists {
-        *times.entry(list.name.clone()).or_default() += 1;
+        *times.entry(key(list)).or_default() += 1;
     }
     for list in lists {
-        list.complete &= times[&list.name] == 1;
+        list.complete &= times[&key(list)] == 1;
     }
 }
 
@@ -296,6 +355,7 @@ fn filters(file: &BuildFile) -> Vec<List<'_>> {
                 span: command.span.clone(),
                 targets: Ok(Processor::known().filter(passes).collect()),
             }],
+            origin: Origin::Build,
             ..List::new(
                 &file.document,
                 format!("list(FILTER {name})"),

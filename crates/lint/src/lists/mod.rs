@@ -1,28 +1,41 @@
-//! Target lists in build files.
+//! Target lists, and what else a project says about targets and releases.
 
 mod agreement;
+mod allowlists;
 mod binding;
 mod blocks;
 mod config;
 mod extract;
+mod program;
 mod release;
+mod tables;
 mod targets;
+mod waves;
 mod words;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use rocmkit_finding::Finding;
 
 use crate::walk::Tree;
 use crate::{Error, RocmVersion, text};
+use binding::Role;
 use extract::List;
 
-/// The findings, and how many lists there are.
-pub(crate) fn check(
-    tree: &Tree,
-    rocm: Option<RocmVersion>,
-) -> Result<(Vec<Finding>, usize), Error> {
+const MARK: &str = "if it is meant to be narrower, add the comment `rocmkit: narrower`";
+
+#[derive(Default)]
+pub(crate) struct Outcome {
+    pub findings: Vec<Finding>,
+    /// How many lists there are.
+    pub count: usize,
+    /// Those of the targets that are asked for.
+    pub wave_sizes: BTreeSet<u32>,
+}
+
+pub(crate) fn check(tree: &Tree, rocm: Option<RocmVersion>) -> Result<Outcome, Error> {
+    let mut outcome = Outcome::default();
     let configs = (tree.configs.iter())
         .map(|(path, location)| config::Declared::read(path, location))
         .collect::<Result<Vec<_>, _>>()?;
@@ -34,8 +47,12 @@ pub(crate) fn check(
             .or_default()
             .0 = config.lists();
     }
-    for file in &tree.build_files {
-        let lists = extract::lists(file);
+    for file in tree.build_files.iter().chain(&tree.listing_sources) {
+        let mut lists = extract::lists(file);
+        for table in tables::tables(file) {
+            outcome.findings.extend(table.check(rocm));
+            lists.extend(table.lists(&lists));
+        }
         if !lists.is_empty() {
             projects
                 .entry(tree.project_of(&file.document.path))
@@ -44,15 +61,32 @@ pub(crate) fn check(
                 .extend(lists);
         }
     }
-    let (mut findings, mut count) = (Vec::new(), 0);
-    for (declared, found) in projects.values() {
-        count += declared.len() + found.len();
+    let mut allowed = BTreeMap::new();
+    for (project, (declared, found)) in &projects {
+        outcome.count += declared.len() + found.len();
         for list in declared.iter().chain(found) {
-            findings.extend(targets::check(list, rocm));
+            outcome.findings.extend(targets::check(list, rocm));
+            if list.role == Role::Request {
+                let facts = list.processors().into_iter().filter_map(|it| it.facts());
+                outcome.wave_sizes.extend(facts.map(|it| it.wave_size()));
+            }
         }
-        findings.extend(agreement::check(declared, found, rocm));
+        outcome
+            .findings
+            .extend(agreement::check(declared, found, rocm));
+        outcome
+            .findings
+            .extend(allowlists::check(declared, found, rocm));
+        let whole = found
+            .iter()
+            .find(|it| it.is_allowlist() && it.component.is_empty());
+        allowed.extend(whole.map(|list| (*project, list.processors())));
     }
-    Ok((findings, count))
+    for file in &tree.build_files {
+        let allowed = allowed.get(tree.project_of(&file.document.path));
+        outcome.findings.extend(waves::check(file, allowed, rocm));
+    }
+    Ok(outcome)
 }
 
 impl List<'_> {

@@ -22,6 +22,14 @@ static MENTION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&pattern).expect("a valid pattern")
 });
 
+/// A package of ROCm at one version, as Spack writes it: `^hip@6.4.1`. `hip@6.4:` is a range.
+static SPEC: LazyLock<Regex> = LazyLock::new(|| {
+    let packages = "hip|hipblas|hipcc|rocblas|rocm-core|hsa-rocr-dev|llvm-amdgpu|rocmcc";
+    let pattern =
+        format!(r"(?:^|[^\w-])(?:{packages}) ?@=?(\d\d?\.\d\d?(?:\.\d\d?)?)(?:$|[^\d.:,])");
+    Regex::new(&pattern).expect("a valid pattern")
+});
+
 /// A release, and where the file names it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Mention {
@@ -72,6 +80,14 @@ fn mentions(file: &BuildFile) -> Vec<Mention> {
     mentions
 }
 
+fn spec(file: &BuildFile, line: usize) -> Option<Mention> {
+    let code = Some(text::head(file.code_line(line), 512)).filter(|it| it.contains('@'))?;
+    Some(Mention {
+        version: SPEC.captures(code)?[1].parse().ok()?,
+        at: file.document.line_span(line).start,
+    })
+}
+
 /// The releases that one file names.
 pub(super) struct Releases<'a> {
     file: &'a BuildFile,
@@ -99,6 +115,9 @@ impl<'a> Releases<'a> {
     pub(super) fn beside(&mut self, blocks: &Blocks, at: usize) -> Vec<Mention> {
         let document = &self.file.document;
         let (line, whole_file) = (document.line_of(at), 0..document.line_count());
+        if let Some(mention) = spec(self.file, line) {
+            return vec![mention];
+        }
         let around = match self.file.syntax {
             Syntax::Docker => {
                 let stage = blocks.stage(line);

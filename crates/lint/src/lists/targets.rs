@@ -6,7 +6,9 @@ use gfx_arch::{Decision, Filter, Processor, TargetId};
 use rocm_version::ReleaseLine;
 use rocmkit_finding::{Finding, Severity};
 use rocmkit_knowledge::targets::Compiler;
-use rocmkit_knowledge::{Answer, Component, KnownIssue, Os, Phase, Situation, Subject};
+use rocmkit_knowledge::{
+    Answer, Component, KnownIssue, Os, Phase, Situation, Subject, Support, Tier,
+};
 
 use super::binding::Role;
 use super::extract::List;
@@ -30,7 +32,8 @@ pub(super) fn check(list: &List, rocm: Option<RocmVersion>) -> Vec<Finding> {
                     list.span_of(target),
                 )
             };
-            findings.extend(against_release(list, rocm).into_iter().filter_map(place));
+            let found = against_release(list, rocm).into_iter();
+            findings.extend(found.chain(gap(list, rocm)).filter_map(place));
         }
     }
     findings
@@ -141,6 +144,36 @@ fn against_release(list: &List, rocm: RocmVersion) -> Vec<(TargetId, Finding)> {
     findings
 }
 
+/// The GPUs that AMD supports in a release.
+pub(super) fn supported(rocm: RocmVersion, os: Os) -> Vec<Processor> {
+    let is_supported =
+        |it: &Processor| Support::of(it.as_str(), rocm, os).tier() == Tier::Supported;
+    Processor::known().filter(is_supported).collect()
+}
+
+/// A list that has most of the supported GPUs, and others besides, is meant to have them all.
+fn gap(list: &List, rocm: RocmVersion) -> Option<(TargetId, Finding)> {
+    let own = list.processors();
+    if own.len() < 6 || !list.complete || list.is_narrower() || !list.component.is_empty() {
+        return None;
+    }
+    let supported = supported(rocm, os(list));
+    let targets = list.targets();
+    let (held, lacking): (Vec<Processor>, Vec<_>) =
+        (supported.iter()).partition(|it| own.contains(it) || targets.covers((**it).into()));
+    if lacking.is_empty() || held.len() < 2 * lacking.len() || own.len() < held.len() + 2 {
+        return None;
+    }
+    let message = format!(
+        "`{}` lacks {}, which ROCm {rocm} supports",
+        list.name,
+        spaced(lacking)
+    );
+    let finding = Finding::note(codes::TARGET_MISSING, message)
+        .with_fix(format!("add them; {}", super::MARK));
+    Some((targets.iter().next()?, finding))
+}
+
 /// Whether an issue is about particular targets and releases.
 fn is_specific(issue: &KnownIssue) -> bool {
     issue.processors().is_some()
@@ -166,8 +199,10 @@ fn known_issue(
     targets: &[TargetId],
     rocm: RocmVersion,
 ) -> Finding {
+    // The source may work around what a library does not compile.
+    let in_library = matches!(issue.subject(), Subject::Component(_) | Subject::Library(_));
     let severity = match applies {
-        Answer::Yes => Severity::Warning,
+        Answer::Yes if !(in_library && issue.phase() == Phase::Build) => Severity::Warning,
         _ => Severity::Note,
     };
     let message = format!(

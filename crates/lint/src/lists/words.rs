@@ -84,6 +84,9 @@ pub(super) fn runs(code: &str) -> Vec<Run> {
     let mut runs = Vec::new();
     let mut done = 0;
     for found in memchr::memchr2_iter(b'g', b'G', bytes) {
+        if !bytes[found..].iter().take(5).any(u8::is_ascii_digit) {
+            continue;
+        }
         // `fgx942` starts one letter earlier.
         let start = found - usize::from(found > 0 && bytes[found - 1] == b'f');
         let before = &bytes[..start];

@@ -177,6 +177,18 @@ const PIECES: &[&str] = &[
     "#[[",
     "gfx942",
     "gfx1",
+    "SUPPORTED_ARCHS",
+    "\"7.2\"",
+    " MATCHES ",
+    " if ",
+    " else ",
+    "HIP_VERSION",
+    "hipPointerAttribute_t ",
+    "static_assert",
+    "struct ",
+    "{% if %}",
+    "{{",
+    "F(a,b)",
     "gfx90a:",
     "GPU_TARGETS",
     "default",
@@ -219,7 +231,7 @@ proptest! {
     #[test]
     fn no_text_makes_it_panic(pieces in prop::collection::vec(prop::sample::select(PIECES), 0..80)) {
         let text = pieces.concat();
-        let names = ["a.hip", "Dockerfile", "a.yml", "CMakeLists.txt", "CMakePresets.json", "a.sh", "setup.py", "Makefile"];
+        let names = ["a.hip", "Dockerfile", "a.yml", "CMakeLists.txt", "CMakePresets.json", "a.sh", "setup.py", "Makefile", "p/a.py", "a.cu", "a.pyx"];
         for finding in run(&Linter::new(), &names.map(|name| (name, &text))).findings() {
             let excerpt = finding.excerpt().unwrap();
             prop_assert!(excerpt.text().get(excerpt.span()).is_some());

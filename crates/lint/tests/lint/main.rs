@@ -1,10 +1,14 @@
 //! The linter, through its public interface.
 
+mod allowlists;
+mod baseline;
+mod evidence;
 mod file_names;
 mod input;
 mod lists;
 mod masks;
 mod needs_lint_projects;
+mod releases;
 mod source;
 
 use rocmkit_lint::{Linter, Report};

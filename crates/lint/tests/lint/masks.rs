@@ -46,3 +46,43 @@ fn masks_are_fine_in_cuda_and_behind_a_shim() {
         ("part.cuh", &format!("#ifdef USE_ROCM\n{call}\n#endif")),
     ]);
 }
+
+#[test]
+fn a_mask_is_followed_whatever_its_name() {
+    check(&[
+        (
+            "lanes.h",
+            "namespace warp { constexpr unsigned kAll = 0xffffffff; }\n#define EVERY ~0ull",
+        ),
+        (
+            "k.hip",
+            "#include \"lanes.h\"
+#define FULL 0xffffffff
+__device__ int f(int x, unsigned m, unsigned long wide) {
+  x += __shfl_sync(FULL, x, 0); //~ error lane-mask-32
+  x += __shfl_sync(m, x, 0); //~ error lane-mask-32
+  x += __shfl_sync(warp::kAll, x, 0); //~ error lane-mask-32
+  unsigned votes = __ballot_sync(EVERY, x); //~ warning lane-mask-32
+  return __shfl_sync(wide, x, 0) + __shfl_sync(EVERY, x, 0) + __shfl_sync(UNSEEN, x, 0);
+}",
+        ),
+    ]);
+}
+
+#[test]
+fn a_file_can_get_hip_through_a_header() {
+    let call = "__device__ int f(int x) { return __shfl_sync(0xffffffff, x, 0); }";
+    let fault = format!("{call} //~ error lane-mask-32");
+    check(&[
+        (
+            "only.h",
+            "#ifndef ONLY_H\n#define ONLY_H\n#include <hip/hip_runtime.h>\n#endif",
+        ),
+        ("common.h", "#include \"only.h\""),
+        ("both.h", "#ifdef USE_ROCM\n#include \"only.h\"\n#endif"),
+        ("a.cpp", &format!("#include \"common.h\"\n{fault}")),
+        ("b.cu", &format!("#include \"common.h\"\n{fault}")),
+        ("c.cpp", &format!("#include \"both.h\"\n{fault}")),
+        ("d.cu", &format!("#include \"both.h\"\n{call}")),
+    ]);
+}

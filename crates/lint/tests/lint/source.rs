@@ -203,7 +203,7 @@ __host__ __device__ constexpr int warp_size() {
 constexpr int kThreads = 4 * kWarpSize;
 template <int N> __global__ void k() { __shared__ int x[WAVE_SIZE]; constexpr int n = warp_size(); }
 MY_INLINE int unknown_side() { return WAVE_SIZE; }
-#define LAUNCH(n) k<n><<<1, WAVE_SIZE>>>() //~ error host-wave-size
+#define LAUNCH(n) k<n><<<1, WAVE_SIZE>>>() //~ note host-wave-size
 template <class T> void launch(hipStream_t s) {
   dim3 block{WAVE_SIZE, 4}; //~ error host-wave-size
   hipLaunchKernelGGL(k<1>, 1, kThreads, 0, s); //~ error host-wave-size
@@ -306,6 +306,7 @@ int arch(hipDeviceProp_t& p) { return p.gcnArch; } //~ error removed-api
 const char* name(hipDeviceProp_t* p) { int gcnArch = 0; return p->gcnArchName + gcnArch; }
 static hipblasDatatype_t convert(int type); //~ error removed-api
 #define cudaDataType_t hipblasDatatype_t //~ error removed-api
+cudaDataType_t type;
 #if HIP_VERSION >= 60500000
 hipDataType now;
 #else
@@ -320,6 +321,54 @@ hipblasComplex old;
             "typedef hipDataType hipblasDatatype_t;\nhipblasDatatype_t shimmed;",
         ),
     ]);
+}
+
+#[test]
+fn the_memory_type_of_hips_pointer_attributes() {
+    hip("
+bool a(void* p) {
+  hipPointerAttribute_t first, second;
+  return first.memoryType == second.type; //~ error removed-api
+}
+int b(const hipPointerAttribute_t* found) { return found->memoryType; } //~ error removed-api
+int c(cudaPointerAttributes first, Own* found) { return first.memoryType + found->memoryType; }
+int d(hipPointerAttribute_t& a, Pool pool) {
+#if HIP_VERSION_MAJOR < 6
+  return a.memoryType;
+#endif
+  return pool.a.memoryType;
+}");
+}
+
+#[test]
+fn the_old_platform_macro() {
+    let test = "#ifdef __HIP_PLATFORM_HCC__\n#endif";
+    hip("
+#ifndef __HIP_PLATFORM_HCC__ //~ error removed-api
+#endif
+#if defined(__HIP_PLATFORM_HCC__) && FAST //~ error removed-api
+#endif
+#if defined(__HIPCC__) || defined(__HIP_PLATFORM_HCC__) || defined(MY_AMD)
+#endif
+#if defined(__HIP_PLATFORM_HCC__)
+#elif defined(__HIP_PLATFORM_AMD__)
+#endif");
+    for definer in [
+        (
+            "CMakeLists.txt",
+            "add_compile_definitions(__HIP_PLATFORM_HCC__)",
+        ),
+        (
+            "tools/flags.py",
+            "macros.append(('__HIP_PLATFORM_HCC__', '1'))",
+        ),
+        (
+            "compat.h",
+            "#ifndef __HIP_PLATFORM_HCC__\n#define __HIP_PLATFORM_HCC__\n#endif",
+        ),
+    ] {
+        check(&[definer, ("a.cpp", test)]);
+    }
 }
 
 #[test]
@@ -360,6 +409,18 @@ message(STATUS \"no rocm_smi here\")",
         &on("10.1"),
         &[("Makefile", "LIBS = -lrocm_smi64 //~ error links-rocm-smi")],
     );
+}
+
+#[test]
+fn rocm_smi_as_a_fallback_in_a_file_of_its_own() {
+    check(&[
+        ("smi/new.cc", "#include \"amd_smi/amdsmi.h\""),
+        ("smi/old.cc", "#include \"rocm_smi/rocm_smi.h\""),
+        (
+            "tool/main.cc",
+            "#include \"rocm_smi/rocm_smi.h\" //~ note links-rocm-smi",
+        ),
+    ]);
 }
 
 #[test]

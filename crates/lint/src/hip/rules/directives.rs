@@ -1,14 +1,14 @@
 //! The rules for `#define`, `#if` and `#include`.
 
 use super::{Reader, is_shimmable, usage};
-use crate::hip::condition::is_wavefront_macro;
+use crate::hip::condition::{self, Macro, Pass, is_wavefront_macro};
 use crate::hip::fault::Fault;
 use crate::hip::lexer::{Token, text_at};
 use crate::hip::masks;
 use crate::hip::preprocess::Directive;
+use crate::hip::removed::PLATFORM_HCC;
 use crate::hip::scope::{Region, Scopes};
 use crate::hip::symbols::Meaning;
-use crate::names;
 
 impl<'a> Reader<'a> {
     pub(super) fn directive(&mut self, directive: &Directive<'a>, depth: usize) {
@@ -56,7 +56,7 @@ impl<'a> Reader<'a> {
             return;
         } else if self.chooses_size(name, body) {
             Meaning::PerTarget
-        } else if names::contains_any(name.text, &["mask"]) {
+        } else if self.is_mask_name(name.text) {
             // Of two live definitions, the wide one may be the one that is used.
             let was_wide = earlier.is_some_and(|symbol| symbol.meaning == Meaning::Plain);
             if masks::is_narrow(body, |_| false) && !was_wide && !name.guards.per_target {
@@ -85,6 +85,13 @@ impl<'a> Reader<'a> {
                 Some(symbol) if symbol.meaning == Meaning::WarpSize && !is_test(index) => {
                     Fault::ConstantWarpSize(usage(token, symbol, "an `#if`, where it counts as 0"))
                 }
+                None if token.text == PLATFORM_HCC.name
+                    && !token.guards.per_version
+                    && (tests_definition || needs_hcc(tokens))
+                    && !has_other_amd_branch(&self.text[token.at..]) =>
+                {
+                    Fault::Removed(&PLATFORM_HCC)
+                }
                 None if is_wavefront_macro(token.text) && !token.guards.per_version => {
                     let name = token.text.to_owned();
                     if !tested(token.text) {
@@ -105,13 +112,32 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// Whether a condition surely comes out otherwise without `__HIP_PLATFORM_HCC__`.
+fn needs_hcc(tokens: &[Token]) -> bool {
+    let [before, now] = [Macro::Value(1), Macro::Undefined].map(|hcc| {
+        condition::holds(tokens, &|name| match name == PLATFORM_HCC.name {
+            true => hcc,
+            false => condition::predefined(name, Pass::Device),
+        })
+    });
+    now.is_some() && now != before
+}
+
+/// The rest of the `#if` that `text` starts in.
+fn branches(text: &str) -> &str {
+    let text = crate::text::head(text, 2048);
+    text.split_once("endif")
+        .map_or(text, |(branches, _)| branches)
+}
+
+fn has_other_amd_branch(text: &str) -> bool {
+    let mut others = branches(text).lines().filter(|line| line.contains("elif"));
+    others.any(|line| line.contains("__HIP_PLATFORM_AMD__") || line.contains("__HIPCC__"))
+}
+
 /// Whether the `#if` that `text` starts in tells targets apart without the wavefront macro, or has
 /// no fallback to get wrong.
 fn is_sound_test(text: &str) -> bool {
-    let text = crate::text::head(text, 2048);
-    let branches = text
-        .split_once("endif")
-        .map_or(text, |(branches, _)| branches);
-    let has = |words: &[&str]| words.iter().any(|word| branches.contains(word));
+    let has = |words: &[&str]| words.iter().any(|word| branches(text).contains(word));
     has(&["__GFX", "__gfx"]) || !has(&["else", "elif", "define ", "=="])
 }

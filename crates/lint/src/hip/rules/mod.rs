@@ -4,14 +4,14 @@ mod directives;
 
 use std::collections::{HashMap, HashSet};
 
-use super::condition::is_wavefront_macro;
+use super::condition::{self, Macro, is_wavefront_macro};
 use super::context::Site;
 use super::fault::{Fault, Use};
 use super::lexer::{Kind, Token};
 use super::masks;
-use super::preprocess::preprocess;
+use super::preprocess::{Unit, preprocess};
 use super::removed;
-use super::scope::{Region, Scopes, Side};
+use super::scope::{LOOK, Region, Scopes, Side};
 use super::symbols::{Meaning, Symbol, Table, names_wave_size};
 use crate::names;
 
@@ -32,17 +32,41 @@ struct Reader<'a> {
     host_overloads: Vec<&'a str>,
     /// Functions that only dead branches call.
     cuda_helpers: HashSet<&'a str>,
+    /// The names that are passed as masks, whatever they read like.
+    mask_names: HashSet<&'a str>,
     faults: Vec<(usize, Fault)>,
 }
 
 pub(super) fn analyse<'a>(text: &'a str, imports: &[(&'a str, Symbol)]) -> Analysis {
-    let unit = preprocess(text);
+    let unit = preprocess(text, &HashMap::new());
+    let reader = read(text, &unit, imports, masks::names(&unit.code));
+    Analysis {
+        exports: reader.table.exports(),
+        faults: reader.faults,
+        dead_includes: unit.dead_includes.into_iter().map(str::to_owned).collect(),
+    }
+}
+
+/// Whether the mask `name` has 32 bits, if this header defines it.
+pub(super) fn defines_narrow_mask(text: &str, name: &str) -> Option<bool> {
+    let unit = preprocess(text, &HashMap::new());
+    let meaning = read(text, &unit, &[], [name].into()).table.meaning(name);
+    meaning.map(|meaning| meaning == Meaning::NarrowMask)
+}
+
+fn read<'a>(
+    text: &'a str,
+    unit: &Unit<'a>,
+    imports: &[(&'a str, Symbol)],
+    mask_names: HashSet<&'a str>,
+) -> Reader<'a> {
     let mut reader = Reader {
         text,
         table: Table::default(),
         sizes: HashMap::new(),
         host_overloads: Vec::new(),
         cuda_helpers: unit.only_called_when_dead(),
+        mask_names,
         faults: Vec::new(),
     };
     let builtin = Symbol {
@@ -64,11 +88,7 @@ pub(super) fn analyse<'a>(text: &'a str, imports: &[(&'a str, Symbol)]) -> Analy
             reader.token(&unit.code, index, &mut scopes);
         }
     }
-    Analysis {
-        exports: reader.table.exports(),
-        faults: reader.faults,
-        dead_includes: unit.dead_includes.into_iter().map(str::to_owned).collect(),
-    }
+    reader
 }
 
 /// Whether HIP has, or had, a definition of this name that a project may replace.
@@ -178,9 +198,17 @@ impl<'a> Reader<'a> {
 
     fn word(&mut self, site: &Site<'_, 'a>) {
         let token = site.token();
+        if token.text == "hipPointerAttribute_t" {
+            return self.pointer_attributes(site);
+        }
         let symbol = self.table.get(token.text);
+        if let Some(symbol) = symbol.filter(|it| it.meaning == Meaning::PointerAttributes)
+            && (symbol.at == Some(token.at) || !site.is_declaration())
+        {
+            return self.memory_type(site);
+        }
         if symbol.is_none() && !is_shimmable(token.text) {
-            if token.text.len() >= 4 && site.index > 0 && site.tokens[site.index - 1].is_word() {
+            if site.index > 0 && site.tokens[site.index - 1].is_word() {
                 self.mask_declaration(site);
             }
             return;
@@ -195,6 +223,37 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Notes the variables that the type at `site` declares.
+    fn pointer_attributes(&mut self, site: &Site<'_, 'a>) {
+        let is_parameter = !site.scopes.brackets().is_empty();
+        let mut rest = site.tokens[site.index + 1..].iter().take(LOOK);
+        while let Some(name) = rest.find(|it| !matches!(it.text, "*" | "&" | "const"))
+            && name.is_word()
+        {
+            let depth = site.scopes.depth() + usize::from(is_parameter);
+            self.declare(*name, depth, Meaning::PointerAttributes);
+            if is_parameter || rest.next().is_none_or(|it| it.text != ",") {
+                break;
+            }
+        }
+    }
+
+    fn memory_type(&mut self, site: &Site<'_, 'a>) {
+        let api = &removed::MEMORY_TYPE;
+        if matches!(site.ahead(1), "." | "->")
+            && site.ahead(2) == api.name
+            && !site.is_member()
+            && !site.token().guards.per_version
+        {
+            let field = site.tokens[site.index + 2];
+            self.faults.push((field.at, Fault::Removed(api)));
+        }
+    }
+
+    fn is_mask_name(&self, name: &str) -> bool {
+        names::contains_any(name, &["mask"]) || self.mask_names.contains(name)
+    }
+
     /// The depth at which the name declared at `site` lives. Parameters belong to the next block.
     fn depth_of(site: &Site) -> usize {
         let is_parameter = !site.scopes.brackets().is_empty()
@@ -205,10 +264,7 @@ impl<'a> Reader<'a> {
 
     fn mask_declaration(&mut self, site: &Site<'_, 'a>) {
         let token = site.token();
-        if names::contains_any(token.text, &["mask"])
-            && site.ahead(1) != "("
-            && site.is_declaration()
-        {
+        if self.is_mask_name(token.text) && site.ahead(1) != "(" && site.is_declaration() {
             let narrow = masks::declares_narrow(site.lead()) && !token.guards.per_target;
             let meaning = if narrow {
                 Meaning::NarrowMask
@@ -236,7 +292,7 @@ impl<'a> Reader<'a> {
                 self.host_overloads.push(token.text);
                 self.declare(token, 0, Meaning::Plain);
             }
-        } else if names::contains_any(token.text, &["mask"]) {
+        } else if self.is_mask_name(token.text) {
             self.mask_declaration(site);
         } else if !(token.guards.per_pass && self.sizes.contains_key(token.text)) {
             self.declare(token, Self::depth_of(site), Meaning::Plain);
@@ -267,11 +323,20 @@ impl<'a> Reader<'a> {
             && !self.cuda_helpers.contains(site.scopes.function())
         {
             let is_narrow = |name: &str| self.table.meaning(name) == Some(Meaning::NarrowMask);
-            if masks::takes_mask(token.text)
-                && masks::is_narrow(masks::first_argument(site), is_narrow)
+            let argument = masks::first_argument(site.tokens, site.index);
+            let (takes_mask, mask) = (masks::takes_mask(token.text), masks::named(argument));
+            if takes_mask && (mask.is_some_and(is_narrow) || masks::is_narrow(argument, is_narrow))
             {
-                self.faults.push((token.at, Fault::NarrowMask(name)));
-            } else if masks::returns_mask(token.text)
+                return self.faults.push((token.at, Fault::NarrowMask(name)));
+            }
+            if let Some(mask) = mask.filter(|mask| takes_mask && self.table.get(mask).is_none())
+                && site.scopes.region() != Region::Macro
+            {
+                let (call, mask) = (name.clone(), mask.to_owned());
+                self.faults
+                    .push((token.at, Fault::ImportedMask { call, mask }));
+            }
+            if masks::returns_mask(token.text)
                 && !token.guards.per_target
                 && masks::is_truncated(site)
             {
@@ -304,6 +369,7 @@ impl<'a> Reader<'a> {
             (None, Some(place)) if meaning == Meaning::WarpSize => {
                 Some(Fault::WarpSizeOnHost(usage(&token, symbol, place)))
             }
+            (None, Some(_)) if is_harmless_assertion(site) => None,
             (None, Some(place)) => Some(Fault::PerTargetOnHost(usage(&token, symbol, place))),
             (None, None) => None,
         };
@@ -338,6 +404,23 @@ impl<'a> Reader<'a> {
             self.declare(name, site.scopes.depth(), meaning);
         }
     }
+}
+
+/// Whether the wave size at `site` is in an assertion that is not seen to tell 32 from 64.
+fn is_harmless_assertion(site: &Site) -> bool {
+    site.assertion().is_some_and(|assertion| {
+        let claim = masks::first_argument(site.tokens, assertion);
+        let [small, large] = [32, 64].map(|size| {
+            condition::holds(
+                claim,
+                &|name| match name == site.token().text && names_wave_size(name) {
+                    true => Macro::Value(size),
+                    false => Macro::Unknown,
+                },
+            )
+        });
+        small == large
+    })
 }
 
 fn usage(token: &Token, symbol: Symbol, place: &'static str) -> Use {

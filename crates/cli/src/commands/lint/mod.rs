@@ -1,8 +1,11 @@
 //! `rocmkit lint`.
 
+mod sarif;
+
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
+use anyhow::Context;
 use rocmkit_api::{Lint, Outcome};
 use rocmkit_lint::{Finding, Linter, RocmVersion, Severity};
 
@@ -19,6 +22,12 @@ pub(crate) struct Args {
     /// Hold every list and the source to this ROCm, instead of the one named beside each list
     #[arg(long, value_name = "VERSION", value_parser = crate::machine::release)]
     rocm: Option<RocmVersion>,
+    /// Leave out the findings that this baseline file holds
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Write every finding to this baseline file
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    write_baseline: Option<PathBuf>,
     /// How to print the findings
     #[arg(long, value_enum, default_value_t = Format::Text, conflicts_with = "json")]
     format: Format,
@@ -30,15 +39,26 @@ enum Format {
     Text,
     /// Annotations for GitHub Actions
     Github,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
 }
 
 pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     let linter = args.rocm.into_iter().fold(Linter::new(), Linter::with_rocm);
-    let answer = rocmkit_api::lint(&args.dir, &linter)?;
+    if let Some(file) = &args.write_baseline {
+        std::fs::write(file, linter.run(&args.dir)?.to_baseline())
+            .with_context(|| format!("cannot write {}", file.display()))?;
+    }
+    let baseline = args.baseline.iter().chain(&args.write_baseline);
+    let answer = rocmkit_api::lint(&args.dir, &baseline.fold(linter, Linter::with_baseline))?;
+    let base = folder_in_workspace(&args.dir);
+    if matches!(args.format, Format::Sarif) {
+        ui.json(&sarif::log(&answer.findings, &base))?;
+    }
     ui.answer(&answer, |ui| match args.format {
         Format::Text => text(&answer, ui),
+        Format::Sarif => {}
         Format::Github => {
-            let base = folder_in_workspace(&args.dir);
             for finding in &answer.findings {
                 ui.line(annotation(finding, &base));
             }
@@ -72,8 +92,12 @@ fn text(report: &Lint, ui: &mut Ui) {
             )
         })
         .collect();
+    let silenced = match report.silenced {
+        0 => String::new(),
+        silenced => format!("; the baseline silences {silenced}"),
+    };
     ui.line(format_args!(
-        "{} in {} with {}",
+        "{} in {} with {}{silenced}",
         if totals.is_empty() {
             paint(GREEN, "nothing found")
         } else {
@@ -110,7 +134,7 @@ fn text(report: &Lint, ui: &mut Ui) {
     }
 }
 
-/// What goes before a finding's path, for GitHub to find the file from the repository's root.
+/// What goes before a finding's path, for a code host to find the file from the repository's root.
 fn folder_in_workspace(dir: &Path) -> String {
     let folder = if dir.is_file() {
         dir.parent().unwrap_or(dir)
