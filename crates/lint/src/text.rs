@@ -81,12 +81,17 @@ pub(crate) fn is_word_letter(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || letter == '_'
 }
 
-/// Whether `text` holds `word`, and not only as a part of a longer one.
-pub(crate) fn has_word(text: &str, word: &str) -> bool {
-    memchr::memmem::find_iter(text.as_bytes(), word).any(|at| {
-        !text[..at].ends_with(is_word_letter)
+/// Where `text` holds `word`, and not as a part of a longer one.
+pub(crate) fn find_word(text: &str, word: &str) -> impl Iterator<Item = usize> {
+    memchr::memmem::find_iter(text.as_bytes(), word).filter(|&at| {
+        !word.is_empty()
+            && !text[..at].ends_with(is_word_letter)
             && !text[at + word.len()..].starts_with(is_word_letter)
     })
+}
+
+pub(crate) fn has_word(text: &str, word: &str) -> bool {
+    find_word(text, word).next().is_some()
 }
 
 /// The last `limit` bytes of `text`, or a few fewer.

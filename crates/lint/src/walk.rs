@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
-use crate::build::{BuildFile, Syntax};
+use crate::build::{self, BuildFile, Syntax};
 use crate::hip::{CYTHON, SourceFile};
 use crate::{names, text};
 
@@ -16,6 +16,8 @@ pub(crate) struct Tree {
     pub sources: Vec<SourceFile>,
     /// The build files that mention anything of interest.
     pub build_files: Vec<BuildFile>,
+    /// Every file of a build system, with its name in findings.
+    pub build_scripts: Vec<(String, PathBuf)>,
     /// The sources that may hold a target list.
     pub listing_sources: Vec<BuildFile>,
     /// The folders, each with a closing `/`, that hold a project of their own.
@@ -145,6 +147,11 @@ impl Visitor<'_> {
                 .any(|it| *it == extension)
         {
             return;
+        }
+        if syntax.is_some_and(|syntax| build::may_list_sources(&path, syntax)) {
+            self.tree()
+                .build_scripts
+                .push((path.clone(), entry.path().to_owned()));
         }
         let found = match (text::read(entry.path(), &mut self.buffer), syntax) {
             (Ok(None), _) => return,

@@ -146,6 +146,19 @@ pub(crate) fn is_build_script(path: &str, syntax: Syntax) -> bool {
     }
 }
 
+/// Whether a file may say which sources are compiled, or which ones are templates for others.
+pub(crate) fn may_list_sources(path: &str, syntax: Syntax) -> bool {
+    match syntax {
+        Syntax::CMake => true,
+        Syntax::Python => {
+            is_build_script(path, syntax)
+                || names::contains_any(path, &["cmake", "gen", "jit", "source"])
+        }
+        Syntax::Other => !matches!(&*names::extension(path), "ps1" | "psm1" | "bat" | "cmd"),
+        _ => false,
+    }
+}
+
 /// Targets in a test are its data, and often wrong on purpose.
 fn is_test(path: &str) -> bool {
     path.split('/').any(|part| {

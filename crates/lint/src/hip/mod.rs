@@ -13,6 +13,7 @@ mod imports;
 mod includes;
 mod lexer;
 mod masks;
+mod orphans;
 mod preprocess;
 mod project;
 mod removed;
@@ -60,6 +61,7 @@ pub(crate) fn check(
     let knows_hip: HashSet<usize> = through_headers.keys().copied().collect();
     let reread = imports::follow(files, &mut headers.graph, through_headers);
     let mut cuda_only = None;
+    let mut orphans = orphans::Orphans::new(tree);
     let mut sightings = Vec::new();
     for (index, file) in files.iter().enumerate() {
         let mut faults = Vec::from_iter(&reread.get(&index).unwrap_or(&file.first_reading).faults);
@@ -82,7 +84,14 @@ pub(crate) fn check(
         let named =
             cuda_only.get_or_insert_with(|| build::cmake::cuda_only_sources(&tree.build_files));
         if !is_cuda_only(index, files, &mut headers.graph, named) {
-            sightings.extend(evidence::sightings(index, &faults, &mut headers));
+            let mut found = evidence::sightings(index, &faults, &mut headers);
+            if found.iter().any(|it| it.doubt.is_none()) && orphans.contains(index, &mut headers) {
+                for sighting in &mut found {
+                    sighting.doubt =
+                        Some("the build lists its sources, and not this one".to_owned());
+                }
+            }
+            sightings.extend(found);
         }
     }
     if !sightings.is_empty() {

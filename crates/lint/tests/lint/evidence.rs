@@ -189,3 +189,32 @@ fn a_macro_that_drops_its_cuda_argument() {
         ("k.hip", &format!("#include <control.h>\n{user}")),
     ]);
 }
+
+#[test]
+fn a_source_that_the_build_no_longer_lists() {
+    let names = Vec::from_iter((0..8).map(|index| format!("src/op{index}.cu")));
+    for (more, severity) in [
+        ("", "note"),
+        ("file(GLOB MORE src/other/*.cu)", "note"),
+        ("list(APPEND SOURCES src/new/gemm.cu)", "note"),
+        ("file(GLOB MORE src/old/*.cu)", "error"),
+        ("list(APPEND SOURCES src/old/gemm.cu)", "error"),
+    ] {
+        let build = format!("set(SOURCES {})\n{more}", names.join(" "));
+        let fault = format!("constexpr int n = warpSize; //~ {severity} warp-size-constant");
+        let unit = format!("#include \"gemm.cuh\"\n{fault}");
+        let mut files = Vec::from_iter(names.iter().map(|name| (&**name, "")));
+        files.extend([
+            ("CMakeLists.txt", &*build),
+            ("src/old/gemm.cu", &unit),
+            ("src/old/gemm.cuh", &fault),
+            ("format.ps1", "clang-format *.cu"),
+            ("tools/generate.py", "render('templates/sum.cu')"),
+            (
+                "templates/sum.cu",
+                "int n = p.gcnArch; //~ error removed-api",
+            ),
+        ]);
+        check(&files);
+    }
+}
