@@ -192,7 +192,6 @@ const KNOWN: &[(&str, &str)] = &[
     ("kernels", "hip::device hip::event hip::launch hip::memory hip::module hip::rtc hip::runtime hip::stream source"),
     ("knowledge", "targets::config targets::config::read"),
     ("lint", "build build::comments"),
-    ("lint", "crate lists lists::agreement lists::config lists::targets"),
     ("lint", "hip::file hip::includes"),
     ("rocm-version", "hip release releases"),
     ("rocm-version", "parse parse::fields parse::labelled parse::number"),

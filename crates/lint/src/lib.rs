@@ -15,6 +15,7 @@
 mod baseline;
 mod build;
 pub mod codes;
+mod error;
 mod hip;
 mod lists;
 mod names;
@@ -25,32 +26,9 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 pub use codes::CODES;
+pub use error::Error;
 pub use rocm_version::RocmVersion;
 pub use rocmkit_finding::{Code, Excerpt, Finding, Severity};
-
-/// Why a tree could not be linted at all.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// The tree's root, a `rocmkit.toml` in it or the baseline cannot be read.
-    #[error("cannot read {}", path.display())]
-    Read {
-        /// The file or folder.
-        path: PathBuf,
-        /// The cause.
-        source: io::Error,
-    },
-    /// A `rocmkit.toml` or the baseline is not valid.
-    #[error("{}:{line}: {message}", path.display())]
-    Config {
-        /// The file.
-        path: PathBuf,
-        /// The line at fault, counted from 1.
-        line: u64,
-        /// What is wrong with it.
-        message: String,
-    },
-}
 
 /// Checks source trees. It only reads them.
 #[derive(Clone, Debug, Default)]

@@ -9,7 +9,7 @@ use aho_corasick::AhoCorasick;
 use super::preprocess::{self, Directive};
 use super::rules::{self, Analysis};
 use super::symbols::Symbol;
-use super::{includes, removed, versions};
+use super::{comparisons, includes, removed};
 use crate::names;
 use crate::text::{self, Document, searcher};
 
@@ -94,7 +94,7 @@ pub(crate) struct SourceFile {
     pub(super) knows_hip: bool,
     pub names_targets: bool,
     pub(super) defines_hcc: bool,
-    pub(super) version_tests: Vec<versions::Test>,
+    pub(super) version_tests: Vec<comparisons::Test>,
     has_size_word: bool,
     /// Without anything that its headers define.
     pub(super) first_reading: Analysis,
@@ -124,7 +124,7 @@ impl SourceFile {
             defines_hcc: always && text.contains("define __HIP_PLATFORM_HCC__"),
             names_targets: names_targets && !is_cython,
             version_tests: match names_version {
-                true => versions::tests(text, is_cython),
+                true => comparisons::tests(text, is_cython),
                 false => Vec::new(),
             },
             path,

@@ -3,6 +3,7 @@
 //! `rules` finds the faults of one file, and `imports` carries names between files. Then `evidence`
 //! asks whether a HIP compiler sees each fault, and `project` what the rest of the tree says of it.
 
+mod comparisons;
 mod condition;
 mod context;
 mod evidence;

@@ -7,7 +7,8 @@ use rocmkit_finding::{Finding, Severity};
 
 use super::binding::Role;
 use super::extract::List;
-use super::{MARK, spaced, targets};
+use super::targets;
+use super::wording::{MARK, spaced};
 use crate::{RocmVersion, codes, names};
 
 pub(super) fn check(declared: &[List], found: &[List], rocm: Option<RocmVersion>) -> Vec<Finding> {

@@ -9,7 +9,7 @@ use super::agreement::Difference;
 use super::binding::Role;
 use super::extract::{List, Origin};
 use super::program::Guess;
-use super::{MARK, spaced};
+use super::wording::{MARK, spaced};
 use crate::{RocmVersion, codes};
 
 /// How many other allowlists of a component each one is compared with.

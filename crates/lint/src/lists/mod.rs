@@ -11,19 +11,17 @@ mod release;
 mod tables;
 mod targets;
 mod waves;
+mod wording;
 mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
 
 use rocmkit_finding::Finding;
 
 use crate::walk::Tree;
-use crate::{Error, RocmVersion, text};
+use crate::{Error, RocmVersion};
 use binding::Role;
 use extract::List;
-
-const MARK: &str = "if it is meant to be narrower, add the comment `rocmkit: narrower`";
 
 #[derive(Default)]
 pub(crate) struct Outcome {
@@ -87,23 +85,4 @@ pub(crate) fn check(tree: &Tree, rocm: Option<RocmVersion>) -> Result<Outcome, E
         outcome.findings.extend(waves::check(file, allowed, rocm));
     }
     Ok(outcome)
-}
-
-impl List<'_> {
-    /// Points a finding at a part of the list, unless a mark waives it.
-    fn place(&self, finding: Finding, span: Range<usize>) -> Option<Finding> {
-        if self.marks.iter().any(|mark| text::waives(mark, &finding)) {
-            return None;
-        }
-        self.document.place(finding, span)
-    }
-}
-
-/// Targets with spaces between them.
-fn spaced<T: ToString>(targets: impl IntoIterator<Item = T>) -> String {
-    targets
-        .into_iter()
-        .map(|target| target.to_string())
-        .collect::<Vec<_>>()
-        .join(" ")
 }

@@ -12,7 +12,7 @@ use rocmkit_knowledge::{
 
 use super::binding::Role;
 use super::extract::List;
-use super::spaced;
+use super::wording::{MARK, spaced};
 use crate::{RocmVersion, codes};
 
 pub(super) fn check(list: &List, rocm: Option<RocmVersion>) -> Vec<Finding> {
@@ -169,8 +169,8 @@ fn gap(list: &List, rocm: RocmVersion) -> Option<(TargetId, Finding)> {
         list.name,
         spaced(lacking)
     );
-    let finding = Finding::note(codes::TARGET_MISSING, message)
-        .with_fix(format!("add them; {}", super::MARK));
+    let finding =
+        Finding::note(codes::TARGET_MISSING, message).with_fix(format!("add them; {MARK}"));
     Some((targets.iter().next()?, finding))
 }
 

@@ -8,7 +8,8 @@ use rocm_version::ReleaseLine;
 use rocmkit_finding::{Finding, Severity};
 use rocmkit_knowledge::Os;
 
-use super::{spaced, targets};
+use super::targets;
+use super::wording::spaced;
 use crate::build::BuildFile;
 use crate::hip::names_wave_size;
 use crate::{RocmVersion, codes, text};
