@@ -22,7 +22,11 @@ const ON_THE_GPU: &[Suspect] = &[
     ("gfx1151-mes-0x83", &[BadMesFirmware], Severity::Error),
     ("gfx115x-wsl", &[Wsl], Severity::Error),
     ("gfx1151-old-kernel", &[], Severity::Warning),
-    ("gfx12-hipblaslt-reset", &[Hipblaslt], Severity::Warning),
+    (
+        "gfx12-hipblaslt-reset",
+        &[Hipblaslt, Torch, ComfyUi],
+        Severity::Warning,
+    ),
 ];
 
 const ANYWHERE: &[Suspect] = &[

@@ -10,6 +10,7 @@ use rocmkit_compat::{Finding, Os};
 use super::context::{Gpu, LogContext};
 use super::matched::MatchedError;
 use super::overrides::{is_usual, override_in_force, stopgap, wrong_override};
+use super::rules::{LIKELY, or_else};
 use super::words::{joined, of_issue, with_evidence};
 use crate::clues::Mark;
 use crate::codes::{
@@ -38,9 +39,11 @@ pub(crate) fn no_code(error: &MatchedError<'_>) -> Option<Finding> {
     .any(|it| error.wording.contains(it));
     let gpu = context.gpu_named(named);
     if is_bad_image
-        && context.release().is_some_and(|release| {
-            Format::Kpack.loads_on(release).is_yes() || release.is_newer_than_known()
-        })
+        && context
+            .release()
+            .map_or(context.has(Mark::Wheels), |release| {
+                Format::Kpack.loads_on(release).is_yes() || release.is_newer_than_known()
+            })
     {
         return Some(device_package(context, gpu.as_ref()));
     }
@@ -52,7 +55,27 @@ pub(crate) fn no_code(error: &MatchedError<'_>) -> Option<Finding> {
         let fix = "install or build one for the GPU's target; with --gpu NAME this names a build or a stopgap";
         return Some(with_evidence(finding, [override_in_force(context)]).with_fix(fix));
     };
-    Some(not_built(context, &gpu))
+    let finding = not_built(context, &gpu);
+    Some(match named.is_none() && hides_integrated(context, &gpu) {
+        true => {
+            let message = format!(
+                "{LIKELY}HIP took a GPU inside the CPU, which Windows lists before the card; most packages do cover {gpu}"
+            );
+            let fix =
+                "{set HIP_VISIBLE_DEVICES=1} || disable the integrated GPU in the Device Manager";
+            let first = Finding::error(IGPU_FIRST, message).with_fix(context.fix(fix));
+            or_else(first, &finding).with_evidence("to tell them apart: rocmkit doctor")
+        }
+        false => finding,
+    })
+}
+
+/// Whether a log from Windows names only a card that software usually covers, and may leave out the GPU that ran.
+fn hides_integrated(context: &LogContext<'_>, gpu: &Gpu) -> bool {
+    let clues = context.clues;
+    // A GPU with an index was listed by the program or by the machine, and so were all others.
+    let is_listed = gpu.index.is_some() || !clues.masks.is_empty() || !clues.built_for.is_empty();
+    context.os == Os::Windows && !is_listed && !gpu.integrated && is_covered(context, gpu)
 }
 
 pub(super) fn not_built(context: &LogContext<'_>, gpu: &Gpu) -> Finding {

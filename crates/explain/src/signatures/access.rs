@@ -186,6 +186,7 @@ pub(super) const GROUPS: &[Group] = &[
         line(USUAL, "RuntimeError: «Cannot access accelerator device when none» is available.").if_amd(),
         line("ROCm/hip#3353", "HIP «hipInit: Invalid device»"),
         line(USUAL, "offload-arch: «Failed to get device count»").if_amd(),
+        line("easydiffusion/easydiffusion#115", "«Could not find a compatible GPU». Using the CPU.").if_amd(),
         line(REPORTS, "«Is CUDA available: False»").if_amd(),
         line(USUAL, "RuntimeError: «Torch is not able to use GPU»").if_amd(),
         line(USUAL, ">>> «torch.cuda.is_available()\nFalse»").if_amd(),

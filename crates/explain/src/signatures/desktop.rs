@@ -97,6 +97,7 @@ pub(super) const GROUPS: &[Group] = &[
         cause(IGPU_FIRST, Any, "torch runs on the GPU inside the CPU, which has 512 MiB, and not on the card", "{set HIP_VISIBLE_DEVICES=1}").only(&[Not(&Integrated)]),
         cause(MEMORY_LIMIT, Any, "the integrated GPU has only the 512 MiB that the BIOS sets aside", "give it more in the BIOS (UMA frame buffer) || use a newer kernel and ROCm, which let it use the system's memory"),
     ], &[
+        line("ROCm/legacy-rocm-build#2014", "HIP out of memory. Tried to allocate 2.00 MiB (GPU 0; «512.00 MiB total capacity»; 150.39 MiB already allocated").if_amd(),
         line(USUAL, "HIP out of memory. Tried to allocate 20.00 MiB. GPU 0 has «a total capacity of 512.00 MiB» of which 0 bytes is free.").if_amd(),
     ]),
     symptom(&[cause(DRIVER_TOO_OLD, Any, "Ollama's ROCm hung or crashed as it looked for GPUs, as it does on a driver that is older than it", "{host}install the current AMD driver, and restart").warns()], &[
@@ -108,4 +109,29 @@ pub(super) const GROUPS: &[Group] = &[
         line(USUAL, "AssertionError: SM89 «kernel is not available. Make sure» you GPUs with compute capability 8.9.").if_amd(),
         line(USUAL, "ModuleNotFoundError: «No module named 'nunchaku»'").if_amd(),
     ]).vague(),
+    symptom(&[cause(MEMORY_LIMIT, Native, "torch may use only the driver's share of the system's memory (GTT), not the memory that the BIOS sets aside for {gpu}",
+        "set the BIOS's share to its least, and {host}raise ttm.pages_limit, in pages of 4 KiB, on the kernel's command line").only(&[Gpu(&["gfx1151"])])], &[
+        line("ROCm/TheRock#1054", "Radeon 8060S\nHIP out of memory. GPU 0 has «a total capacity of 15.»49 GiB of which 0 bytes is free."),
+    ]),
+    symptom(&[
+        cause(MISSING_LIBRARY, Any, "llama.cpp's HIP back end did not load, and it says nothing when a ROCm library such as hipBLAS is missing",
+            "`rocmkit check` on the program's folder names that library").only(&[Not(&Says(&["ggml_cuda_init", "ggml_vulkan"]))]),
+        cause(NOT_IN_BUILD, Any, "this llama.cpp was built without its HIP back end", "build it in a fresh folder with -DGGML_HIP=ON").only(&[Not(&Says(&["ggml_cuda_init", "ggml_vulkan"]))]),
+    ], &[
+        line("ggml-org/llama.cpp#26996", "«Available devices:\n  (none)»").if_amd(),
+        line("ggml-org/llama.cpp#12175", "invalid value for main_gpu: 0 «(available devices: 0)»").if_amd(),
+        line(USUAL, "error while handling argument \"--device\": «invalid device: ROCm»0"),
+    ]).bare(),
+    symptom(&[
+        cause(KNOWN_ISSUE, Linux, "the rocBLAS 6.2.2 of Arch Linux was built with 16-bit floats that its compiler passes otherwise (ROCm/Tensile#2044)", "upgrade rocblas")
+            .when(&[Since(6, 2), Before(6, 3), Has(Mark::Pacman)]),
+        cause(ROCBLAS_NO_KERNELS, Any, "rocBLAS has no working kernel for this product on one of the GPUs", "try each GPU alone, with HIP_VISIBLE_DEVICES || use another ROCm release").warns(),
+        cause(MIXED_RUNTIMES, Any, "rocBLAS and its kernel files are of different builds", "reinstall rocBLAS, with its own kernel files").warns(),
+    ], &[
+        line("ggml-org/llama.cpp#10234", "«ROCm error: CUBLAS_STATUS_INTERNAL_ERROR»"),
+        line("lmstudio-ai/lmstudio-bug-tracker#1394", "«ROCm error: CUBLAS_STATUS_NOT_SUPPORTED»"),
+        line(GGML, "«ROCm error: CUBLAS_STATUS_EXECUTION_FAILED»"),
+        line(REPORTS, "CUDA error: «HIPBLAS_STATUS_INTERNAL_ERROR when calling `hipblasSgemm»( handle"),
+        line(REPORTS, "CUDA error: «HIPBLAS_STATUS_INTERNAL_ERROR when calling `hipblasGemm»Ex( handle"),
+    ]).first(setup::gpu_failure).bare(),
 ];
