@@ -64,6 +64,7 @@ rocmkit_compat::codes! {
     MEMORY_LIMIT = "memory-limit": "A limit of the system, not the size of the memory, keeps the GPU from getting more.";
     FEATURE_UNSUPPORTED = "feature-unsupported": "The software has this feature only for other GPUs, or only for CUDA.";
     NOT_IN_BUILD = "not-in-build": "This build of the software was made without the part that is asked for.";
+    LIBRARY_FAULT = "library-fault": "A library such as AITER, MIGraphX or Triton's AMD back end fails on this input. Another version of it, or a path without it, may work.";
     GRAPH_CAPTURE = "graph-capture": "Something that cannot be recorded ran while a HIP graph was being captured.";
     VERSION_FILE_MOVED = "version-file-moved": "The software reads `/opt/rocm/.info/version`, which TheRock's packages keep under `/opt/rocm/core` and distributions do not have.";
 }

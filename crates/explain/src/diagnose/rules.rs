@@ -20,6 +20,8 @@ pub(crate) enum Fact {
     Says(&'static [&'static str]),
     /// One of these stands near the symptom.
     Near(&'static [&'static str]),
+    /// The path of the last Python frame before the symptom holds one of these.
+    RaisedIn(&'static [&'static str]),
     /// The GPU's target starts with one of these.
     Gpu(&'static [&'static str]),
     /// The GPU is integrated.
@@ -140,6 +142,9 @@ impl Fact {
             Self::Has(mark) => context.has(mark),
             Self::Says(phrases) => phrases.iter().any(|it| context.clues.phrases.contains(it)),
             Self::Near(phrases) => error.window.has_near(phrases),
+            Self::RaisedIn(parts) => (error.window.before.rsplit_once("File \""))
+                .and_then(|it| it.1.split('"').next())
+                .is_some_and(|path| parts.iter().any(|it| path.replace('\\', "/").contains(it))),
             Self::Gpu(starts) => (context.gpu().and_then(|it| it.real))
                 .is_some_and(|it| starts.iter().any(|start| it.to_string().starts_with(start))),
             Self::Integrated => context.gpu().is_some_and(|it| it.integrated),

@@ -92,6 +92,9 @@ pub(super) const GROUPS: &[Group] = &[
         "name the target: --offload-arch=gfx…, -DGPU_TARGETS=gfx… or PYTORCH_ROCM_ARCH=gfx…")], &[
         row("cannot determine hip architecture", CLANG, "clang: error: cannot determine hip architecture: No GPU detected in the system"),
         row("cannot determine amdgcn architecture", REPORTS, "clang: error: cannot determine amdgcn architecture: ; consider passing it via '--offload-arch'"),
+        row("Failed to find a default HIP architecture", USUAL, "CMake Error: Failed to find a default HIP architecture."),
+        row("HIP_ARCHITECTURES is empty", USUAL, "CMake Error: HIP_ARCHITECTURES is empty for target \"a\"."),
+        row("No valid AMD GPU target was either specified", USUAL, "No valid AMD GPU target was either specified or found."),
         row("No GPU arch specified for ROCm build", REPORTS, "No GPU arch specified for ROCm build. Please use PYTORCH_ROCM_ARCH environment variable"),
     ]),
     group(ROCWMMA_UNSUPPORTED, Reasoned(compiling::rocwmma_target), &[
@@ -109,7 +112,11 @@ pub(super) const GROUPS: &[Group] = &[
             "amd_buffer_addressing.hpp:32:48: error: use of undeclared identifier 'CK_BUFFER_RESOURCE_3RD_DWORD'"),
     ]),
     group(KNOWN_ISSUE, Issue("gfx1100-dpp-ctrl"), &[
-        row("Invalid dpp_ctrl value", "ROCm/legacy-rocm-build#5826", "error: Illegal instruction detected: Invalid dpp_ctrl value: wavefront shifts are not supported on GFX10+"),
+        row("Invalid dpp_ctrl value", "ROCm/legacy-rocm-build#5826", "error: Illegal instruction detected: Invalid dpp_ctrl value: wavefront shifts are not supported on GFX10+").unless(&["broadcasts are"]),
+    ]),
+    symptom(&[cause(TARGET_LACKS_FEATURE, Any, "code with lane broadcasts, which only GCN and CDNA have, was compiled for a Radeon's target; an older rocPRIM or a build without optimisation leaves it in",
+        "build with -O2 and a ROCm that covers the target || leave that target out")], &[
+        row("dpp_ctrl value: broadcasts", "jax-ml/jax#19989", "error: Illegal instruction detected: Invalid dpp_ctrl value: broadcasts are not supported on GFX10+"),
     ]),
     group(KNOWN_ISSUE, Issue("hipblaslt-not-built"), &[
         row("Unsupported GPU target", "ROCm/TheRock#1062",

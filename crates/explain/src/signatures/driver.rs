@@ -11,6 +11,7 @@ use crate::diagnose::On::*;
 use crate::diagnose::cause;
 
 const OWN_DRIVER: &str = "{host}remove the package amdgpu-dkms and use the kernel's own driver (amdgpu-install takes --no-dkms) || boot a kernel that AMD lists for this ROCm";
+const DEVICE: &str = "torvalds/linux drivers/gpu/drm/amd/amdgpu/amdgpu_device.c";
 const AMDGPU: &[&str] = &["amdgpu", "amdkcl", "rock-dkms"];
 
 #[rustfmt::skip]
@@ -45,10 +46,19 @@ pub(super) const GROUPS: &[Group] = &[
         line(DKMS, "Error! «Your kernel headers for kernel» 6.8.0 cannot be found at /lib/modules/6.8.0/build").if_amd(),
         line(DKMS, "Module build for kernel 6.8.0 «was skipped since the kernel headers» for this kernel do not seem to be installed.").if_amd(),
     ]),
+    symptom(&[cause(DKMS_BUILD, Native, "the module must be compiled with the GCC that built the kernel, and that one is not installed", "{host}install the gcc-N that the message names, then: sudo dkms autoinstall")], &[
+        line(USUAL, "DKMS make.log for amdgpu\n/bin/sh: 1: «gcc-1»2: not found").with(&[&[": not found"]]).near(&["amdgpu", "kernel was built"]).if_amd(),
+    ]),
     symptom(&[cause(DKMS_BUILD, Native, "this release of amdgpu-dkms does not build for this kernel", OWN_DRIVER)], &[
         line(DKMS, "Error! «Bad return status for module build» on kernel: 6.14.0-24-generic (x86_64)\nConsult /var/lib/dkms/amdgpu/6.12.12/build/make.log").near(AMDGPU),
         line(REPORTS, "dpkg: «error processing package amdgpu-dkms» (--configure):"),
         line(USUAL, "«DKMS make.log for amdgpu»-6.8.5 for kernel 6.11.0\nmake: *** [Makefile:224] Error 2"),
+        line(USUAL, "«/var/lib/dkms/amdgpu»/6.8.5/build/amd/amdkcl/a.c:3:1: error: too few arguments to function").with(&[&["error:", "Error "]]),
+        line(USUAL, "«amd/amdkcl/»kcl_drm.c:3:1: error: too few arguments to function").with(&[&["error:", "Error "]]),
+        line("ROCm/amdgpu#187", "«amd/amdgpu/»amdgpu_drv.c:2416:25: error: implicit declaration of function").with(&[&[": error:"]]),
+        line(USUAL, "«amd/amdkfd/»kfd_svm.c:24:2: error: implicit declaration of function").with(&[&[": error:"]]),
+        line(USUAL, "configure: error: «cannot detect CFLAGS»").if_amd(),
+        line(USUAL, "«Errors were encountered while processing:» amdgpu-dkms").near(&["amdgpu-dkms", "rock-dkms"]),
         line(USUAL, "«WARNING: amdgpu dkms failed» for running kernel"),
         line(USUAL, "ERROR (dkms apport): «kernel package linux-headers»-6.9.3 is not supported").if_amd(),
     ]).vague(),
@@ -94,6 +104,9 @@ pub(super) const GROUPS: &[Group] = &[
         line(USUAL, "amdgpu 0000:03:00.0: amdgpu: «Fatal error during GPU init»"),
         line(USUAL, "«amdgpu: probe of» 0000:03:00.0 failed with error -22"),
         line(USUAL, "amdgpu 0000:03:00.0: «probe with driver amdgpu failed» with error -22"),
+        line(DEVICE, "[drm:amdgpu_device_ip_init [amdgpu]] *ERROR* hw_«init of IP block» <psp> failed -22"),
+        line(USUAL, "[drm:amdgpu_ib_ring_tests [amdgpu]] *ERROR* «IB test failed on» comp_1.0.1 (-110)."),
+        line(USUAL, "amdgpu 0000:03:00.0: amdgpu: «amdgpu_device_ip_init failed»"),
         line(KFD, "kfd kfd: amdgpu: device 1002:744c «NOT added due to errors»"),
     ]).test("{host}sudo dmesg | grep -B20 -e 'GPU init' -e 'NOT added', for the first error").vague(),
     symptom(&[cause(GPU_HANG, Native, "the GPU did not wake from runtime power saving, or dropped off the bus", "{boot amdgpu.runpm=0} || check its slot and power")], &[
@@ -114,4 +127,19 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(DRIVER_FAILED, Native, "the driver could not read the GPU's video BIOS, as happens when it is passed to a virtual machine", "give the virtual machine the GPU's ROM file, and keep the host from using the GPU")], &[
         line(USUAL, "amdgpu 0000:01:00.0: amdgpu: «Unable to locate a BIOS ROM»").near(&["amdgpu"]),
     ]),
+    symptom(&[cause(DRIVER_FAILED, Native, "the GPU reports a fault of its own hardware or memory", "{host}power the machine off and on; if it comes back, see `amd-smi metric --ecc`, and have the GPU checked")], &[
+        line(USUAL, "amdgpu: «uncorrectable hardware error»(ERREVENT_ATHUB_INTERRUPT) detected!").unless(&[" 0 uncorrectable", ": 0 uncorrectable"]).near(&["amdgpu"]),
+        line(HIP, "HIP error: «uncorrectable ECC error» encountered").if_amd(),
+    ]).vague(),
+    symptom(&[cause(GPU_HANG, Native, "the GPU's power firmware (SMU) stopped answering the driver", "{host}update the kernel and linux-firmware, and undo any overclocking || {boot amdgpu.runpm=0}").warns()], &[
+        line(USUAL, "amdgpu: «SMU: I'm not done with your previous» command"), line(USUAL, "amdgpu: «SMU: response:0xFFFFFFFF» for index:18"),
+        line(USUAL, "amdgpu: «Failed to export SMU metrics» table!"),
+    ]).bare(),
+    symptom(&[cause(DRIVER_FAILED, Native, "the amdgpu driver itself crashed", "{host}boot another kernel, or change between its own driver and amdgpu-dkms, and restart")], &[
+        line(USUAL, "«RIP: 0010:amdgpu_»vm_bo_update+0x1/0x20 [amdgpu]").unless(&["WARNING:", "amdgpu_dm"]), line(USUAL, "«RIP: 0010:kfd_»process_evict_queues+0x1/0x20 [amdgpu]").unless(&["WARNING:"]),
+        line(USUAL, "«RIP: 0010:svm_range»_restore_pages+0x1/0x20 [amdgpu]").unless(&["WARNING:"]),
+    ]).vague(),
+    symptom(&[cause(MEMORY_LIMIT, Native, "the processes on this GPU have more queues than its hardware holds", "run fewer processes on it || {set GPU_MAX_HW_QUEUES=2}").warns()], &[
+        line(USUAL, "amdgpu: «Runlist is getting oversubscribed»."), line(USUAL, "amdgpu: «No more SDMA queue to allocate»"),
+    ]).bare(),
 ];

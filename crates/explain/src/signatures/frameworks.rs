@@ -1,12 +1,13 @@
 //! Errors of PyTorch, Triton, JAX, TensorFlow, ONNX Runtime and their add-ons.
 
-use super::rows::{Group, line, symptom};
+use super::rows::Meaning::Reasoned;
+use super::rows::{Group, group, line, symptom};
 use super::sources::*;
 use crate::clues::Mark;
 use crate::codes::*;
 use crate::diagnose::Fact::*;
 use crate::diagnose::On::*;
-use crate::diagnose::{cause, setup};
+use crate::diagnose::{cause, kernels, setup};
 
 #[rustfmt::skip]
 pub(super) const GROUPS: &[Group] = &[
@@ -73,6 +74,8 @@ pub(super) const GROUPS: &[Group] = &[
         line(USUAL, "RuntimeError: «torch._scaled_mm is only supported on» CUDA devices with compute capability >= 9.0 or 8.9, or ROCm MI300+").if_amd(),
         line(USUAL, "«Float8_e4m3fn is only supported for ROCm» 6.5 and above"),
         line(USUAL, "ValueError(\"«type fp8e4nv not supported in this architecture».").if_amd(),
+        line(USUAL, "RuntimeError: Expected b.dtype() == «at::kFloat8_e4m3fnuz» to be true, but got false."),
+        line(USUAL, "ValueError: type fp8e4b8 is not supported. «The supported fp8 dtypes» are ('fp8e5',)").if_amd(),
         line(AITER, "«MXFP4 is not supported on» gfx942"),
     ]),
     symptom(&[cause(HIPBLASLT_NO_KERNELS, Any, "hipBLASLt has no kernel for this product's shape or type on {gpu}",
@@ -95,10 +98,11 @@ pub(super) const GROUPS: &[Group] = &[
         line(ROCR, "«HSA_STATUS_ERROR_INVALID_ALLOCATION»: The requested allocation is not valid."),
         line(HIP, "HIP error: «invalid configuration argument»").if_amd(),
     ]).vague(),
-    symptom(&[cause(VERSION_MISMATCH, Any, "the Triton that is installed is not the one that this torch or package was made for; PyPI's `triton` overwrites ROCm's",
+    symptom(&[cause(VERSION_MISMATCH, Any, "Triton is missing, or not the one that this torch or package was made for; PyPI's `triton` overwrites ROCm's",
         "uninstall every package with triton in its name, then reinstall torch with the line that `rocmkit find torch` prints")], &[
-        line(USUAL, "ImportError: «cannot import name 'triton_key'» from 'triton.compiler.compiler'").if_amd(),
-        line(USUAL, "ImportError: «cannot import name 'AttrsDescriptor'» from 'triton.compiler.compiler'").if_amd(),
+        line("triton-lang/triton#6634", "ImportError: cannot import name 'intel' «from 'triton»._C.libtriton'").with(&[&["cannot import"]]).if_amd(),
+        line("pytorch/pytorch#143718", "ModuleNotFoundError: «No module named 'triton».ops'").with(&[&["NotFoundError"]]).unless(&["WARNING", "xformers", "triton_kernels"]).if_amd(),
+        line(USUAL, "KeyError: 'Keyword argument waves_per_eu «was specified but unrecognised»'").if_amd(),
         line(USUAL, "AttributeError: «module 'triton»' has no attribute 'language'").near(&["has no attribute"]).if_amd(),
         line(USUAL, "AttributeError: 'KernelMetadata' object «has no attribute 'cluster_dims'»").if_amd(),
         line(USUAL, "AssertionError: «libcuda.so cannot found»!").if_amd(),
@@ -107,12 +111,12 @@ pub(super) const GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(MIXED_RUNTIMES, Any, "Triton loaded a HIP runtime that is missing, or older than it needs", "install the Triton that came with this torch || point TRITON_LIBHIP_PATH at torch's libamdhip64")], &[
         line(USUAL, "RuntimeError: «cannot get address for 'hip»GetProcAddress' from libamdhip64.so"),
-        line(USUAL, "RuntimeError: «cannot locate libamdhip64».so after attempted paths"),
+        line(TRITON, "RuntimeError: «cannot locate libamdhip64».so after attempted paths"),
+        line(TRITON, "RuntimeError: TRITON_LIBHIP_PATH '/a' «does not point to a valid libamdhip»64.so"),
+        line(TRITON, "RuntimeError: «cannot open libamdhip64».so"), line(TRITON, "RuntimeError: «cannot query hip»PointerGetAttribute from libamdhip64.so"),
     ]),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "Triton's AMD back end cannot compile this kernel for {gpu}", "upgrade Triton and the package that has the kernel || choose a path without Triton")], &[
         line(USUAL, "«LLVM ERROR: Cannot select: intrinsic %llvm.amdgcn».fdot2.bf16.bf16"),
-        line("unslothai/unsloth#1160", "RuntimeError: «PassManager::run failed»").if_amd(),
-        line(USUAL, "error: «couldn't allocate output register for constraint» 'f'").if_amd(),
     ]).vague(),
     symptom(&[cause(VERSION_MISMATCH, Linux, "JAX's ROCm plugin is missing, or is not of jaxlib's version", "install jax, jaxlib and both plugin packages in one version: `rocmkit find jax` prints the line")], &[
         line(JAX, "RuntimeError: Unable to initialize backend 'rocm': «Backend 'rocm' is not in the list of known backends»"),
@@ -129,6 +133,7 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "this attention library's compiled kernels do not cover {gpu}, or that feature on AMD GPUs",
         "uninstall it, so that torch's own attention is used || for flash-attn, {set FLASH_ATTENTION_TRITON_AMD_ENABLE=TRUE} and install it again")], &[
         line(FLASH, "RuntimeError: «FlashAttention only supports» AMD MI200 GPUs or newer.").if_amd(),
+        line("ROCm/flash-attention#170", "RuntimeError: «invalid argument for fmha_»fwd").unless(&["aiter"]),
         line(USUAL, "NotImplementedError: «No operator found for `memory_efficient_attention»_forward`").if_amd(),
         line(USUAL, "ModuleNotFoundError: «No module named 'flash_attn_2_cuda'»").if_amd(),
     ]),
@@ -136,6 +141,8 @@ pub(super) const GROUPS: &[Group] = &[
         line(USUAL, "The installed version of «bitsandbytes was compiled without GPU support».").if_amd(),
         line("bitsandbytes-foundation/bitsandbytes#1212", "«bitsandbytes native library: 'NoneType' object has no attribute 'split'»"),
         line(BNB, "«CUDA Setup failed despite» GPU being available.").if_amd(),
+        line(BNB, "RuntimeError: «ROCm Setup failed despite» ROCm being available."),
+        line(USUAL, "NameError: name '«str2optimizer»8bit_blockwise' is not defined").with(&[&["NameError"]]).if_amd(),
         line(USUAL, "«Could not find the bitsandbytes» CUDA binary at libbitsandbytes_rocm62.so").if_amd(),
         line(USUAL, "«libbitsandbytes_cpu.so: undefined symbol»: cquantize_blockwise_fp16_nf4").if_amd(),
     ]),
@@ -183,8 +190,53 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(CUDA_BUILD, Any, "the software takes every GPU build of torch for CUDA's, and reads torch.version.cuda, which is None on ROCm", "upgrade it, or use its ROCm build or fork")], &[
         line(USUAL, "v = «torch.version.cuda».split('.')\nAttributeError: 'NoneType' object has no attribute 'split'").near(&["NoneType"]).if_amd(),
     ]).vague(),
-    symptom(&[cause(CPU_BUILD, Any, "the JAX that is installed has no ROCm plugin, or the plugin did not load", "`rocmkit find jax` prints the line that installs it")], &[
+    symptom(&[cause(CPU_BUILD, Any, "the JAX that is installed has no ROCm plugin, or one that did not load or does not cover {gpu}", "`rocmkit find jax` prints the line that installs it")], &[
         line(JAX, "«Unknown backend: 'gpu' requested», but no platforms that are instances of gpu are present.").if_amd(),
         line(USUAL, "«No GPU/TPU found, falling back to CPU».").if_amd(),
+        line("jax-ml/jax#18747", ">>> jax.devices()\n«[CpuDevice(id=0)]»").if_amd(),
     ]).bare(),
+    group(NO_CODE_FOR_TARGET, Reasoned(kernels::no_code), &[
+        line("ROCm/tensorflow-upstream#2163", "Check failed: err == «hipSuccess (98 vs». 0)"), line(USUAL, "Check failed: err == «hipSuccess (209 vs». 0)"),
+        line("ROCm/tensorflow-upstream#1102", "Device::callbackQueue «aborting with status: 0x100f»"),
+    ]),
+    symptom(&[cause(AMDSMI_MISMATCH, Linux, "torch asks amdsmi about the GPU because NVIDIA's pynvml is installed, and amdsmi is not", "pip uninstall pynvml nvidia-ml-py || pip install \"{rocm}/share/amd_smi\"")], &[
+        line("vladmandic/sdnext#3181", "NameError: «name 'amdsmi' is not defined»"),
+    ]),
+    symptom(&[cause(AMDSMI_MISMATCH, Native, "the amdsmi package is missing, or did not load", "pip install \"{rocm}/share/amd_smi\"")], &[
+        line(USUAL, "NameError: «name 'amdsmi_»init' is not defined").with(&[&["not defined"]]),
+        line(USUAL, "ImportError: cannot import name 'AmdSmiMemoryType' «from 'amdsmi»'").with(&[&["cannot import"]]),
+        line(USUAL, "«KeyError: 'libamd_smi».so'"),
+    ]).vague(),
+    symptom(&[
+        cause(MISSING_LIBRARY, Linux, "JAX's ROCm plugin needs a library that is not installed, or not on the loader's path", "install the library that the message names || {prepend LD_LIBRARY_PATH={rocm}/lib}")
+            .when(&[Says(&["cannot open shared object"])]),
+        cause(VERSION_MISMATCH, Linux, "JAX's ROCm plugin does not fit this jaxlib or this ROCm", "install jax, jaxlib and both plugin packages in one version: `rocmkit find jax` prints the line"),
+    ], &[
+        line(JAX, "Jax plugin configuration error: «Exception when calling jax_plugins.xla_rocm»60.initialize()"),
+        line("ROCm/TheRock#5369", "WARNING «rocm_plugin_extension not found»"),
+    ]).bare(),
+    symptom(&[cause(MISSING_LIBRARY, Linux, "the framework could not load or start MIOpen or rocBLAS: they are missing, or of another ROCm than it was built for",
+        "install the ROCm release that this build names || {prepend LD_LIBRARY_PATH={rocm}/lib}").only(&[Not(&Has(Mark::OutOfMemory))])], &[
+        line(USUAL, "UNIMPLEMENTED: «DNN library is not found».").if_amd(), line(USUAL, "FAILED_PRECONDITION: «DNN library initialization failed».").if_amd(),
+        line(USUAL, "«Cannot dlopen some GPU libraries».").if_amd(), line(USUAL, "«Failed to create ROCMExecutionProvider»."),
+        line(USUAL, "«Failed to create MIGraphXExecutionProvider»."),
+        line(USUAL, "«Failed to load library libonnxruntime_providers_»rocm.so").with(&[&["providers_rocm", "providers_migraphx"]]),
+    ]).first(setup::gpu_failure).bare(),
+    symptom(&[cause(HIPBLASLT_NO_KERNELS, Any, "hipBLAS or hipBLASLt has no kernel for this product on {gpu}",
+        "{set TORCH_BLAS_PREFER_HIPBLASLT=0} || {set DISABLE_ADDMM_CUDA_LT=1} || upgrade torch").warns()], &[
+        line("bitsandbytes-foundation/bitsandbytes#107", "RuntimeError: CUDA error: «HIPBLAS_STATUS_NOT_SUPPORTED when» calling `HIPBLAS_STATUS_NOT_SUPPORTED`"),
+        line(USUAL, "rocBLAS error: «No hipBLASLt solution found»"),
+    ]).bare(),
+    symptom(&[cause(AMDSMI_MISMATCH, Native, "AMD SMI does not know the layout of the metrics that this driver or firmware gives", "use an AMD SMI and a driver of one ROCm release")], &[
+        line(AMDSMI, "AmdSmiLibraryException: Error code: 43 | «AMDSMI_STATUS_UNEXPECTED_»DATA").near(&["Exception", "rror"]).unless(&["case "]),
+        line(USUAL, "Error: «RSMI_STATUS_UNEXPECTED_»DATA").near(&["Exception", "rror"]).unless(&["case "]),
+    ]).vague(),
+    symptom(&[cause(NOT_IN_BUILD, Windows, "the amdsmi that comes with Windows' driver is for virtualisation, and its library is not shipped", "use hipInfo.exe, or `rocmkit devices`")], &[
+        line("ROCm/amdsmi#12", "C:\\a\nFileNotFoundError: «Could not find module 'libsmi_»host.dll'"),
+    ]),
+    symptom(&[cause(ROCM_NOT_FOUND, Linux, "the SMI tool cannot find its own Python modules or library: it is not where it was installed, or two installs are mixed",
+        "run the one in \"{rocm}/bin\" || reinstall its package")], &[
+        line(AMDSMI, "«Still couldn't import 'amdsmi» related scripts'."), line(USUAL, "«Unable to load the rocm_smi library»."),
+        line(USUAL, "ModuleNotFoundError: «No module named 'rsmiBindings»'"), line(USUAL, "ModuleNotFoundError: «No module named 'amdsmi_»commands'"),
+    ]),
 ];

@@ -22,6 +22,11 @@ const ROCM_PACKAGES: &[&str] = &[
     "openmp-extras",
 ];
 const AMD_REPOSITORY: &[&str] = &["radeon.com", "repo.amd.com"];
+#[rustfmt::skip]
+const DEPENDENCIES: &[&str] = &[
+    "requirement filelock", "requirement sympy", "requirement typing", "requirement setuptools", "requirement numpy", "requirement networkx", "requirement jinja2", "requirement fsspec",
+    "was not found in the package registry and torch",
+];
 const FIND: &str = "`rocmkit find torch` names an index and a version that fit this machine";
 
 #[rustfmt::skip]
@@ -40,14 +45,20 @@ pub(super) const GROUPS: &[Group] = &[
     ], &[
         line("ROCm/legacy-rocm-build#3656", "The following packages «have unmet dependencies»:\n rocm-hip-runtime : Depends: rocminfo (= 1.0.0.60200-66~24.04)").near(ROCM_PACKAGES),
         line("ROCm/legacy-rocm-build#1186", " rocm-dkms : «Depends: rocm-»dev but it is not going to be installed").with(&[&["but it is not", "is to be installed"]]),
+        line(USUAL, "dpkg: «dependency problems prevent configuration» of rocm-gdb:").with(&[ROCM_PACKAGES]).unless(&["-dkms is not configured"]),
+        line(USUAL, " rocm-gdb : «Depends: lib»python3.8 but it is not installable").with(&[ROCM_PACKAGES, &["but it is not", "is to be installed"]]),
         line(USUAL, "«Unsatisfied dependencies:»\n rocm-gdb : Depends: libpython3.10 but it is not installable").near(ROCM_PACKAGES),
     ]).test("apt policy PACKAGE, for the package that is named"),
     symptom(&[
         cause(PACKAGE_CONFLICT, Linux, "ROCm needs a package from a repository that is not enabled",
-            "enable EPEL and CRB (on SUSE, the Perl repository), as AMD's prerequisites say").when(&[Near(&["provides perl", "provides suitesparse", "provides dkms"])]),
+            "enable EPEL and CRB (on SUSE, the Perl repository), as AMD's prerequisites say").when(&[Near(&["provides perl", "Requires: perl", "Requires: dkms", "provides suitesparse", "provides dkms"])]),
+        cause(PACKAGE_CONFLICT, Linux, "EPEL has ROCm packages of its own, which dnf mixes with AMD's", "give AMD's repositories priority=50 in /etc/yum.repos.d, or exclude rocm* and hip* from EPEL").when(&[Near(&["from epel"])]),
+        cause(PACKAGE_CONFLICT, Linux, "a ROCm package needs another that no enabled repository has in that version", "enable AMD's rocm and amdgpu repositories of one release, and remove packages of others")
+            .when(&[Near(&["provides roc", "provides hip", "provides hsa", "provides amdgpu", "provides libdrm-amdgpu", "provides comgr", "provides mesa-amdgpu"])]),
         cause(DISTRO_MISMATCH, Linux, "these ROCm packages need something that this distribution's repositories lack",
             "use AMD's repository for this release of the distribution, or the distribution's own ROCm"),
     ], &[
+        line(USUAL, "«Error: Package:» hip-base-4.2.el7.x86_64 (ROCm)\n Requires: perl-File-Which").with(&[ROCM_PACKAGES]),
         line(FAQ, "Problem: «nothing provides» perl-URI-Encode needed by hip-devel").near(ROCM_PACKAGES),
     ]),
     symptom(&[cause(PACKAGE_CONFLICT, Linux, "a package of another ROCm release, or of the distribution, owns the same file",
@@ -59,16 +70,23 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(PACKAGE_CONFLICT, Linux, "the key of AMD's repository is missing or has expired", "fetch rocm.gpg.key again, as AMD's install guide says, into the keyring that the source's signed-by names")], &[
         line(USUAL, "GPG error: repo.radeon.com jammy InRelease: «NO_PUBKEY» 9386B48A1A693C5C").near(AMD_REPOSITORY),
         line(USUAL, "GPG error: repo.radeon.com jammy InRelease: «EXPKEYSIG» 9386B48A1A693C5C").near(AMD_REPOSITORY),
+        line(USUAL, "Public key for rocm-core.rpm is not installed\nError: «GPG check FAILED»").near(ROCM_PACKAGES),
+        line(USUAL, "repo.radeon.com jammy InRelease: «The following signatures» were invalid").near(AMD_REPOSITORY),
         line(USUAL, "The repository 'repo.radeon.com/rocm/apt/6.4 noble InRelease' «is not signed»").near(AMD_REPOSITORY),
     ]),
     symptom(&[cause(PACKAGE_CONFLICT, Linux, "AMD's repository has no such path: that ROCm or driver release was not published for this distribution's release",
         "correct the version and the distribution's name in the repository's file, after AMD's install guide for that release")], &[
         line(USUAL, "E: The repository 'repo.radeon.com/amdgpu/6.0/ubuntu noble Release' «does not have a Release file».").near(AMD_REPOSITORY),
+        line(USUAL, "Error: «Failed to download metadata for repo» 'amdgpu'").with(&[&["amdgpu", "rocm", "ROCm"]]),
+        line(USUAL, "Err:5 repo.radeon.com/amdgpu/6.0/ubuntu noble Release\n  «404 Not Found»").near(AMD_REPOSITORY).unless(&[".whl"]),
         line(USUAL, "«Status code: 404 for» repo.radeon.com/amdgpu/6.0/rhel/9.5/main/x86_64/repodata/repomd.xml").near(AMD_REPOSITORY),
     ]),
     symptom(&[cause(PACKAGE_CONFLICT, Linux, "no enabled repository has this package: AMD's is not set up for this system, or this release has another name for it",
         "add AMD's repository for this distribution's release and refresh the lists, then search them for the name")], &[
         line(USUAL, "E: «Unable to locate package» rocm-dkms").near(&["package rocm", "package amdgpu", "package hip", "package miopen", "package hsa", "package amdrocm"]),
+        line(USUAL, "E: Package 'rocm-dkms' «has no installation candidate»").with(&[ROCM_PACKAGES]),
+        line(USUAL, "Error: «Unable to find a match»: rocm-hip-sdk").with(&[ROCM_PACKAGES]), line(USUAL, "error: «target not found»: rocm-dkms").with(&[ROCM_PACKAGES]),
+        line(USUAL, "«No provider of» 'rocm' found.").with(&[ROCM_PACKAGES]),
         line(USUAL, "«No match for argument»: rocm-hip-sdk").near(&["argument: rocm", "argument: amdgpu", "argument: hip"]),
     ]),
     symptom(&[cause(DISTRO_MISMATCH, Linux, "amdgpu-install runs only on the distributions that AMD lists", "use the distribution's own ROCm packages, AMD's wheels, or a container")], &[
@@ -76,13 +94,15 @@ pub(super) const GROUPS: &[Group] = &[
     ]),
     symptom(&[
         cause(NO_WHEEL, Windows, "PyTorch's own ROCm indexes have wheels for Linux only", FIND).when(&[Says(&["pytorch.org/whl/rocm", "pytorch.org/whl/nightly/rocm"])]),
+        cause(NO_WHEEL, Any, "the ROCm index that was asked lacks one of torch's ordinary dependencies", "install that package from PyPI first, then repeat the command")
+            .when(&[Near(DEPENDENCIES)]),
         cause(NO_WHEEL, Any, "the index has no wheel for this version of Python", "make the environment with Python 3.12, which every ROCm index serves")
             .when(&[Says(&["py -3.14", "python3.14", "Python 3.14", "python3.13", "Python 3.13", "Python313", "Python314", "cp313", "cp314"]), Not(&Near(&["+rocm"]))]),
         cause(NO_WHEEL, Any, "the index has no wheel for this Python or system", "make the environment with Python 3.12").only(&[Not(&Near(&["from versions: 1", "from versions: 2", "from versions: 3", "from versions: 0", "from versions: 7"]))]),
         cause(NO_WHEEL, Any, "the package or that version of it is not on the index that was asked; ROCm's builds are not on PyPI", FIND),
     ], &[
         line("amd/playbooks#315", "ERROR: «Could not find a version that satisfies the requirement» torch (from versions: none)")
-            .with(&[&["requirement torch", "rocm", "requirement triton", "requirement jax", "requirement amd", "migraphx"]]).if_amd(),
+            .with(&[&["requirement torch", "(from torch", "requirement tensorflow", "requirement vllm", "rocm", "requirement triton", "requirement jax", "requirement amd", "migraphx"]]).if_amd(),
         line(USUAL, "«No solution found when resolving» dependencies: there is no version of pytorch-triton-rocm==3.4.0").near(&["rocm"]),
     ]).test("rocmkit find torch"),
     symptom(&[cause(NO_WHEEL, Any, "the wheel is for another version of Python or another system than this environment's",
@@ -143,5 +163,26 @@ pub(super) const GROUPS: &[Group] = &[
     ]).vague(),
     symptom(&[cause(VERSION_NOT_LISTED, Any, "this uv's own list of ROCm releases predates that one", "upgrade uv || name the index, which `rocmkit find torch` prints")], &[
         line("invoke-ai/InvokeAI#8655", "error: «invalid value 'rocm»6.4' for '--torch-backend <TORCH_BACKEND>'"),
+    ]),
+    symptom(&[cause(VERSION_MISMATCH, Any, "the packages that were asked for pin different builds of torch, Triton or ROCm, so the resolver finds no set or loses itself",
+        "pin versions that belong together, as in the line that `rocmkit find torch torchvision torchaudio` prints")], &[
+        line("pytorch/pytorch#193979", "Downloading torch-2.15.0%2Brocm7.14-cp312.whl.metadata\nRecursionError: «maximum recursion depth» exceeded").near(&[".whl", "resolvelib"]).if_amd(),
+        line(USUAL, "«The conflict is caused by»:\n torchvision 0.24.0+rocm6.4 depends on torch==2.9.0").near(&["rocm"]),
+    ]).vague(),
+    symptom(&[cause(NO_WHEEL, Any, "the index lists a file that it does not serve, or serves another: the build was withdrawn or is being replaced", FIND)], &[
+        line(USUAL, "ERROR: «HTTP error 40»3 while getting download.pytorch.org/whl/rocm6.2/torch.whl").with(&[&["rocm"]]),
+        line(USUAL, "ERROR: THESE PACKAGES «DO NOT MATCH THE HASHES» FROM THE REQUIREMENTS FILE. torch from whl/rocm6.2").near(&["rocm"]),
+    ]).vague(),
+    symptom(&[cause(PACKAGE_CONFLICT, Linux, "packages of two ROCm releases, or AMD's and the distribution's, are mixed", "remove the installed ROCm and its repositories, then install one release")], &[
+        line("ROCm/ROCm-docker#138", "package rocm-opencl requires comgr, «but none of the providers» can be installed").with(&[ROCM_PACKAGES]),
+        line(USUAL, "«cannot install both» rocm-core-6.1 and rocm-core-6.2").with(&[ROCM_PACKAGES]),
+        line(USUAL, ":: installing rocm-core (6.2) «breaks dependency» 'rocm-core=6.1'").with(&[ROCM_PACKAGES]),
+        line(USUAL, ":: rocm-opencl-runtime and opencl-amd «are in conflict»").with(&[ROCM_PACKAGES]),
+    ]).vague(),
+    symptom(&[cause(PACKAGE_CONFLICT, Linux, "AMD's repository changed its name or release, and apt wants that accepted", "{sudo}apt update --allow-releaseinfo-change")], &[
+        line(USUAL, "E: Repository 'repo.radeon.com/rocm/apt/latest jammy InRelease' «changed its» 'Origin' value").with(&[AMD_REPOSITORY]),
+    ]),
+    symptom(&[cause(PACKAGE_CONFLICT, Linux, "this release of amdgpu-install does not have that use case", "see `amdgpu-install --list-usecase`, and install the amdgpu-install that the guide for your release names")], &[
+        line(USUAL, "«Usecase implementation» 'wsl' is not supported or invalid."),
     ]),
 ];

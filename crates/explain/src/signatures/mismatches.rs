@@ -12,6 +12,9 @@ const OF_ROCM: &[&str] = &[
     "rocm", "hip", "migraphx", "aiter", "miopen", "rccl", "libroc", "libamd", "libhsa", "MIOpen",
 ];
 const LINKING: &[&str] = &["referenced by", "lld: error"];
+const ERROR_IN_HEADER: &[&str] = &[": error:"];
+#[rustfmt::skip]
+const NVCC_OPTIONS: &[&str] = &["-gencode", "--expt-", "--use_fast_math", "-Xptxas", "--ptxas", "-Xcompiler", "-lineinfo", "--generate-", "--threads", "-maxrregcount", "--extended-lambda"];
 const IN_HEADERS: &[&str] = &[
     "include/hip",
     "include/roc",
@@ -37,6 +40,9 @@ pub(super) const GROUPS: &[Group] = &[
         line("ROCm/pytorch#677", "symbol _ZN6miopen, version MIOPEN_HIP_1 «not defined in file» libMIOpen.so.1").with(&[OF_ROCM]),
         line("ROCm/AMDMIGraphX#745", "ImportError: /opt/rocm/lib/migraphx.so: «undefined symbol:» _Py_ZeroStruct").with(&[OF_ROCM]).unless(LINKING),
     ]).vague(),
+    symptom(&[cause(NOT_IN_BUILD, Linux, "an extension names a function that its ROCm build left out, or that its torch lacks", "upgrade the package, or build it again in a fresh folder against the installed torch")], &[
+        line("vllm-project/vllm#17388", "ImportError: vllm/_C.abi3.so: «undefined symbol: _Z»18cutlass_mla_decodeRKN2at6TensorE").with(&[&["2at6Tensor", "N3c10", "5torch"]]).if_amd(),
+    ]).vague(),
     symptom(&[
         TWO_SETS_OF_HEADERS,
         cause(VERSION_MISMATCH, Any, "the source uses a part of ROCm's API that this release lacks or has changed", "build with the ROCm release that the project names, or update the project"),
@@ -57,7 +63,12 @@ pub(super) const GROUPS: &[Group] = &[
         line("ggml-org/llama.cpp#15196", "/opt/rocm/bin/hipcc\n/usr/include/hip/hip_bf16.h\n1 «error generated when compiling for» gfx1100."),
         line("ggml-org/llama.cpp#16320", "/opt/rocm/bin/hipcc\n/usr/include/hip/hip_bf16.h\n2 «errors generated when compiling for» gfx1100."),
     ]),
-    symptom(&[cause(VERSION_MISMATCH, Any, "the compiler is given an option that only another release of ROCm's compiler has", "use the project with the ROCm release that it was made for")], &[
+    symptom(&[
+        cause(FEATURE_UNSUPPORTED, Any, "the build passes nvcc's options to ROCm's compiler: it has no ROCm path", "use the project's ROCm fork, or remove those options from its build script")
+            .when(&[Near(NVCC_OPTIONS)]),
+        cause(VERSION_MISMATCH, Any, "the compiler is given an option that only another release of ROCm's compiler has", "use the project with the ROCm release that it was made for"),
+    ], &[
+        line(USUAL, "hipcc\nclang: «error: unsupported option» '--use_fast_math'").near(NVCC_OPTIONS).if_amd(),
         line("ROCm/AMDMIGraphX#4313", "«error: unknown warning option» '-Wnrvo' [-Werror,-Wunknown-warning-option]").if_amd(),
         line(USUAL, "clang: «error: unknown argument»: '--offload-compress'").if_amd(),
         line(USUAL, "clang (LLVM option parsing): «Unknown command line argument '-amdgpu»-coerce-illegal-types=1'."),
@@ -91,4 +102,27 @@ pub(super) const GROUPS: &[Group] = &[
         "on an AMD GPU, install ROCm's torch, which `rocmkit find torch` names || on another maker's, {unset ROCM_HOME}, and uninstall that ROCm").only(&[Not(&Has(Mark::HipRuntime))]).warns()], &[
         line("YanWenKun/Comfy3D-WinPortable#7", "«No ROCm runtime is found, using ROCM_HOME»='/opt/rocm'"),
     ]).bare(),
+    symptom(&[
+        TWO_SETS_OF_HEADERS,
+        cause(TARGET_LACKS_FEATURE, Any, "Composable Kernel's code does not cover one of the build's targets", "build for the Instinct targets that the project lists || use its Triton back end")
+            .when(&[Near(&["include/ck"]), Says(&["compiling for gfx10", "compiling for gfx11", "compiling for gfx12", "compiling for gfx900", "compiling for gfx906", "compiling for gfx8"])]),
+        cause(VERSION_MISMATCH, Any, "the source and these ROCm headers do not fit each other", "build with the ROCm release that the project names, or update the project"),
+        cause(WRONG_COMPILER, Any, "ROCm's headers were given to another compiler than their own, or to an older C++ standard", "compile those files with this ROCm's hipcc or amdclang++, and -std=c++17"),
+    ], &[
+        line(CLANG, "/opt/rocm/«include/hip»/amd_detail/a.h:9:1: error: expected ';'").with(&[ERROR_IN_HEADER]),
+        line(CLANG, "/opt/rocm/«include/roc»prim/a.hpp:9:1: error: expected ';'").with(&[ERROR_IN_HEADER]).unless(&["rocksdb"]),
+        line(CLANG, "/opt/rocm/«include/ck»/a.hpp:9:1: error: expected ';'").with(&[ERROR_IN_HEADER]).if_amd(),
+        line(CLANG, "/opt/rocm/«include/thrust»/a.h:9:1: error: expected ';'").with(&[ERROR_IN_HEADER]).if_amd(),
+    ]).bare(),
+    symptom(&[cause(ROCM_NOT_FOUND, Any, "one of ROCm's CMake files misses a part of ROCm, which is not installed or is of another install",
+        "install that part from the same release, {prepend CMAKE_PREFIX_PATH={rocm}}, and configure in a fresh folder")], &[
+        line(USUAL, "«CMake Error at /opt/rocm»/lib/cmake/hip/hip-config.cmake:21 (message):"),
+        line(USUAL, "«CMake Error at /usr/lib»/cmake/hip/hip-config.cmake:21 (message):").with(&[&["cmake/hip", "cmake/roc", "cmake/amd", "cmake/hsa"]]),
+        line(USUAL, "The imported target \"hip::amdhip64\" «references the file»\n \"/opt/rocm/lib/libamdhip64.so\"\nbut this file does not exist.").near(&["rocm", "hip::", "roc::"]),
+        line(USUAL, "Target \"a\" links to: roc::rocblas «but the target was not found».").near(&["hip::", "roc::", "hsa-runtime64::", "hiprtc::"]),
+    ]).bare(),
+    symptom(&[cause(WRONG_COMPILER, Any, "CUDA's headers and HIP's were included in one file", "take CUDA's headers off the include path (Debian's nvidia-cuda-dev puts them in /usr/include), and guard the file's CUDA includes")], &[
+        line("sgl-project/sglang#13772", "/usr/include«/vector_types.h:»184:30: error: definition of type 'int2' conflicts with type alias").with(&[ERROR_IN_HEADER]).if_amd(),
+        line(USUAL, "/usr/local/cuda/include«/driver_types.h:»184:30: error: redefinition of 'x'").with(&[ERROR_IN_HEADER]).if_amd(),
+    ]),
 ];

@@ -3,6 +3,7 @@
 mod access;
 mod build;
 mod desktop;
+mod components;
 mod driver;
 mod failures;
 mod frameworks;
@@ -39,6 +40,7 @@ pub(crate) fn groups() -> impl Iterator<Item = &'static Group> {
         multi_gpu::GROUPS,
         serving::GROUPS,
         toolchain::GROUPS,
+        components::GROUPS,
         shapes::GROUPS,
     ];
     tables.into_iter().flatten()

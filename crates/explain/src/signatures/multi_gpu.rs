@@ -25,6 +25,7 @@ pub(super) const GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(MULTI_GPU, Linux, "RCCL found no network interface, or chose one that does not reach the other ranks", "name the right one of `ip -br addr` in NCCL_SOCKET_IFNAME")], &[
         line(RCCL, "NCCL WARN Bootstrap : «no socket interface found»").if_amd(),
+        line(RCCL, "NCCL WARN «socketPollConnect» poll() failed with error Connection refused").if_amd(),
         line(RCCL, "NCCL WARN «socketStartConnect: Connect to» 10.0.0.2<4000> failed : No route to host").if_amd(),
     ]),
     symptom(&[cause(MULTI_GPU, Linux, "the network card cannot register memory: the locked-memory limit is too low, or the driver has no peer access to the GPU",
@@ -33,6 +34,7 @@ pub(super) const GROUPS: &[Group] = &[
         line(USUAL, "NCCL WARN «Call to ibv_create_»qp failed with error Cannot allocate memory").if_amd(),
     ]),
     symptom(&[cause(MULTI_GPU, Native, "the IOMMU translates the GPUs' transfers to each other, which can hang them", "{boot iommu=pt}").warns()], &[
+        line("ROCm/rccl-tests#50", "NCCL WARN «Missing \"amd_iommu=on\" from» kernel command line"),
         line(RCCL, "NCCL WARN «Missing \"iommu=pt\" from kernel command line» which can lead to system instablity or hang!"),
     ]).vague(),
     symptom(&[cause(MULTI_GPU, Linux, "this RCCL needs a variable for the GPU's firmware", "{set HSA_NO_SCRATCH_RECLAIM=1}")], &[
@@ -40,6 +42,8 @@ pub(super) const GROUPS: &[Group] = &[
     ]).vague(),
     symptom(&[cause(MULTI_GPU, Any, "these GPUs have no direct access to each other's memory",
         "turn on Above 4G Decoding and Resizable BAR in the BIOS || {set NCCL_P2P_DISABLE=1}")], &[
+        line(RCCL, "NCCL WARN «failed to peer with device» 1(=c000): 101 invalid device ordinal").if_amd(),
+        line("ROCm/rccl#1055", "NCCL WARN Cuda failure '«invalid device pointer»'").near(&["NCCL", "RCCL"]).if_amd(),
         line(HIP, "HIP error: «peer access is not supported between these two devices»").if_amd(),
     ]),
     symptom(&[
@@ -48,6 +52,26 @@ pub(super) const GROUPS: &[Group] = &[
         cause(MULTI_GPU, Native, "RCCL lacks shared memory", "start the container with --ipc=host").only(&[Not(&Has(Mark::OutOfMemory))]).warns(),
     ], &[
         line(RCCL, "NCCL error: «unhandled cuda error» (run with NCCL_DEBUG=INFO for details)").if_amd(),
+        line(RCCL, "«NCCL WARN Cuda failure» 'invalid argument'").if_amd(), line(RCCL, "«NCCL WARN HIP failure» 'invalid argument'"),
+        line(RCCL, "NCCL error: «internal error - please report» this issue to the NCCL developers").if_amd(),
         line(RCCL, "NCCL error: «unhandled system error» (run with NCCL_DEBUG=INFO for details)").if_amd(),
     ]).first(setup::gpu_failure).test("{set NCCL_DEBUG=INFO}, and run it again").bare(),
+    symptom(&[cause(MULTI_GPU, Linux, "RCCL cannot use the InfiniBand or RoCE network: its devices, driver library or GID index are not set up",
+        "name the cards in NCCL_IB_HCA and their GID in NCCL_IB_GID_INDEX; a container needs /dev/infiniband and the host's verbs provider || {set NCCL_IB_DISABLE=1}")], &[
+        line(USUAL, "NCCL WARN «Call to ibv_modify_qp failed» with error Network is unreachable").if_amd(),
+        line(RCCL, "NCCL WARN «NET/IB : Got completion» from peer 10.0.0.2 with error 12").if_amd(),
+        line(RCCL, "NCCL WARN «NET/IB : Unable to» open device mlx5_0").if_amd(),
+    ]).vague(),
+    symptom(&[cause(MULTI_GPU, Linux, "RCCL cannot read the machine's topology from /sys, as happens in a container or virtual machine that hides a part of it",
+        "upgrade RCCL || give the container the host's /sys and every GPU of the node")], &[
+        line(RCCL, "NCCL «WARN Could not read node» # 2"), line(RCCL, "NCCL «WARN Could not find real path» of /sys/class/pci_bus/0000:00").if_amd(),
+        line(RCCL, "NCCL WARN «rocm_smi_lib: »0000:03:00.0 device index not found").with(&[&["index not found"]]),
+    ]).vague(),
+    symptom(&[cause(MULTI_GPU, Linux, "RCCL's MSCCL algorithms failed to load or run", "{set RCCL_MSCCL_ENABLE=0}; {set RCCL_MSCCLPP_ENABLE=0}")], &[
+        line(RCCL, "NCCL WARN «MSCCL Internal Scheduler»: Unable to find algorithm files in /opt/rocm").with(&[&["WARN"]]),
+        line(USUAL, "throwing an «instance of 'mscclpp::»CudaError'").if_amd(),
+    ]).vague(),
+    symptom(&[cause(MULTI_GPU, Native, "a collective hung, as it does when direct transfers between Radeon GPUs do not work", "{set NCCL_P2P_DISABLE=1} || {boot iommu=pt}").only(&[Gpu(&["gfx10", "gfx11", "gfx120"])]).warns()], &[
+        line(USUAL, "Radeon RX 7900 XTX\n«Watchdog caught collective operation timeout»").if_amd(),
+    ]).bare(),
 ];

@@ -9,7 +9,7 @@ use crate::diagnose::On::*;
 use crate::diagnose::cause;
 use crate::diagnose::{Cause, setup};
 
-const NO_AITER: &str = "upgrade AITER and the server together || turn AITER off: {set VLLM_ROCM_USE_AITER=0}, or for SGLang, {set SGLANG_USE_AITER=0}";
+pub(super) const NO_AITER: &str = "upgrade AITER and the server together || turn AITER off: {set VLLM_ROCM_USE_AITER=0}, or for SGLang, {set SGLANG_USE_AITER=0}";
 const SMI_UNDER_WSL: Cause = cause(
     WSL,
     Wsl,
@@ -33,7 +33,7 @@ pub(super) const GROUPS: &[Group] = &[
         line(AITER, "RuntimeError: «This GEMM is not supported»!"),
         line(AITER, "«cannot get heuristic kernel»! gqa:8"),
         line(AITER, "«no kernel support a»8w8 for this gpu arch"),
-        line(AITER, "RuntimeError: «invalid argument for fmha_»fwd"), line(AITER, "RuntimeError: «invalid argument for batch_prefill»"),
+        line(AITER, "aiter\nRuntimeError: «invalid argument for fmha»_fwd").near(&["aiter"]), line(AITER, "RuntimeError: «invalid argument for batch_prefill»"),
         line(AITER, "«Unsupported kernel config for moe» heuristic dispatch"),
     ]),
     symptom(&[cause(FEATURE_UNSUPPORTED, Linux, "AITER could not compile or load one of its kernels for {gpu}", NO_AITER)], &[
@@ -53,8 +53,20 @@ pub(super) const GROUPS: &[Group] = &[
         cause(KFD_NOT_PASSED, Native, "the container cannot reach the GPU", "{devices}"),
     ], &[
         line(USUAL, "RuntimeError: «Failed to infer device type»").if_amd(),
+        line(USUAL, "RuntimeError: «Device string must not be empty»").if_amd(),
         line(USUAL, "«No platform detected, vLLM is running on UnspecifiedPlatform»").if_amd(),
     ]).test("python -c 'import amdsmi, torch; amdsmi.amdsmi_init(); print(torch.version.hip)'").vague(),
+    symptom(&[cause(LIBRARY_FAULT, Linux, "AITER waits for a lock of its build folder; a build that was killed leaves it behind", "if no compiler is running, delete the lock file that the message names").warns()], &[
+        line(AITER, "[aiter] «waiting for baton release» at /app/aiter/jit/build/lock_module_moe").unless(&["finish build"]),
+    ]).bare(),
+    symptom(&[cause(LIBRARY_FAULT, Linux, "AITER compiles kernels into its own folder, which this user may not write", "{set AITER_JIT_DIR=\"$HOME/.aiter/jit\"}")], &[
+        line(USUAL, "«PermissionError: [Errno 13]» Permission denied: '/e/aiter/jit/build'").with(&[&["aiter"]]),
+        line(USUAL, "OSError: [Errno 30] «Read-only file system»: '/e/aiter/jit/build'").with(&[&["aiter"]]),
+    ]),
+    symptom(&[cause(LIBRARY_FAULT, Linux, "HIP was started before the workers were forked, as a query for the GPU's target does on ROCm",
+        "start workers with spawn: for vLLM, {set VLLM_WORKER_MULTIPROC_METHOD=spawn}").when(&[Has(Mark::Vllm)])], &[
+        line("vllm-project/vllm#7791", "vllm\nRuntimeError: «Cannot re-initialize CUDA in forked» subprocess.").if_amd(),
+    ]).vague(),
     symptom(&[cause(NOT_IN_BUILD, Linux, "a package's compiled operators did not load, are of another version, or lack this one on ROCm or on {gpu}",
         "install or build its ROCm version for this torch and this GPU's target; `rocmkit find` names published builds")], &[
         line("sgl-project/sglang#5668", "AttributeError: «'_OpNamespace' '»sgl_kernel' object has no attribute 'awq_dequantize'").near(&["has no attribute"]).if_amd(),
@@ -72,6 +84,11 @@ pub(super) const GROUPS: &[Group] = &[
         line(USUAL, "ValueError: «Failed to find a kernel that can implement» the WNA16 linear layer.").if_amd(),
         line(USUAL, "ValueError: «No valid attention backend found for rocm»"),
         line(USUAL, "ModuleNotFoundError: «No module named 'flashinfer»'").if_amd().unless(&["WARNING"]),
+        line("vllm-project/vllm#17495", "ModuleNotFoundError: «No module named 'vllm.vllm_flash»_attn.layers'").if_amd(),
+        line(USUAL, "ImportError: cannot import name 'x' «from 'vllm.vllm_flash»_attn'").if_amd(),
+        line(USUAL, "ModuleNotFoundError: «No module named 'cuda»'").if_amd().unless(&["WARNING"]),
+        line(USUAL, "ModuleNotFoundError: «No module named 'cutlass»'").if_amd().unless(&["WARNING"]),
+        line(USUAL, "RuntimeError: Quantization scheme is not supported for the current GPU. «Min capability»: 80.").if_amd(),
         line(USUAL, "ModuleNotFoundError: «No module named 'deep_gemm»'").if_amd().unless(&["WARNING"]),
     ]),
     symptom(&[

@@ -21,6 +21,7 @@ pub(super) const BNB: &str = "bitsandbytes-foundation/bitsandbytes@95f9af30";
 pub(super) const FLASH: &str = "Dao-AILab/flash-attention@0251105a";
 pub(super) const GGML: &str = "ggml-org/ggml@d99724f2";
 pub(super) const JAX: &str = "jax-ml/jax@cec06d116c";
+pub(super) const TRITON: &str = "triton-lang/triton third_party/amd/backend/driver.py@009d1405";
 /// A wording known from users' reports.
 pub(super) const REPORTS: &str = "secondary";
 /// A program's usual wording, which was not held against its source.

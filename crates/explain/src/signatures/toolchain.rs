@@ -79,6 +79,9 @@ pub(super) const GROUPS: &[Group] = &[
         line("ggml-org/llama.cpp#26060", "«Could not find a package configuration file provided by» \"hip\" with any of").near(ROCM_PARTS).unless(&["by \"rocm_smi\""]),
         line(REPORTS, "CMake Error at CMakeDetermineHIPCompiler.cmake:174 (message):\n  «Failed to find ROCm root directory»."),
         line(USUAL, "«does not contain the HIP runtime CMake package», expected at one of"),
+        line(USUAL, "«Could NOT find roc»blas (missing: ROCBLAS_LIBRARY)").unless(&["rocksdb", "-- Could"]), line(USUAL, "«Unknown CMake command \"rocm_»setup_version\"."),
+        line(USUAL, "ninja: error: '/opt/rocm/lib/libamdhip64.so', needed by 'a', «missing and no known rule» to make it").with(&[&["/rocm", "amdhip"]]),
+        line(USUAL, "make: *** «No rule to make target» '/opt/rocm/lib/libamdhip64.so', needed by 'a'.").with(&[&["/opt/rocm", "amdhip"]]),
         line(USUAL, "«Could NOT find HIP» (missing: HIP_ROOT_DIR)"),
         line("ROCm/rocALUTION#133", "«Unknown CMake command \"hip_add_»library\"."),
         line(USUAL, "«No CMAKE_HIP_COMPILER could be found»."),
@@ -98,6 +101,7 @@ pub(super) const GROUPS: &[Group] = &[
     ]).test("rocmkit rocm"),
     symptom(&[cause(ROCM_NOT_FOUND, Linux, "the build uses a path that is not there: one of ROCm's old layout, of another install, or of a part that is not installed",
         "install ROCm's compiler || update the project, delete its build folder, and {set ROCM_PATH=\"{rocm}\"}")], &[
+        line("justxi/rocm#131", "«Can't exec» \"/usr/llvm/bin/clang\": No such file or directory at /usr/lib/hip/bin/hipcc line 192.").with(&[&["hipcc", "hipconfig", "hipvars"]]),
         line(USUAL, "make: «/opt/rocm/hip/bin/hipcc: No such file» or directory"),
         line("kokkos/kokkos-kernels#2137", "sh: /opt/rocm/«llvm/bin/clang: No such file» or directory").near(&["hip", "rocm"]),
         line(USUAL, "sh: /opt/rocm/«llvm/bin/clang++: No such file» or directory").near(&["hip", "rocm"]),
@@ -107,6 +111,7 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(ROCM_NOT_FOUND, Linux, "XLA does not know where ROCm is, and so finds neither its device libraries nor its linker",
         "{set ROCM_PATH=\"{rocm}\"}; {prepend PATH={rocm}/llvm/bin}")], &[
         line("ROCm/legacy-rocm-build#1796", "«bitcode module not found at» ./opencl.bc"),
+        line("ROCm/legacy-rocm-build#3835", "«bitcode module is required» by this HLO module but was not found at ./opencl.bc"),
         line("openxla/xla#8679", "INTERNAL: «unable to find ld.lld» in PATH: No such file or directory"),
     ]),
     symptom(&[cause(TOOL_NOT_FOUND, Linux, "Triton links its kernels with ROCm's ld.lld, and cannot find it", "{set TRITON_HIP_LLD_PATH=\"{rocm}/llvm/bin/ld.lld\"} || upgrade Triton")], &[
@@ -117,6 +122,10 @@ pub(super) const GROUPS: &[Group] = &[
         line(USUAL, "c++: error: «unrecognized command-line option '--offload-arch»=gfx1100'"),
         line(USUAL, "c++: error: «unrecognized command line option '--offload-arch»=gfx1100'"),
         line(USUAL, "c++: error: «unrecognized command-line option '--hip-link»'"),
+        line(USUAL, "c++: error: «unrecognized command-line option '-m»llvm'").with(&[&["-mllvm", "-mcode-object", "-munsafe-fp", "-mcumode", "-mwavefront"]]).if_amd(),
+        line(USUAL, "c++: error: «unrecognized command-line option '-f»gpu-rdc'").with(&[&["gpu-", "-fhip"]]),
+        line("elixir-nx/xla#82", "gcc: error: «unrecognized command-line option '-Qunused»-arguments'").if_amd(),
+        line(USUAL, "error: «'blockIdx' was not declared»").if_amd(), line(USUAL, "error: «'threadIdx' was not declared»").if_amd(),
         line(USUAL, "c++: error: «language hip not recognized»"),
         line(USUAL, "error: «'hipLaunchKernelGGL' was not declared» in this scope"),
         line(USUAL, "error: «'__builtin_amdgcn_»readfirstlane' was not declared in this scope").near(&["was not declared"]),
@@ -138,6 +147,8 @@ pub(super) const GROUPS: &[Group] = &[
         "install ROCm's torch first, and build with pip's --no-build-isolation || use the project's ROCm fork or option")], &[
         line(USUAL, "OSError: «CUDA_HOME environment variable is not set».").if_amd(),
         line(USUAL, "AssertionError: «CUDA_HOME is not set»").if_amd(),
+        line(USUAL, "RuntimeError: «Unknown runtime environment»").if_amd(), line(USUAL, "«Failed to find nvcc».").if_amd(),
+        line(USUAL, "Your installed «Caffe2 version uses CUDA» but I cannot find the CUDA libraries.").if_amd(), line(USUAL, "/usr/bin/ld: «cannot find -lcudart»").if_amd(),
         line(USUAL, "«No CMAKE_CUDA_COMPILER could be found».").if_amd(),
         line(USUAL, "«Could not find nvcc», please set CUDAToolkit_ROOT.").if_amd(),
         line(USUAL, "FileNotFoundError: [Errno 2] «No such file or directory: 'nvcc'»").if_amd(),
@@ -154,6 +165,10 @@ pub(super) const GROUPS: &[Group] = &[
         line(USUAL, "a.hip:3:10: «fatal error: 'mma.h'» file not found").if_amd(),
         line(USUAL, "a.hip:9:5: error: «invalid input constraint 'l' in asm»").if_amd(),
         line(USUAL, "a.hip:9:5: error: «invalid output constraint '=f' in asm»").if_amd(),
+        line(USUAL, "a.hip:9:5: error: «unknown type name 'cu»daLaunchConfig_t'").with(&[&["'cuda", "'CU", "'cublas", "'cusparse", "'curand", "'cufft"]]).if_amd(),
+        line(USUAL, "a.hip:9:5: error: «unknown type name 'nv»_bfloat16'").if_amd(), line(USUAL, "a.hip:9:5: error: «undeclared identifier '__nv»_bfloat16'").if_amd(),
+        line(USUAL, "a.hip:9:5: error: «undeclared identifier 'nvcuda»'").if_amd(), line(USUAL, "a.hip:9:5: error: «undeclared identifier 'cublas»SetMathMode'").if_amd(),
+        line(USUAL, "a.hip:3:10: «fatal error: 'cublas»_v2.h' file not found").if_amd(), line(USUAL, "a.hip:3:10: «fatal error: 'nv»ToolsExt.h' file not found").if_amd(),
         line(USUAL, "a.hip:9:5: error: «unknown type name '__nv_»bfloat16'").if_amd(),
         line(USUAL, "a.hip:9:5: error: «use of undeclared identifier 'cuda»FuncSetAttribute'").if_amd(),
     ]),
@@ -167,6 +182,8 @@ pub(super) const GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(MIXED_RUNTIMES, Any, "the compiler and the device libraries or linker are of different LLVM versions",
         "take all three from one ROCm: use its amdclang++, and {unset HIP_DEVICE_LIB_PATH}")], &[
+        line("AdaptiveCpp/AdaptiveCpp#1211", "fatal error: «cannot link module» '/opt/rocm/amdgcn/bitcode/hip.bc'").near(&["amdgcn"]),
+        line(USUAL, "error: cannot open file '/opt/rocm/«amdgcn/bitcode/»ocml.bc': Invalid record").with(&[&["Invalid", "Unknown attribute", "Opaque pointers"]]),
         line(USUAL, "ocml.bc: Unknown attribute kind (86) («Producer: 'LLVM»17.0.0git' Reader: 'LLVM 15.0.7')").if_amd(),
     ]),
     symptom(&[cause(MIXED_RUNTIMES, Linux, "two copies of LLVM are in one process: ROCm's, and that of Mesa, Triton or another package",
@@ -186,6 +203,9 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(KNOWN_ISSUE, Any, "this release of ROCm's compiler fails on this code for this target", "build with another ROCm release || leave out that part of the project, or that target")], &[
         line("hashcat/hashcat#4000", "/usr/src/debug/«rocm-llvm/llvm-project»/llvm/ADT/GenericUniformityImpl.h:1016: Assertion `Cycle->getHeader() == JoinBlock' failed.").with(&[&["Assertion"]]),
         line("ROCm/TransformerEngine#653", "a.cpp:59:6: error: «illegal VGPR to SGPR copy»"),
+        line("intel/llvm#17193", "«PLEASE submit a bug report» and include the crash backtrace.\n0. Program arguments: lld -m elf64_amdgpu").near(&["amdgpu", "amdgcn", "rocm", "gfx"]).unless(&["triton"]),
+        line(USUAL, "clang: error: «amdgcn-link command failed due» to signal").unless(&["Killed"]),
+        line(USUAL, "«LLVM ERROR:» Unsupported calling convention").if_amd().unless(&["out of memory", "inconsistency in registered", "llvm.amdgcn"]),
         line(USUAL, "fatal «error: error in backend»: Cannot select").if_amd(),
         line(USUAL, "error: «Illegal instruction detected»: Operand has incorrect register class.").if_amd(),
         line(USUAL, "clang: error: clang frontend «command failed due to signal»").if_amd().unless(&["Killed"]),
@@ -203,4 +223,32 @@ pub(super) const GROUPS: &[Group] = &[
         line(USUAL, "a.hip:3:1: error: «invalid operands to binary expression» ('__half' and '__half')").with(&[&["half'"]]).if_amd(),
         line(USUAL, "a.hip:3:1: error: «no viable conversion from» 'float' to '__half'").with(&[&["half'"]]).if_amd(),
     ]).vague(),
+    symptom(&[cause(HOST_TOOLCHAIN, Linux, "the distribution's hardening flags reach the GPU's compiler, which does not take them", "remove that flag from CFLAGS and CXXFLAGS, or put -Xarch_host before it")], &[
+        line(USUAL, "error: option 'cf-protection=return' «cannot be specified on this target»").if_amd(),
+        line(USUAL, "clang: error: unsupported option '-fzero-call-used-regs=used-gpr' «for target 'amdgcn»-amd-amdhsa'").with(&[&["error"]]),
+    ]),
+    symptom(&[cause(HOST_TOOLCHAIN, Linux, "ROCm's clang does not find its OpenMP headers or runtime", "install ROCm's openmp-extras-dev, or the distribution's libomp || {prepend LD_LIBRARY_PATH={rocm}/llvm/lib}")], &[
+        line(USUAL, "fatal error: «'omp.h' file not found»").if_amd(), line(USUAL, "ld.lld: error: «unable to find library -lomp»").if_amd(), line(USUAL, "ld: «cannot find -lomp»").if_amd(),
+    ]).vague(),
+    symptom(&[cause(HOST_TOOLCHAIN, Linux, "this hipcc is a Perl script, and one of its modules is not installed", "{install libfile-which-perl liburi-encode-perl libfile-basedir-perl / perl-File-Which perl-URI-Encode perl-File-BaseDir / perl-file-which perl-uri-encode perl-file-basedir}")], &[
+        line(USUAL, "Can't locate File/Which.«pm in @INC» at /opt/rocm/bin/hipcc line 3").if_amd(),
+    ]),
+    symptom(&[cause(TOOL_NOT_FOUND, Any, "clang cannot run one of the LLVM tools that HIP needs, such as lld or clang-offload-bundler", "use ROCm's own clang, or install those tools in the version of this one")], &[
+        line(USUAL, "clang: error: «unable to execute command: Executable» \"lld\" doesn't exist!").if_amd(),
+        line(USUAL, "clang: error: «unable to execute command: posix_spawn» failed: No such file or directory").if_amd(),
+    ]),
+    symptom(&[
+        cause(DEVICE_LIBRARIES_MISSING, Any, "the GPU code was linked without ROCm's device libraries, or with those of another release", "use the compiler and device libraries of one ROCm, without -nogpulib")
+            .when(&[Near(&["__ocml", "__ockl", "__oclc"])]),
+        cause(WRONG_COMPILER, Any, "GPU code calls a function of another file, which needs relocatable device code", "compile and link with -fgpu-rdc, or define the function in a header"),
+    ], &[
+        line(USUAL, "lld: error: «undefined hidden symbol»: f(int)\nclang: error: amdgcn-link command failed").if_amd(),
+        line(USUAL, "lld: error: «undefined protected symbol»: v").if_amd(), line(USUAL, "lld: error: «undefined symbol: __oc»ml_sqrt_f32"),
+    ]).vague(),
+    symptom(&[cause(KERNEL_TOO_LARGE, Any, "a kernel needs more stack than the GPU gives a thread, as unoptimised code often does", "build with -O2 || make its local arrays smaller")], &[
+        line(USUAL, "«error: stack frame size» (140000) exceeds limit (131056) in function 'k'").if_amd(),
+    ]),
+    symptom(&[cause(CUDA_BUILD, Any, "PyTorch's sources were not translated to HIP before the build", "run `python tools/amd_build/build_amd.py`, and build again")], &[
+        line(USUAL, "CMake Error: File c10/hip/impl/«hip_cmake_macros.h.in does not» exist."), line(USUAL, "CMake Error: File ATen/hip/«HIPConfig.h.in does not» exist."),
+    ]),
 ];

@@ -1,0 +1,122 @@
+//! Failures that name no cause, but arise inside a library whose part can be avoided or replaced.
+
+use super::rows::{Group, line, symptom};
+use super::serving::NO_AITER;
+use super::sources::*;
+use crate::clues::Mark;
+use crate::codes::*;
+use crate::diagnose::Fact::*;
+use crate::diagnose::On::*;
+use crate::diagnose::{Cause, cause, setup};
+
+const PYTHON: &str = "Python's exceptions";
+const IN_AITER: &[&str] = &["/aiter/", "_aiter", "aiter_"];
+/// Packages that call into the insides of torch, Triton or each other, and so fit only some versions of them.
+#[rustfmt::skip]
+const GPU_PACKAGES: &[&str] = &[
+    "/vllm/", "/sglang/", "/aiter/", "/flash_attn", "/xformers/", "/bitsandbytes/", "/torchao/", "/deepspeed/", "/transformer_engine/",
+    "/triton", "/_inductor/", "/apex/", "/jax_plugins/", "/jax_rocm", "/torchvision/", "/torchaudio/",
+];
+const OF_GPU_PACKAGES: &[&str] = &[
+    "'torch",
+    "'triton",
+    "'vllm",
+    "'aiter",
+    "'flash_attn",
+    "'jax",
+    "'flydsl",
+    "'amdsmi",
+    "'mori",
+];
+
+const NVIDIA_TRITON: Cause = cause(
+    CUDA_BUILD,
+    Any,
+    "Triton compiled for NVIDIA: its CUDA build is installed over ROCm's, or the kernel holds PTX",
+    "uninstall every package with triton in its name, then reinstall torch with the line that `rocmkit find torch` prints || turn that kernel off",
+);
+const TRITON_FAILS: Cause = cause(
+    LIBRARY_FAULT,
+    Any,
+    "Triton's AMD back end fails on this kernel for {gpu}",
+    "upgrade Triton and the package that has the kernel || {set AMDGCN_USE_BUFFER_OPS=0} || choose a path without Triton",
+);
+
+#[rustfmt::skip]
+pub(super) const GROUPS: &[Group] = &[
+    symptom(&[cause(VERSION_MISMATCH, Any, "a package was written for another version of the one that it imports from",
+        "install the versions that the importing package pins for ROCm, in a fresh environment").when(&[RaisedIn(GPU_PACKAGES)])], &[
+        line(PYTHON, "File \"/e/vllm/a.py\"\nImportError: «cannot import name» 'x' from 'torch._inductor'").with(&[OF_GPU_PACKAGES]).if_amd(),
+        line(PYTHON, "File \"/e/vllm/a.py\"\n«AttributeError: module» 'torch' has no attribute 'float4_e2m1fn_x2'").with(&[OF_GPU_PACKAGES]).unless(&["torch.distributed'"]).if_amd(),
+        line(PYTHON, "File \"/e/vllm/a.py\"\nModuleNotFoundError: «No module named 'torch.»_inductor.x'").if_amd(),
+        line(PYTHON, "File \"/e/sglang/a.py\"\nModuleNotFoundError: «No module named 'vllm.»x'").unless(&["vllm._"]).if_amd(),
+        line(PYTHON, "File \"/e/vllm/a.py\"\nAttributeError: 'torch._C.«_CudaDeviceProperties' object has no» attribute 'uuid'").if_amd(),
+    ]).vague(),
+    symptom(&[cause(VERSION_MISMATCH, Linux, "AITER's functions take other arguments than the caller's version gives them",
+        "install the AITER version that the caller's ROCm Dockerfile pins, and delete the modules in aiter/jit that an older one compiled").when(&[Near(&["aiter"])])], &[
+        line(PYTHON, "aiter\nTypeError: fused_moe() «got an unexpected keyword» argument 'x'"),
+        line(PYTHON, "aiter\nTypeError: fused_moe() missing 1 «required positional argument»: 'x'"),
+        line(PYTHON, "aiter\nTypeError: fused_moe() takes 5 «positional arguments but» 6 were given"),
+        line("pybind11", "aiter\nTypeError: fmoe(): «incompatible function arguments»."),
+        line(USUAL, "RuntimeError: aiter::fmoe() «expected at most» 5 argument(s) but received 6"),
+    ]).vague(),
+    symptom(&[
+        cause(LIBRARY_FAULT, Linux, "AITER's path fails for this model's shapes, types or options on {gpu}", NO_AITER).when(&[RaisedIn(IN_AITER), Not(&Has(Mark::OutOfMemory))]),
+        NVIDIA_TRITON.when(&[RaisedIn(&["triton/backends/nvidia"])]),
+        cause(LIBRARY_FAULT, Any, "ROCm's flash-attn refuses this call, or lacks a feature of CUDA's", "upgrade it || use torch's own attention (sdpa)")
+            .when(&[RaisedIn(&["/flash_attn/"]), Not(&Has(Mark::OutOfMemory))]),
+        TRITON_FAILS.when(&[RaisedIn(&["triton/backends/amd/compiler"])]),
+    ], &[
+        line(PYTHON, "File \"/e/aiter/a.py\"\n«AssertionError»").if_amd(), line(PYTHON, "File \"/e/aiter/a.py\"\n«RuntimeError:» x").if_amd(),
+        line(PYTHON, "File \"/e/aiter/a.py\"\n«ValueError:» x").if_amd(), line(PYTHON, "File \"/e/aiter/a.py\"\n«KeyError:» 1").if_amd(),
+        line(PYTHON, "File \"/e/aiter/a.py\"\n«NotImplementedError»").if_amd(), line(PYTHON, "File \"/e/aiter/a.py\"\n«IndexError:» x").if_amd(),
+        line(PYTHON, "File \"/e/aiter/a.py\"\n«TypeError:» x").if_amd(),
+    ]).bare(),
+    symptom(&[
+        cause(LIBRARY_FAULT, Linux, "one of AITER's kernels faulted on {gpu}", NO_AITER).when(&[Near(&["aiter", "ck_tile"]), Not(&Gpu(&["gfx1"]))]).warns(),
+        cause(FEATURE_UNSUPPORTED, Linux, "AITER's kernels are written for Instinct GPUs, and ran on {gpu}", NO_AITER).when(&[Has(Mark::Aiter), Gpu(&["gfx10", "gfx11", "gfx120"])]).warns(),
+        cause(LIBRARY_FAULT, Any, "a kernel that Triton compiled faulted on {gpu}", "upgrade Triton and the package that has the kernel || choose a path without Triton")
+            .when(&[Near(&["triton/backends", "triton/runtime", "Triton Error"])]).warns(),
+        cause(LIBRARY_FAULT, Linux, "a kernel faulted while AITER's were in use, and they are the first to rule out", NO_AITER)
+            .when(&[Says(&["[aiter] import", "USE_AITER=1"]), Not(&Has(Mark::OutOfMemory))]).warns(),
+    ], &[
+        line("vllm-project/vllm#43605", "[aiter] import\n«Memory access fault by» GPU node-2"),
+        line("vllm-project/vllm#50347", "aiter/ops/mla.py\nTriton Error [HIP]: Code: 700, Message: an «illegal memory access» was encountered").if_amd(),
+        line("ROCm/aiter#4302", "[aiter] import\n!!!!!!! «Segfault encountered» !!!!!!!").if_amd(),
+        line(PYTHON, "[aiter] import\n«Fatal Python error: Segm»entation fault").if_amd(),
+    ]).bare(),
+    symptom(&[NVIDIA_TRITON], &[
+        line("ROCm/legacy-rocm-build#3060", "«ptxas fatal» : Value 'sm_110' is not defined for option 'gpu-name'").if_amd(),
+        line("ROCm/legacy-rocm-build#3060", "RuntimeError: Internal Triton «PTX codegen error»").if_amd(),
+        line("pytorch/pytorch#98510", "error: «couldn't allocate input reg» for constraint 'l'").if_amd(),
+        line(USUAL, "error: «couldn't allocate output reg»ister for constraint 'f'").if_amd(),
+        line(USUAL, "RuntimeError: «Triton Error [CUDA]»: invalid argument").if_amd(),
+        line(USUAL, "RuntimeError: «Implicit conversion of CUDA» __nv_erff device function has been dropped").if_amd(),
+        line(USUAL, "/usr/bin/ld: «cannot find -lcuda»: No such file").unless(&["-lcudart"]).if_amd(),
+    ]),
+    symptom(&[TRITON_FAILS], &[
+        line("ROCm/triton#941", "note: Pipeline «failed while executing [`TritonAMD»GPUCanonicalizePointers` on 'tt.func' operation]"),
+        line("unslothai/unsloth#1160", "RuntimeError: «PassManager::run failed»").if_amd(),
+        line("vllm-project/vllm#4268", "/root/«.triton/llvm/»llvm-5e/include/llvm/ADT/SmallVector.h:298: Assertion `idx < size()' failed.").unless(&["-I/", "-isystem"]).near(&["/ADT/", "/Support/", "Assertion"]).if_amd(),
+        line(USUAL, "/project/«third_party/amd/lib/»TritonAMDGPUToLLVM/a.cpp:9: Assertion `x' failed.").near(&["Assertion", "UNREACHABLE"]),
+        line(USUAL, "a.py:3:1: error: «failed to legalize operation» 'tt.fp_to_fp'").if_amd(),
+        line(USUAL, "«Unsupported conversion from» 'f8E4M3FN' to 'f16'").near(&["f8E"]).if_amd(),
+        line(USUAL, "RuntimeError: «failed to translate module to LLVM» IR").if_amd(),
+    ]).vague(),
+    symptom(&[cause(LIBRARY_FAULT, Any, "MIGraphX cannot compile or run an operator of this model",
+        "upgrade ROCm and MIGraphX || save the model with fixed shapes, or run it with another provider")], &[
+        line("microsoft/onnxruntime#28446", "Error rewrite_reshapes: /«AMDMIGraphX»/src/include/migraphx/check_shapes.hpp:220: same_dims: Dimensions do not match")
+            .with(&[&["/src/"], &["Error", "what()", "xception"]]),
+        line(USUAL, "«migraphx_program_compile: Error»: no kernel"), line(USUAL, "«migraphx_parse_onnx»_buffer: Error: Unknown operator: X").with(&[&["Error"]]),
+        line(USUAL, "throwing an instance of «'migraphx::version_»2_11_0::exception'").with(&[&["exception"]]),
+    ]).bare(),
+    symptom(&[cause(LIBRARY_FAULT, Any, "one of ROCm's math libraries does not have this operation, size or type on {gpu}", "upgrade ROCm, or the build that bundles it || run that operation on the CPU, or in another type")
+        .only(&[Not(&Has(Mark::OutOfMemory))])], &[
+        line(USUAL, "RuntimeError: cuFFT error: «HIPFFT_»INTERNAL_ERROR").with(&[&["rror"], &["_ERROR", "_NOT_", "_FAILED", "_INVALID"]]).unless(&["case "]),
+        line(USUAL, "RuntimeError: «HIPSPARSE_STATUS_»NOT_SUPPORTED").with(&[&["Error"]]), line(USUAL, "RuntimeError: «HIPSOLVER_STATUS_»NOT_SUPPORTED").with(&[&["Error"]]),
+        line(USUAL, "Error: «rocblas_status_not_implemented»").with(&[&["rror", "fail"]]), line(USUAL, "Error: «rocsparse_status_not_implemented»").with(&[&["rror", "fail"]]),
+    ]).first(setup::gpu_failure).bare(),
+    symptom(&[cause(LIBRARY_FAULT, Linux, "the server's own all-reduce does not work between these GPUs", "start it with --disable-custom-all-reduce")], &[
+        line(USUAL, "Failed: Cuda error /app/csrc/«custom_all_reduce»_hip.cuh:321 'invalid argument'").with(&[&["Cuda error", "HIP error"]]).if_amd(),
+    ]).vague(),
+];
