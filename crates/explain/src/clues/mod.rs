@@ -78,6 +78,7 @@ const WORDS: &[(&str, Clue)] = &[
     ("Python platform:", Clue::Kernel),
     ("ROCk module version", Clue::Driver), ("ROCm Driver Version", Clue::Driver), ("amdgpu version:", Clue::Driver),
     ("site-packages/torch/", Clue::PackagePath), ("in <module>", Clue::PackagePath),
+    ("when compiling for gfx", Marks(Rocm)), ("ck_tile", Marks(Rocm)), ("stream_executor/rocm", Marks(Rocm)), ("hipSuccess", Marks(Rocm)),
     ("/dev/kfd", Marks(Rocm)), ("amdgpu", Marks(Rocm)), ("rocminfo", Marks(Rocm)), ("platform rocm", Marks(Rocm)), ("ROCm devices", Marks(Rocm)),
     ("library=rocm", Marks(Rocm)), ("MIOpen(", Marks(Rocm)), ("miopenStatus", Marks(Rocm)), ("RCCL version", Marks(Rocm)), ("/hipify/", Marks(Rocm)),
     ("amdhip64", Marks(Rocm)), ("torch_hip", Marks(Rocm)), ("HSA_STATUS_", Marks(Rocm)), ("HIPBLAS_STATUS", Marks(Rocm)), ("backends/amd", Marks(Rocm)),

@@ -4,6 +4,7 @@ use super::rows::Meaning::{Issue, Reasoned};
 use super::rows::{Group, group, row, symptom};
 use super::sources::*;
 use crate::codes::*;
+use crate::diagnose::Fact::*;
 use crate::diagnose::On::*;
 use crate::diagnose::{cause, compiling};
 
@@ -34,7 +35,9 @@ pub(super) const GROUPS: &[Group] = &[
         row("error: no matching function for call", WARP_SIZE_SOURCE,
             "a.hip:9:3: error: no matching function for call to 'reduce'\n    9 |   reduce<warpSize>(x);").near(&["<warpSize", ", warpSize>"]),
     ]),
-    symptom(&[cause(WAVEFRONT_SIZE_MACRO, Any,
+    symptom(&[cause(MIXED_RUNTIMES, Linux, "the distribution's older HIP headers in /usr/include are compiled by a newer ROCm's compiler, which lacks a macro that they use",
+        "remove the distribution's package (libamdhip64-dev or hip-devel), and build in a fresh folder").when(&[Near(&["/usr/include/hip/"])]),
+    cause(WAVEFRONT_SIZE_MACRO, Any,
         "the source uses __AMDGCN_WAVEFRONT_SIZE, a macro that the compiler of ROCm 7.2 removed",
         "stop using it: take the wave size per target (`rocmkit targets LIST --emit header` writes it), or from warpSize at run time")], &[
         row("undeclared identifier '__AMDGCN_WAVEFRONT_SIZE", "alpaka-group/mallocMC#299",
@@ -93,7 +96,8 @@ pub(super) const GROUPS: &[Group] = &[
         row("cannot determine hip architecture", CLANG, "clang: error: cannot determine hip architecture: No GPU detected in the system"),
         row("cannot determine amdgcn architecture", REPORTS, "clang: error: cannot determine amdgcn architecture: ; consider passing it via '--offload-arch'"),
         row("Failed to find a default HIP architecture", USUAL, "CMake Error: Failed to find a default HIP architecture."),
-        row("HIP_ARCHITECTURES is empty", USUAL, "CMake Error: HIP_ARCHITECTURES is empty for target \"a\"."),
+        row("offload-arch failed with return code", "vllm-project/vllm#35642", "clang++: error: no such file or directory: '[WARNING] offload-arch failed with return code 1'").near(&["error:"]),
+        row("HIP_ARCHITECTURES is empty", "spack/spack#27165", "CMake Error: HIP_ARCHITECTURES is empty for target \"a\"."),
         row("No valid AMD GPU target was either specified", USUAL, "No valid AMD GPU target was either specified or found."),
         row("No GPU arch specified for ROCm build", REPORTS, "No GPU arch specified for ROCm build. Please use PYTORCH_ROCM_ARCH environment variable"),
     ]),

@@ -10,7 +10,8 @@ use crate::diagnose::On::*;
 use crate::diagnose::{Cause, cause, setup};
 
 const PYTHON: &str = "Python's exceptions";
-const IN_AITER: &[&str] = &["/aiter/", "_aiter", "aiter_"];
+const IN_AITER: &[&str] = &["/aiter/", "_aiter", "/aiter_"];
+const OF_AITER: &[&str] = &["aiter/", "[aiter]", "rocm_aiter", "aiter::", "_aiter_ops"];
 /// Packages that call into the insides of torch, Triton or each other, and so fit only some versions of them.
 #[rustfmt::skip]
 const GPU_PACKAGES: &[&str] = &[
@@ -53,11 +54,11 @@ pub(super) const GROUPS: &[Group] = &[
         line(PYTHON, "File \"/e/vllm/a.py\"\nAttributeError: 'torch._C.«_CudaDeviceProperties' object has no» attribute 'uuid'").if_amd(),
     ]).vague(),
     symptom(&[cause(VERSION_MISMATCH, Linux, "AITER's functions take other arguments than the caller's version gives them",
-        "install the AITER version that the caller's ROCm Dockerfile pins, and delete the modules in aiter/jit that an older one compiled").when(&[Near(&["aiter"])])], &[
-        line(PYTHON, "aiter\nTypeError: fused_moe() «got an unexpected keyword» argument 'x'"),
-        line(PYTHON, "aiter\nTypeError: fused_moe() missing 1 «required positional argument»: 'x'"),
-        line(PYTHON, "aiter\nTypeError: fused_moe() takes 5 «positional arguments but» 6 were given"),
-        line("pybind11", "aiter\nTypeError: fmoe(): «incompatible function arguments»."),
+        "install the AITER version that the caller's ROCm Dockerfile pins, and delete the modules in aiter/jit that an older one compiled").when(&[Near(OF_AITER)])], &[
+        line(PYTHON, "/aiter/a.py\nTypeError: fused_moe() «got an unexpected keyword» argument 'x'"),
+        line(PYTHON, "/aiter/a.py\nTypeError: fused_moe() missing 1 «required positional argument»: 'x'"),
+        line(PYTHON, "/aiter/a.py\nTypeError: fused_moe() takes 5 «positional arguments but» 6 were given"),
+        line("pybind11", "/aiter/a.py\nTypeError: fmoe(): «incompatible function arguments»."),
         line(USUAL, "RuntimeError: aiter::fmoe() «expected at most» 5 argument(s) but received 6"),
     ]).vague(),
     symptom(&[
@@ -73,7 +74,7 @@ pub(super) const GROUPS: &[Group] = &[
         line(PYTHON, "File \"/e/aiter/a.py\"\n«TypeError:» x").if_amd(),
     ]).bare(),
     symptom(&[
-        cause(LIBRARY_FAULT, Linux, "one of AITER's kernels faulted on {gpu}", NO_AITER).when(&[Near(&["aiter", "ck_tile"]), Not(&Gpu(&["gfx1"]))]).warns(),
+        cause(LIBRARY_FAULT, Linux, "one of AITER's kernels faulted on {gpu}", NO_AITER).when(&[Near(OF_AITER), Not(&Gpu(&["gfx1"]))]).warns(),
         cause(FEATURE_UNSUPPORTED, Linux, "AITER's kernels are written for Instinct GPUs, and ran on {gpu}", NO_AITER).when(&[Has(Mark::Aiter), Gpu(&["gfx10", "gfx11", "gfx120"])]).warns(),
         cause(LIBRARY_FAULT, Any, "a kernel that Triton compiled faulted on {gpu}", "upgrade Triton and the package that has the kernel || choose a path without Triton")
             .when(&[Near(&["triton/backends", "triton/runtime", "Triton Error"])]).warns(),

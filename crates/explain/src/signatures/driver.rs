@@ -52,8 +52,8 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(DKMS_BUILD, Native, "this release of amdgpu-dkms does not build for this kernel", OWN_DRIVER)], &[
         line(DKMS, "Error! «Bad return status for module build» on kernel: 6.14.0-24-generic (x86_64)\nConsult /var/lib/dkms/amdgpu/6.12.12/build/make.log").near(AMDGPU),
         line(REPORTS, "dpkg: «error processing package amdgpu-dkms» (--configure):"),
-        line(USUAL, "«DKMS make.log for amdgpu»-6.8.5 for kernel 6.11.0\nmake: *** [Makefile:224] Error 2"),
-        line(USUAL, "«/var/lib/dkms/amdgpu»/6.8.5/build/amd/amdkcl/a.c:3:1: error: too few arguments to function").with(&[&["error:", "Error "]]),
+        line("ROCm/amdgpu#52", "«DKMS make.log for amdgpu»-6.8.5 for kernel 6.11.0\nmake: *** [Makefile:224] Error 2"),
+        line("ROCm/hip#2204", "«/var/lib/dkms/amdgpu»/6.8.5/build/amd/amdkcl/a.c:3:1: error: too few arguments to function").with(&[&["error:", "Error "]]),
         line(USUAL, "«amd/amdkcl/»kcl_drm.c:3:1: error: too few arguments to function").with(&[&["error:", "Error "]]),
         line("ROCm/amdgpu#187", "«amd/amdgpu/»amdgpu_drv.c:2416:25: error: implicit declaration of function").with(&[&[": error:"]]),
         line(USUAL, "«amd/amdkfd/»kfd_svm.c:24:2: error: implicit declaration of function").with(&[&[": error:"]]),
@@ -64,7 +64,7 @@ pub(super) const GROUPS: &[Group] = &[
     ]).vague(),
     symptom(&[cause(FIRMWARE, Native, "the driver cannot load the GPU's firmware: the files are missing, or older than the GPU",
         "{host}{install linux-firmware / amd-gpu-firmware / linux-firmware} in its newest version (Debian calls it firmware-amd-graphics), rebuild the initramfs, and restart")], &[
-        line(USUAL, "amdgpu 0000:03:00.0: «Direct firmware load for amdgpu/»gc_11_5_1_pfp.bin failed with error -2").unless(&["_cap.bin", "isp_", "_mes_2.bin"]),
+        line("ROCm/legacy-rocm-build#1357", "amdgpu 0000:03:00.0: «Direct firmware load for amdgpu/»gc_11_5_1_pfp.bin failed with error -2").unless(&["_cap.bin", "isp_", "_mes_2.bin"]),
         line(USUAL, "amdgpu 0000:03:00.0: «firmware: failed to load amdgpu/»psp_13_0_0_sos.bin (-2)").unless(&["_cap.bin", "isp_", "_mes_2.bin"]),
         line(USUAL, "[drm:amdgpu_pci_probe [amdgpu]] *ERROR* «amdgpu requires firmware installed»"),
     ]),
@@ -101,8 +101,11 @@ pub(super) const GROUPS: &[Group] = &[
         cause(KERNEL_TOO_OLD, Native, "the driver or its firmware is too old to start the GPU", "{host}install a newer kernel and linux-firmware"),
         cause(DRIVER_FAILED, Native, "the GPU does not answer: its slot, its power or the BIOS's settings are at fault", "turn on Above 4G Decoding, reseat the card, and power the machine off and on"),
     ], &[
-        line(USUAL, "amdgpu 0000:03:00.0: amdgpu: «Fatal error during GPU init»"),
-        line(USUAL, "«amdgpu: probe of» 0000:03:00.0 failed with error -22"),
+        line("ROCm/legacy-rocm-build#6281", "amdgpu 0000:03:00.0: amdgpu: «Fatal error during GPU init»"),
+        line("ROCm/legacy-rocm-build#2747", "[drm:psp_hw_start [amdgpu]] «*ERROR* PSP» create ring failed!"),
+        line(USUAL, "amdgpu 0000:03:00.0: «amdgpu: PSP» load sos failed!").with(&[&["failed"]]),
+        line(USUAL, "[drm:amdgpu_ring_test_helper [amdgpu]] «*ERROR* ring» kiq_2.1.0 test failed (-110)").with(&[&["test failed"], &["amdgpu"]]),
+        line("ROCm/legacy-rocm-build#6281", "«amdgpu: probe of» 0000:03:00.0 failed with error -22"),
         line(USUAL, "amdgpu 0000:03:00.0: «probe with driver amdgpu failed» with error -22"),
         line(DEVICE, "[drm:amdgpu_device_ip_init [amdgpu]] *ERROR* hw_«init of IP block» <psp> failed -22"),
         line(USUAL, "[drm:amdgpu_ib_ring_tests [amdgpu]] *ERROR* «IB test failed on» comp_1.0.1 (-110)."),

@@ -101,7 +101,7 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(VERSION_MISMATCH, Any, "Triton is missing, or not the one that this torch or package was made for; PyPI's `triton` overwrites ROCm's",
         "uninstall every package with triton in its name, then reinstall torch with the line that `rocmkit find torch` prints")], &[
         line("triton-lang/triton#6634", "ImportError: cannot import name 'intel' «from 'triton»._C.libtriton'").with(&[&["cannot import"]]).if_amd(),
-        line("pytorch/pytorch#143718", "ModuleNotFoundError: «No module named 'triton».ops'").with(&[&["NotFoundError"]]).unless(&["WARNING", "xformers", "triton_kernels"]).if_amd(),
+        line("pytorch/pytorch#143718", "ModuleNotFoundError: «No module named 'triton.»ops'").unless(&["WARNING", "xformers"]).if_amd(),
         line(USUAL, "KeyError: 'Keyword argument waves_per_eu «was specified but unrecognised»'").if_amd(),
         line(USUAL, "AttributeError: «module 'triton»' has no attribute 'language'").near(&["has no attribute"]).if_amd(),
         line(USUAL, "AttributeError: 'KernelMetadata' object «has no attribute 'cluster_dims'»").if_amd(),
@@ -123,7 +123,7 @@ pub(super) const GROUPS: &[Group] = &[
         line(JAX, "JAX plugin jax_rocm7_plugin version 0.6.0 is installed, but «it is not compatible with the installed jaxlib» version 0.7.1").if_amd(),
         line(USUAL, "«Mismatched PJRT plugin PJRT API version» (0.54) and framework PJRT API version 0.70").if_amd(),
         line(USUAL, "«Unexpected PJRT_»Client_Create_Args size: expected 88, got 72").if_amd(),
-        line(USUAL, "«No FFI handler registered for» hipsolver_getrf_ffi on a platform ROCM").if_amd(),
+        line("ROCm/TheRock#7067", "«No FFI handler registered for» hipsolver_getrf_ffi on a platform ROCM").if_amd(),
     ]),
     symptom(&[cause(NOT_IN_BUILD, Any, "this build of ONNX Runtime has no provider for AMD GPUs; from 1.23 that is MIGraphX, and no longer ROCm's",
         "uninstall every onnxruntime package, install AMD's onnxruntime-migraphx alone, and ask for MIGraphXExecutionProvider")], &[
@@ -141,7 +141,7 @@ pub(super) const GROUPS: &[Group] = &[
         line(USUAL, "The installed version of «bitsandbytes was compiled without GPU support».").if_amd(),
         line("bitsandbytes-foundation/bitsandbytes#1212", "«bitsandbytes native library: 'NoneType' object has no attribute 'split'»"),
         line(BNB, "«CUDA Setup failed despite» GPU being available.").if_amd(),
-        line(BNB, "RuntimeError: «ROCm Setup failed despite» ROCm being available."),
+        line("bitsandbytes-foundation/bitsandbytes#1508", "RuntimeError: «ROCm Setup failed despite» ROCm being available."),
         line(USUAL, "NameError: name '«str2optimizer»8bit_blockwise' is not defined").with(&[&["NameError"]]).if_amd(),
         line(USUAL, "«Could not find the bitsandbytes» CUDA binary at libbitsandbytes_rocm62.so").if_amd(),
         line(USUAL, "«libbitsandbytes_cpu.so: undefined symbol»: cquantize_blockwise_fp16_nf4").if_amd(),
@@ -224,8 +224,9 @@ pub(super) const GROUPS: &[Group] = &[
     ]).first(setup::gpu_failure).bare(),
     symptom(&[cause(HIPBLASLT_NO_KERNELS, Any, "hipBLAS or hipBLASLt has no kernel for this product on {gpu}",
         "{set TORCH_BLAS_PREFER_HIPBLASLT=0} || {set DISABLE_ADDMM_CUDA_LT=1} || upgrade torch").warns()], &[
-        line("bitsandbytes-foundation/bitsandbytes#107", "RuntimeError: CUDA error: «HIPBLAS_STATUS_NOT_SUPPORTED when» calling `HIPBLAS_STATUS_NOT_SUPPORTED`"),
-        line(USUAL, "rocBLAS error: «No hipBLASLt solution found»"),
+        line("bitsandbytes-foundation/bitsandbytes#107", "RuntimeError: CUDA error: HIPBLAS_STATUS_NOT_SUPPORTED «when calling `HIPBLAS_STATUS_NOT»_SUPPORTED`"),
+        line("pytorch/torchtitan#2425", "«hipblaslt solution not found»"),
+        line(ROCBLAS, "rocBLAS error: «No hipBLASLt solution found»"),
     ]).bare(),
     symptom(&[cause(AMDSMI_MISMATCH, Native, "AMD SMI does not know the layout of the metrics that this driver or firmware gives", "use an AMD SMI and a driver of one ROCm release")], &[
         line(AMDSMI, "AmdSmiLibraryException: Error code: 43 | «AMDSMI_STATUS_UNEXPECTED_»DATA").near(&["Exception", "rror"]).unless(&["case "]),
@@ -236,7 +237,14 @@ pub(super) const GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(ROCM_NOT_FOUND, Linux, "the SMI tool cannot find its own Python modules or library: it is not where it was installed, or two installs are mixed",
         "run the one in \"{rocm}/bin\" || reinstall its package")], &[
-        line(AMDSMI, "«Still couldn't import 'amdsmi» related scripts'."), line(USUAL, "«Unable to load the rocm_smi library»."),
+        line(AMDSMI, "«Still couldn't import 'amdsmi» related scripts'."), line(AMDSMI, "«Unable to load the rocm_smi library»."),
         line(USUAL, "ModuleNotFoundError: «No module named 'rsmiBindings»'"), line(USUAL, "ModuleNotFoundError: «No module named 'amdsmi_»commands'"),
     ]),
+    symptom(&[cause(MISSING_LIBRARY, Linux, "the software was built for a ROCm before 3.5, whose HCC libraries later releases lack", "install a current build of it")], &[
+        line("ROCm/pytorch#550", "ImportError: «libhc_am.so».3: cannot open shared object file").near(&["cannot open"]),
+        line("ROCm/tensorflow-upstream#1000", "ImportError: «libmcwamp.so».3: cannot open shared object file").near(&["cannot open"]),
+    ]),
+    symptom(&[cause(MIXED_RUNTIMES, Any, "HIP could not load the code that Triton compiled: they are of different ROCm releases", "install the Triton that came with this torch, and delete ~/.triton/cache")], &[
+        line("ROCm/triton#323", "SystemError: <built-in «function load_binary> returned NULL» without setting an exception"),
+    ]).vague(),
 ];

@@ -63,7 +63,7 @@ pub(super) const GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(PACKAGE_CONFLICT, Linux, "a package of another ROCm release, or of the distribution, owns the same file",
         "remove the older package that the message names, then install again; AMD's packages do not upgrade across releases")], &[
-        line(USUAL, " «trying to overwrite» '/opt/rocm/bin/hipcc', which is also in package hip-dev").near(ROCM_PACKAGES),
+        line("ROCm/MIOpen#2706", " «trying to overwrite» '/opt/rocm/bin/hipcc', which is also in package hip-dev").near(ROCM_PACKAGES),
         line(USUAL, "file /opt/rocm/bin/hipcc from install of hipcc «conflicts with file from package» hip-devel").near(ROCM_PACKAGES),
         line(USUAL, "rocm-core: /opt/rocm/.info/version «exists in filesystem»").near(ROCM_PACKAGES),
     ]),
@@ -78,12 +78,12 @@ pub(super) const GROUPS: &[Group] = &[
         "correct the version and the distribution's name in the repository's file, after AMD's install guide for that release")], &[
         line(USUAL, "E: The repository 'repo.radeon.com/amdgpu/6.0/ubuntu noble Release' «does not have a Release file».").near(AMD_REPOSITORY),
         line(USUAL, "Error: «Failed to download metadata for repo» 'amdgpu'").with(&[&["amdgpu", "rocm", "ROCm"]]),
-        line(USUAL, "Err:5 repo.radeon.com/amdgpu/6.0/ubuntu noble Release\n  «404 Not Found»").near(AMD_REPOSITORY).unless(&[".whl"]),
+        line("ROCm/legacy-rocm-build#4691", "Err:5 repo.radeon.com/amdgpu/6.0/ubuntu noble Release\n  «404 Not Found»").near(AMD_REPOSITORY).unless(&[".whl"]),
         line(USUAL, "«Status code: 404 for» repo.radeon.com/amdgpu/6.0/rhel/9.5/main/x86_64/repodata/repomd.xml").near(AMD_REPOSITORY),
     ]),
     symptom(&[cause(PACKAGE_CONFLICT, Linux, "no enabled repository has this package: AMD's is not set up for this system, or this release has another name for it",
         "add AMD's repository for this distribution's release and refresh the lists, then search them for the name")], &[
-        line(USUAL, "E: «Unable to locate package» rocm-dkms").near(&["package rocm", "package amdgpu", "package hip", "package miopen", "package hsa", "package amdrocm"]),
+        line("ROCm/legacy-rocm-build#836", "E: «Unable to locate package» rocm-dkms").near(&["package rocm", "package amdgpu", "package hip", "package miopen", "package hsa", "package amdrocm"]),
         line(USUAL, "E: Package 'rocm-dkms' «has no installation candidate»").with(&[ROCM_PACKAGES]),
         line(USUAL, "Error: «Unable to find a match»: rocm-hip-sdk").with(&[ROCM_PACKAGES]), line(USUAL, "error: «target not found»: rocm-dkms").with(&[ROCM_PACKAGES]),
         line(USUAL, "«No provider of» 'rocm' found.").with(&[ROCM_PACKAGES]),
@@ -103,7 +103,7 @@ pub(super) const GROUPS: &[Group] = &[
     ], &[
         line("amd/playbooks#315", "ERROR: «Could not find a version that satisfies the requirement» torch (from versions: none)")
             .with(&[&["requirement torch", "(from torch", "requirement tensorflow", "requirement vllm", "rocm", "requirement triton", "requirement jax", "requirement amd", "migraphx"]]).if_amd(),
-        line(USUAL, "«No solution found when resolving» dependencies: there is no version of pytorch-triton-rocm==3.4.0").near(&["rocm"]),
+        line("ROCm/TheRock#2344", "«No solution found when resolving» dependencies: there is no version of pytorch-triton-rocm==3.4.0").near(&["rocm"]),
     ]).test("rocmkit find torch"),
     symptom(&[cause(NO_WHEEL, Any, "the wheel is for another version of Python or another system than this environment's",
         "make the environment with the Python that the wheel's name gives: cp312 means 3.12")], &[

@@ -20,6 +20,7 @@ pub(super) const GROUPS: &[Group] = &[
     ], &[
         line(MIOPEN, "MIOpen Error: sqlite_db.cpp:209: «Internal error while accessing SQLite database»: disk I/O error"),
         line(MIOPEN, "MIOpen Error: sqlite_db.cpp:229: «Cannot open database file»:/home/u/.config/miopen/gfx90a.udb"),
+        line("pytorch/pytorch#60477", "MIOpen(HIP): Warning sqlite_db.cpp:109: open memvfs: «unable to open database file»").near(&["MIOpen"]),
         line(MIOPEN, "MIOpen Error: «Timeout while waiting for Database»: gfx90a.ukdb"),
         line(MIOPEN, "MIOpen(HIP): Error [FlushUnsafe] «File is unwritable»: gfx90a.ufdb.txt").near(&["MIOpen"]),
         line(MIOPEN, "MIOpen Error: «Db lock has failed to lock»."),

@@ -106,18 +106,20 @@ pub(super) const GROUPS: &[Group] = &[
         TWO_SETS_OF_HEADERS,
         cause(TARGET_LACKS_FEATURE, Any, "Composable Kernel's code does not cover one of the build's targets", "build for the Instinct targets that the project lists || use its Triton back end")
             .when(&[Near(&["include/ck"]), Says(&["compiling for gfx10", "compiling for gfx11", "compiling for gfx12", "compiling for gfx900", "compiling for gfx906", "compiling for gfx8"])]),
+        cause(HOST_TOOLCHAIN, Any, "the system's C or C++ headers are newer than this ROCm's clang can take", "point clang at an older GCC with --gcc-install-dir || use a newer ROCm")
+            .only(&[Near(&["include/c++", "__clang_hip", "__clang_cuda"])]),
         cause(VERSION_MISMATCH, Any, "the source and these ROCm headers do not fit each other", "build with the ROCm release that the project names, or update the project"),
         cause(WRONG_COMPILER, Any, "ROCm's headers were given to another compiler than their own, or to an older C++ standard", "compile those files with this ROCm's hipcc or amdclang++, and -std=c++17"),
     ], &[
         line(CLANG, "/opt/rocm/«include/hip»/amd_detail/a.h:9:1: error: expected ';'").with(&[ERROR_IN_HEADER]),
         line(CLANG, "/opt/rocm/«include/roc»prim/a.hpp:9:1: error: expected ';'").with(&[ERROR_IN_HEADER]).unless(&["rocksdb"]),
         line(CLANG, "/opt/rocm/«include/ck»/a.hpp:9:1: error: expected ';'").with(&[ERROR_IN_HEADER]).if_amd(),
+        line(CLANG, "/opt/rocm/llvm/lib/clang/17/include/«__clang_hip_»cmath.h:9:1: error: expected ';'").with(&[ERROR_IN_HEADER]),
         line(CLANG, "/opt/rocm/«include/thrust»/a.h:9:1: error: expected ';'").with(&[ERROR_IN_HEADER]).if_amd(),
     ]).bare(),
     symptom(&[cause(ROCM_NOT_FOUND, Any, "one of ROCm's CMake files misses a part of ROCm, which is not installed or is of another install",
         "install that part from the same release, {prepend CMAKE_PREFIX_PATH={rocm}}, and configure in a fresh folder")], &[
-        line(USUAL, "«CMake Error at /opt/rocm»/lib/cmake/hip/hip-config.cmake:21 (message):"),
-        line(USUAL, "«CMake Error at /usr/lib»/cmake/hip/hip-config.cmake:21 (message):").with(&[&["cmake/hip", "cmake/roc", "cmake/amd", "cmake/hsa"]]),
+        line("spack/spack#33797", "«CMake Error at» /e/lib/cmake/hip/hip-config.cmake:331 (message):").with(&[&["/opt/rocm", "cmake/hip", "cmake/rocm", "cmake/rocb", "cmake/amd_", "cmake/hsa", "FindHIP", "LoadHIP"]]),
         line(USUAL, "The imported target \"hip::amdhip64\" «references the file»\n \"/opt/rocm/lib/libamdhip64.so\"\nbut this file does not exist.").near(&["rocm", "hip::", "roc::"]),
         line(USUAL, "Target \"a\" links to: roc::rocblas «but the target was not found».").near(&["hip::", "roc::", "hsa-runtime64::", "hiprtc::"]),
     ]).bare(),

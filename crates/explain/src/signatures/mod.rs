@@ -2,8 +2,8 @@
 
 mod access;
 mod build;
-mod desktop;
 mod components;
+mod desktop;
 mod driver;
 mod failures;
 mod frameworks;

@@ -74,4 +74,11 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(MULTI_GPU, Native, "a collective hung, as it does when direct transfers between Radeon GPUs do not work", "{set NCCL_P2P_DISABLE=1} || {boot iommu=pt}").only(&[Gpu(&["gfx10", "gfx11", "gfx120"])]).warns()], &[
         line(USUAL, "Radeon RX 7900 XTX\n«Watchdog caught collective operation timeout»").if_amd(),
     ]).bare(),
+    symptom(&[cause(NOT_IN_BUILD, Linux, "this MPI or UCX was built without ROCm, and cannot take GPU memory", "use torch's nccl back end, which is RCCL || build UCX and MPI with --with-rocm")], &[
+        line("ROCm/pytorch#453", "RuntimeError: CUDA tensor detected and the MPI used «doesn't have CUDA-aware MPI» support").if_amd(),
+        line(USUAL, "MPIDI_CRAY_init: GPU_SUPPORT_ENABLED is requested, but «GTL library is not linked»").if_amd(),
+    ]),
+    symptom(&[cause(MULTI_GPU, Linux, "RCCL's libfabric plugin failed, or is of another version than RCCL or the network's library", "build aws-ofi-rccl against this ROCm and libfabric || {set NCCL_NET=Socket}")], &[
+        line(USUAL, "NCCL «WARN NET/OFI» Request completed with error.").if_amd(),
+    ]).vague(),
 ];

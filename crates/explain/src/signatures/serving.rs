@@ -56,8 +56,8 @@ pub(super) const GROUPS: &[Group] = &[
         line(USUAL, "RuntimeError: «Device string must not be empty»").if_amd(),
         line(USUAL, "«No platform detected, vLLM is running on UnspecifiedPlatform»").if_amd(),
     ]).test("python -c 'import amdsmi, torch; amdsmi.amdsmi_init(); print(torch.version.hip)'").vague(),
-    symptom(&[cause(LIBRARY_FAULT, Linux, "AITER waits for a lock of its build folder; a build that was killed leaves it behind", "if no compiler is running, delete the lock file that the message names").warns()], &[
-        line(AITER, "[aiter] «waiting for baton release» at /app/aiter/jit/build/lock_module_moe").unless(&["finish build"]),
+    symptom(&[cause(LIBRARY_FAULT, Linux, "AITER waits for a lock of its build folder; a build that was killed leaves it behind", "if no compiler is running, delete the lock file that the message names").only(&[Not(&Says(&["finish build", "[aiter] import ["]))]).warns()], &[
+        line(AITER, "[aiter] «waiting for baton release» at /app/aiter/jit/build/lock_module_moe"),
     ]).bare(),
     symptom(&[cause(LIBRARY_FAULT, Linux, "AITER compiles kernels into its own folder, which this user may not write", "{set AITER_JIT_DIR=\"$HOME/.aiter/jit\"}")], &[
         line(USUAL, "«PermissionError: [Errno 13]» Permission denied: '/e/aiter/jit/build'").with(&[&["aiter"]]),

@@ -22,6 +22,8 @@ const STD_HEADERS: &[Cause] = &[
         "{install \"libstdc++-$(ls -v /usr/lib/gcc/x86_64-linux-gnu | tail -1)-dev\" / gcc-c++ / gcc}",
     ),
 ];
+#[rustfmt::skip]
+const HIP_OPTIONS: &[&str] = &["-offload-", "amdgpu", "-hip", "-fhip", "gpu-rdc", "-fgpu-", "-rocm-", "-mcode-object", "-munsafe-fp-atomics", "-mwavefront", "-cuda-gpu-arch=gfx"];
 const HIP_WRAPPERS: &[&str] = &["__clang_hip", "__clang_cuda", "cuda_wrappers"];
 const ROCM_PARTS: &[&str] = &[
     "by \"hip",
@@ -64,6 +66,8 @@ pub(super) const GROUPS: &[Group] = &[
             "{install gcc python3-dev / gcc python3-devel / gcc python}"),
     ], &[
         line(USUAL, "RuntimeError: «Failed to find C compiler». Please specify via CC environment variable.").if_amd(),
+        line("patientx-cfz/comfyui-rocm#72", "CalledProcessError: Command '['gcc', '/tmp/a/«hip_utils.c»', '-O3', '-shared'").near(&["CalledProcessError", "non-zero exit"]),
+        line(USUAL, "CalledProcessError: Command '['gcc', '/tmp/a/main.c', '-O3', '-o', '/tmp/a/«hip_utils.cpython»-312.so'").near(&["CalledProcessError"]),
         line(USUAL, "hip_utils.c:4:10: fatal error: «Python.h: No such file» or directory").if_amd(),
         line(USUAL, "hip_utils.c:4:10: fatal error: «'Python.h' file not found»").if_amd(),
     ]),
@@ -102,6 +106,7 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(ROCM_NOT_FOUND, Linux, "the build uses a path that is not there: one of ROCm's old layout, of another install, or of a part that is not installed",
         "install ROCm's compiler || update the project, delete its build folder, and {set ROCM_PATH=\"{rocm}\"}")], &[
         line("justxi/rocm#131", "«Can't exec» \"/usr/llvm/bin/clang\": No such file or directory at /usr/lib/hip/bin/hipcc line 192.").with(&[&["hipcc", "hipconfig", "hipvars"]]),
+        line("hypre-space/hypre#1023", "NoHeadersError: «Unable to locate roc»sparse headers in /opt/rocm/include").with(&[&["headers", "librar"]]),
         line(USUAL, "make: «/opt/rocm/hip/bin/hipcc: No such file» or directory"),
         line("kokkos/kokkos-kernels#2137", "sh: /opt/rocm/«llvm/bin/clang: No such file» or directory").near(&["hip", "rocm"]),
         line(USUAL, "sh: /opt/rocm/«llvm/bin/clang++: No such file» or directory").near(&["hip", "rocm"]),
@@ -119,13 +124,10 @@ pub(super) const GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(WRONG_COMPILER, Any, "HIP's flags or source went to a compiler that is not ROCm's clang",
         "compile those files with hipcc or amdclang++; for CMake, name it in CMAKE_CXX_COMPILER or CMAKE_HIP_COMPILER, in a fresh build folder")], &[
-        line(USUAL, "c++: error: «unrecognized command-line option '--offload-arch»=gfx1100'"),
-        line(USUAL, "c++: error: «unrecognized command line option '--offload-arch»=gfx1100'"),
-        line(USUAL, "c++: error: «unrecognized command-line option '--hip-link»'"),
-        line(USUAL, "c++: error: «unrecognized command-line option '-m»llvm'").with(&[&["-mllvm", "-mcode-object", "-munsafe-fp", "-mcumode", "-mwavefront"]]).if_amd(),
-        line(USUAL, "c++: error: «unrecognized command-line option '-f»gpu-rdc'").with(&[&["gpu-", "-fhip"]]),
-        line("elixir-nx/xla#82", "gcc: error: «unrecognized command-line option '-Qunused»-arguments'").if_amd(),
         line(USUAL, "error: «'blockIdx' was not declared»").if_amd(), line(USUAL, "error: «'threadIdx' was not declared»").if_amd(),
+        line(USUAL, "c++: error: «unrecognized command-line option» '--offload-arch=gfx1100'").with(&[HIP_OPTIONS]),
+        line("spack/spack#27967", "g++: error: «unrecognized command line option» '--amdgpu-target=gfx906'").with(&[HIP_OPTIONS]),
+        line("elixir-nx/xla#82", "gcc: error: unrecognized command-line «option '-Qunused»-arguments'").if_amd(),
         line(USUAL, "c++: error: «language hip not recognized»"),
         line(USUAL, "error: «'hipLaunchKernelGGL' was not declared» in this scope"),
         line(USUAL, "error: «'__builtin_amdgcn_»readfirstlane' was not declared in this scope").near(&["was not declared"]),
@@ -136,7 +138,7 @@ pub(super) const GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(WRONG_COMPILER, Any, "HIP's headers were compiled without the macro that names the platform; ROCm 6 dropped __HIP_PLATFORM_HCC__",
         "add -D__HIP_PLATFORM_AMD__ to the compiler's flags, or link CMake's hip::host")], &[
-        line(USUAL, "#error (\"«Must define exactly one of __HIP_PLATFORM_»AMD__ or __HIP_PLATFORM_NVIDIA__\");"),
+        line(HIP, "#error (\"«Must define exactly one of __HIP_PLATFORM_»AMD__ or __HIP_PLATFORM_NVIDIA__\");"),
     ]),
     symptom(&[cause(WRONG_COMPILER, Any, "HIP took the platform for NVIDIA's, because it found nvcc or no AMD compiler", "{set HIP_PLATFORM=amd}")], &[
         line(USUAL, "«nvcc fatal : Unknown option '--offload-arch»=gfx1100'"),
