@@ -120,4 +120,8 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(LIBRARY_FAULT, Linux, "the server's own all-reduce does not work between these GPUs", "start it with --disable-custom-all-reduce")], &[
         line(USUAL, "Failed: Cuda error /app/csrc/«custom_all_reduce»_hip.cuh:321 'invalid argument'").with(&[&["Cuda error", "HIP error"]]).if_amd(),
     ]).vague(),
+    symptom(&[cause(LIBRARY_FAULT, Any, "the crash came while MIGraphX was in use, which compiles each model for {gpu} as it loads it",
+        "upgrade ROCm and MIGraphX, and load one model at a time || run the model with another provider").only(&[Says(&["MIGraphXExecutionProvider", "libmigraphx"])]).warns()], &[
+        line("immich-app/immich#28330", "MIGraphXExecutionProvider\nWorker was sent «SIGSEGV»!"), line(USUAL, "MIGraphXExecutionProvider\n«Segmentation fault»"),
+    ]).bare(),
 ];

@@ -8,7 +8,7 @@ use crate::clues::Mark;
 use crate::codes::*;
 use crate::diagnose::Fact::*;
 use crate::diagnose::On::*;
-use crate::diagnose::cause;
+use crate::diagnose::{cause, crashes};
 
 const OWN_DRIVER: &str = "{host}remove the package amdgpu-dkms and use the kernel's own driver (amdgpu-install takes --no-dkms) || boot a kernel that AMD lists for this ROCm";
 const DEVICE: &str = "torvalds/linux drivers/gpu/drm/amd/amdgpu/amdgpu_device.c";
@@ -136,6 +136,7 @@ pub(super) const GROUPS: &[Group] = &[
     ]).vague(),
     symptom(&[cause(GPU_HANG, Native, "the GPU's power firmware (SMU) stopped answering the driver", "{host}update the kernel and linux-firmware, and undo any overclocking || {boot amdgpu.runpm=0}").warns()], &[
         line(USUAL, "amdgpu: «SMU: I'm not done with your previous» command"), line(USUAL, "amdgpu: «SMU: response:0xFFFFFFFF» for index:18"),
+        line("ROCm/ROC-smi#31", "amdgpu: «[powerplay] Failed to send message»: 0x26, ret value: 0x0"),
         line(USUAL, "amdgpu: «Failed to export SMU metrics» table!"),
     ]).bare(),
     symptom(&[cause(DRIVER_FAILED, Native, "the amdgpu driver itself crashed", "{host}boot another kernel, or change between its own driver and amdgpu-dkms, and restart")], &[
@@ -145,4 +146,9 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(MEMORY_LIMIT, Native, "the processes on this GPU have more queues than its hardware holds", "run fewer processes on it || {set GPU_MAX_HW_QUEUES=2}").warns()], &[
         line(USUAL, "amdgpu: «Runlist is getting oversubscribed»."), line(USUAL, "amdgpu: «No more SDMA queue to allocate»"),
     ]).bare(),
+    symptom(&[cause(GPU_HANG, Native, "work on the GPU did not end or give way in time, and the driver gave up on it", "{host}update the kernel and linux-firmware || use a smaller batch, or a GPU that drives no display").warns()], &[
+        line("ROCm/legacy-rocm-build#5997", "amdgpu: ring gfx_0.0.0 «timeout, signaled seq»=1036139, emitted seq=1036141").near(&["amdgpu"]),
+        line("ollama/ollama#738", "amdgpu: «Queue preemption time out»"), line("ollama/ollama#738", "amdgpu: «Failed to evict process queues»"),
+        line("ROCm/legacy-rocm-build#6313", "amdgpu: The «cp might be in an unrecoverable» state"),
+    ]).first(crashes::gpu_fault).bare(),
 ];

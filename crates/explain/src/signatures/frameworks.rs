@@ -247,4 +247,7 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(MIXED_RUNTIMES, Any, "HIP could not load the code that Triton compiled: they are of different ROCm releases", "install the Triton that came with this torch, and delete ~/.triton/cache")], &[
         line("ROCm/triton#323", "SystemError: <built-in «function load_binary> returned NULL» without setting an exception"),
     ]).vague(),
+    symptom(&[cause(PROJECT_ALLOWLIST, Linux, "a comma is missing from this TensorFlow's list of GPUs, so it refuses both gfx1030 and gfx1100", "upgrade tensorflow-rocm")], &[
+        line("ROCm/tensorflow-upstream#2404", "The supported AMDGPU «versions are gfx1030gfx1100», gfx900"),
+    ]),
 ];

@@ -37,7 +37,7 @@ pub(super) const GROUPS: &[Group] = &[
         row("No compatible code objects found for", "ROCm/rocm-systems projects/clr/hipamd/src/hip_fatbin.cpp",
             ":1:hip_fatbin.cpp :687 : No compatible code objects found for: gfx1201, value of HIP_FORCE_SPIRV_CODEOBJECT: 0"),
         row("with AMDGPU version", "TensorFlow (secondary)",
-            "Ignoring visible gpu device (device: 0, name: AMD Radeon RX 6600) with AMDGPU version : gfx1032. The supported AMDGPU versions are gfx90a, gfx1030.").near(&["The supported AMDGPU versions"]),
+            "Ignoring visible gpu device (device: 0, name: AMD Radeon RX 6600) with AMDGPU version : gfx1032. The supported AMDGPU versions are gfx90a, gfx1030.").near(&["The supported AMDGPU versions"]).unless(&["gfx1030gfx1100"]),
         row("no device code compatible with HIP arch", "ollama/ollama ggml-cuda/common.cuh@v0.17.0",
             "mmq.cuh:2589: ERROR: HIP kernel mul_mat_q has no device code compatible with HIP arch 1300."),
         row("HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS", ROCR,

@@ -53,10 +53,15 @@ pub(super) const GROUPS: &[Group] = &[
         line(MIOPEN, "RuntimeError: «miopenStatusUnknownError»"),
         line(MIOPEN, "RuntimeError: «miopenStatusInternalError»"),
         line(MIOPEN, "RuntimeError: «miopenStatusNotImplemented»").unless(&["case "]),
+        line(MIOPEN, "MIOPEN failure 3: «miopenStatusBadParm»").unless(&["case ", "return "]),
+        line(MIOPEN, "«MIOpen: Error» [Compile] hiprtcCompileProgram failed").unless(&[".tn.model", ".ktn.model"]),
         line(MIOPEN, "«MIOpen Error:» hipoc_kernel.cpp:104: Failed to launch kernel: invalid argument"),
         line(MIOPEN, "«MIOpen(HIP): Error» [BaseGetSolution] result.out_pix_tile1 == 0").unless(&[".tn.model", ".ktn.model"]),
     ]).first(setup::gpu_failure).test("{set MIOPEN_LOG_LEVEL=5}, and run it again").bare(),
     symptom(&[cause(MIOPEN_KERNEL, Any, "MIOpen looks for a file of tuning hints that this build does not ship; it goes on without them", "upgrade to a build for a newer ROCm").warns()], &[
         line("ROCm/rocm-libraries#5610", "MIOpen(HIP): Error [ai_heuristics.hpp:62] «Unable to load file: gfx»908_metadata.tn.model"),
     ]).bare(),
+    symptom(&[cause(MIOPEN_CACHE, Any, "MIOpen met text where it reads a number, in one of its variables or in its user database", "remove the MIOPEN_ variables that you set || delete MIOpen's user database")], &[
+        line("ROCm/pytorch#2837", "«MIOpen Error: sto»ul"),
+    ]).vague(),
 ];

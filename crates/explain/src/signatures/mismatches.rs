@@ -38,6 +38,8 @@ pub(super) const GROUPS: &[Group] = &[
             "install both from one source and release, and take other ROCm installs off the loader's path"),
     ], &[
         line("ROCm/pytorch#677", "symbol _ZN6miopen, version MIOPEN_HIP_1 «not defined in file» libMIOpen.so.1").with(&[OF_ROCM]),
+        line("ROCm/TheRock#2227", "ld: /e/lib/libMIOpen.so.1.0: «undefined reference to» `_ZN2ck16tensor_operation'").with(&[&["/libMIOpen.so", "/libroc", "/libhip", "/libamd", "/libhsa", "/librccl", "/libmigraphx"]])
+            .unless(&["rocksdb", "GLIBC", "CXXABI"]),
         line("ROCm/AMDMIGraphX#745", "ImportError: /opt/rocm/lib/migraphx.so: «undefined symbol:» _Py_ZeroStruct").with(&[OF_ROCM]).unless(LINKING),
     ]).vague(),
     symptom(&[cause(NOT_IN_BUILD, Linux, "an extension names a function that its ROCm build left out, or that its torch lacks", "upgrade the package, or build it again in a fresh folder against the installed torch")], &[
@@ -86,6 +88,7 @@ pub(super) const GROUPS: &[Group] = &[
         cause(HOST_TOOLCHAIN, Windows, "ROCm's compiler cannot build a test program: it needs Visual Studio's environment", "build in the x64 Native Tools prompt, with the Ninja generator"),
         cause(HOST_TOOLCHAIN, Linux, "ROCm's compiler cannot build a test program, mostly for lack of the newest GCC's C++ library", "{install g++ / gcc-c++ / gcc}, and that GCC's libstdc++ headers"),
     ], &[
+        line("ggml-org/llama.cpp#11498", "-- «Check for working HIP compiler»: /opt/rocm/lib/llvm/bin/clang - broken").with(&[&["broken"]]),
         line("rocm-arch/rocm-arch#468", "\"/opt/rocm/bin/hipcc\"\n\n  «is not able to compile a simple test program».").near(&["hip", "rocm", "amdclang"]),
     ]).bare(),
     symptom(&[cause(VERSION_MISMATCH, Any, "the program passes ONNX Runtime options in the layout of another version", "upgrade the binding, or use the ONNX Runtime that it was written for")], &[

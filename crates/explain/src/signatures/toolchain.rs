@@ -79,6 +79,7 @@ pub(super) const GROUPS: &[Group] = &[
         cause(ROCM_NOT_FOUND, Linux, "the development package of that part of ROCm is not installed", "from AMD's repository, {install rocm-hip-sdk}"),
     ], &[
         line("JuliaGPU/AMDGPU.jl#794", "Error: «ROCm discovery failed!»"),
+        line("ROCm/hip#2086", "clang: error: «cannot find ROCm installation».  Provide its path via --rocm-path"),
         line(CLANG, "clang: error: «cannot find HIP runtime»; provide its path via '--rocm-path'"),
         line("ggml-org/llama.cpp#26060", "«Could not find a package configuration file provided by» \"hip\" with any of").near(ROCM_PARTS).unless(&["by \"rocm_smi\""]),
         line(REPORTS, "CMake Error at CMakeDetermineHIPCompiler.cmake:174 (message):\n  «Failed to find ROCm root directory»."),
@@ -143,7 +144,6 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(WRONG_COMPILER, Any, "HIP took the platform for NVIDIA's, because it found nvcc or no AMD compiler", "{set HIP_PLATFORM=amd}")], &[
         line(USUAL, "«nvcc fatal : Unknown option '--offload-arch»=gfx1100'"),
         line(USUAL, "sh: 1: «/usr/local/cuda/bin/nvcc: not found»").if_amd(),
-        line(CLR, "«Unexpected HIP_PLATFORM»: hcc"),
     ]),
     symptom(&[cause(CUDA_BUILD, Any, "the package is being built for CUDA: it has no ROCm path, or its build saw a torch that is not ROCm's",
         "install ROCm's torch first, and build with pip's --no-build-isolation || use the project's ROCm fork or option")], &[
@@ -208,7 +208,7 @@ pub(super) const GROUPS: &[Group] = &[
         line("intel/llvm#17193", "«PLEASE submit a bug report» and include the crash backtrace.\n0. Program arguments: lld -m elf64_amdgpu").near(&["amdgpu", "amdgcn", "rocm", "gfx"]).unless(&["triton"]),
         line(USUAL, "clang: error: «amdgcn-link command failed due» to signal").unless(&["Killed"]),
         line(USUAL, "«LLVM ERROR:» Unsupported calling convention").if_amd().unless(&["out of memory", "inconsistency in registered", "llvm.amdgcn"]),
-        line(USUAL, "fatal «error: error in backend»: Cannot select").if_amd(),
+        line("pytorch/pytorch#83795", "fatal «error: error in backend»: Cannot select").if_amd(),
         line(USUAL, "error: «Illegal instruction detected»: Operand has incorrect register class.").if_amd(),
         line(USUAL, "clang: error: clang frontend «command failed due to signal»").if_amd().unless(&["Killed"]),
         line(USUAL, "error: «ran out of registers during register allocation»").if_amd(),
@@ -247,10 +247,13 @@ pub(super) const GROUPS: &[Group] = &[
         line(USUAL, "lld: error: «undefined hidden symbol»: f(int)\nclang: error: amdgcn-link command failed").if_amd(),
         line(USUAL, "lld: error: «undefined protected symbol»: v").if_amd(), line(USUAL, "lld: error: «undefined symbol: __oc»ml_sqrt_f32"),
     ]).vague(),
-    symptom(&[cause(KERNEL_TOO_LARGE, Any, "a kernel needs more stack than the GPU gives a thread, as unoptimised code often does", "build with -O2 || make its local arrays smaller")], &[
-        line(USUAL, "«error: stack frame size» (140000) exceeds limit (131056) in function 'k'").if_amd(),
+    symptom(&[cause(KERNEL_TOO_LARGE, Any, "a kernel needs more stack than the GPU gives a thread, as unoptimised code often does", "build with -O2, or make its local arrays smaller || for a Triton kernel, choose another back end")], &[
+        line("vllm-project/vllm#9319", "error: a.py:211:0: «stack frame size (»164332) exceeds limit (131056) in function 'k'").with(&[&["error"], &["exceeds limit"]]).if_amd(),
     ]),
     symptom(&[cause(CUDA_BUILD, Any, "PyTorch's sources were not translated to HIP before the build", "run `python tools/amd_build/build_amd.py`, and build again")], &[
         line(USUAL, "CMake Error: File c10/hip/impl/«hip_cmake_macros.h.in does not» exist."), line(USUAL, "CMake Error: File ATen/hip/«HIPConfig.h.in does not» exist."),
+    ]),
+    symptom(&[cause(WRONG_COMPILER, Any, "HIP_PLATFORM has a value that this HIP does not know", "{unset HIP_PLATFORM}")], &[
+        line(CLR, "«Unexpected HIP_PLATFORM»: hcc"), line("ROCm/legacy-rocm-build#1399", "error: «unknown HIP_PLATFORM» = 'clang'"),
     ]),
 ];
