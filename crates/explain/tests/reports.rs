@@ -18,6 +18,7 @@ const CASES: &[(&str, &str, &str, &str)] = &[
     ("dkms-on-hwe-6-14", "ROCm/amdgpu#192", "dkms-build", "--no-dkms"),
     ("execstack-old-wheel", "easydiffusion/easydiffusion#1921", "executable-stack", "--clear-execstack"),
     ("fault-on-linux-6-18", "ROCm/legacy-rocm-build#5051", "known-issue", "Linux 6.17"),
+    ("glued-to-its-prefix", "mudler/LocalAI#10660", "hipblaslt-no-kernels", "gfx1201"),
     ("grouped-mm-access-violation", "ROCm/pytorch#3283", "known-issue", "torch 2.11"),
     ("halo-fault-after-update", "ROCm/legacy-rocm-build#5747", "firmware", "20251111"),
     ("halo-segfault-rocm-7-1", "pytorch/pytorch#173367", "known-issue", "ROCm 7.2"),
@@ -38,9 +39,11 @@ const CASES: &[(&str, &str, &str, &str)] = &[
     ("rccl-in-vm-no-atomics", "ROCm/legacy-rocm-build#6520", "no-pcie-atomics", "single function"),
     ("secure-boot-rejects-amdgpu", "ROCm/legacy-rocm-build#4328", "secure-boot", "mokutil"),
     ("space-in-venv-path", "ROCm/legacy-rocm-build#3894", "path-has-space", "no space"),
+    ("symptom-before-suspicion", "ggml-org/whisper.cpp#2541", "mixed-runtimes", "kernel files"),
     ("torchvision-other-torch", "utensils/comfyui-nix#46", "version-mismatch", "one index"),
     ("triton-lds-lora", "vllm-project/vllm#47209", "kernel-too-large", "num_stages"),
     ("wheel-misses-pip-miopen", "pccr10001/comfyui-gfx1151-fa#1", "missing-library", "_rocm_sdk_*/lib"),
+    ("windows-hides-igpu", "ollama/ollama#11975", "igpu-first", "HIP_VISIBLE_DEVICES"),
     ("windows-no-init-process-group", "ROCm/TheRock#1179", "not-in-build", "is_available()"),
     ("wsl-amd-smi-no-driver", "ROCm/amdsmi#75", "wsl", "rocminfo"),
     ("wsl-venv-lacks-rocdxg", "ROCm/librocdxg#46", "wsl", "librocdxg"),
@@ -86,7 +89,11 @@ fn a_log_with_no_rocm_fault_stays_unexplained() {
     let files = [
         "not-amdgpu-ids-warning",
         "not-arm-type-traits",
+        "not-comfyui-healthy",
         "not-cuda-flash-attn-abi",
+        "not-llama-split-healthy",
+        "not-ollama-bad-model",
+        "not-torch-bad-index",
         "not-nvidia-driver-old",
     ];
     let on_rocm = [

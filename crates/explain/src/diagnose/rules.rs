@@ -28,6 +28,8 @@ pub(crate) enum Fact {
     Integrated,
     /// The log shows one card or none, and no variable that would hide a GPU inside the CPU.
     MayHaveIntegrated,
+    /// The log names a CPU with graphics, which may be switched off.
+    CpuGraphics,
     /// The software is known to be built for ROCm.
     RocmBuild,
     /// The release is known, and is older than this.
@@ -153,6 +155,7 @@ impl Fact {
                     && context.gpus.len() < 2
                     && !Self::Integrated.holds(error)
             }
+            Self::CpuGraphics => !context.clues.in_cpus.is_empty(),
             Self::RocmBuild => context.has(Mark::HipRuntime) || context.clues.packaged.is_some(),
             Self::Before(major, minor) => {
                 (context.release()).is_some_and(|it| it.line() < ReleaseLine::new(major, minor))

@@ -205,7 +205,6 @@ pub(super) const GROUPS: &[Group] = &[
         line(ROCMINFO, "«hsa api call failure at»: /src/rocminfo/rocminfo.cc:1142\nCall returned HSA_STATUS_ERROR_OUT_OF_RESOURCES"),
         line(CLR, "«hsa_init failed» with 1008"),
         line(ROCMINFO, "Unable to open «/dev/kfd read-write: Bad address»"),
-        line(ROCMINFO, "Unable to open «/dev/kfd read-write: Invalid argument»"),
         line(ROCMINFO, "Unable to open «/dev/kfd read-write: Cannot allocate memory»"),
         line(THUNK, "«AMDKFD_IOC_ACQUIRE_VM failed»"),
     ]).first(access::no_gpu).test("{host}sudo dmesg | grep -i -e kfd -e amdgpu").bare(),
@@ -259,8 +258,20 @@ pub(super) const GROUPS: &[Group] = &[
     ], &[
         line("ROCm/legacy-rocm-build#1274", "ERROR:root:«ROCm SMI returned» 8 (the expected value is 0)"),
         line(REPORTS, "«rsmi_init() failed»"), line(AMDSMI, "«RSMI_STATUS_INIT_ERROR»"), line(AMDSMI, "«AMDSMI_STATUS_INIT_ERROR»"),
-        line(REPORTS, "UserWarning: «Can't initialize amdsmi» - Error code: 34"),
     ]).bare(),
+    symptom(&[
+        NO_SMI_UNDER_WSL,
+        cause(WSL, Linux, "under WSL, amdsmi finds no amdgpu driver, and torch then counts no GPUs", "pip uninstall amdsmi").only(&[Not(&Has(Mark::DriverLoaded))]),
+        NOT_LOADED, NOT_PASSED,
+    ], &[
+        line("ROCm/flash-attention#79", "UserWarning: «Can't initialize amdsmi» - Error code: 34"),
+    ]).bare(),
+    symptom(&[
+        cause(DRIVER_FAILED, Native, "a GPU was unplugged, or was given to a virtual machine, and the driver's compute part still counts it", "{host}restart the machine"),
+        cause(DRIVER_FAILED, Native, "the driver's compute part did not start a GPU", "{host}boot a newer kernel, or install the amdgpu driver of this ROCm"),
+    ], &[
+        line("ROCm/legacy-rocm-build#4469", "Unable to open «/dev/kfd read-write: Invalid argument»"),
+    ]).first(access::no_gpu).test("{host}sudo dmesg | grep -i -e kfd -e amdgpu").vague(),
     symptom(&[
         NO_SMI_UNDER_WSL,
         cause(FEATURE_UNSUPPORTED, Native, "this GPU or its driver does not offer that reading or setting, as is usual on APUs and in virtual machines", "upgrade the caller and ROCm's SMI, so that they pass over it"),

@@ -134,4 +134,13 @@ pub(super) const GROUPS: &[Group] = &[
         line(REPORTS, "CUDA error: «HIPBLAS_STATUS_INTERNAL_ERROR when calling `hipblasSgemm»( handle"),
         line(REPORTS, "CUDA error: «HIPBLAS_STATUS_INTERNAL_ERROR when calling `hipblasGemm»Ex( handle"),
     ]).first(setup::gpu_failure).bare(),
+    symptom(&[cause(MISSING_LIBRARY, Any, "ZLUDA's cuBLAS found no rocBLAS to hand the work to", "install the HIP SDK, and point HIP_PATH at it")], &[
+        line("vosen/ZLUDA#604", "CUDA error: the function «requires an architectural feature absent» from the device\nat C:\\ZLUDA\\ggml-cuda.cu").near(&["zluda"]),
+    ]).vague(),
+    symptom(&[cause(VERSION_MISMATCH, Any, "this Triton takes ZLUDA for an NVIDIA GPU", "install the Triton build that the front end names")], &[
+        line("patientx/ComfyUI-Zluda#369", "«TRITON_OVERRIDE_ARCH must have the form» ^sm"),
+    ]).vague(),
+    symptom(&[cause(NOT_IN_BUILD, Any, "this ZLUDA was linked without its own part of LLVM", "use a release from ZLUDA's makers")], &[
+        line("vosen/ZLUDA#334", "libnvcuda.so: «undefined symbol: LLVMZluda»BuildFence"),
+    ]),
 ];

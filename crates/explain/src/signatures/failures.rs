@@ -53,6 +53,10 @@ const ON_THE_GPU: &[Cause] = &[
         "{host}update the kernel and linux-firmware || {boot amdgpu.cwsr_enable=0}").only(&[Says(&["MES failed to respon", "MES might be in unrecoverable"])]),
     cause(GPU_HANG, Native, "the GPU hung, as this generation's integrated GPUs are reported to under compute work (ROCm/legacy-rocm-build#6512)",
         "{host}update the kernel and linux-firmware || use the program's Vulkan back end").only(&[Near(&["GPU Hang"]), Gpu(&["gfx1103", "gfx1150"])]).warns(),
+    cause(GPU_HANG, Windows, "Windows reset the GPU's driver, as it does when a kernel runs over two seconds or the GPU's memory overflows",
+        "use a smaller size or batch || install the Adrenalin driver that AMD names for this ROCm").only(&[Near(&["launch failure", "LaunchFailure", "timed out"])]).warns(),
+    cause(KNOWN_ISSUE, Any, "a matrix kernel of hipBLASLt or rocBLAS faulted on {gpu}", "{set TORCH_BLAS_PREFER_HIPBLASLT=0} || use another ROCm release")
+        .when(&[Says(&["kernel: Cijk_", "Kernel Name: Cijk_"])]),
     NIGHTLY,
 ];
 
@@ -107,6 +111,8 @@ const ON_THE_HOST: &[Cause] = &[
     cause(DRIVER_TOO_OLD, Windows, "HIP crashed as it started, which it does when Windows' AMD driver is not the one that this ROCm needs",
         "install the current Adrenalin driver, and restart; if the CPU has graphics too, disable them")
         .when(&[Says(&["hipGetDeviceCount()", "hipInit()", "in is_available", "in _lazy_init"])]).warns(),
+    cause(IGPU_FIRST, Any, "HIP also sees the GPU inside the CPU, if that is switched on, and the software has no code for it",
+        "hide it with HIP_VISIBLE_DEVICES, whose index `rocmkit devices` shows || disable it in the BIOS").only(&[CpuGraphics, MayHaveIntegrated, Gpu(RADEON), NOT_ROCMS]).warns(),
     NIGHTLY,
 ];
 
@@ -124,6 +130,7 @@ pub(super) const GROUPS: &[Group] = &[
         line(CLR, "Radeon 8060S\n«hipErrorIllegalAddress»").unless(&["case hipError", "#define"]),
         line(CLR, "Radeon 8060S\n«hipErrorLaunchFailure»").unless(&["case hipError", "#define"]),
         line("lemonade-sdk/lemonade#838", "Radeon 8060S\nStill waiting for «llama-server...\nStill waiting» for llama-server...").if_amd(),
+        line(HIP, "Radeon 8060S\nHIP error: «the launch timed out» and was terminated").if_amd(),
         line(REPORTS, "Radeon 8060S\namdgpu 0000:03:00.0: amdgpu: «GPU reset begin»!"),
     ]).first(crashes::gpu_fault).test(FIRMWARE_VERSION).vague(),
     symptom(&[cause(NO_CODE_FOR_TARGET, Any, "the GPU ran code that was built for another target",
@@ -190,6 +197,7 @@ pub(super) const GROUPS: &[Group] = &[
         cause(GPU_HANG, Native, "a kernel ran too long or never ended, and the driver reset the GPU", "update ROCm, the kernel and linux-firmware || use a smaller batch, or a GPU that drives no display").warns(),
     ], &[
         line(USUAL, "[drm:amdgpu_job_timedout [amdgpu]] *ERROR* «ring comp_»1.0.1 timeout, signaled seq=5").with(&[&["timeout"]]),
+        line("ROCm/legacy-rocm-build#3166", "[drm:amdgpu_job_timedout [amdgpu]] *ERROR* «ring gfx_0.0.0 timeout», signaled seq=1\nProcess information: process python3").near(&["python", "ollama", "llama", "torch", "blender"]),
         line(USUAL, "amdgpu: «qcm fence wait loop timeout» expired"),
         line(USUAL, "amdgpu: «Queue preemption failed» for queue with doorbell_id: 80004000"),
     ]).first(crashes::gpu_fault).bare(),
