@@ -15,6 +15,8 @@ pub(crate) enum Mark {
     /// A message of the HIP runtime or of a ROCm build of torch.
     HipRuntime,
     AmdGpu,
+    /// The name that Windows gives the graphics of many CPUs, which tells no target.
+    UnnamedIntegrated,
     /// A part of ROCm is named, or a folder or image after it.
     Rocm,
     /// ROCm from AMD's wheels, or a nightly build of it.

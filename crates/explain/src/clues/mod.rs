@@ -135,7 +135,7 @@ const WORDS: &[(&str, Clue)] = &[
     ("> hipcc", Marks(Rocm)), ("$ hipcc", Marks(Rocm)), ("-rocm-lib", Marks(Rocm)), ("hipInit", Marks(Rocm)),
     ("nightlies.amd.com", Marks(Rocm)), ("repo.amd.com", Marks(Rocm)), ("repo.radeon.com", Marks(Rocm)), ("rocm[", Marks(Wheels)), ("GGML_HIP=ON", Marks(Rocm)),
     ("hip/sdp_utils", Marks(HipRuntime)), ("hip\\sdp_utils", Marks(HipRuntime)), ("ATen/native/hip", Marks(HipRuntime)), ("rocdevice.cpp", Marks(HipRuntime)),
-    ("_hipblas.", Marks(Rocm)), ("llama-server", Marks(LlamaCpp)), ("llama-cli", Marks(LlamaCpp)), ("koboldcpp", Marks(LlamaCpp)),
+    ("Radeon(TM) Graphics", Marks(UnnamedIntegrated)), ("_hipblas.", Marks(Rocm)), ("llama-server", Marks(LlamaCpp)), ("llama-cli", Marks(LlamaCpp)), ("koboldcpp", Marks(LlamaCpp)),
     ("found 2 ROCm", Marks(SplitModel)), ("found 3 ROCm", Marks(SplitModel)), ("found 4 ROCm", Marks(SplitModel)), ("found 8 ROCm", Marks(SplitModel)),
     ("ROCm1 model buffer", Marks(SplitModel)), ("ROCm1 compute buffer", Marks(SplitModel)), ("--tensor-split", Marks(SplitModel)),
     ("--split-mode row", Marks(SplitModel)), ("--split-mode tensor", Marks(SplitModel)), ("--split-mode layer", Marks(SplitModel)),

@@ -45,7 +45,13 @@ pub(crate) fn no_code(error: &MatchedError<'_>) -> Option<Finding> {
                 Format::Kpack.loads_on(release).is_yes() || release.is_newer_than_known()
             })
     {
-        return Some(device_package(context, gpu.as_ref()));
+        let finding = device_package(context, gpu.as_ref());
+        let is_second =
+            |it: &Gpu| context.has(Mark::UnnamedIntegrated) && hides_integrated(context, it);
+        return Some(match gpu.filter(is_second) {
+            Some(card) => behind_integrated(context, &card, &finding),
+            None => finding,
+        });
     }
     let Some(gpu) = gpu else {
         let finding = Finding::error(
@@ -57,17 +63,19 @@ pub(crate) fn no_code(error: &MatchedError<'_>) -> Option<Finding> {
     };
     let finding = not_built(context, &gpu);
     Some(match named.is_none() && hides_integrated(context, &gpu) {
-        true => {
-            let message = format!(
-                "{LIKELY}HIP took a GPU inside the CPU, which Windows lists before the card; most packages do cover {gpu}"
-            );
-            let fix =
-                "{set HIP_VISIBLE_DEVICES=1} || disable the integrated GPU in the Device Manager";
-            let first = Finding::error(IGPU_FIRST, message).with_fix(context.fix(fix));
-            or_else(first, &finding).with_evidence("to tell them apart: rocmkit doctor")
-        }
+        true => behind_integrated(context, &gpu, &finding),
         false => finding,
     })
+}
+
+/// The finding for a card that may not be the GPU that ran, with `otherwise` as the other cause.
+fn behind_integrated(context: &LogContext<'_>, card: &Gpu, otherwise: &Finding) -> Finding {
+    let message = format!(
+        "{LIKELY}HIP took a GPU inside the CPU, which Windows lists before the card; most packages do cover {card}"
+    );
+    let fix = "{set HIP_VISIBLE_DEVICES=1} || disable the integrated GPU in the Device Manager";
+    let first = Finding::error(IGPU_FIRST, message).with_fix(context.fix(fix));
+    or_else(first, otherwise).with_evidence("to tell them apart: rocmkit doctor")
 }
 
 /// Whether a log from Windows names only a card that software usually covers, and may leave out the GPU that ran.

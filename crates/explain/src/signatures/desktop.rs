@@ -143,4 +143,19 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(NOT_IN_BUILD, Any, "this ZLUDA was linked without its own part of LLVM", "use a release from ZLUDA's makers")], &[
         line("vosen/ZLUDA#334", "libnvcuda.so: «undefined symbol: LLVMZluda»BuildFence"),
     ]),
+    symptom(&[cause(IGPU_FIRST, Any, "the program chose its ROCm for the GPU inside the CPU, which it found first", "upgrade it || disable the integrated GPU in the BIOS")], &[
+        line("lemonade-sdk/lemonade#2302", "rocm  unsupported  «Unsupported GPU: gfx1036»"),
+        line("lemonade-sdk/lemonade#2705", "[Error] /bin/«therock/gfx1036-»7.13.0/lib/TensileLibrary_lazy_gfx1201.dat: No such file").with(&[&["rror"], &["gfx11", "gfx12"]]),
+    ]),
+    symptom(&[cause(PROJECT_ALLOWLIST, Any, "the program's own detection does not know this GPU", "upgrade it")], &[
+        line("lemonade-sdk/lemonade#406", "Error: ROCm backend selected but «no compatible ROCm target» architecture found."),
+    ]),
+    symptom(&[cause(MISSING_LIBRARY, Windows, "llama.cpp's library needs hipBLAS and rocBLAS, which are not found: the HIP SDK is missing, not on PATH, or of another version",
+        "install the HIP SDK that this build names, and {prepend PATH={rocm}\\bin}")], &[
+        line("jllllll/llama-cpp-python-cuBLAS-wheels#23", "Could not find module 'C:\\a\\«llama.dll' (or one of its dependencies)»").if_amd(),
+        line("YellowRoseCx/koboldcpp-rocm#149", "Could not find module 'C:\\a\\koboldcpp«_hipblas.dll' (or one of its dependencies)»"),
+    ]),
+    symptom(&[cause(MISSING_LIBRARY, Linux, "rocSHMEM, which torch loads, needs the system's libnuma.so", "{install libnuma-dev / numactl-devel / numactl}").warns()], &[
+        line("ROCm/TheRock#5355", "E-001h «rocSHMEM Could not open libnuma». Returning"),
+    ]).vague(),
 ];

@@ -164,7 +164,7 @@ pub(super) const GROUPS: &[Group] = &[
         line("lmstudio-ai/lmstudio-bug-tracker#1395", "«(Exit code: 1844674407»2635812000). Unknown error.").if_amd(),
         line("ollama/ollama#11421", "C:\\a\nllama runner terminated: «exit status 0xc0000»409").unless(&["0xc0000135", "0xc0000139"]).if_amd(),
         line(REPORTS, "C:\\a\nllama «runner process has terminated: exit status 2»").if_amd(),
-        line(GGML, "C:\\a\n«ROCm error:» unspecified launch failure").unless(&["out of memory"]),
+        line(GGML, "C:\\a\n«ROCm error:» unknown error").unless(&["out of memory"]),
         line("vladmandic/sdnext#5055", "C:\\a\nCUDA «error: invalid argument»").with(&[&["CUDA error", "HIP error"]]).if_amd(),
         line(REPORTS, "C:\\a\nException Code: 0xC0000005\n0x00007FFA, «amdhip64»_7.dll(0x00007FFA) + 0x1 byte(s)").with(&[&["byte(s)", ".dll+0x"]]),
     ]).first(setup::gpu_failure).bare(),
