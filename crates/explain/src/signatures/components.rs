@@ -7,11 +7,12 @@ use crate::clues::Mark;
 use crate::codes::*;
 use crate::diagnose::Fact::*;
 use crate::diagnose::On::*;
-use crate::diagnose::{Cause, cause, setup};
+use crate::diagnose::{Cause, cause, crashes, setup};
 
 const PYTHON: &str = "Python's exceptions";
 const IN_AITER: &[&str] = &["/aiter/", "_aiter", "/aiter_"];
 const OF_AITER: &[&str] = &["aiter/", "[aiter]", "rocm_aiter", "aiter::", "_aiter_ops"];
+const INNERMOST: &[&str] = &["#0 ", "segfault at"];
 /// Packages that call into the insides of torch, Triton or each other, and so fit only some versions of them.
 #[rustfmt::skip]
 const GPU_PACKAGES: &[&str] = &[
@@ -78,6 +79,8 @@ pub(super) const GROUPS: &[Group] = &[
         cause(FEATURE_UNSUPPORTED, Linux, "AITER's kernels are written for Instinct GPUs, and ran on {gpu}", NO_AITER).when(&[Has(Mark::Aiter), Gpu(&["gfx10", "gfx11", "gfx120"])]).warns(),
         cause(LIBRARY_FAULT, Any, "a kernel that Triton compiled faulted on {gpu}", "upgrade Triton and the package that has the kernel || choose a path without Triton")
             .when(&[Near(&["triton/backends", "triton/runtime", "Triton Error"])]).warns(),
+        cause(MULTI_GPU, Native, "a fault came while RCCL was in use between Radeon GPUs, where its direct transfers often fail", "{set NCCL_P2P_DISABLE=1} || use another release of RCCL")
+            .when(&[Says(&["RCCL version", "NCCL INFO"]), Gpu(&["gfx10", "gfx110", "gfx120"])]).warns(),
         cause(LIBRARY_FAULT, Linux, "a kernel faulted while AITER's were in use, and they are the first to rule out", NO_AITER)
             .when(&[Says(&["[aiter] import", "USE_AITER=1"]), Not(&Has(Mark::OutOfMemory))]).warns(),
     ], &[
@@ -113,7 +116,7 @@ pub(super) const GROUPS: &[Group] = &[
     ]).bare(),
     symptom(&[cause(LIBRARY_FAULT, Any, "one of ROCm's math libraries does not have this operation, size or type on {gpu}", "upgrade ROCm, or the build that bundles it || run that operation on the CPU, or in another type")
         .only(&[Not(&Has(Mark::OutOfMemory))])], &[
-        line(USUAL, "RuntimeError: cuFFT error: «HIPFFT_»INTERNAL_ERROR").with(&[&["rror"], &["_ERROR", "_NOT_", "_FAILED", "_INVALID"]]).unless(&["case "]),
+        line("pytorch/pytorch#76071", "RuntimeError: cuFFT error: «HIPFFT_»INTERNAL_ERROR").with(&[&["rror"], &["_ERROR", "_NOT_", "_FAILED", "_INVALID"]]).unless(&["case "]),
         line(USUAL, "RuntimeError: «HIPSPARSE_STATUS_»NOT_SUPPORTED").with(&[&["Error"]]), line(USUAL, "RuntimeError: «HIPSOLVER_STATUS_»NOT_SUPPORTED").with(&[&["Error"]]),
         line(USUAL, "Error: «rocblas_status_not_implemented»").with(&[&["rror", "fail"]]), line(USUAL, "Error: «rocsparse_status_not_implemented»").with(&[&["rror", "fail"]]),
     ]).first(setup::gpu_failure).bare(),
@@ -123,5 +126,14 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(LIBRARY_FAULT, Any, "the crash came while MIGraphX was in use, which compiles each model for {gpu} as it loads it",
         "upgrade ROCm and MIGraphX, and load one model at a time || run the model with another provider").only(&[Says(&["MIGraphXExecutionProvider", "libmigraphx"])]).warns()], &[
         line("immich-app/immich#28330", "MIGraphXExecutionProvider\nWorker was sent «SIGSEGV»!"), line(USUAL, "MIGraphXExecutionProvider\n«Segmentation fault»"),
+    ]).bare(),
+    symptom(&[cause(LIBRARY_FAULT, Linux, "the crash is inside ROCm's runtime, as happens when it is older than {gpu} or its driver, or mixed with another",
+        "use one current ROCm; `rocmkit rocm` lists the installs").warns()], &[
+        line("Luce-Org/lucebox#681", "#0  0x76aeb40e3b72 in ?? () from /opt/rocm/lib/«libamdhip64.so».6").with(&[INNERMOST]),
+        line(USUAL, "python[9]: segfault at 18 ip 7f sp 7f error 4 in «libhsa-runtime64.so».1").with(&[INNERMOST]),
+    ]).first(crashes::segfault).bare(),
+    symptom(&[cause(MISSING_LIBRARY, Linux, "one of ROCm's tools needs a Python module that this Python lacks", "install the module that the message names, or leave the virtual environment")
+        .when(&[Near(&["amd-smi", "amdsmi_cli", "rocm-smi", "/opt/rocm/libexec", "/opt/rocm/bin"])])], &[
+        line("ROCm/amdsmi#19", "> amd-smi\n«ModuleNotFoundError»: No module named 'yaml'").unless(&["named 'amdsmi", "named 'torch", "site-packages"]),
     ]).bare(),
 ];

@@ -104,12 +104,13 @@ pub(super) const GROUPS: &[Group] = &[
         line("ROCm/legacy-rocm-build#6281", "amdgpu 0000:03:00.0: amdgpu: «Fatal error during GPU init»"),
         line("ROCm/legacy-rocm-build#2747", "[drm:psp_hw_start [amdgpu]] «*ERROR* PSP» create ring failed!"),
         line(USUAL, "amdgpu 0000:03:00.0: «amdgpu: PSP» load sos failed!").with(&[&["failed"]]),
-        line(USUAL, "[drm:amdgpu_ring_test_helper [amdgpu]] «*ERROR* ring» kiq_2.1.0 test failed (-110)").with(&[&["test failed"], &["amdgpu"]]),
+        line("ROCm/gpu-operator#66", "[drm:amdgpu_ring_test_helper [amdgpu]] «*ERROR* ring» kiq_2.1.0 test failed (-110)").with(&[&["test failed"], &["amdgpu"]]),
         line("ROCm/legacy-rocm-build#6281", "«amdgpu: probe of» 0000:03:00.0 failed with error -22"),
         line(USUAL, "amdgpu 0000:03:00.0: «probe with driver amdgpu failed» with error -22"),
+        line("ROCm/legacy-rocm-build#4454", "amdgpu: get «invalid ip discovery binary» signature"), line(USUAL, "«amdgpu_discovery_init failed»"),
         line(DEVICE, "[drm:amdgpu_device_ip_init [amdgpu]] *ERROR* hw_«init of IP block» <psp> failed -22"),
-        line(USUAL, "[drm:amdgpu_ib_ring_tests [amdgpu]] *ERROR* «IB test failed on» comp_1.0.1 (-110)."),
-        line(USUAL, "amdgpu 0000:03:00.0: amdgpu: «amdgpu_device_ip_init failed»"),
+        line("RadeonOpenCompute/ROCm_Documentation#107", "[drm:amdgpu_ib_ring_tests [amdgpu]] *ERROR* «IB test failed on» comp_1.0.1 (-110)."),
+        line("ROCm/gpu-operator#66", "amdgpu 0000:03:00.0: amdgpu: «amdgpu_device_ip_init failed»"),
         line(KFD, "kfd kfd: amdgpu: device 1002:744c «NOT added due to errors»"),
     ]).test("{host}sudo dmesg | grep -B20 -e 'GPU init' -e 'NOT added', for the first error").vague(),
     symptom(&[cause(GPU_HANG, Native, "the GPU did not wake from runtime power saving, or dropped off the bus", "{boot amdgpu.runpm=0} || check its slot and power")], &[
@@ -151,4 +152,10 @@ pub(super) const GROUPS: &[Group] = &[
         line("ollama/ollama#738", "amdgpu: «Queue preemption time out»"), line("ollama/ollama#738", "amdgpu: «Failed to evict process queues»"),
         line("ROCm/legacy-rocm-build#6313", "amdgpu: The «cp might be in an unrecoverable» state"),
     ]).first(crashes::gpu_fault).bare(),
+    symptom(&[cause(DKMS_BUILD, Native, "DKMS still lists an amdgpu module whose sources were removed", "{host}delete that version's folder in /var/lib/dkms/amdgpu, then repeat the install")], &[
+        line(DKMS, "Error! «Could not locate dkms.conf» file.\nFile: /var/lib/dkms/amdgpu/2.7-27/source/dkms.conf does not exist.").near(AMDGPU),
+    ]),
+    symptom(&[cause(DKMS_BUILD, Native, "DKMS still has this amdgpu module from an earlier install", "{host}remove it with `sudo dkms remove amdgpu/VERSION --all`, then repeat the install")], &[
+        line(DKMS, "Error! «DKMS tree already contains»: amdgpu/6.8.5").with(&[AMDGPU]),
+    ]),
 ];

@@ -225,6 +225,7 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(HIPBLASLT_NO_KERNELS, Any, "hipBLAS or hipBLASLt has no kernel for this product on {gpu}",
         "{set TORCH_BLAS_PREFER_HIPBLASLT=0} || {set DISABLE_ADDMM_CUDA_LT=1} || upgrade torch").warns()], &[
         line("bitsandbytes-foundation/bitsandbytes#107", "RuntimeError: CUDA error: HIPBLAS_STATUS_NOT_SUPPORTED «when calling `HIPBLAS_STATUS_NOT»_SUPPORTED`"),
+        line("pytorch/pytorch#150016", "«RuntimeError: HIPBLAS_STATUS_NOT_SUPPORTED»"),
         line("pytorch/torchtitan#2425", "«hipblaslt solution not found»"),
         line(ROCBLAS, "rocBLAS error: «No hipBLASLt solution found»"),
     ]).bare(),

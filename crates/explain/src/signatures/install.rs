@@ -40,6 +40,8 @@ pub(super) const GROUPS: &[Group] = &[
         cause(DISTRO_MISMATCH, Linux, "these ROCm packages were built for another release of the distribution, whose libraries this one lacks",
             "use AMD's repository for this release of the distribution, the distribution's own ROCm, or a container")
             .when(&[Says(&["Depends: libstdc++-", "Depends: libgcc-", "Depends: libpython", "Depends: python", "Depends: libc6", "Depends: libstdc++6", "Depends: libtinfo", "Depends: libncurses", "Depends: libva", "Depends: libelf", "Depends: libxml2"])]),
+        cause(PACKAGE_CONFLICT, Linux, "ROCm needs a package of AMD's driver repository, which is not set up or has renamed it", "add AMD's amdgpu repository of the same release; from ROCm 4.5, amdgpu-dkms replaces rock-dkms and rocm-dkms")
+            .when(&[Says(&["Depends: rock-dkms but it is not installable", "-amdgpu1 but it is not installable", "amdgpu-dev but it is not installable", "amdgpu-core but it is not installable"])]),
         cause(DISTRO_MISMATCH, Linux, "AMD's repository is set up for another release of the distribution", "name this release in /etc/apt/sources.list.d/rocm.list and amdgpu.list"),
         cause(PACKAGE_CONFLICT, Linux, "packages of two ROCm releases, or AMD's and the distribution's, are mixed", "remove the installed ROCm and its repositories, then install one release"),
     ], &[
@@ -96,8 +98,10 @@ pub(super) const GROUPS: &[Group] = &[
         cause(NO_WHEEL, Windows, "PyTorch's own ROCm indexes have wheels for Linux only", FIND).when(&[Says(&["pytorch.org/whl/rocm", "pytorch.org/whl/nightly/rocm"])]),
         cause(NO_WHEEL, Any, "the ROCm index that was asked lacks one of torch's ordinary dependencies", "install that package from PyPI first, then repeat the command")
             .when(&[Near(DEPENDENCIES)]),
+        cause(NO_WHEEL, Any, "ROCm's Triton is only on torch's own index, and the resolver did not look there", "name that package as a dependency, with torch's index as its source")
+            .when(&[Near(&["no version of pytorch-triton-rocm", "no version of triton-rocm"])]),
         cause(NO_WHEEL, Any, "the index has no wheel for this version of Python", "make the environment with Python 3.12, which every ROCm index serves")
-            .when(&[Says(&["py -3.14", "python3.14", "Python 3.14", "python3.13", "Python 3.13", "Python313", "Python314", "cp313", "cp314"]), Not(&Near(&["+rocm"]))]),
+            .when(&[Says(&["py -3.14", "python3.14", "Python 3.14", "python3.13", "Python 3.13", "python3.8", "cp38", "Python313", "Python314", "cp313", "cp314"]), Not(&Near(&["+rocm"]))]),
         cause(NO_WHEEL, Any, "the index has no wheel for this Python or system", "make the environment with Python 3.12").only(&[Not(&Near(&["from versions: 1", "from versions: 2", "from versions: 3", "from versions: 0", "from versions: 7"]))]),
         cause(NO_WHEEL, Any, "the package or that version of it is not on the index that was asked; ROCm's builds are not on PyPI", FIND),
     ], &[
@@ -184,5 +188,12 @@ pub(super) const GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(PACKAGE_CONFLICT, Linux, "this release of amdgpu-install does not have that use case", "see `amdgpu-install --list-usecase`, and install the amdgpu-install that the guide for your release names")], &[
         line(USUAL, "«Usecase implementation» 'wsl' is not supported or invalid."),
+    ]),
+    symptom(&[cause(HOST_TOOLCHAIN, Any, "pip builds the package in an environment of its own, which does not have ROCm's torch", "install ROCm's torch first, then repeat the command with --no-build-isolation")
+        .when(&[Says(&["Getting requirements to build", "pip-build-env", "build backend returned"])])], &[
+        line("ROCm/torch_migraphx#129", "Getting requirements to build wheel\nModuleNotFoundError: «No module named 'torch»'").unless(&["named 'torch.", "named 'torch_", "named 'torchv", "named 'torcha"]).if_amd(),
+    ]).vague(),
+    symptom(&[cause(MISSING_LIBRARY, Linux, "ROCgdb reaches Python through the link libamdpython.so, which its package did not make", "install the distribution's libpython, then reinstall rocm-gdb")], &[
+        line("ROCm/ROCgdb#32", "rocgdb: error while loading shared libraries: «libamdpython.so: cannot» open shared object file"),
     ]),
 ];

@@ -68,6 +68,7 @@ pub(super) const GROUPS: &[Group] = &[
         line(USUAL, "RuntimeError: «Failed to find C compiler». Please specify via CC environment variable.").if_amd(),
         line("patientx-cfz/comfyui-rocm#72", "CalledProcessError: Command '['gcc', '/tmp/a/«hip_utils.c»', '-O3', '-shared'").near(&["CalledProcessError", "non-zero exit"]),
         line(USUAL, "CalledProcessError: Command '['gcc', '/tmp/a/main.c', '-O3', '-o', '/tmp/a/«hip_utils.cpython»-312.so'").near(&["CalledProcessError"]),
+        line("patientx/ComfyUI-Zluda#130", "Command '['clang', '-o', '«__triton_launcher».so']' returned non-zero exit status 1.").near(&["CalledProcessError", "non-zero exit", "error: Command"]).if_amd(),
         line(USUAL, "hip_utils.c:4:10: fatal error: «Python.h: No such file» or directory").if_amd(),
         line(USUAL, "hip_utils.c:4:10: fatal error: «'Python.h' file not found»").if_amd(),
     ]),
