@@ -77,6 +77,8 @@ const NO_GPU: &[Cause] = &[
     cause(KFD_PERMISSION, Native, "rootless Podman drops the user's render group, and only its crun runtime can keep it", "{devices}").only(&[Has(Mark::Podman), NO_NVIDIA]),
     NOT_PASSED.only(&[Has(Mark::Container), Not(&Says(&["--device /dev/kfd", "--device=/dev/kfd", "HSA Agents"]))]),
     cause(KFD_PERMISSION, Native, "the container's user is not in the group that owns /dev/kfd", "{devices}").only(&[Has(Mark::Container), Not(&Has(Mark::Podman)), NO_NVIDIA]),
+    cause(KFD_NOT_PASSED, Native, "Docker Desktop runs containers in a virtual machine, which has no GPU", "use Docker Engine: docker context use default")
+        .only(&[Has(Mark::Container), Not(&Has(Mark::Podman)), Not(&Says(&["HSA Agents"])), NO_NVIDIA]),
     cause(KFD_PERMISSION, Native, "the service's user may not open /dev/kfd",
         "sudo usermod -aG render,video ollama && sudo systemctl restart ollama").only(&[Has(Mark::OllamaService), NO_NVIDIA]),
     NOT_IN_GROUP.only(&[Not(&Has(Mark::Container)), Not(&Has(Mark::OllamaService)), Not(&Says(&["is member of", "HSA Agents"])), NO_NVIDIA]),

@@ -158,4 +158,22 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(MISSING_LIBRARY, Linux, "rocSHMEM, which torch loads, needs the system's libnuma.so", "{install libnuma-dev / numactl-devel / numactl}").warns()], &[
         line("ROCm/TheRock#5355", "E-001h «rocSHMEM Could not open libnuma». Returning"),
     ]).vague(),
+    symptom(&[cause(DRIVER_TOO_OLD, Native, "HIP asks the kernel's driver how much memory is free, and a driver this old cannot answer",
+        "{host}boot a newer kernel, or install the amdgpu driver of this ROCm")], &[
+        line("pytorch/pytorch#126015", "return torch.cuda.cudart().«cudaMemGetInfo(»device)\nRuntimeError: HIP error: invalid argument").near(&["HIP error: invalid argument"]),
+        line("ollama/ollama#5077", "ROCm error: invalid argument\n  «hipMemGetInfo(»free, total)").near(&["error: invalid argument"]),
+    ]).vague(),
+    symptom(&[cause(MISSING_LIBRARY, Any, "a launcher of ROCm's wheels holds the path of the Python that installed it, and the folder was moved since",
+        "reinstall ROCm's packages with this folder's Python: python -m pip install --force-reinstall").warns()], &[
+        line("Comfy-Org/ComfyUI#14195", "«Fatal error in launcher»: Unable to create process using '\"D:\\a\\python.exe\" \"C:\\b\\Scripts\\offload-arch.exe\"'")
+            .with(&[&["offload-arch", "amdgpu-arch", "hipinfo", "hipconfig", "hipcc", "rocm-sdk"]]),
+    ]).vague(),
+    symptom(&[cause(MISSING_LIBRARY, Any, "the front end found no HIP SDK: it is not installed, HIP_PATH does not name it, or DirectML's torch made it skip the search",
+        "install the HIP SDK and point HIP_PATH at it || pip uninstall torch-directml")], &[
+        line("LykosAI/StabilityMatrix#692", "«ZLUDA failed to initialize: no HIP SDK» found"),
+    ]).vague(),
+    symptom(&[cause(MISSING_LIBRARY, Any, "ZLUDA is not in use, so torch looked for NVIDIA's driver: the program was started without it, or the HIP SDK is missing",
+        "start the program with its ZLUDA script, and check that HIP_PATH names the HIP SDK").when(&[Has(Mark::Zluda)])], &[
+        line("CS1o/Stable-Diffusion-Info#15", "ZLUDA\nRuntimeError: «Found no NVIDIA driver» on your system."),
+    ]).vague(),
 ];
