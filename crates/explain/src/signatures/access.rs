@@ -74,6 +74,8 @@ const NO_GPU: &[Cause] = &[
     cause(DRIVER_TOO_OLD, Windows, "Windows' AMD driver is older than this HIP needs, or does not cover {gpu}",
         "install the current Adrenalin driver, and restart").only(&[NO_NVIDIA]),
     cause(VERSION_MISMATCH, Windows, "the HIP SDK is not the version that this ZLUDA was built for", "keep only the HIP SDK that the front end names, and restart").only(&[Has(Mark::Zluda)]),
+    cause(NO_VISIBLE_GPU, Native, "{gpu} is older than ROCm's builds support", "use the program's Vulkan back end, or a community build for this GPU")
+        .only(&[Gpu(&["gfx6", "gfx7", "gfx8"]), NO_NVIDIA]),
     cause(KFD_PERMISSION, Native, "rootless Podman drops the user's render group, and only its crun runtime can keep it", "{devices}").only(&[Has(Mark::Podman), NO_NVIDIA]),
     NOT_PASSED.only(&[Has(Mark::Container), Not(&Says(&["--device /dev/kfd", "--device=/dev/kfd", "HSA Agents"]))]),
     cause(KFD_PERMISSION, Native, "the container's user is not in the group that owns /dev/kfd", "{devices}").only(&[Has(Mark::Container), Not(&Has(Mark::Podman)), NO_NVIDIA]),

@@ -176,4 +176,11 @@ pub(super) const GROUPS: &[Group] = &[
         "start the program with its ZLUDA script, and check that HIP_PATH names the HIP SDK").when(&[Has(Mark::Zluda)])], &[
         line("CS1o/Stable-Diffusion-Info#15", "ZLUDA\nRuntimeError: «Found no NVIDIA driver» on your system."),
     ]).vague(),
+    symptom(&[cause(NOT_IN_BUILD, Any, "this ROCm image is not published for the machine's CPU", "use the program's Vulkan or CPU image")], &[
+        line("containers/ramalama#2045", "docker://quay.io/ramalama/rocm:latest: «no image found in manifest list» for architecture \"arm64\"").with(&[&["rocm"]]),
+        line(USUAL, "rocm: Pulling from ollama/ollama\n«no matching manifest for linux/arm64»/v8 in the manifest list entries").near(&["rocm"]),
+    ]),
+    symptom(&[cause(VERSION_MISMATCH, Any, "this extension of torch was built for CUDA, or for another torch or ROCm", "build it again against the installed torch").warns()], &[
+        line("Looong01/pyg-rocm-build#19", "torch 2.9.1+rocm7.1.1\n«Could not load this library»: /lib/torch_scatter/_version_cuda.so").with(&[&["_cuda.", "libtorchaudio"]]).if_amd(),
+    ]).bare(),
 ];
