@@ -20,6 +20,12 @@ pub(super) const GROUPS: &[Group] = &[
         line("ROCm/legacy-rocm-build#4328", "modprobe: ERROR: could not insert 'amdgpu': «Key was rejected by service»").near(AMDGPU),
         line(USUAL, "modprobe: ERROR: could not insert 'amdgpu': «Required key not available»").near(AMDGPU),
     ]),
+    symptom(&[cause(DRIVER_NOT_LOADED, Native, "amdgpu needs other modules of the kernel, which are not installed",
+        "{host}install the kernel's extra modules (on Ubuntu, linux-modules-extra of the running kernel), and restart")], &[
+        line("ROCm/legacy-rocm-build#738", "«amdgpu: Unknown symbol amd_iommu»_bind_pasid (err 0)"),
+        line("ROCm/gpu-operator#333", "modprobe -v amdgpu\n«modprobe: ERROR: ctx=»0x79e2 path=/lib/modules/6.14.0/kernel/drivers/gpu/drm/drm_exec.ko.zst error=No such file or directory")
+            .with(&[&["/gpu/drm/"], &["No such file"]]).near(AMDGPU),
+    ]),
     symptom(&[cause(DKMS_BUILD, Native, "the amdgpu module was built for another kernel than the one that runs", OWN_DRIVER)], &[
         line(USUAL, "modprobe: ERROR: could not insert «'amdgpu': Unknown symbol» in module, or unknown parameter (see dmesg)"),
         line(USUAL, "modprobe: ERROR: could not insert «'amdgpu': Exec format error»"),

@@ -29,6 +29,16 @@ const TWO_SETS_OF_HEADERS: Cause = cause(MIXED_RUNTIMES, Linux,
     "remove the distribution's packages (libamdhip64-dev, libhipblas-dev and their kin), and build in a fresh folder")
     .when(&[Says(&["/usr/include/hip"]), Says(&["/opt/rocm"])]);
 
+/// Names that every release of HIP has: their lack says nothing of the release.
+const IN_EVERY_HIP: &[&str] = &[
+    "'hipError_t'",
+    "'hipSuccess'",
+    "'hipStream_t'",
+    "'hipMalloc'",
+    "'hipFree'",
+    "'hipMemcpy'",
+];
+
 #[rustfmt::skip]
 pub(super) const GROUPS: &[Group] = &[
     symptom(&[
@@ -49,10 +59,10 @@ pub(super) const GROUPS: &[Group] = &[
         TWO_SETS_OF_HEADERS,
         cause(VERSION_MISMATCH, Any, "the source uses a part of ROCm's API that this release lacks or has changed", "build with the ROCm release that the project names, or update the project"),
     ], &[
-        line(USUAL, "a.hip:3:1: error: «use of undeclared identifier 'hip»StreamGetId'"), line(USUAL, "a.hip:3:1: error: «use of undeclared identifier 'roc»blas_gemm_ex3'"),
+        line(USUAL, "a.hip:3:1: error: «use of undeclared identifier 'hip»StreamGetId'").unless(IN_EVERY_HIP), line(USUAL, "a.hip:3:1: error: «use of undeclared identifier 'roc»blas_gemm_ex3'"),
         line(USUAL, "a.hip:3:1: error: «use of undeclared identifier '__hip»_cvt_float_to_fp8'"), line(USUAL, "a.hip:3:1: error: «use of undeclared identifier '__builtin_amdgcn»_x'"),
         line(USUAL, "a.hip:3:1: error: «use of undeclared identifier 'HIP_»R_8F_E4M3'"),
-        line(USUAL, "a.hip:3:1: error: «unknown type name 'hip»MemLocation'"), line(USUAL, "a.hip:3:1: error: «unknown type name 'roc»blas_f8'"),
+        line(USUAL, "a.hip:3:1: error: «unknown type name 'hip»MemLocation'").unless(IN_EVERY_HIP), line(USUAL, "a.hip:3:1: error: «unknown type name 'roc»blas_f8'"),
         line(USUAL, "a.hip:3:1: error: «no matching function for call to 'hip»StreamWaitEvent'"), line(USUAL, "a.hip:3:1: error: «no matching function for call to 'roc»blas_x'"),
         line(USUAL, "a.hip:3:1: error: «no member named» 'memoryType' in 'hipPointerAttribute_t'").near(&["in 'hip", "namespace 'roc", "namespace 'hip", "namespace 'thrust", "in '__hip"]),
         line(USUAL, "a.cpp:3:1: «error: 'hip»MemLocation' was not declared in this scope").near(&["was not declared", "does not name a type", "has not been declared", "has no member"]),

@@ -80,6 +80,7 @@ pub(super) const GROUPS: &[Group] = &[
         cause(ROCM_NOT_FOUND, Linux, "the development package of that part of ROCm is not installed", "from AMD's repository, {install rocm-hip-sdk}"),
     ], &[
         line("JuliaGPU/AMDGPU.jl#794", "Error: «ROCm discovery failed!»"),
+        line("ROCm/TheRock#1830", "«By not providing \"Findhip».cmake\" in CMAKE_MODULE_PATH this project has"),
         line("ROCm/hip#2086", "clang: error: «cannot find ROCm installation».  Provide its path via --rocm-path"),
         line(CLANG, "clang: error: «cannot find HIP runtime»; provide its path via '--rocm-path'"),
         line("ggml-org/llama.cpp#26060", "«Could not find a package configuration file provided by» \"hip\" with any of").near(ROCM_PARTS).unless(&["by \"rocm_smi\""]),
@@ -126,6 +127,7 @@ pub(super) const GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(WRONG_COMPILER, Any, "HIP's flags or source went to a compiler that is not ROCm's clang",
         "compile those files with hipcc or amdclang++; for CMake, name it in CMAKE_CXX_COMPILER or CMAKE_HIP_COMPILER, in a fresh build folder")], &[
+        line("ROCm/legacy-rocm-build#1922", "t.c:14:10: error: use of «undeclared identifier 'threadIdx'»").if_amd(),
         line(USUAL, "error: «'blockIdx' was not declared»").if_amd(), line(USUAL, "error: «'threadIdx' was not declared»").if_amd(),
         line(USUAL, "c++: error: «unrecognized command-line option» '--offload-arch=gfx1100'").with(&[HIP_OPTIONS]),
         line("spack/spack#27967", "g++: error: «unrecognized command line option» '--amdgpu-target=gfx906'").with(&[HIP_OPTIONS]),
@@ -256,5 +258,12 @@ pub(super) const GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(WRONG_COMPILER, Any, "HIP_PLATFORM has a value that this HIP does not know", "{unset HIP_PLATFORM}")], &[
         line(CLR, "«Unexpected HIP_PLATFORM»: hcc"), line("ROCm/legacy-rocm-build#1399", "error: «unknown HIP_PLATFORM» = 'clang'"),
+    ]),
+    symptom(&[cause(WRONG_COMPILER, Any, "the file uses HIP without its header", "include <hip/hip_runtime.h> there, or build without the HIP back end")], &[
+        line("ROCm/MIVisionX#1725", "Flip.cpp:271:13: error: «unknown type name 'hipError_t'»"),
+        line("ROCm/MIVisionX#1725", "Flip.cpp:272:24: error: use of «undeclared identifier 'hipSuccess'»"),
+    ]),
+    symptom(&[cause(REMOVED_API, Any, "the source uses HCC, the compiler that ROCm 3.5 replaced with clang", "update the project, or port that code to HIP")], &[
+        line("ROCm/hipDNN#49", "a.cpp:983:5: error: use of «undeclared identifier 'hc'»").if_amd(),
     ]),
 ];
