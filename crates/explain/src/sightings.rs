@@ -48,7 +48,8 @@ impl Seen {
         }
         let around = hit.start.saturating_sub(DISMISSED_RADIUS)..hit.end + DISMISSED_RADIUS;
         let key = Recent::key(hit.string, chunk.text, around, 0..0);
-        if recent.has(key) {
+        // Near the start of a short log, different hits have the same text around them.
+        if hit.start >= DISMISSED_RADIUS && recent.has(key) {
             return;
         }
         if !self.signature.has_parts(chunk.text, hit) {

@@ -64,3 +64,9 @@ fn what_sound_runs_and_builds_print_stays_unexplained() {
         assert_eq!(codes(&format!("{MACHINE}{log}")), [""; 0], "{log}");
     }
 }
+
+#[test]
+fn a_dismissed_line_does_not_hide_the_next_in_a_short_log() {
+    let log = "amd/amdgpu/a.c: In function 'f':\namd/amdgpu/a.c:3:1: error: too few arguments\n";
+    assert_eq!(codes(log), ["dkms-build"]);
+}

@@ -60,7 +60,7 @@ pub(super) const GROUPS: &[Group] = &[
         line(PYTHON, "/aiter/a.py\nTypeError: fused_moe() missing 1 «required positional argument»: 'x'"),
         line(PYTHON, "/aiter/a.py\nTypeError: fused_moe() takes 5 «positional arguments but» 6 were given"),
         line("pybind11", "/aiter/a.py\nTypeError: fmoe(): «incompatible function arguments»."),
-        line(USUAL, "RuntimeError: aiter::fmoe() «expected at most» 5 argument(s) but received 6"),
+        line("vllm-project/vllm#43873", "RuntimeError: aiter::topk_softmax() «expected at most» 5 argument(s) but received 7"),
     ]).vague(),
     symptom(&[
         cause(LIBRARY_FAULT, Linux, "AITER's path fails for this model's shapes, types or options on {gpu}", NO_AITER).when(&[RaisedIn(IN_AITER), Not(&Has(Mark::OutOfMemory))]),
@@ -77,6 +77,8 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[
         cause(LIBRARY_FAULT, Linux, "one of AITER's kernels faulted on {gpu}", NO_AITER).when(&[Near(OF_AITER), Not(&Gpu(&["gfx1"]))]).warns(),
         cause(FEATURE_UNSUPPORTED, Linux, "AITER's kernels are written for Instinct GPUs, and ran on {gpu}", NO_AITER).when(&[Has(Mark::Aiter), Gpu(&["gfx10", "gfx11", "gfx120"])]).warns(),
+        cause(LIBRARY_FAULT, Linux, "a kernel of Composable Kernel, which AITER and flash-attention use, faulted on {gpu}", "choose the Triton back end for that operation || upgrade the package that has the kernel")
+            .when(&[Near(&["kernel: _ZN7ck_tile", "kernel: _ZN2ck"])]).warns(),
         cause(LIBRARY_FAULT, Any, "a kernel that Triton compiled faulted on {gpu}", "upgrade Triton and the package that has the kernel || choose a path without Triton")
             .when(&[Near(&["triton/backends", "triton/runtime", "Triton Error"])]).warns(),
         cause(MULTI_GPU, Native, "a fault came while RCCL was in use between Radeon GPUs, where its direct transfers often fail", "{set NCCL_P2P_DISABLE=1} || use another release of RCCL")

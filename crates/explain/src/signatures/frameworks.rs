@@ -31,8 +31,8 @@ pub(super) const GROUPS: &[Group] = &[
         line(USUAL, "RuntimeError: «Couldn't load custom C++ ops».").if_amd(),
         line(USUAL, "RuntimeError: Detected that PyTorch and TorchAudio «were compiled with different CUDA» versions.").if_amd(),
     ]),
-    symptom(&[cause(MIXED_RUNTIMES, Linux, "torch loaded another RCCL or ROCm library than the one that it was built with",
-        "take the other ROCm off the loader's path, or install the torch for that ROCm")], &[
+    symptom(&[cause(MIXED_RUNTIMES, Linux, "the software loaded another RCCL or ROCm library than the one that it was built with",
+        "take the other ROCm off the loader's path, or install the software's build for that ROCm")], &[
         line(GLIBC, "ImportError: libtorch_hip.so: «undefined symbol: nccl»CommWindowRegister").if_amd(),
         line(GLIBC, "ImportError: libtorch_hip.so: «undefined symbol: roc»solver_ssytrs").unless(&["symbol: rocblas_", "rocksdb", "referenced by"]),
         line(GLIBC, "ImportError: librccl.so: «undefined symbol: rsmi_»init").unless(&["referenced by"]),
@@ -143,7 +143,7 @@ pub(super) const GROUPS: &[Group] = &[
         line(BNB, "«CUDA Setup failed despite» GPU being available.").if_amd(),
         line("bitsandbytes-foundation/bitsandbytes#1508", "RuntimeError: «ROCm Setup failed despite» ROCm being available."),
         line(USUAL, "NameError: name '«str2optimizer»8bit_blockwise' is not defined").with(&[&["NameError"]]).if_amd(),
-        line(USUAL, "«Could not find the bitsandbytes» CUDA binary at libbitsandbytes_rocm62.so").if_amd(),
+        line("ROCm/bitsandbytes#30", "«Could not find the bitsandbytes» CUDA binary at libbitsandbytes_hip_nohipblaslt.so").with(&[&["_hip", "_rocm"]]),
         line(USUAL, "«libbitsandbytes_cpu.so: undefined symbol»: cquantize_blockwise_fp16_nf4").if_amd(),
     ]),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "ZLUDA does not implement this part of CUDA, such as cuDNN, cuBLASLt or cuFFT",
@@ -251,4 +251,14 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(PROJECT_ALLOWLIST, Linux, "a comma is missing from this TensorFlow's list of GPUs, so it refuses both gfx1030 and gfx1100", "upgrade tensorflow-rocm")], &[
         line("ROCm/tensorflow-upstream#2404", "The supported AMDGPU «versions are gfx1030gfx1100», gfx900"),
     ]),
+    symptom(&[cause(GRAPH_CAPTURE, Linux, "HIP refuses a graph that XLA recorded", "run without graphs: {set XLA_FLAGS=--xla_gpu_enable_command_buffer=} || upgrade JAX and ROCm")], &[
+        line("openxla/xla#8692", "XlaRuntimeError: INTERNAL: «Failed to launch HIP graph»: HIP_ERROR_InvalidValue"),
+    ]),
+    symptom(&[cause(MISSING_LIBRARY, Linux, "ONNX Runtime cannot load its ROCm provider: it was built for another ROCm release, or MIOpen is not installed",
+        "install the ONNX Runtime that AMD built for the installed ROCm")], &[
+        line("Jeka8833/FoxyFace#13", "RuntimeError: ROCM_PATH is set but «ROCM wasn't able to be loaded»."),
+    ]).vague(),
+    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "this module is FlashAttention 3's, whose usual build is for NVIDIA's Hopper only", "have the software use FlashAttention 2 or torch's own attention")], &[
+        line("Dao-AILab/flash-attention#1653", "ModuleNotFoundError: «No module named 'flash_attn_interface'»").with(&[&["ModuleNotFoundError"]]).if_amd(),
+    ]).vague(),
 ];

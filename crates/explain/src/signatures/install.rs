@@ -76,12 +76,15 @@ pub(super) const GROUPS: &[Group] = &[
         line(USUAL, "repo.radeon.com jammy InRelease: «The following signatures» were invalid").near(AMD_REPOSITORY),
         line(USUAL, "The repository 'repo.radeon.com/rocm/apt/6.4 noble InRelease' «is not signed»").near(AMD_REPOSITORY),
     ]),
-    symptom(&[cause(PACKAGE_CONFLICT, Linux, "AMD's repository has no such path: that ROCm or driver release was not published for this distribution's release",
+    symptom(&[cause(PACKAGE_CONFLICT, Linux, "the repository's index names files that are not there: the cached index is stale, or the repository is being replaced",
+        "clear the package manager's cache and try again || name a release in the repository's file, in place of `latest`").when(&[Says(&["-primary.xml", "-filelists.xml"])]),
+    cause(PACKAGE_CONFLICT, Linux, "AMD's repository has no such path: that ROCm or driver release was not published for this distribution's release",
         "correct the version and the distribution's name in the repository's file, after AMD's install guide for that release")], &[
         line(USUAL, "E: The repository 'repo.radeon.com/amdgpu/6.0/ubuntu noble Release' «does not have a Release file».").near(AMD_REPOSITORY),
         line(USUAL, "Error: «Failed to download metadata for repo» 'amdgpu'").with(&[&["amdgpu", "rocm", "ROCm"]]),
         line("ROCm/legacy-rocm-build#4691", "Err:5 repo.radeon.com/amdgpu/6.0/ubuntu noble Release\n  «404 Not Found»").near(AMD_REPOSITORY).unless(&[".whl"]),
-        line(USUAL, "«Status code: 404 for» repo.radeon.com/amdgpu/6.0/rhel/9.5/main/x86_64/repodata/repomd.xml").near(AMD_REPOSITORY),
+        line("ROCm/legacy-rocm-build#3191", "[amdgpu|repo.radeon.com/amdgpu/6.1.1/sle/20240524/main/x86_64] «Valid metadata not found» at specified URL").near(AMD_REPOSITORY),
+        line("ROCm/rocm-install-on-linux#678", "«Status code: 404 for» repo.radeon.com/amdgpu/6.0/rhel/9.5/main/x86_64/repodata/repomd.xml").near(AMD_REPOSITORY),
     ]),
     symptom(&[cause(PACKAGE_CONFLICT, Linux, "no enabled repository has this package: AMD's is not set up for this system, or this release has another name for it",
         "add AMD's repository for this distribution's release and refresh the lists, then search them for the name")], &[
@@ -196,4 +199,7 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(MISSING_LIBRARY, Linux, "ROCgdb reaches Python through the link libamdpython.so, which its package did not make", "install the distribution's libpython, then reinstall rocm-gdb")], &[
         line("ROCm/ROCgdb#32", "rocgdb: error while loading shared libraries: «libamdpython.so: cannot» open shared object file"),
     ]),
+    symptom(&[cause(NO_WHEEL, Any, "the package index that was given lacks a package that the ROCm wheel depends on", "install that package from PyPI first, then repeat the command")], &[
+        line("vladmandic/sdnext#4404", "torch 2.9.0+rocm7.10.0 depends on filelock\nsome packages in these conflicts have no «matching distributions available» for your environment").near(&["+rocm"]),
+    ]).vague(),
 ];

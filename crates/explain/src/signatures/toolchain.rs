@@ -81,6 +81,7 @@ pub(super) const GROUPS: &[Group] = &[
     ], &[
         line("JuliaGPU/AMDGPU.jl#794", "Error: «ROCm discovery failed!»"),
         line("ROCm/TheRock#1830", "«By not providing \"Findhip».cmake\" in CMAKE_MODULE_PATH this project has"),
+        line("elixir-nx/xla#58", "ERROR: «MIOpen version file» \"None\" not found").with(&[&["not found"]]),
         line("ROCm/hip#2086", "clang: error: «cannot find ROCm installation».  Provide its path via --rocm-path"),
         line(CLANG, "clang: error: «cannot find HIP runtime»; provide its path via '--rocm-path'"),
         line("ggml-org/llama.cpp#26060", "«Could not find a package configuration file provided by» \"hip\" with any of").near(ROCM_PARTS).unless(&["by \"rocm_smi\""]),
@@ -152,6 +153,7 @@ pub(super) const GROUPS: &[Group] = &[
         "install ROCm's torch first, and build with pip's --no-build-isolation || use the project's ROCm fork or option")], &[
         line(USUAL, "OSError: «CUDA_HOME environment variable is not set».").if_amd(),
         line(USUAL, "AssertionError: «CUDA_HOME is not set»").if_amd(),
+        line("deepspeedai/DeepSpeed#3091", "AssertionError: «CUDA_HOME does not exist», unable to compile CUDA op(s)").if_amd(),
         line(USUAL, "RuntimeError: «Unknown runtime environment»").if_amd(), line(USUAL, "«Failed to find nvcc».").if_amd(),
         line(USUAL, "Your installed «Caffe2 version uses CUDA» but I cannot find the CUDA libraries.").if_amd(), line(USUAL, "/usr/bin/ld: «cannot find -lcudart»").if_amd(),
         line(USUAL, "«No CMAKE_CUDA_COMPILER could be found».").if_amd(),
@@ -265,5 +267,9 @@ pub(super) const GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(REMOVED_API, Any, "the source uses HCC, the compiler that ROCm 3.5 replaced with clang", "update the project, or port that code to HIP")], &[
         line("ROCm/hipDNN#49", "a.cpp:983:5: error: use of «undeclared identifier 'hc'»").if_amd(),
+    ]),
+    symptom(&[cause(VERSION_MISMATCH, Linux, "Bazel's toolchain does not list the include folder of this ROCm's clang, or knows it by another path",
+        "set ROCM_PATH to ROCm's real folder, not a link to it, and run `bazel clean --expunge` || build with the ROCm release that the project names")], &[
+        line("rocm-arch/tensorflow-rocm#36", "this rule is «missing dependency declarations» for the following files:\n  '/opt/rocm/llvm/lib/clang/14.0.0/include/stddef.h'").near(&["'/opt/rocm"]),
     ]),
 ];
