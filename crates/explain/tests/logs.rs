@@ -92,6 +92,19 @@ fn every_log_gets_its_cause_and_fix() {
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
+#[test]
+fn quotes_spoil_an_override_only_in_a_compose_list() {
+    let cause = |setting: &str| {
+        let log = format!("{setting}\nRuntimeError: No HIP GPUs are available\n");
+        gist(&explain(log)).remove(0)
+    };
+    let listed = cause("      - HSA_OVERRIDE_GFX_VERSION=\"10.3.0\"");
+    assert!(listed.starts_with("override-malformed"), "{listed}");
+    assert!(listed.contains("HSA_OVERRIDE_GFX_VERSION=10.3.0,"));
+    let exported = cause("export HSA_OVERRIDE_GFX_VERSION=\"10.3.0\"");
+    assert!(!exported.starts_with("override-malformed"), "{exported}");
+}
+
 fn each_line(text: &str, change: impl Fn(&str) -> String) -> String {
     text.lines().map(|line| change(line) + "\n").collect()
 }

@@ -286,7 +286,13 @@ impl Clues {
             .next();
         let value = value.unwrap_or_default().trim_end_matches('.');
         if value.starts_with(|c: char| c.is_ascii_digit()) || value.starts_with("gfx") {
-            self.gfx_override = Some(value.parse().map_err(|_| value.to_owned()));
+            // In a list of Docker Compose, quotes after the `=` are part of the value.
+            let is_listed = before.starts_with(' ') && before.trim() == "-";
+            self.gfx_override = Some(if is_listed && window.after.starts_with("=\"") {
+                Err(format!("\"{value}\""))
+            } else {
+                value.parse().map_err(|_| value.to_owned())
+            });
         }
     }
 }

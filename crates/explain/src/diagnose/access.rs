@@ -21,7 +21,9 @@ fn malformed(value: &str) -> Finding {
     let meant = Processor::new(value)
         .or_else(|| Processor::new(&format!("gfx{value}")))
         .and_then(Processor::version);
-    let meant = meant.or_else(|| format!("{value}.0").parse().ok());
+    let meant = meant
+        .or_else(|| format!("{value}.0").parse().ok())
+        .or_else(|| value.trim_matches('"').parse().ok());
     let finding = Finding::error(
         OVERRIDE_MALFORMED,
         format!("HSA_OVERRIDE_GFX_VERSION is {value}, which is not major.minor.stepping"),
@@ -32,11 +34,18 @@ fn malformed(value: &str) -> Finding {
     })
 }
 
+fn malformed_in_log(error: &MatchedError<'_>) -> Option<Finding> {
+    match (&error.context.clues.gfx_override, error.context.os) {
+        (Some(Err(value)), Os::Linux) => Some(malformed(value)),
+        _ => None,
+    }
+}
+
 /// What the variables and versions say of a HIP that finds no GPU.
 pub(crate) fn no_gpu(error: &MatchedError<'_>) -> Option<Finding> {
     let context = error.context;
-    if let (Some(Err(value)), Os::Linux) = (&context.clues.gfx_override, context.os) {
-        return Some(malformed(value));
+    if let Some(finding) = malformed_in_log(error) {
+        return Some(finding);
     }
     // The runtime drops a GPU that passes for no target.
     if context.gpu().and_then(Gpu::active_override) == Some(OverrideGrade::NoTarget) {
@@ -62,8 +71,13 @@ pub(crate) fn no_gpu(error: &MatchedError<'_>) -> Option<Finding> {
     hiding.or_else(|| of_missing_gpu(context))
 }
 
+/// What the variables say of a device's number that is out of range.
+pub(crate) fn bad_ordinal(error: &MatchedError<'_>) -> Option<Finding> {
+    malformed_in_log(error).or_else(|| two_masks(error))
+}
+
 /// A device's number that is out of range because two masks apply.
-pub(crate) fn two_masks(error: &MatchedError<'_>) -> Option<Finding> {
+fn two_masks(error: &MatchedError<'_>) -> Option<Finding> {
     let masks = &error.context.clues.masks;
     let (_, first) = masks.iter().find(|it| it.0.starts_with("ROCR"))?;
     let (name, second) = masks.iter().find(|it| !it.0.starts_with("ROCR"))?;

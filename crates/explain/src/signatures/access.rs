@@ -73,6 +73,7 @@ const NO_GPU: &[Cause] = &[
     NO_BRIDGE, WSL_VERSIONS, WSL_SECOND_GPU,
     cause(DRIVER_TOO_OLD, Windows, "Windows' AMD driver is older than this HIP needs, or does not cover {gpu}",
         "install the current Adrenalin driver, and restart").only(&[NO_NVIDIA]),
+    cause(IGPU_FIRST, Windows, "HIP stops at the GPU inside the CPU, which it does not support", "{set HIP_VISIBLE_DEVICES=1}").only(&[MayHaveIntegrated, NO_NVIDIA]),
     cause(VERSION_MISMATCH, Windows, "the HIP SDK is not the version that this ZLUDA was built for", "keep only the HIP SDK that the front end names, and restart").only(&[Has(Mark::Zluda)]),
     cause(NO_VISIBLE_GPU, Native, "{gpu} is older than ROCm's builds support", "use the program's Vulkan back end, or a community build for this GPU")
         .only(&[Gpu(&["gfx6", "gfx7", "gfx8"]), NO_NVIDIA]),
@@ -223,7 +224,7 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(NO_VISIBLE_GPU, Any, "the program asks for a GPU's number that HIP does not show",
         "start no more processes than `rocmkit devices` shows GPUs; a mask renumbers them from 0")], &[
         line(HIP, "RuntimeError: HIP error: «invalid device ordinal»").if_amd(),
-    ]).first(access::two_masks).vague(),
+    ]).first(access::bad_ordinal).vague(),
     symptom(&[cause(NO_VISIBLE_GPU, Any, "the visibility variables disagree, or one is set that this program refuses",
         "keep HIP_VISIBLE_DEVICES alone: {unset ROCR_VISIBLE_DEVICES}; {unset CUDA_VISIBLE_DEVICES}")], &[
         line(USUAL, "RuntimeError: «HIP_VISIBLE_DEVICES contains more devices than» ROCR_VISIBLE_DEVICES"),

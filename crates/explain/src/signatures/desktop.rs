@@ -183,4 +183,21 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(VERSION_MISMATCH, Any, "this extension of torch was built for CUDA, or for another torch or ROCm", "build it again against the installed torch").warns()], &[
         line("Looong01/pyg-rocm-build#19", "torch 2.9.1+rocm7.1.1\n«Could not load this library»: /lib/torch_scatter/_version_cuda.so").with(&[&["_cuda.", "libtorchaudio"]]).if_amd(),
     ]).bare(),
+    symptom(&[cause(MISSING_LIBRARY, Any, "ZLUDA's stand-in for this CUDA library needs a library of the HIP SDK that is missing, or is of another version",
+        "install the HIP SDK that this ZLUDA was built for, and {prepend PATH={rocm}\\bin}").when(&[Has(Mark::Zluda)])], &[
+        line("patientx/ComfyUI-Zluda#365", "Error loading \"D:\\ComfyUI-Zluda\\torch\\lib\\«cufft64_»10.dll\" or one of its dependencies.").with(&[&["its dependencies"]]),
+        line(USUAL, "Error loading \"D:\\ComfyUI-Zluda\\torch\\lib\\«cufftw64_»10.dll\" or one of its dependencies.").with(&[&["its dependencies"]]),
+    ]).vague(),
+    symptom(&[cause(MISSING_LIBRARY, Any, "this package is a ROCm build that looks for ROCm's wheels beside it, and they are not installed",
+        "pip install \"rocm[libraries]\" from the index that `rocmkit find torch` names || without an AMD GPU, install another version of the package")], &[
+        line("OpenNMT/CTranslate2#2005", "«cannot find the path specified»: 'C:\\a\\ctranslate2/../_rocm_sdk_core/bin'").with(&[&["_rocm_sdk_"]]),
+    ]).vague(),
+    symptom(&[cause(VERSION_MISMATCH, Any, "ROCm's compiler builds a kernel in a folder of its own, and does not find the files that the kernel includes by a relative path",
+        "upgrade the program")], &[
+        line("nixos-rocm/nixos-rocm#38", "«fatal error: cannot open file» '/tmp/comgr-c0bec5/input/inc_vendor.cl': No such file").with(&[&["comgr-"], &["/input/inc"]]),
+    ]).vague(),
+    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "this torch was built for ROCm 6.4 or older, and refuses this kind of FP8 whichever ROCm the system has",
+        "install a torch for ROCm 7, which `rocmkit find torch` names")], &[
+        line("Comfy-Org/ComfyUI#10388", "RuntimeError: «Float8_e4m3fn is only supported for ROCm» 6.5 and above"),
+    ]),
 ];

@@ -39,7 +39,7 @@ pub(super) const GROUPS: &[Group] = &[
         line(GLIBC, "ImportError: libtorch_hip.so: «undefined symbol: miopen»SetTuningPolicy").unless(&["referenced by"]),
     ]),
     symptom(&[cause(MIXED_RUNTIMES, Any, "the program was written for another release of HIP than the driver or ROCm has", "update the program, and the driver or ROCm")], &[
-        line("hashcat/hashcat#2891", "hipFuncSetSharedMemConfig «is missing from HIP» shared library."),
+        line("hashcat/hashcat#2891", "hipFuncSetSharedMemConfig «is missing from HIP» shared library.").unless(&["initialized the NVIDIA"]),
         line("hashcat/hashcat#2971", "«Unsupported AMD HIP runtime version» '0.0.3276' detected! Falling back to OpenCL..."),
     ]),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "CuPy could not compile a kernel with this ROCm's compiler and headers", "build CuPy from source against the installed ROCm || use the ROCm release that the wheel's name gives")], &[
@@ -72,7 +72,6 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "{gpu} has no matrix kernels for this 8-bit or 4-bit type in this build; MI300 takes only the fnuz kinds of FP8",
         "use weights in 16 bits, or a quantisation that the software supports on this GPU")], &[
         line(USUAL, "RuntimeError: «torch._scaled_mm is only supported on» CUDA devices with compute capability >= 9.0 or 8.9, or ROCm MI300+").if_amd(),
-        line(USUAL, "«Float8_e4m3fn is only supported for ROCm» 6.5 and above"),
         line(USUAL, "ValueError(\"«type fp8e4nv not supported in this architecture».").if_amd(),
         line(USUAL, "RuntimeError: Expected b.dtype() == «at::kFloat8_e4m3fnuz» to be true, but got false."),
         line(USUAL, "ValueError: type fp8e4b8 is not supported. «The supported fp8 dtypes» are ('fp8e5',)").if_amd(),
