@@ -200,4 +200,7 @@ pub(super) const GROUPS: &[Group] = &[
         "install a torch for ROCm 7, which `rocmkit find torch` names")], &[
         line("Comfy-Org/ComfyUI#10388", "RuntimeError: «Float8_e4m3fn is only supported for ROCm» 6.5 and above"),
     ]),
+    symptom(&[cause(MISSING_LIBRARY, Linux, "ROCm's runtime needs the system's libnuma, which this machine or sandbox lacks", "{install libnuma1 / numactl-libs / numactl}")], &[
+        line("Jeffser/Alpaca#139", "/runners/rocm_v60102/server: error while loading «shared libraries: libnuma.so».1: cannot open").with(&[&["rocm"]]),
+    ]),
 ];

@@ -74,6 +74,7 @@ pub(super) const GROUPS: &[Group] = &[
     group(ROCBLAS_NO_KERNELS, Reasoned(math::rocblas), &[
         row("rocBLAS error: Cannot read", "ROCm/legacy-rocm-build#4625",
             "rocBLAS error: Cannot read C:\\Program Files\\AMD\\ROCm\\6.2\\bin\\rocblas\\library\\TensileLibrary.dat: No such file or directory for GPU arch : gfx1201"),
+        line("mcmonkeyprojects/SwarmUI#1434", "«Illegal seek for GPU» arch : gfx1103").unless(&["rocBLAS error"]),
         row("rocBLAS error: Could not load", REPORTS,
             "rocBLAS error: Could not load /opt/rocm/lib/rocblas/library/TensileLibrary_lazy_gfx1103.dat"),
         row("rocBLAS error: Could not initialize Tensile", REPORTS,
