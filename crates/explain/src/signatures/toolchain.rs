@@ -110,6 +110,8 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(ROCM_NOT_FOUND, Linux, "the build uses a path that is not there: one of ROCm's old layout, of another install, or of a part that is not installed",
         "install ROCm's compiler || update the project, delete its build folder, and {set ROCM_PATH=\"{rocm}\"}")], &[
         line("justxi/rocm#131", "«Can't exec» \"/usr/llvm/bin/clang\": No such file or directory at /usr/lib/hip/bin/hipcc line 192.").with(&[&["hipcc", "hipconfig", "hipvars"]]),
+        line("spack/spack#37232", "«could not find requested file»: /opt/rocm-5.3.0/cmake/FindHIP.cmake").near(&["FindHIP"]),
+        line("spack/spack#33426", "Imported target \"blt_hip\" «includes non-existent path»").with(&[&["_hip\"", "\"hip::", "\"roc::"]]),
         line("hypre-space/hypre#1023", "NoHeadersError: «Unable to locate roc»sparse headers in /opt/rocm/include").with(&[&["headers", "librar"]]),
         line(USUAL, "make: «/opt/rocm/hip/bin/hipcc: No such file» or directory"),
         line("kokkos/kokkos-kernels#2137", "sh: /opt/rocm/«llvm/bin/clang: No such file» or directory").near(&["hip", "rocm"]),
@@ -271,5 +273,9 @@ pub(super) const GROUPS: &[Group] = &[
     symptom(&[cause(VERSION_MISMATCH, Linux, "Bazel's toolchain does not list the include folder of this ROCm's clang, or knows it by another path",
         "set ROCM_PATH to ROCm's real folder, not a link to it, and run `bazel clean --expunge` || build with the ROCm release that the project names")], &[
         line("rocm-arch/tensorflow-rocm#36", "this rule is «missing dependency declarations» for the following files:\n  '/opt/rocm/llvm/lib/clang/14.0.0/include/stddef.h'").near(&["'/opt/rocm"]),
+    ]),
+    symptom(&[cause(TARGET_LACKS_FEATURE, Any, "the code, or the Triton that made it, uses an instruction that the compiler does not have for this target",
+        "leave that target out, or upgrade the package that has the kernel, and Triton if it uses that")], &[
+        line("llvm/llvm-project#174586", "«LLVM ERROR: Cannot select: intrinsic %llvm.amdgcn».buffer.wbinvl1"),
     ]),
 ];
