@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use pep440_rs::{Operator, Version};
+use pep440_rs::{Operator, Version, VersionSpecifier};
 use pep508_rs::{ExtraName, MarkerEnvironment, Requirement, VersionOrUrl};
 use rocmkit_compat::Platform;
 use rocmkit_compat::check::is_gpu_package;
@@ -87,7 +87,7 @@ fn allows(requirement: &Requirement, version: &Version) -> bool {
     !matches!(&requirement.version_or_url, Some(VersionOrUrl::VersionSpecifier(it)) if !it.contains(version))
 }
 
-fn specifiers(requirement: &Requirement) -> &[pep440_rs::VersionSpecifier] {
+fn specifiers(requirement: &Requirement) -> &[VersionSpecifier] {
     match &requirement.version_or_url {
         Some(VersionOrUrl::VersionSpecifier(versions)) => versions,
         _ => &[],
@@ -98,6 +98,13 @@ fn is_pin(requirement: &Requirement) -> bool {
     specifiers(requirement)
         .iter()
         .any(|it| matches!(it.operator(), Operator::Equal | Operator::ExactEqual))
+}
+
+/// Whether it asks for one version or one series, as the other half of one build does.
+fn is_tied(requirement: &Requirement) -> bool {
+    let is_series =
+        |it: &VersionSpecifier| matches!(it.operator(), Operator::EqualStar | Operator::TildeEqual);
+    is_pin(requirement) || specifiers(requirement).iter().any(is_series)
 }
 
 fn worded(requirement: &Requirement) -> String {
@@ -248,7 +255,7 @@ impl<'a> Resolver<'a> {
         let files = policy.order(self.candidates(&requirements)?, &picks, is_dependency);
         if files.is_empty() && is_dependency {
             let is_absent =
-                self.catalog.files(name)?.is_empty() && !requirements.iter().any(|it| is_pin(it));
+                self.catalog.files(name)?.is_empty() && !requirements.iter().any(|it| is_tied(it));
             if is_absent || self.is_lenient.get() {
                 return self.step(picks, &rest, policy);
             }
@@ -376,7 +383,7 @@ impl<'a> Resolver<'a> {
                     .reader
                     .package(&file, &whole())?
                     .into_inventory("")
-                    .uses_amd()
+                    .needs_a_verdict()
                 {
                     next.push((
                         file.clone(),

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rocm_version::{FileTree, Installs, Search};
 use rocmkit_binary::Binary;
+use rocmkit_compat::check::is_of_cuda_torch;
 use rocmkit_compat::knowledge::Library;
 use rocmkit_compat::{ArtifactKind, KernelFolder, Unreadable};
 
@@ -137,12 +138,13 @@ impl Inventory {
         }
     }
 
-    /// Whether a file of it holds AMD GPU code, or links to a ROCm library.
+    /// Whether a file of it holds AMD GPU code, or links to a ROCm library or to torch's CUDA libraries.
     #[doc(hidden)]
-    pub fn uses_amd(&self) -> bool {
+    pub fn needs_a_verdict(&self) -> bool {
         self.binaries().any(|(_, it)| {
             let mut needs = it.linkage().needed().iter();
-            !it.containers().is_empty() || needs.any(|it| Library::of(it).is_some())
+            !it.containers().is_empty()
+                || needs.any(|it| Library::of(it).is_some() || is_of_cuda_torch(it))
         })
     }
 

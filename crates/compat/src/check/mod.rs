@@ -23,6 +23,8 @@ pub use report::join_findings;
 pub use report::{ArtifactVerdict, DeviceVerdict, PackageVerdict, Report};
 #[doc(hidden)]
 pub use rules::dependencies::{is_gpu as is_gpu_package, is_of_torch};
+#[doc(hidden)]
+pub use rules::other_builds::is_of_cuda_torch;
 
 use rocm_version::ReleaseLine;
 

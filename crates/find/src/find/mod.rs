@@ -1,6 +1,7 @@
 //! `rocmkit find`: the newest set of packages that will run.
 
 mod command;
+mod extras;
 mod machine;
 mod nearest;
 mod search;

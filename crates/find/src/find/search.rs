@@ -9,9 +9,10 @@ use pep440_rs::Version;
 use rocmkit_api::find::Skipped;
 use rocmkit_compat::check::codes;
 use rocmkit_compat::knowledge::behind_placeholder;
-use rocmkit_compat::{Code, Machine, Report, Rocm, Severity, Verdict};
-use rocmkit_scan::python::{canonical, fields};
+use rocmkit_compat::{Code, Machine, Report, Severity, Verdict};
+use rocmkit_scan::python::fields;
 
+use super::extras;
 use crate::error::Result;
 use crate::index::File;
 use crate::reader::{is_rocm_source, shown};
@@ -111,70 +112,6 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// The sets of extras that bring a package's code for these GPUs, or its ROCm back end, the best first.
-    fn gpu_extras(&self, offered: &BTreeSet<String>) -> Vec<BTreeSet<String>> {
-        let processors = |devices: Vec<&rocmkit_compat::Device>| {
-            BTreeSet::from_iter(
-                devices
-                    .iter()
-                    .filter_map(|it| Some(it.target()?.processor())),
-            )
-        };
-        let (cards, all) = (
-            processors(self.machine.deciding_devices()),
-            processors(self.machine.devices().iter().collect()),
-        );
-        let number = |it: &str| {
-            Reverse(
-                it.trim_matches(|c: char| !c.is_ascii_digit())
-                    .parse::<u32>()
-                    .ok(),
-            )
-        };
-        // JAX has `rocm7-device-gfx1100` and `rocm10-device-gfx1100`.
-        let starts = BTreeSet::from_iter(
-            offered
-                .iter()
-                .filter_map(|it| Some(it.split_once("device-gfx")?.0))
-                .map(|it| (number(it), it)),
-        );
-        let mut sets = Vec::new();
-        for (_, start) in starts {
-            let device = |it| format!("{start}device-{it}");
-            if cards.iter().all(|it| offered.contains(&device(*it))) {
-                let base =
-                    [start.trim_end_matches('-'), "with-rocm", "libraries"].map(str::to_owned);
-                sets.push(
-                    all.iter()
-                        .map(|it| device(*it))
-                        .chain(base)
-                        .filter(|it| offered.contains(it))
-                        .collect(),
-                );
-            }
-        }
-        let is_back_end = |it: &&String| {
-            it.starts_with("rocm")
-                && !it.contains("device-")
-                && (it.ends_with("-local") || !it[4..].contains(char::is_alphabetic))
-        };
-        let mut back_ends = Vec::from_iter(offered.iter().filter(is_back_end));
-        back_ends.sort_by_key(|it| number(it));
-        let (local, others): (Vec<_>, Vec<_>) = back_ends
-            .into_iter()
-            .map(|it| BTreeSet::from([it.clone()]))
-            .partition(|it| it.iter().any(|it| it.ends_with("-local")));
-        // A ROCm that is there need not be installed again.
-        let at = if matches!(self.machine.rocm(), Rocm::Installed(_) | Rocm::Release(_)) {
-            0
-        } else {
-            sets.len()
-        };
-        sets.splice(at..at, local);
-        sets.extend(others);
-        sets
-    }
-
     /// The pick to replace, and why.
     fn blame(&self, judged: &Judged) -> (usize, String) {
         let report = &judged.report;
@@ -248,29 +185,7 @@ impl Policy for Search<'_> {
             self.skip(file, "it is built for CUDA");
             return Vec::new();
         }
-        let offered = BTreeSet::from_iter(fields(metadata, "Provides-Extra").map(canonical));
-        let mut sets = self.gpu_extras(&offered);
-        // The user, or the package that requires it, has chosen a back end already.
-        let chosen = |it: &BTreeSet<String>| {
-            BTreeSet::from_iter(
-                it.iter()
-                    .filter(|it| it.starts_with("rocm"))
-                    .filter_map(|it| it.split('-').next().map(str::to_owned)),
-            )
-        };
-        sets.retain(|it| {
-            chosen(asked).is_empty()
-                || chosen(it) == chosen(asked)
-                    && !asked.iter().chain(it).any(|it| it.ends_with("-local"))
-        });
-        // A dependency that is asked for with no extra is meant for the machine's ROCm.
-        if sets.is_empty() || offered.contains("with-rocm") && !asked.contains("with-rocm") {
-            sets.insert(0, BTreeSet::new());
-        } else if file.is_compiled() {
-            // It may hold its GPU code itself.
-            sets.push(BTreeSet::new());
-        }
-        sets.into_iter().map(|it| &it - asked).collect()
+        extras::to_try(file, metadata, asked, self.machine)
     }
 
     fn skip(&self, file: &File, cause: &str) {

@@ -224,3 +224,73 @@ fn the_publishers_come_before_the_usual_index() {
     assert_error(&run, "certificate");
     assert_error(&run, "--offline");
 }
+
+/// The extras are those of jax 0.12, and the requirements of `rocm` are those that its `setup.py` works out.
+#[test]
+#[ignore = "needs servers"]
+fn a_back_end_is_chosen_by_its_extra_and_rocm_is_never_built() {
+    let site = Site::new();
+    let extras = [
+        "jax-rocm7-plugin==1.*; extra == 'rocm7-local'",
+        "jax-rocm10-plugin==1.*; extra == 'rocm10'",
+        "jax-rocm10-plugin[with-rocm,device-gfx1100]==1.*; extra == 'rocm10-device-gfx1100'",
+    ];
+    site.wheel("own", "jax", "1.0", &extras.map(str::to_owned), &[]);
+    site.library("jax-rocm7-plugin", "1.0", "plain.so", &[]);
+    let rocm = [
+        "rocm[libraries]==10.0.0; extra == 'with-rocm'",
+        "rocm[device-gfx1100]==10.0.0; extra == 'device-gfx1100'",
+    ];
+    site.library("jax-rocm10-plugin", "1.0", "plain.so", &rocm);
+    site.wheel(
+        "own",
+        "rocm-sdk-core",
+        "10.0.0",
+        &[],
+        &[(
+            "_rocm_sdk_core/lib/libamdhip64.so.7",
+            fixture("libamdhip64.so.7"),
+        )],
+    );
+    for name in ["rocm-sdk-libraries", "rocm-sdk-device-gfx1100"] {
+        site.wheel("own", name, "10.0.0", &[], &[]);
+    }
+    site.pack();
+    site.0
+        .write("own/rocm/rocm-10.0.0.tar.gz", "never read")
+        .sh("mkdir bare");
+    let found = |machine: &str| {
+        let json = site
+            .rocmkit(&format!("find jax --index-url own {machine} --json"), &[])
+            .json();
+        let packages = json["packages"].as_array().unwrap().iter();
+        let names = packages.map(|it| {
+            format!("{}:{}", it["name"], it["basis"])
+                .replace('"', "")
+                .replace(":files", "")
+        });
+        (
+            json["command"]
+                .as_str()
+                .unwrap()
+                .split(' ')
+                .nth(2)
+                .unwrap()
+                .to_owned(),
+            Vec::from_iter(names).join(" "),
+        )
+    };
+    assert_eq!(
+        found(MACHINE),
+        (
+            "\"jax[rocm7-local]==1.0\"".into(),
+            "jax jax-rocm7-plugin".into()
+        )
+    );
+    let (first, names) = found("--gpu gfx1100 --root bare");
+    assert_eq!(first, "\"jax[rocm10,rocm10-device-gfx1100]==1.0\"");
+    assert_eq!(
+        names,
+        "jax jax-rocm10-plugin rocm:claim rocm-sdk-core rocm-sdk-libraries rocm-sdk-device-gfx1100"
+    );
+}

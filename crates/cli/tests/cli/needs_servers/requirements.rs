@@ -87,6 +87,14 @@ fn gpu_dependencies_come_with_it_and_others_do_not() {
     );
     site.library("helper", "1", "generic.so", &[]);
     site.library("plain", "1", "cpu.so", &[]);
+    site.library("app", "0.9", "generic.so", &["plain", "helper<1"]);
+    let mut extension = crate::site::fixture("cuda.so");
+    let at = extension
+        .windows(15)
+        .position(|it| it == b"libcudart.so.12")
+        .unwrap();
+    extension[at..at + 15].copy_from_slice(b"libc10_cuda.so\0");
+    site.wheel("own", "helper", "0.9", &[], &[("helper/_k.so", extension)]);
     site.pack();
     let server = Server::pypiserver(&site.0.path(""), &site.0.path("amd"));
     let check = |wanted: &str, gpu: &str| {
@@ -114,6 +122,7 @@ fn gpu_dependencies_come_with_it_and_others_do_not() {
     }
     let run = check("app", "gfx1100");
     assert_eq!((&*picked(&run), &*run.verdict()), ("app-1 helper-1", "yes"));
+    assert_eq!(check("app<1", "gfx1100").verdict(), "no cuda-build");
     assert_eq!(check("app", "gfx908").verdict(), "no no-code-for-target");
 }
 

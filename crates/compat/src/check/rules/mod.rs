@@ -14,7 +14,7 @@ mod libraries;
 mod math_libraries;
 mod neighbours;
 mod no_code;
-mod other_builds;
+pub(super) mod other_builds;
 mod pending;
 mod platform;
 mod pools;

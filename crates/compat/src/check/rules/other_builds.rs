@@ -42,8 +42,7 @@ pub(super) fn judge(at: &Evaluation, is_decided: bool) -> Vec<Entry> {
             entries.push(torch_build(graph, id, &cuda[id]));
         } else if owner.is_own && !cuda[id].is_empty() && !has_amd_back_end(owner) {
             let mut needs = cuda[id].iter().flat_map(|node| &node.member.needs);
-            let needs_cuda_torch =
-                needs.any(|it| it.name.contains("torch_cuda") || it.name.contains("c10_cuda"));
+            let needs_cuda_torch = needs.any(|it| is_of_cuda_torch(&it.name));
             let finding = Finding::error(
                 codes::CUDA_BUILD,
                 "it is built for CUDA, and holds no AMD GPU code",
@@ -107,6 +106,11 @@ pub(super) fn judge(at: &Evaluation, is_decided: bool) -> Vec<Entry> {
         entries.extend(Some(no_code::judge(at)).filter(is_doubt));
     }
     entries
+}
+
+/// Whether a library is one that only the CUDA build of torch has.
+pub fn is_of_cuda_torch(library: &str) -> bool {
+    library.contains("torch_cuda") || library.contains("c10_cuda")
 }
 
 /// Whether it compiles kernels for AMD GPUs too, as Triton does beside its NVIDIA libraries.
