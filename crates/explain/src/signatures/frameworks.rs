@@ -114,8 +114,6 @@ pub(super) const GROUPS: &[Group] = &[
         line(TRITON, "RuntimeError: TRITON_LIBHIP_PATH '/a' «does not point to a valid libamdhip»64.so"),
         line(TRITON, "RuntimeError: «cannot open libamdhip64».so"), line(TRITON, "RuntimeError: «cannot query hip»PointerGetAttribute from libamdhip64.so"),
     ]),
-    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "Triton's AMD back end cannot compile this kernel for {gpu}", "upgrade Triton and the package that has the kernel || choose a path without Triton")], &[
-            ]).vague(),
     symptom(&[cause(VERSION_MISMATCH, Linux, "JAX's ROCm plugin is missing, or is not of jaxlib's version", "install jax, jaxlib and both plugin packages in one version: `rocmkit find jax` prints the line")], &[
         line(JAX, "RuntimeError: Unable to initialize backend 'rocm': «Backend 'rocm' is not in the list of known backends»"),
         line(JAX, "JAX plugin jax_rocm7_plugin version 0.6.0 is installed, but «it is not compatible with the installed jaxlib» version 0.7.1").if_amd(),
