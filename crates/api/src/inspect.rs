@@ -100,13 +100,14 @@ pub struct KernelSummary {
 ///
 /// `&()` is a `progress` that does nothing.
 pub fn inspect(query: &InspectQuery, progress: &dyn Progress) -> Answer<Inspection> {
-    of_inventories(query, &query.scanner(progress).scan_all(&query.paths))
+    let scanner = query.scanner().with_progress(progress);
+    of_inventories(query, &scanner.scan_all(&query.paths))
 }
 
 impl InspectQuery {
     #[doc(hidden)]
-    pub fn scanner<'a>(&self, progress: &'a dyn Progress) -> Scanner<'a> {
-        let scanner = Scanner::new().with_progress(progress);
+    pub fn scanner(&self) -> Scanner<'static> {
+        let scanner = Scanner::new();
         if self.kernels {
             scanner.with_kernels()
         } else {

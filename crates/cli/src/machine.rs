@@ -94,7 +94,7 @@ impl MachineArgs {
 
     /// Whether the machine is this one, whatever its ROCm.
     pub(crate) fn is_this_machine(&self) -> bool {
-        self.os.is_none() && self.spec().source() == Some(&Source::ThisMachine)
+        self.os.is_none() && self.gpu.is_empty() && named(&self.root, &self.machine).is_none()
     }
 
     /// `spec` with the parts that the flags replace.

@@ -36,7 +36,7 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     };
     let file = folder.join(node_name(&args.source.source())? + ".json");
     let text = serde_json::to_string_pretty(&snapshot)? + "\n";
-    replace(&file, &text).with_context(|| format!("cannot write {}", file.display()))?;
+    replace(folder, &file, &text).with_context(|| format!("cannot write {}", file.display()))?;
     ui.answer(
         &Answer::new(Outcome::Yes, json!({"path": file.to_string_lossy()})),
         |_| {},
@@ -63,10 +63,9 @@ fn node_name(source: &Source) -> anyhow::Result<String> {
     Ok(name.to_owned())
 }
 
-/// A reader sees the old file or the new one, and never a part.
-fn replace(file: &Path, text: &str) -> io::Result<()> {
-    let folder = file.with_file_name(".");
-    fs::create_dir_all(file.with_file_name(""))?;
+/// Writes a file of `folder`. A reader sees the old file or the new one, and never a part.
+fn replace(folder: &Path, file: &Path, text: &str) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
     // Made this way, it gets the permissions of any other new file.
     let mut new = tempfile::Builder::new().make_in(folder, |it| File::create_new(it))?;
     new.write_all(text.as_bytes())?;

@@ -56,7 +56,7 @@ enum Syntax {
 }
 
 pub(crate) fn run(args: &Args, ui: &mut Ui) -> Result<Outcome> {
-    anyhow::ensure!(
+    ensure!(
         args.machine.os.is_none(),
         "`targets` takes no --os: its filters are for Linux"
     );

@@ -67,9 +67,12 @@ pub fn check(artifacts: &[Artifact], machine: &Machine) -> Report {
         .collect();
     // With several GPUs or paths, "any ROCm" must be the same one for all.
     let any = match machine.rocm() {
-        Rocm::Any if !machine.devices().is_empty() => {
-            advice::best_release(&named, &deciding(machine), machine, &report.rocm_releases)
-        }
+        Rocm::Any if !machine.devices().is_empty() => advice::best_release(
+            &named,
+            &machine.deciding_devices(),
+            machine,
+            &report.rocm_releases,
+        ),
         _ => None,
     };
     let rocm = any.map_or_else(
@@ -82,7 +85,7 @@ pub fn check(artifacts: &[Artifact], machine: &Machine) -> Report {
         without_gpu(&named, machine, doubt, &mut report);
         return report.finish();
     }
-    let (distinct, deciding) = (distinct(machine), deciding(machine));
+    let (distinct, deciding) = (distinct(machine), machine.deciding_devices());
     let decides = |device: &Device| deciding.iter().any(|it| alike(it, device));
 
     let mut verdicts = Vec::new();
@@ -179,7 +182,7 @@ fn without_gpu(
 /// Whether the answer would be yes with that release, which may see other GPUs.
 fn runs_with(line: ReleaseLine, named: &[LinkGraph], machine: &Machine) -> bool {
     let (seen, doubt) = runtime::as_seen(named, machine, &Rocm::Release(line.version()));
-    let devices = deciding(&seen);
+    let devices = seen.deciding_devices();
     doubt.is_none() && !devices.is_empty() && advice::runs(named, &devices, line, &seen)
 }
 
@@ -195,20 +198,15 @@ fn distinct(machine: &Machine) -> Vec<&Device> {
 }
 
 impl Machine {
-    /// One of each kind of GPU that a verdict is about.
+    /// One of each kind of GPU that a verdict is about: the cards, or the integrated GPUs if there is no card.
     #[doc(hidden)]
     pub fn deciding_devices(&self) -> Vec<&Device> {
-        deciding(self)
+        let mut devices = distinct(self);
+        if devices.iter().any(|it| it.integrated() != Some(true)) {
+            devices.retain(|it| it.integrated() != Some(true));
+        }
+        devices
     }
-}
-
-/// Those that the verdict is about: the cards, or the integrated GPUs if there is no card.
-fn deciding(machine: &Machine) -> Vec<&Device> {
-    let mut devices = distinct(machine);
-    if devices.iter().any(|it| it.integrated() != Some(true)) {
-        devices.retain(|it| it.integrated() != Some(true));
-    }
-    devices
 }
 
 fn alike(a: &Device, b: &Device) -> bool {

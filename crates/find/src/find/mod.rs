@@ -81,7 +81,7 @@ impl Finder<'_> {
         let reader = self.reader();
         let mut resolver = Resolver::new(&reader, &catalog, self.python()?, platform)?;
         resolver.takes_prereleases = given.pre;
-        let search = Search::new(&resolver, machine, given.pre);
+        let search = Search::new(&resolver, machine);
         let searched = resolver.solve(&wanted, &search);
         let failures = catalog.failures();
         failures.iter().for_each(|it| self.warn(it));

@@ -54,21 +54,15 @@ pub(super) struct Log {
 pub(super) struct Search<'a> {
     resolver: &'a Resolver<'a>,
     machine: &'a Machine,
-    takes_prereleases: bool,
     best: RefCell<Option<Judged>>,
     log: RefCell<Log>,
 }
 
 impl<'a> Search<'a> {
-    pub(super) fn new(
-        resolver: &'a Resolver<'a>,
-        machine: &'a Machine,
-        takes_prereleases: bool,
-    ) -> Self {
+    pub(super) fn new(resolver: &'a Resolver<'a>, machine: &'a Machine) -> Self {
         Self {
             resolver,
             machine,
-            takes_prereleases,
             best: RefCell::default(),
             log: RefCell::default(),
         }
@@ -153,7 +147,7 @@ impl Policy for Search<'_> {
         let indexes = &self.resolver.catalog.indexes;
         let owner = |at: usize| indexes[at].publisher.map(|it| it.owner);
         files.sort_by_cached_key(|file| {
-            let is_early = file.version.any_prerelease() && !self.takes_prereleases;
+            let is_early = file.version.any_prerelease() && !self.resolver.takes_prereleases;
             let is_apart = !picks.is_empty() && !picks.iter().any(|it| it.file.index == file.index);
             let rank = file
                 .index

@@ -26,7 +26,7 @@ pub(crate) fn run(args: &Args, ui: &mut Ui) -> anyhow::Result<Outcome> {
     // The cache holds no kernels.
     options.no_cache |= args.kernels;
     let InputArgs { paths, requirement } = &args.inputs;
-    let read = with_finder(ui, options, query.scanner(&()), |it| {
+    let read = with_finder(ui, options, query.scanner(), |it| {
         it.read_whole(paths, requirement, None)
     })?;
     let answer = rocmkit_api::inspect::of_inventories(&query, &read);
