@@ -6,7 +6,7 @@ use rocmkit_compat::{Code, Finding, Severity};
 use crate::codes::{
     KNOWN_ISSUE, MISSING_LIBRARY, NO_CODE_FOR_TARGET, REMOVED_API, TARGET_NOT_COMPILED,
 };
-use crate::diagnose::{LogContext, MatchedError, decide, of_issue, or_else};
+use crate::diagnose::{HARMLESS, LogContext, MatchedError, decide, of_issue, or_else};
 use crate::sightings::{Seen, Sighting};
 use crate::signatures::{Group, Meaning, Rank};
 
@@ -58,6 +58,11 @@ fn found(seen: &Seen, sighting: &Sighting, context: &LogContext<'_>) -> Option<F
             wording,
         },
     )?;
+    let finding = match finding.severity() {
+        HARMLESS if context.has_failed() => return None,
+        HARMLESS => finding.with_severity(Severity::Warning),
+        _ => finding,
+    };
     Some(Found {
         finding: finding
             .with_line(sighting.line)

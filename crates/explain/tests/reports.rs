@@ -183,7 +183,10 @@ fn a_fix_goes_by_what_the_log_shows() {
 
 #[test]
 fn a_warning_that_the_program_got_over_is_not_why_it_failed() {
-    let failure = "Traceback (most recent call last):\nKeyError: 'labels'";
+    let failures = [
+        "Traceback (most recent call last):\nKeyError: 'labels'",
+        "Segmentation fault (core dumped)",
+    ];
     for warning in [
         "UserWarning: Flash Efficient attention on Current AMD GPU is still experimental.",
         "UserWarning: Attempting to use hipBLASLt on an unsupported architecture! Overriding blas backend to hipblas",
@@ -193,7 +196,9 @@ fn a_warning_that_the_program_got_over_is_not_why_it_failed() {
     ] {
         let text = format!("torch 2.8.0+rocm6.4, AMD Radeon RX 6800 XT\n{warning}\n");
         assert_ne!(first(&text), "", "{text}");
-        assert_eq!(first(&(text + failure)), "", "{warning}");
+        for failure in failures {
+            assert_eq!(first(&format!("{text}{failure}")), "", "{warning}");
+        }
     }
 }
 

@@ -28,8 +28,8 @@ pub(crate) enum Mark {
     /// Software that was built for CUDA.
     CudaBuild,
     OutOfMemory,
-    /// Python reported an exception.
-    Traceback,
+    /// The program raised an exception, or crashed.
+    Failure,
     /// pip builds a package in an environment of its own.
     BuildIsolation,
     /// A kernel touched memory that is not its own.

@@ -179,6 +179,10 @@ impl<'a> LogContext<'a> {
         self.has(Mark::OutOfMemory)
     }
 
+    pub(crate) fn has_failed(&self) -> bool {
+        self.has(Mark::Failure) || self.has(Mark::GpuFault)
+    }
+
     pub(super) fn kernel(&self) -> Option<&str> {
         let own = self.machine.kernel().and_then(|it| it.release.as_deref());
         own.or(self.clues.kernel.as_deref())

@@ -9,6 +9,7 @@ use rocmkit_compat::{Finding, Os, Severity};
 use super::kernels::integrated_first;
 use super::matched::MatchedError;
 use super::overrides::{stopgap, wrong_override};
+use super::rules::HARMLESS;
 use super::words::{cited, joined, of_issue, with_evidence};
 use crate::clues::Mark;
 use crate::codes::{
@@ -147,9 +148,6 @@ pub(crate) fn rocblas(error: &MatchedError<'_>) -> Option<Finding> {
 pub(crate) fn hipblaslt_unsupported(error: &MatchedError<'_>) -> Option<Finding> {
     let context = error.context;
     let falls_back = error.window.has_near(&["Overriding blas backend"]);
-    if falls_back && context.has(Mark::Traceback) {
-        return None;
-    }
     let gpu = context.gpu();
     if error.wording.starts_with("HIPBLAS_STATUS") {
         // The status is also that of a shape or type that hipBLASLt has no kernel for.
@@ -174,7 +172,7 @@ pub(crate) fn hipblaslt_unsupported(error: &MatchedError<'_>) -> Option<Finding>
     Some(
         if falls_back {
             finding
-                .with_severity(Severity::Warning)
+                .with_severity(HARMLESS)
                 .with_evidence("it falls back to hipBLAS, so this is not fatal")
                 .with_evidence("torch also does so if HIP sees an integrated GPU beside the card; HIP_VISIBLE_DEVICES hides that")
         } else {
@@ -226,10 +224,8 @@ pub(crate) fn aotriton(error: &MatchedError<'_>) -> Option<Finding> {
     let whom = gpu.map_or("this GPU".to_owned(), |gpu| gpu.to_string());
     let severity = if error.wording.starts_with("[AOTriton]") {
         Severity::Error
-    } else if error.context.has(Mark::Traceback) {
-        return None;
     } else {
-        Severity::Warning
+        HARMLESS
     };
     let finding = Finding::new(
         AOTRITON_NO_KERNELS,

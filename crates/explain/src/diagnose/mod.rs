@@ -19,5 +19,5 @@ mod words;
 pub(crate) use context::LogContext;
 pub(crate) use matched::MatchedError;
 pub use rules::LIKELY;
-pub(crate) use rules::{Cause, Fact, On, cause, decide, or_else};
+pub(crate) use rules::{Cause, Fact, HARMLESS, On, cause, decide, or_else};
 pub(crate) use words::of_issue;

@@ -12,6 +12,9 @@ use crate::clues::Mark;
 #[doc(hidden)]
 pub const LIKELY: &str = "most likely, ";
 
+/// How a rule marks what the program gets over. It is reported as a warning, and only if nothing failed.
+pub(crate) const HARMLESS: Severity = Severity::Note;
+
 /// Something that a log shows or does not.
 #[derive(Clone, Copy)]
 pub(crate) enum Fact {
@@ -69,7 +72,6 @@ pub(crate) struct Cause {
     /// Whether its facts settle that it is the cause, and do not just allow it.
     settles: bool,
     severity: Severity,
-    is_harmless: bool,
 }
 
 pub(crate) const fn cause(code: Code, on: On, message: &'static str, fix: &'static str) -> Cause {
@@ -81,7 +83,6 @@ pub(crate) const fn cause(code: Code, on: On, message: &'static str, fix: &'stat
         facts: &[],
         settles: false,
         severity: Severity::Error,
-        is_harmless: false,
     }
 }
 
@@ -110,8 +111,8 @@ impl Cause {
     /// The program goes on, at worst more slowly. So it is not why a program failed.
     pub(crate) const fn harmless(self) -> Self {
         Self {
-            is_harmless: true,
-            ..self.warns()
+            severity: HARMLESS,
+            ..self
         }
     }
 
@@ -194,11 +195,7 @@ impl Fact {
 /// The first cause that the facts settle. Failing that, all that they allow, with the `test` that tells them apart.
 pub(crate) fn decide(causes: &[Cause], test: &str, error: &MatchedError<'_>) -> Option<Finding> {
     let context = error.context;
-    let fits = |it: &&Cause| {
-        context.is_on(it.on)
-            && !(it.is_harmless && context.has(Mark::Traceback))
-            && it.facts.iter().all(|it| it.holds(error))
-    };
+    let fits = |it: &&Cause| context.is_on(it.on) && it.facts.iter().all(|it| it.holds(error));
     let mut left = Vec::from_iter(causes.iter().filter(fits));
     if let Some(&settled) = left.iter().find(|it| it.settles) {
         left = vec![settled];

@@ -40,7 +40,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(USUAL, "NCCL WARN «Call to ibv_create_»qp failed with error Cannot allocate memory").if_amd(),
     ]),
     symptom(&[cause(MULTI_GPU, Native, "the IOMMU translates the GPUs' transfers to each other, which can hang them", "{boot iommu=pt}")
-        .only(&[Either(&[Not(&Has(Mark::Traceback)), Says(&["Watchdog", "NCCL error", "DistBackendError"])])]).warns()], &[
+        .only(&[Either(&[Not(&Has(Mark::Failure)), Says(&["Watchdog", "NCCL error", "DistBackendError"])])]).warns()], &[
         line("ROCm/rccl-tests#50", "NCCL WARN «Missing \"amd_iommu=on\" from» kernel command line"),
         line(RCCL, "NCCL WARN «Missing \"iommu=pt\" from kernel command line» which can lead to system instablity or hang!"),
     ]).vague(),
