@@ -94,10 +94,10 @@ pub(super) static GROUPS: &[Group] = &[
         "name the target: --offload-arch=gfx…, -DGPU_TARGETS=gfx… or PYTORCH_ROCM_ARCH=gfx…")], &[
         row("cannot determine hip architecture", CLANG, "clang: error: cannot determine hip architecture: No GPU detected in the system"),
         row("cannot determine amdgcn architecture", REPORTS, "clang: error: cannot determine amdgcn architecture: ; consider passing it via '--offload-arch'"),
-        row("Failed to find a default HIP architecture", USUAL, "CMake Error: Failed to find a default HIP architecture."),
+        row("Failed to find a default HIP architecture", CMAKE, "CMake Error: Failed to find a default HIP architecture."),
         row("offload-arch failed with return code", "vllm-project/vllm#35642", "clang++: error: no such file or directory: '[WARNING] offload-arch failed with return code 1'").near(&["error:"]),
         row("HIP_ARCHITECTURES is empty", "spack/spack#27165", "CMake Error: HIP_ARCHITECTURES is empty for target \"a\"."),
-        row("No valid AMD GPU target was either specified", USUAL, "No valid AMD GPU target was either specified or found."),
+        row("No valid AMD GPU target was either specified", "ROCm/HIP@9fe6e28e1", "No valid AMD GPU target was either specified or found."),
         row("No GPU arch specified for ROCm build", REPORTS, "No GPU arch specified for ROCm build. Please use PYTORCH_ROCM_ARCH environment variable"),
         row("system GPU detection was unsuc", CLR, "GPU_TARGETS was not set, and system GPU detection was unsuccsesful."),
         row("GPU_ARCHS not set and current device", FLASH, "RuntimeError: GPU_ARCHS not set and current device does not expose gcnArchName."),

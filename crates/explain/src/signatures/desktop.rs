@@ -49,14 +49,14 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(CUDA_BUILD, Any, "NVIDIA's own cuBLAS ran under ZLUDA, because its DLL was not replaced",
         "copy ZLUDA's cublas.dll and cusparse.dll over the program's cublas64_11.dll and cusparse64_11.dll, or run the front end's patch script again").when(&[Has(Mark::Zluda)])], &[
         line("githubcto/FramePack-ZLUDA#1", "ZLUDA\nCUDA error: «CUBLAS_STATUS_NOT_SUPPORTED when calling `cublasSgemm»( handle"),
-        line(USUAL, "ZLUDA\nCUDA error: «CUBLAS_STATUS_NOT_SUPPORTED when calling `cublasGemm»Ex( handle"),
+        line(TORCH, "ZLUDA\nCUDA error: «CUBLAS_STATUS_NOT_SUPPORTED when calling `cublasGemm»Ex( handle"),
         line("lshqqytiger/ZLUDA#33", "ZLUDA\nCUDA error: «the requested functionality is not supported»"),
     ]),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "ZLUDA cannot compile or run this CUDA code", "turn that part off || use ROCm's own torch, which `rocmkit find torch` names").when(&[Has(Mark::Zluda)])], &[
         line("lshqqytiger/ZLUDA#108", "ZLUDA\nValueError: «Unknown CUDA arch» (8.8+PTX) or GPU not supported"),
-        line(USUAL, "thread '<unnamed>' «panicked at zluda»\\src\\lib.rs:1:1:\nnot implemented").near(&["not implemented", "not yet implemented"]),
-        line(USUAL, "ZLUDA\n«CUDA_ERROR_NOT_SUPPORTED»"), line(USUAL, "ZLUDA\n«nvrtc: error»: invalid value for --gpu-architecture"),
-        line(USUAL, "ZLUDA\n«FATAL: kernel `fmha_cutlass»F_f32_aligned_64x64_rf_sm80` is for sm80-sm100, but was built for sm37"),
+        line("vosen/ZLUDA@8a7931be", "thread '<unnamed>' «panicked at zluda»\\src\\lib.rs:1:1:\nnot implemented").near(&["not implemented", "not yet implemented"]),
+        line("vosen/ZLUDA@8a7931be", "ZLUDA\n«CUDA_ERROR_NOT_SUPPORTED»"), line("nvidia-cuda-nvrtc-cu12 12.9.86", "ZLUDA\n«nvrtc: error»: invalid value for --gpu-architecture"),
+        line(TORCH, "ZLUDA\n«FATAL: kernel `fmha_cutlass»F_f32_aligned_64x64_rf_sm80` is for sm80-sm100, but was built for sm37"),
     ]).vague(),
     symptom(&[cause(NOT_IN_BUILD, Windows, "this Windows build of torch for ROCm has no torch.distributed, whose operators a package such as torchao asks for",
         "uninstall that package || upgrade torch")], &[
@@ -80,38 +80,38 @@ pub(super) static GROUPS: &[Group] = &[
         "`rocmkit check` on the program's folder names that library")], &[
         line(GGML, "load_backend: «failed to load» /app/libggml-hip.so").with(&[&["ggml-hip", "ggml-rocm", "_hipblas."]]),
         line("ROCm/TheRock#6571", "priming «LoadLibraryExW failed for» amdhip64_7.dll").with(&[&["amdhip", "amd_comgr"]]),
-        line(USUAL, "«HIPEW initialization failed»: Error opening HIP dynamic library"),
+        line("blender/cycles@97dbe6f57", "«HIPEW initialization failed»: Error opening HIP dynamic library"),
         line("lmstudio-ai/lmstudio-bug-tracker#711", "«Failed to load LLM engine from path»: C:\\a\\llm_engine_rocm.node. The specified module could not be found.").with(&[&["rocm"]]),
-        line(USUAL, "fatal error: support for «--gpu amd was explicitly requested», but it wasn't available"),
+        line("Mozilla-Ocho/llamafile@cfa861a", "fatal error: support for «--gpu amd was explicitly requested», but it wasn't available"),
     ]).vague(),
     symptom(&[cause(MIXED_RUNTIMES, Windows, "HIP_PATH names the HIP SDK, and the tools of ROCm's wheels follow it", "{unset HIP_PATH}").warns()], &[
         line("ROCm/TheRock#1200", "C:\\a\n[Check «console-script hipcc] ... FAIL»"),
     ]).vague(),
     symptom(&[cause(NO_CODE_FOR_TARGET, Any, "this Blender has no HIP kernel for {gpu}", "use a newer Blender, from its makers")], &[
-        line(USUAL, "«HIP binary kernel for this graphics card» compute capability (11.5) not found."),
-        line(USUAL, "«HIP backend requires AMD RDNA» graphics card or up, but found AMD Radeon RX 580."),
+        line("blender/cycles@97dbe6f57", "«HIP binary kernel for this graphics card» compute capability (11.5) not found."),
+        line("blender/cycles@97dbe6f57", "«HIP backend requires AMD RDNA» graphics card or up, but found AMD Radeon RX 580."),
     ]),
     symptom(&[cause(MISSING_LIBRARY, Windows, "Windows' Smart App Control blocks the unsigned DLLs of this build of ROCm", "use a signed build || turn Smart App Control off")], &[
-        line(USUAL, "OSError: [WinError 4551] An «Application Control policy has blocked» this file.").if_amd(),
-        line(USUAL, "C:\\a\nBad Image: Error status «0xc0e90002»").if_amd(),
+        line(REPORTS, "OSError: [WinError 4551] An «Application Control policy has blocked» this file.").if_amd(),
+        line(REPORTS, "C:\\a\nBad Image: Error status «0xc0e90002»").if_amd(),
     ]),
     symptom(&[
         cause(IGPU_FIRST, Any, "torch runs on the GPU inside the CPU, which has 512 MiB, and not on the card", "{set HIP_VISIBLE_DEVICES=1}").only(&[Not(&Integrated)]),
         cause(MEMORY_LIMIT, Any, "the integrated GPU has only the 512 MiB that the BIOS sets aside", "give it more in the BIOS (UMA frame buffer) || use a newer kernel and ROCm, which let it use the system's memory"),
     ], &[
         line("ROCm/legacy-rocm-build#2014", "HIP out of memory. Tried to allocate 2.00 MiB (GPU 0; «512.00 MiB total capacity»; 150.39 MiB already allocated").if_amd(),
-        line(USUAL, "HIP out of memory. Tried to allocate 20.00 MiB. GPU 0 has «a total capacity of 512.00 MiB» of which 0 bytes is free.").if_amd(),
+        line(TORCH, "HIP out of memory. Tried to allocate 20.00 MiB. GPU 0 has «a total capacity of 512.00 MiB» of which 0 bytes is free.").if_amd(),
     ]),
     symptom(&[
         cause(DRIVER_TOO_OLD, Any, "Ollama's ROCm hung or crashed as it looked for GPUs, as it does on a driver that is older than it", "{host}install the current AMD driver, and restart").warns(),
         BAD_MES.only(&[Either(&[Gpu(HALO), Not(&Gpu(&["gfx"]))])]),
     ], &[
         line(OLLAMA, "msg=\"llama-server «GPU discovery watchdog timed out»\" OLLAMA_LIBRARY_PATH=/lib/ollama/rocm").near(&["rocm"]),
-        line(USUAL, "msg=\"«failure during GPU discovery»\" OLLAMA_LIBRARY_PATH=/lib/ollama/rocm error=\"runner crashed\"").if_amd().unless(&["before timeout"]),
+        line("ollama/ollama@80d34260e", "msg=\"«failure during GPU discovery»\" OLLAMA_LIBRARY_PATH=/lib/ollama/rocm error=\"runner crashed\"").if_amd().unless(&["before timeout"]),
     ]).first(setup::gpu_failure).vague(),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "this add-on has kernels only for NVIDIA's GPUs", "remove it, or choose torch's own attention || for SageAttention, use version 1, which runs on Triton")], &[
-        line(USUAL, "ValueError: «Unsupported CUDA architecture»: sm110").if_amd(),
-        line(USUAL, "AssertionError: SM89 «kernel is not available. Make sure» you GPUs with compute capability 8.9.").if_amd(),
+        line("thu-ml/SageAttention@d1a57a5", "ValueError: «Unsupported CUDA architecture»: sm110").if_amd(),
+        line("thu-ml/SageAttention@d1a57a5", "AssertionError: SM89 «kernel is not available. Make sure» you GPUs with compute capability 8.9.").if_amd(),
         line(PYTHON, "ModuleNotFoundError: «No module named 'nunchaku»'").if_amd(),
     ]).vague(),
     symptom(&[cause(MEMORY_LIMIT, Native, "torch may use only the driver's share of the system's memory (GTT), not the memory that the BIOS sets aside for {gpu}",
@@ -125,7 +125,7 @@ pub(super) static GROUPS: &[Group] = &[
     ], &[
         line("ggml-org/llama.cpp#26996", "«Available devices:\n  (none)»").if_amd(),
         line("ggml-org/llama.cpp#12175", "invalid value for main_gpu: 0 «(available devices: 0)»").if_amd(),
-        line(USUAL, "error while handling argument \"--device\": «invalid device: ROCm»0"),
+        line("llama.cpp 0.7.0", "error while handling argument \"--device\": «invalid device: ROCm»0"),
     ]).bare(),
     symptom(&[
         cause(KNOWN_ISSUE, Linux, "the rocBLAS 6.2.2 of Arch Linux was built with 16-bit floats that its compiler passes otherwise (ROCm/Tensile#2044)", "upgrade rocblas")
@@ -184,7 +184,7 @@ pub(super) static GROUPS: &[Group] = &[
     ]).vague(),
     symptom(&[cause(NOT_IN_BUILD, Any, "this ROCm image is not published for the machine's CPU", "use the program's Vulkan or CPU image")], &[
         line("containers/ramalama#2045", "docker://quay.io/ramalama/rocm:latest: «no image found in manifest list» for architecture \"arm64\"").with(&[&["rocm"]]),
-        line(USUAL, "rocm: Pulling from ollama/ollama\n«no matching manifest for linux/arm64»/v8 in the manifest list entries").near(&["rocm"]),
+        line(DOCKER, "rocm: Pulling from ollama/ollama\n«no matching manifest for linux/arm64»/v8 in the manifest list entries").near(&["rocm"]),
     ]),
     symptom(&[cause(VERSION_MISMATCH, Any, "this extension of torch was built for CUDA, or for another torch or ROCm", "build it again against the installed torch").warns()], &[
         line("Looong01/pyg-rocm-build#19", "torch 2.9.1+rocm7.1.1\n«Could not load this library»: /lib/torch_scatter/_version_cuda.so").with(&[&["_cuda.", "libtorchaudio"]]).if_amd(),
@@ -192,7 +192,7 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(MISSING_LIBRARY, Any, "ZLUDA's stand-in for this CUDA library needs a library of the HIP SDK that is missing, or is of another version",
         "install the HIP SDK that this ZLUDA was built for, and {prepend PATH={rocm}\\bin}").when(&[Has(Mark::Zluda)])], &[
         line("patientx/ComfyUI-Zluda#365", "Error loading \"D:\\ComfyUI-Zluda\\torch\\lib\\«cufft64_»10.dll\" or one of its dependencies.").with(&[&["its dependencies"]]),
-        line(USUAL, "Error loading \"D:\\ComfyUI-Zluda\\torch\\lib\\«cufftw64_»10.dll\" or one of its dependencies.").with(&[&["its dependencies"]]),
+        line("patientx/ComfyUI-Zluda@8622f33e", "Error loading \"D:\\ComfyUI-Zluda\\torch\\lib\\«cufftw64_»10.dll\" or one of its dependencies.").with(&[&["its dependencies"]]),
     ]).vague(),
     symptom(&[cause(MISSING_LIBRARY, Any, "this package is a ROCm build that looks for ROCm's wheels beside it, and they are not installed",
         "pip install \"rocm[libraries]\" from the index that `rocmkit find torch` names || without an AMD GPU, install another version of the package")], &[

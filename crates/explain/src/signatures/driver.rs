@@ -18,7 +18,7 @@ const AMDGPU: &[&str] = &["amdgpu", "amdkcl", "rock-dkms"];
 pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(SECURE_BOOT, Native, "Secure Boot refuses the amdgpu module, because the key that DKMS signed it with is not enrolled", ENROL_KEY)], &[
         line("ROCm/legacy-rocm-build#4328", "modprobe: ERROR: could not insert 'amdgpu': «Key was rejected by service»").near(AMDGPU),
-        line(USUAL, "modprobe: ERROR: could not insert 'amdgpu': «Required key not available»").near(AMDGPU),
+        line("kmod 30", "modprobe: ERROR: could not insert 'amdgpu': «Required key not available»").near(AMDGPU),
     ]),
     symptom(&[cause(DRIVER_NOT_LOADED, Native, "amdgpu needs other modules of the kernel, which are not installed",
         "{host}install the kernel's extra modules (on Ubuntu, linux-modules-extra of the running kernel), and restart")], &[
@@ -27,22 +27,22 @@ pub(super) static GROUPS: &[Group] = &[
             .with(&[&["/gpu/drm/"], &["No such file"]]).near(AMDGPU),
     ]),
     symptom(&[cause(DKMS_BUILD, Native, "the amdgpu module was built for another kernel than the one that runs", OWN_DRIVER)], &[
-        line(USUAL, "modprobe: ERROR: could not insert «'amdgpu': Unknown symbol» in module, or unknown parameter (see dmesg)"),
-        line(USUAL, "modprobe: ERROR: could not insert «'amdgpu': Exec format error»"),
-        line(USUAL, "«amdgpu: disagrees about version of symbol» drm_open"),
-        line(USUAL, "«amdkcl: Unknown symbol» drm_gem_prime_export (err -2)"),
+        line("kmod 30", "modprobe: ERROR: could not insert «'amdgpu': Unknown symbol» in module, or unknown parameter (see dmesg)"),
+        line("kmod 30", "modprobe: ERROR: could not insert «'amdgpu': Exec format error»"),
+        line(LINUX, "«amdgpu: disagrees about version of symbol» drm_open"),
+        line(LINUX, "«amdkcl: Unknown symbol» drm_gem_prime_export (err -2)"),
     ]),
     symptom(&[cause(DRIVER_NOT_LOADED, Native, "nomodeset on the kernel's command line, or an unknown option, keeps amdgpu from loading",
         "{host}remove it from the kernel's command line or /etc/modprobe.d, and restart")], &[
-        line(USUAL, "modprobe: ERROR: could not insert «'amdgpu': Invalid argument»"),
-        line(USUAL, "[drm:amdgpu_init [amdgpu]] *ERROR* «VGACON disables amdgpu» kernel modesetting."),
+        line("kmod 30", "modprobe: ERROR: could not insert «'amdgpu': Invalid argument»"),
+        line("linux 5.10.223", "[drm:amdgpu_init [amdgpu]] *ERROR* «VGACON disables amdgpu» kernel modesetting."),
     ]),
     symptom(&[
         cause(WSL, Wsl, "WSL's kernel has no amdgpu module, and needs none", "install ROCm without it: amdgpu-install --usecase=wsl,rocm --no-dkms"),
         cause(DRIVER_NOT_LOADED, Native, "this kernel has no amdgpu module: DKMS did not build one, and the kernel's own is not installed",
             "{host}{install \"linux-modules-extra-$(uname -r)\" / kernel-modules / linux}"),
     ], &[
-        line(USUAL, "modprobe: FATAL: «Module amdgpu not found» in directory /lib/modules/6.8.0-45-generic"),
+        line("kmod 30", "modprobe: FATAL: «Module amdgpu not found» in directory /lib/modules/6.8.0-45-generic"),
     ]),
     symptom(&[
         cause(WSL, Wsl, "WSL needs no amdgpu module, and DKMS cannot build one there", "amdgpu-install --usecase=wsl,rocm --no-dkms"),
@@ -53,7 +53,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(DKMS, "Module build for kernel 6.8.0 «was skipped since the kernel headers» for this kernel do not seem to be installed.").if_amd(),
     ]),
     symptom(&[cause(DKMS_BUILD, Native, "the module must be compiled with the GCC that built the kernel, and that one is not installed", "{host}install the gcc-N that the message names, then: sudo dkms autoinstall")], &[
-        line(USUAL, "DKMS make.log for amdgpu\n/bin/sh: 1: «gcc-1»2: not found").with(&[&[": not found"]]).near(&["amdgpu", "kernel was built"]).if_amd(),
+        line(SHELL, "DKMS make.log for amdgpu\n/bin/sh: 1: «gcc-1»2: not found").with(&[&[": not found"]]).near(&["amdgpu", "kernel was built"]).if_amd(),
     ]),
     symptom(&[cause(DKMS_BUILD, Native, "this release of amdgpu-dkms does not build for this kernel", OWN_DRIVER)], &[
         line(DKMS, "Error! «Bad return status for module build» on kernel: 6.14.0-24-generic (x86_64)\nConsult /var/lib/dkms/amdgpu/6.12.12/build/make.log").near(AMDGPU),
@@ -63,17 +63,17 @@ pub(super) static GROUPS: &[Group] = &[
         line("ROCm/hip#2204", "«/var/lib/dkms/amdgpu»/6.8.5/build/amd/amdkcl/a.c:3:1: error: too few arguments to function").with(&[&["error:", "Error "]]),
         line(USUAL, "«amd/amdkcl/»kcl_drm.c:3:1: error: too few arguments to function").with(&[&["error:", "Error "]]),
         line("ROCm/amdgpu#187", "«amd/amdgpu/»amdgpu_drv.c:2416:25: error: implicit declaration of function").with(&[&[": error:"]]),
-        line(USUAL, "«amd/amdkfd/»kfd_svm.c:24:2: error: implicit declaration of function").with(&[&[": error:"]]),
-        line(USUAL, "configure: error: «cannot detect CFLAGS»").if_amd(),
+        line(LINUX, "«amd/amdkfd/»kfd_svm.c:24:2: error: implicit declaration of function").with(&[&[": error:"]]),
+        line(REPORTS, "configure: error: «cannot detect CFLAGS»").if_amd(),
         line(APT, "«Errors were encountered while processing:» amdgpu-dkms").near(&["amdgpu-dkms", "rock-dkms"]),
         line(USUAL, "«WARNING: amdgpu dkms failed» for running kernel"),
-        line(USUAL, "ERROR (dkms apport): «kernel package linux-headers»-6.9.3 is not supported").if_amd(),
+        line(DKMS, "ERROR (dkms apport): «kernel package linux-headers»-6.9.3 is not supported").if_amd(),
     ]).vague(),
     symptom(&[cause(FIRMWARE, Native, "the driver cannot load the GPU's firmware: the files are missing, or older than the GPU",
         "{host}{install linux-firmware / amd-gpu-firmware / linux-firmware} in its newest version (Debian calls it firmware-amd-graphics), rebuild the initramfs, and restart")], &[
         line("ROCm/legacy-rocm-build#1357", "amdgpu 0000:03:00.0: «Direct firmware load for amdgpu/»gc_11_5_1_pfp.bin failed with error -2").unless(&["_cap.bin", "isp_", "_mes_2.bin"]),
-        line(USUAL, "amdgpu 0000:03:00.0: «firmware: failed to load amdgpu/»psp_13_0_0_sos.bin (-2)").unless(&["_cap.bin", "isp_", "_mes_2.bin"]),
-        line(USUAL, "[drm:amdgpu_pci_probe [amdgpu]] *ERROR* «amdgpu requires firmware installed»"),
+        line(LINUX, "amdgpu 0000:03:00.0: «firmware: failed to load amdgpu/»psp_13_0_0_sos.bin (-2)").unless(&["_cap.bin", "isp_", "_mes_2.bin"]),
+        line("linux 6.1.195", "[drm:amdgpu_pci_probe [amdgpu]] *ERROR* «amdgpu requires firmware installed»"),
     ]),
     symptom(&[cause(NO_PCIE_ATOMICS, Native, "this GPU needs PCIe atomics, and its slot or virtual machine does not pass them",
         "move the GPU to a PCIe 3 slot that is wired to the CPU, with no riser or dock; in a virtual machine, pass it through as a single function")], &[
@@ -97,7 +97,7 @@ pub(super) static GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(DRIVER_FAILED, Native, "the firmware of the machine gave the GPU no address space for its memory",
         "turn on Above 4G Decoding, and turn off CSM, in the BIOS || {boot pci=realloc}")], &[
-        line(USUAL, "amdgpu 0000:03:00.0: BAR 0: «no space for [mem size» 0x400000000 64bit pref]").near(&["amdgpu"]),
+        line("linux 5.10.223", "amdgpu 0000:03:00.0: BAR 0: «no space for [mem size» 0x400000000 64bit pref]").near(&["amdgpu"]),
         line(AMDGPU_MODULE, "[drm:amdgpu_device_resize_fb_bar [amdgpu]] «Not enough PCI address space» for a large BAR."),
     ]).vague(),
     symptom(&[cause(DRIVER_FAILED, Native, "the driver of this older APU needs the IOMMU, which is off or not described by the BIOS",
@@ -114,27 +114,27 @@ pub(super) static GROUPS: &[Group] = &[
     ], &[
         line("ROCm/legacy-rocm-build#6281", "amdgpu 0000:03:00.0: amdgpu: «Fatal error during GPU init»"),
         line("ROCm/legacy-rocm-build#2747", "[drm:psp_hw_start [amdgpu]] «*ERROR* PSP» create ring failed!"),
-        line(USUAL, "amdgpu 0000:03:00.0: «amdgpu: PSP» load sos failed!").with(&[&["failed"]]),
+        line(AMDGPU_MODULE, "amdgpu 0000:03:00.0: «amdgpu: PSP» load sos failed!").with(&[&["failed"]]),
         line("ROCm/gpu-operator#66", "[drm:amdgpu_ring_test_helper [amdgpu]] «*ERROR* ring» kiq_2.1.0 test failed (-110)").with(&[&["test failed"], &["amdgpu"]]),
         line("ROCm/legacy-rocm-build#6281", "«amdgpu: probe of» 0000:03:00.0 failed with error -22"),
-        line(USUAL, "amdgpu 0000:03:00.0: «probe with driver amdgpu failed» with error -22"),
-        line("ROCm/legacy-rocm-build#4454", "amdgpu: get «invalid ip discovery binary» signature"), line(USUAL, "«amdgpu_discovery_init failed»"),
+        line(LINUX, "amdgpu 0000:03:00.0: «probe with driver amdgpu failed» with error -22"),
+        line("ROCm/legacy-rocm-build#4454", "amdgpu: get «invalid ip discovery binary» signature"), line("linux 6.1.195", "«amdgpu_discovery_init failed»"),
         line(DEVICE, "[drm:amdgpu_device_ip_init [amdgpu]] *ERROR* hw_«init of IP block» <psp> failed -22"),
         line("RadeonOpenCompute/ROCm_Documentation#107", "[drm:amdgpu_ib_ring_tests [amdgpu]] *ERROR* «IB test failed on» comp_1.0.1 (-110)."),
         line("ROCm/gpu-operator#66", "amdgpu 0000:03:00.0: amdgpu: «amdgpu_device_ip_init failed»"),
         line(KFD, "kfd kfd: amdgpu: device 1002:744c «NOT added due to errors»"),
     ]).test("{host}sudo dmesg | grep -B20 -e 'GPU init' -e 'NOT added', for the first error").vague(),
     symptom(&[cause(GPU_HANG, Native, "the GPU did not wake from runtime power saving, or dropped off the bus", "{boot amdgpu.runpm=0} || check its slot and power")], &[
-        line(USUAL, "amdgpu 0000:03:00.0: «Unable to change power state from D3»cold to D0, device inaccessible").near(&["amdgpu"]),
+        line(LINUX, "amdgpu 0000:03:00.0: «Unable to change power state from D3»cold to D0, device inaccessible").near(&["amdgpu"]),
         line(AMDGPU_MODULE, "amdgpu 0000:03:00.0: amdgpu: «device lost from bus»!").near(&["amdgpu"]),
         line(AMDGPU_MODULE, "amdgpu 0000:03:00.0: amdgpu: «amdgpu_device_ip_resume failed» (-62)."),
     ]),
     symptom(&[cause(MULTI_GPU, Native, "the IOMMU blocks the GPU's access to memory or to another GPU", "{boot iommu=pt}")], &[
-        line(USUAL, "amdgpu 0000:03:00.0: AMD-Vi: Event logged [«IO_PAGE_FAULT» domain=0x000e address=0x0 flags=0x0020]").near(&["amdgpu"]),
+        line(LINUX, "amdgpu 0000:03:00.0: AMD-Vi: Event logged [«IO_PAGE_FAULT» domain=0x000e address=0x0 flags=0x0020]").near(&["amdgpu"]),
     ]),
     symptom(&[cause(MEMORY_LIMIT, Native, "the driver lets the GPU hold only a part of the system's memory, and that is used up",
         "use a smaller model || {host}raise ttm.pages_limit, in pages of 4 KiB, on the kernel's command line")], &[
-        line(USUAL, "amdgpu: «SVM mapping failed, exceeds resident system memory limit»"),
+        line(AMDGPU_MODULE, "amdgpu: «SVM mapping failed, exceeds resident system memory limit»"),
     ]),
     symptom(&[cause(DRIVER_FAILED, Native, "an option of the amdgpu module has a value that its compute part refuses", "{host}remove it from the kernel's command line or /etc/modprobe.d, and restart")], &[
         line("CachyOS/linux-cachyos#643", "amdgpu: «sched_policy has invalid value»"),
@@ -147,13 +147,13 @@ pub(super) static GROUPS: &[Group] = &[
         line(HIP, "HIP error: «uncorrectable ECC error» encountered").if_amd(),
     ]).vague(),
     symptom(&[cause(GPU_HANG, Native, "the GPU's power firmware (SMU) stopped answering the driver", "{host}update the kernel and linux-firmware, and undo any overclocking || {boot amdgpu.runpm=0}").warns()], &[
-        line(AMDGPU_MODULE, "amdgpu: «SMU: I'm not done with your previous» command"), line(USUAL, "amdgpu: «SMU: response:0xFFFFFFFF» for index:18"),
+        line(AMDGPU_MODULE, "amdgpu: «SMU: I'm not done with your previous» command"), line(AMDGPU_MODULE, "amdgpu: «SMU: response:0xFFFFFFFF» for index:18"),
         line("ROCm/ROC-smi#31", "amdgpu: «[powerplay] Failed to send message»: 0x26, ret value: 0x0"),
         line(AMDGPU_MODULE, "amdgpu: «Failed to export SMU metrics» table!"),
     ]).bare(),
     symptom(&[cause(DRIVER_FAILED, Native, "the amdgpu driver itself crashed", "{host}boot another kernel, or change between its own driver and amdgpu-dkms, and restart")], &[
-        line(USUAL, "«RIP: 0010:amdgpu_»vm_bo_update+0x1/0x20 [amdgpu]").unless(&["WARNING:", "amdgpu_dm"]), line(USUAL, "«RIP: 0010:kfd_»process_evict_queues+0x1/0x20 [amdgpu]").unless(&["WARNING:"]),
-        line(USUAL, "«RIP: 0010:svm_range»_restore_pages+0x1/0x20 [amdgpu]").unless(&["WARNING:"]),
+        line(LINUX, "«RIP: 0010:amdgpu_»vm_bo_update+0x1/0x20 [amdgpu]").unless(&["WARNING:", "amdgpu_dm"]), line(LINUX, "«RIP: 0010:kfd_»process_evict_queues+0x1/0x20 [amdgpu]").unless(&["WARNING:"]),
+        line(LINUX, "«RIP: 0010:svm_range»_restore_pages+0x1/0x20 [amdgpu]").unless(&["WARNING:"]),
     ]).vague(),
     symptom(&[cause(MEMORY_LIMIT, Native, "the processes on this GPU have more queues than its hardware holds", "run fewer processes on it || {set GPU_MAX_HW_QUEUES=2}").warns()], &[
         line(AMDGPU_MODULE, "amdgpu: «Runlist is getting oversubscribed»."), line(AMDGPU_MODULE, "amdgpu: «No more SDMA queue to allocate»"),

@@ -240,7 +240,7 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[
         cause(GPU_HANG, Native, "a kernel ran too long or never ended, and the driver reset the GPU", "update ROCm, the kernel and linux-firmware || use a smaller batch, or a GPU that drives no display").warns(),
     ], &[
-        line(USUAL, "[drm:amdgpu_job_timedout [amdgpu]] *ERROR* «ring comp_»1.0.1 timeout, signaled seq=5").with(&[&["timeout"]]),
+        line(AMDGPU_MODULE, "[drm:amdgpu_job_timedout [amdgpu]] *ERROR* «ring comp_»1.0.1 timeout, signaled seq=5").with(&[&["timeout"]]),
         line("ROCm/legacy-rocm-build#3166", "[drm:amdgpu_job_timedout [amdgpu]] *ERROR* «ring gfx_0.0.0 timeout», signaled seq=1\nProcess information: process python3").near(&["python", "ollama", "llama", "torch", "blender"]),
         line(AMDGPU_MODULE, "amdgpu: «qcm fence wait loop timeout» expired"),
         line(AMDGPU_MODULE, "amdgpu: «Queue preemption failed» for queue with doorbell_id: 80004000"),

@@ -28,7 +28,7 @@ pub(super) static GROUPS: &[Group] = &[
         "reinstall all three from one index, with the line that `rocmkit find torch torchvision torchaudio` prints")], &[
         line("utensils/comfyui-nix#46", "RuntimeError: «operator torchvision::nms does not exist»").if_amd(),
 
-        line(USUAL, "NotImplementedError: «Could not run 'torchvision::»nms' with arguments from the 'CUDA' backend.").if_amd(),
+        line(TORCH, "NotImplementedError: «Could not run 'torchvision::»nms' with arguments from the 'CUDA' backend.").if_amd(),
         line("ROCm/TheRock#1262", "«import torchaudio\nterminate called» after throwing an instance of 'std::bad_alloc'").if_amd(),
         line(TORCHVISION, "RuntimeError: «Couldn't load custom C++ ops».").if_amd(),
         line(TORCHVISION, "RuntimeError: Detected that PyTorch and TorchAudio «were compiled with different CUDA» versions.").if_amd(),
@@ -67,19 +67,19 @@ pub(super) static GROUPS: &[Group] = &[
         line(TORCH, "C:\\t.py\nRuntimeError: «Distributed package doesn't have NCCL» built in").if_amd(),
     ]),
     symptom(&[cause(NOT_IN_BUILD, Any, "this build of torch lacks that library", "use another build, which `rocmkit find torch` names || run that operation on the CPU")], &[
-        line(USUAL, "RuntimeError: Calling torch.linalg.cholesky on a CUDA tensor «requires compiling PyTorch with MAGMA».").if_amd(),
-        line(USUAL, "RuntimeError: Calling torch.geqrf on a CPU tensor «requires compiling PyTorch with LAPACK».").if_amd(),
+        line("pytorch 2.6.0", "RuntimeError: Calling torch.linalg.cholesky on a CUDA tensor «requires compiling PyTorch with MAGMA».").if_amd(),
+        line("pytorch 2.6.0", "RuntimeError: Calling torch.geqrf on a CPU tensor «requires compiling PyTorch with LAPACK».").if_amd(),
     ]),
     symptom(&[cause(AOTRITON_NO_KERNELS, Any, "torch holds its fast attention kernels back on {gpu}, as experimental", "{set TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL=1}").harmless()], &[
         line(USUAL, "UserWarning: Flash Efficient attention on Current «AMD GPU is still experimental»."),
     ]).vague(),
     symptom(&[cause(AOTRITON_NO_KERNELS, Any, "this torch has no fast attention kernel for {gpu} and these inputs",
         "allow SDPBackend.MATH || {set TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL=1} || upgrade torch")], &[
-        line(USUAL, "RuntimeError: «No available kernel. Aborting execution».").if_amd(),
+        line(TORCH, "RuntimeError: «No available kernel. Aborting execution».").if_amd(),
     ]),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "{gpu} has no kernel for this operation in this 8-bit or 4-bit type in this build; MI300 takes only the fnuz kinds of FP8",
         "use weights in 16 bits, or a quantisation that the software supports on this GPU")], &[
-        line(USUAL, "RuntimeError: «torch._scaled_mm is only supported on» CUDA devices with compute capability >= 9.0 or 8.9, or ROCm MI300+").if_amd(),
+        line(TORCH, "RuntimeError: «torch._scaled_mm is only supported on» CUDA devices with compute capability >= 9.0 or 8.9, or ROCm MI300+").if_amd(),
         line("vllm-project/vllm#43804", "ValueError(\"type fp8e4nv «not supported in this architecture».").with(&[&["fp8"]]).if_amd(),
         line("vllm-project/vllm#33713", "RuntimeError: Unsupported dtype torch.«float8_e4m3fnuz»: should be one of").with(&[ERROR, &["nsupported", "not support", "not implemented", "xpected"]]),
         line(TORCH, "RuntimeError: Expected b.dtype() == «at::kFloat8_e4m3fnuz» to be true, but got false."),
@@ -90,17 +90,17 @@ pub(super) static GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(HIPBLASLT_NO_KERNELS, Any, "hipBLASLt has no kernel for this product's shape or type on {gpu}",
         "{set TORCH_BLAS_PREFER_HIPBLASLT=0} || {set DISABLE_ADDMM_CUDA_LT=1} || upgrade torch").warns()], &[
-        line(USUAL, "RuntimeError: CUDA error: «HIPBLAS_STATUS_INVALID_VALUE when calling `hipblasLt»MatmulAlgoGetHeuristic"),
-        line(USUAL, "RuntimeError: CUDA error: «HIPBLAS_STATUS_INTERNAL_ERROR when calling `hipblasLt»Matmul"),
+        line(TORCH, "RuntimeError: CUDA error: «HIPBLAS_STATUS_INVALID_VALUE when calling `hipblasLt»MatmulAlgoGetHeuristic"),
+        line(TORCH, "RuntimeError: CUDA error: «HIPBLAS_STATUS_INTERNAL_ERROR when calling `hipblasLt»Matmul"),
     ]).vague(),
     symptom(&[cause(KERNEL_TOO_LARGE, Any, "a kernel asks for more shared memory (LDS) than {gpu} has; most AMD GPUs have 64 KiB, less than NVIDIA's",
         "upgrade the package that has the kernel || lower its num_stages or block sizes")], &[
         line("vllm-project/vllm#47209", "OutOfResources: out of resource: «shared memory, Required»: 69632, Hardware limit: 65536.").if_amd(),
-        line(USUAL, "error: «local memory (»69632) exceeds limit (65536) in function 'k'").near(&["exceeds limit"]),
+        line(LLVM, "error: «local memory (»69632) exceeds limit (65536) in function 'k'").near(&["exceeds limit"]),
     ]),
     symptom(&[cause(KERNEL_TOO_LARGE, Any, "a kernel was launched with more threads or blocks than {gpu} takes; Instinct's waves have 64 threads, not 32",
         "upgrade the package that has the kernel || use a smaller batch, or fewer warps")], &[
-        line(USUAL, "OutOfResources: «out of resource: threads», Required: 2048, Hardware limit: 1024.").if_amd(),
+        line(TRITON, "OutOfResources: «out of resource: threads», Required: 2048, Hardware limit: 1024.").if_amd(),
         line("mlc-ai/xgrammar#476", "triton.runtime.«errors.OutOfResources»").unless(&["shared memory"]).if_amd(),
         line("unslothai/unsloth#160", "«Triton Error [HIP]: Code: 1,» Messsage: invalid argument"),
         line("openxla/xla#35026", "Failed to launch ROCm kernel: k «with block dimensions: 2048»x1x1: HIP_ERROR_InvalidValue").if_amd(),
@@ -116,13 +116,13 @@ pub(super) static GROUPS: &[Group] = &[
         line("pytorch/pytorch#143718", "ModuleNotFoundError: «No module named 'triton.»ops'").unless(&["WARNING", "xformers"]).if_amd(),
         line(TRITON, "KeyError: 'Keyword argument waves_per_eu «was specified but unrecognised»'").if_amd(),
         line(PYTHON, "AttributeError: «module 'triton»' has no attribute 'language'").near(&["has no attribute"]).if_amd(),
-        line(USUAL, "AttributeError: 'KernelMetadata' object «has no attribute 'cluster_dims'»").if_amd(),
+        line(TORCH, "AttributeError: 'KernelMetadata' object «has no attribute 'cluster_dims'»").if_amd(),
         line(TRITON, "AssertionError: «libcuda.so cannot found»!").if_amd(),
         line(TORCH, "RuntimeError: «Cannot find a working triton installation».").if_amd(),
-        line(USUAL, "RuntimeError: «2 active drivers»").if_amd(),
+        line(TRITON, "RuntimeError: «2 active drivers»").if_amd(),
     ]),
     symptom(&[cause(MIXED_RUNTIMES, Any, "Triton loaded a HIP runtime that is missing, or older than it needs", "install the Triton that came with this torch || point TRITON_LIBHIP_PATH at torch's libamdhip64")], &[
-        line(USUAL, "RuntimeError: «cannot get address for 'hip»GetProcAddress' from libamdhip64.so"),
+        line(TRITON, "RuntimeError: «cannot get address for 'hip»GetProcAddress' from libamdhip64.so"),
         line(TRITON, "RuntimeError: «cannot locate libamdhip64».so after attempted paths"),
         line(TRITON, "RuntimeError: TRITON_LIBHIP_PATH '/a' «does not point to a valid libamdhip»64.so"),
         line(TRITON, "RuntimeError: «cannot open libamdhip64».so"), line(TRITON, "RuntimeError: «cannot query hip»PointerGetAttribute from libamdhip64.so"),
@@ -130,38 +130,38 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(VERSION_MISMATCH, Linux, "JAX's ROCm plugin is missing, or is not of jaxlib's version", "install jax, jaxlib and both plugin packages in one version: `rocmkit find jax` prints the line")], &[
         line(JAX, "RuntimeError: Unable to initialize backend 'rocm': «Backend 'rocm' is not in the list of known backends»"),
         line(JAX, "JAX plugin jax_rocm7_plugin version 0.6.0 is installed, but «it is not compatible with the installed jaxlib» version 0.7.1").if_amd(),
-        line(USUAL, "«Mismatched PJRT plugin PJRT API version» (0.54) and framework PJRT API version 0.70").if_amd(),
-        line(USUAL, "«Unexpected PJRT_»Client_Create_Args size: expected 88, got 72").if_amd(),
+        line(XLA, "«Mismatched PJRT plugin PJRT API version» (0.54) and framework PJRT API version 0.70").if_amd(),
+        line(XLA, "«Unexpected PJRT_»Client_Create_Args size: expected 88, got 72").if_amd(),
         line("ROCm/TheRock#7067", "«No FFI handler registered for» hipsolver_getrf_ffi on a platform ROCM").if_amd(),
     ]),
     symptom(&[cause(NOT_IN_BUILD, Any, "this build of ONNX Runtime has no provider for AMD GPUs; from 1.23 that is MIGraphX, and no longer ROCm's",
         "uninstall every onnxruntime package, install AMD's onnxruntime-migraphx alone, and ask for MIGraphXExecutionProvider")], &[
-        line(USUAL, "UserWarning: Specified provider «'ROCMExecutionProvider' is not in available» provider names."),
-        line(USUAL, "UserWarning: Specified provider «'MIGraphXExecutionProvider' is not in available» provider names."),
+        line(ORT, "UserWarning: Specified provider «'ROCMExecutionProvider' is not in available» provider names."),
+        line(ORT, "UserWarning: Specified provider «'MIGraphXExecutionProvider' is not in available» provider names."),
     ]),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "this attention library's compiled kernels do not cover {gpu}, or that feature on AMD GPUs",
         "uninstall it, so that torch's own attention is used || for flash-attn, {set FLASH_ATTENTION_TRITON_AMD_ENABLE=TRUE} and install it again")], &[
         line(FLASH, "RuntimeError: «FlashAttention only supports» AMD MI200 GPUs or newer.").if_amd(),
         line("ROCm/flash-attention#51", "RuntimeError: FlashAttention forward «only supports head dimension» at most 128").if_amd(),
         line("ROCm/flash-attention#170", "RuntimeError: «invalid argument for fmha_»fwd").unless(&["aiter", "fmha_v3"]),
-        line(USUAL, "NotImplementedError: «No operator found for `memory_efficient_attention»_forward`").if_amd(),
+        line("xformers 0.0.28.post3", "NotImplementedError: «No operator found for `memory_efficient_attention»_forward`").if_amd(),
         line(PYTHON, "ModuleNotFoundError: «No module named 'flash_attn_2_cuda'»").if_amd(),
     ]),
     symptom(&[cause(NOT_IN_BUILD, Any, "this bitsandbytes has no library for ROCm, or none for this release", "pip install --upgrade bitsandbytes || build it with -DCOMPUTE_BACKEND=hip")], &[
-        line(USUAL, "The installed version of «bitsandbytes was compiled without GPU support».").if_amd(),
+        line("bitsandbytes 0.43.3", "The installed version of «bitsandbytes was compiled without GPU support».").if_amd(),
         line("bitsandbytes-foundation/bitsandbytes#1212", "«bitsandbytes native library: 'NoneType' object has no attribute 'split'»"),
         line(BNB, "«CUDA Setup failed despite» GPU being available.").if_amd(),
         line("bitsandbytes-foundation/bitsandbytes#1508", "RuntimeError: «ROCm Setup failed despite» ROCm being available."),
-        line(USUAL, "NameError: name '«str2optimizer»8bit_blockwise' is not defined").with(&[&["NameError"]]).if_amd(),
+        line("bitsandbytes 0.43.3", "NameError: name '«str2optimizer»8bit_blockwise' is not defined").with(&[&["NameError"]]).if_amd(),
         line("ROCm/bitsandbytes#30", "«Could not find the bitsandbytes» CUDA binary at libbitsandbytes_hip_nohipblaslt.so").with(&[&["_hip", "_rocm"]]),
-        line(USUAL, "«libbitsandbytes_cpu.so: undefined symbol»: cquantize_blockwise_fp16_nf4").if_amd(),
+        line("bitsandbytes 0.43.3", "«libbitsandbytes_cpu.so: undefined symbol»: cquantize_blockwise_fp16_nf4").if_amd(),
     ]),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "ZLUDA does not implement this part of CUDA, such as cuDNN, cuBLASLt or cuFFT",
         "turn that off (torch.backends.cudnn.enabled = False; {set DISABLE_ADDMM_CUDA_LT=1}) || use ROCm's own torch, which `rocmkit find torch` names").when(&[Has(Mark::Zluda)])], &[
-        line(USUAL, "ZLUDA\nRuntimeError: cuDNN error: «CUDNN_STATUS_»INTERNAL_ERROR"),
+        line(TORCH, "ZLUDA\nRuntimeError: cuDNN error: «CUDNN_STATUS_»INTERNAL_ERROR"),
         line(TORCH, "ZLUDA\nRuntimeError: CUDA error: «CUBLAS_STATUS_NOT_SUPPORTED» when calling `cublasLtMatmulAlgoGetHeuristic").unless(&["cublasSgemm", "cublasGemm"]),
-        line(USUAL, "ZLUDA\nRuntimeError: cuFFT error: «CUFFT_»INTERNAL_ERROR").near(&["cuFFT error"]),
-        line(USUAL, "ZLUDA\nRuntimeError: GET was «unable to find an engine to execute» this computation"),
+        line(TORCH, "ZLUDA\nRuntimeError: cuFFT error: «CUFFT_»INTERNAL_ERROR").near(&["cuFFT error"]),
+        line(TORCH, "ZLUDA\nRuntimeError: GET was «unable to find an engine to execute» this computation"),
         line("LykosAI/StabilityMatrix#1508", "ZLUDA\n«cuDNN Frontend error»: No execution plans support the graph"),
         line("Comfy-Org/ComfyUI#2829", "ZLUDA\nRuntimeError: «CUDA error: operation not supported»"),
     ]),
@@ -173,7 +173,7 @@ pub(super) static GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(CPU_BUILD, Any, "torch does not see the AMD GPU, so a model in half precision ran on the CPU",
         "install ROCm's torch, which `rocmkit find torch` names, and stop skipping the program's test of the GPU").only(&[Not(&Has(Mark::HipRuntime))]).warns()], &[
-        line(USUAL, "RuntimeError: \"LayerNormKernelImpl\" «not implemented for 'Half'»").near(&["LayerNormKernelImpl", "_cpu"]).if_amd(),
+        line(TORCH, "RuntimeError: \"LayerNormKernelImpl\" «not implemented for 'Half'»").near(&["LayerNormKernelImpl", "_cpu"]).if_amd(),
         line(REPORTS, "RuntimeError: «Input type (float) and bias type» (struct c10::Half) should be the same").if_amd(),
     ]).bare(),
     symptom(&[cause(MIXED_RUNTIMES, Any, "two builds of torch, or of one of its libraries, are loaded in one process", "keep one: make an environment that does not see the system's packages")], &[
@@ -189,25 +189,25 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(ROCBLAS_NO_KERNELS, Any, "rocBLAS has no kernel for this product's types on {gpu}", "use another data type, such as float16 or float32 || use a ROCm that covers the GPU")], &[
         line(ROCBLAS, "«rocBLAS error: No Tensile solution found» for { a_type: \"bf16_r\" }"),
         line(ROCBLAS, "«rocblas_status_arch_mismatch»"), line(TORCH, "«HIPBLAS_STATUS_ARCH_MISMATCH»"),
-        line(USUAL, "CUDA error: «HIPBLAS_STATUS_NOT_SUPPORTED when calling `hipblasGemm»Ex("),
+        line(TORCH, "CUDA error: «HIPBLAS_STATUS_NOT_SUPPORTED when calling `hipblasGemm»Ex("),
     ]).first(setup::gpu_failure).vague(),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the program uses managed memory, which needs XNACK and a kernel with HMM", "{set HSA_XNACK=1} on a GPU that has it || allocate with hipMalloc")], &[
-        line(USUAL, "«hipMallocManaged» failed: operation not supported").with(&[&["not supported", "NotSupported"]]),
+        line(CLR, "«hipMallocManaged» failed: operation not supported").with(&[&["not supported", "NotSupported"]]),
     ]).on(Native).vague(),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the program asks NVIDIA's tools about the GPU, and has no path for AMD's", "upgrade it, or turn that part off")], &[
         line(PYTHON, "FileNotFoundError: [Errno 2] «No such file or directory: 'nvidia-smi'»").if_amd(),
-        line(USUAL, "OSError: «libnvidia-ml.so».1: cannot open shared object file").with(&[&["Error"]]).if_amd(),
+        line(GLIBC, "OSError: «libnvidia-ml.so».1: cannot open shared object file").with(&[&["Error"]]).if_amd(),
     ]).vague(),
     symptom(&[cause(CUDA_BUILD, Any, "the software takes every GPU build of torch for CUDA's, and reads torch.version.cuda, which is None on ROCm", "upgrade it, or use its ROCm build or fork")], &[
-        line(USUAL, "v = «torch.version.cuda».split('.')\nAttributeError: 'NoneType' object has no attribute 'split'").near(&["NoneType"]).if_amd(),
+        line(TORCH, "v = «torch.version.cuda».split('.')\nAttributeError: 'NoneType' object has no attribute 'split'").near(&["NoneType"]).if_amd(),
     ]).vague(),
     symptom(&[cause(CPU_BUILD, Any, "the JAX that is installed has no ROCm plugin, or one that did not load or does not cover {gpu}", "`rocmkit find jax` prints the line that installs it")], &[
         line(JAX, "«Unknown backend: 'gpu' requested», but no platforms that are instances of gpu are present.").if_amd(),
-        line(USUAL, "«No GPU/TPU found, falling back to CPU».").if_amd(),
+        line("jax 0.4.16", "«No GPU/TPU found, falling back to CPU».").if_amd(),
         line("jax-ml/jax#18747", ">>> jax.devices()\n«[CpuDevice(id=0)]»").if_amd(),
     ]).bare(),
     group(NO_CODE_FOR_TARGET, Reasoned(kernels::no_code), &[
-        line("ROCm/tensorflow-upstream#2163", "Check failed: err == «hipSuccess (98 vs». 0)"), line(USUAL, "Check failed: err == «hipSuccess (209 vs». 0)"),
+        line("ROCm/tensorflow-upstream#2163", "Check failed: err == «hipSuccess (98 vs». 0)"), line("tensorflow-rocm 2.14.0.600", "Check failed: err == «hipSuccess (209 vs». 0)"),
         line("ROCm/tensorflow-upstream#1102", "Device::callbackQueue «aborting with status: 0x100f»"),
     ]),
     symptom(&[cause(AMDSMI_MISMATCH, Linux, "torch asks amdsmi about the GPU because NVIDIA's pynvml is installed, and amdsmi is not", "pip uninstall pynvml nvidia-ml-py || {amdsmi}")], &[
@@ -229,10 +229,9 @@ pub(super) static GROUPS: &[Group] = &[
     ]).bare(),
     symptom(&[cause(MISSING_LIBRARY, Linux, "the framework could not load or start MIOpen or rocBLAS: they are missing, or of another ROCm than it was built for",
         "install the ROCm release that this build names || {prepend LD_LIBRARY_PATH={rocm}/lib}").only(&[Not(&Has(Mark::OutOfMemory))])], &[
-        line(USUAL, "UNIMPLEMENTED: «DNN library is not found».").if_amd(), line(USUAL, "FAILED_PRECONDITION: «DNN library initialization failed».").if_amd(),
-        line(USUAL, "«Cannot dlopen some GPU libraries».").if_amd(), line(USUAL, "«Failed to create ROCMExecutionProvider»."),
-        line(USUAL, "«Failed to create MIGraphXExecutionProvider»."),
-        line(USUAL, "«Failed to load library libonnxruntime_providers_»rocm.so").with(&[&["providers_rocm", "providers_migraphx"]]),
+        line("tensorflow-rocm 2.14.0.600", "UNIMPLEMENTED: «DNN library is not found».").if_amd(), line(XLA, "FAILED_PRECONDITION: «DNN library initialization failed».").if_amd(),
+        line("tensorflow-rocm 2.14.0.600", "«Cannot dlopen some GPU libraries».").if_amd(),
+        line(ORT, "«Failed to load library libonnxruntime_providers_»rocm.so").with(&[&["providers_rocm", "providers_migraphx"]]),
     ]).first(setup::gpu_failure).bare(),
     symptom(&[cause(HIPBLASLT_NO_KERNELS, Any, "hipBLAS or hipBLASLt has no kernel for this product on {gpu}",
         "{set TORCH_BLAS_PREFER_HIPBLASLT=0} || {set DISABLE_ADDMM_CUDA_LT=1} || upgrade torch").warns()], &[
@@ -330,6 +329,6 @@ pub(super) static GROUPS: &[Group] = &[
         line("ROCm/TheRock#6695", "rocprofiler_force_configure failed with error code «ROCPROFILER_STATUS_ERROR_CONFIGURATION_LOCKED»"),
     ]),
     symptom(&[cause(VERSION_MISMATCH, Any, "this build of torch for ROCm was compiled with NumPy 1, and NumPy 2 is installed", "pip install \"numpy<2\"").when(&[RocmBuild])], &[
-        line(USUAL, "torch 2.1.2+rocm6.1.3\nRuntimeError: «Numpy is not available»"),
+        line(TORCH, "torch 2.1.2+rocm6.1.3\nRuntimeError: «Numpy is not available»"),
     ]).vague(),
 ];

@@ -48,8 +48,8 @@ pub(super) static GROUPS: &[Group] = &[
         line("ROCm/legacy-rocm-build#3656", "The following packages «have unmet dependencies»:\n rocm-hip-runtime : Depends: rocminfo (= 1.0.0.60200-66~24.04)").near(ROCM_PACKAGES),
         line("ROCm/legacy-rocm-build#1186", " rocm-dkms : «Depends: rocm-»dev but it is not going to be installed").with(&[&["but it is not", "is to be installed"]]),
         line(APT, "dpkg: «dependency problems prevent configuration» of rocm-gdb:").with(&[ROCM_PACKAGES]).unless(&["-dkms is not configured"]),
-        line(USUAL, " rocm-gdb : «Depends: lib»python3.8 but it is not installable").with(&[ROCM_PACKAGES, &["but it is not", "is to be installed"]]),
-        line(USUAL, "«Unsatisfied dependencies:»\n rocm-gdb : Depends: libpython3.10 but it is not installable").near(ROCM_PACKAGES),
+        line(APT, " rocm-gdb : «Depends: lib»python3.8 but it is not installable").with(&[ROCM_PACKAGES, &["but it is not", "is to be installed"]]),
+        line("apt 3.0.4", "«Unsatisfied dependencies:»\n rocm-gdb : Depends: libpython3.10 but it is not installable").near(ROCM_PACKAGES),
         line("nktice/AMD-AI#3", " rocm-gdb : Depends on: libtinfo5 but is «not installable»").with(&[ROCM_PACKAGES, &["Depends"]]),
     ]).test("apt policy PACKAGE, for the package that is named"),
     symptom(&[
@@ -61,7 +61,7 @@ pub(super) static GROUPS: &[Group] = &[
         cause(DISTRO_MISMATCH, Linux, "these ROCm packages need something that this distribution's repositories lack",
             "use AMD's repository for this release of the distribution, or the distribution's own ROCm"),
     ], &[
-        line(USUAL, "«Error: Package:» hip-base-4.2.el7.x86_64 (ROCm)\n Requires: perl-File-Which").with(&[ROCM_PACKAGES]),
+        line("rpm-software-management/yum@4ed25525", "«Error: Package:» hip-base-4.2.el7.x86_64 (ROCm)\n Requires: perl-File-Which").with(&[ROCM_PACKAGES]),
         line(FAQ, "Problem: «nothing provides» perl-URI-Encode needed by hip-devel").near(ROCM_PACKAGES),
     ]),
     symptom(&[cause(PACKAGE_CONFLICT, Linux, "a package of another ROCm release, or of the distribution, owns the same file",
@@ -75,11 +75,11 @@ pub(super) static GROUPS: &[Group] = &[
             .when(&[Says(&["SHA1 is not considered", "is not bound", "weak algorithm"])]),
         cause(PACKAGE_CONFLICT, Linux, "the key of AMD's repository is missing or has expired", "fetch rocm.gpg.key again, as AMD's install guide says, into the keyring that the source's signed-by names"),
     ], &[
-        line(USUAL, "GPG error: repo.radeon.com jammy InRelease: «NO_PUBKEY» 9386B48A1A693C5C").near(AMD_REPOSITORY),
-        line(USUAL, "GPG error: repo.radeon.com jammy InRelease: «EXPKEYSIG» 9386B48A1A693C5C").near(AMD_REPOSITORY),
+        line(APT, "GPG error: repo.radeon.com jammy InRelease: «NO_PUBKEY» 9386B48A1A693C5C").near(AMD_REPOSITORY),
+        line(APT, "GPG error: repo.radeon.com jammy InRelease: «EXPKEYSIG» 9386B48A1A693C5C").near(AMD_REPOSITORY),
         line(DNF, "Public key for rocm-core.rpm is not installed\nError: «GPG check FAILED»").near(ROCM_PACKAGES),
         line(APT, "repo.radeon.com jammy InRelease: «The following signatures» were invalid").near(AMD_REPOSITORY),
-        line(USUAL, "The repository 'repo.radeon.com/rocm/apt/6.4 noble InRelease' «is not signed»").near(AMD_REPOSITORY),
+        line(APT, "The repository 'repo.radeon.com/rocm/apt/6.4 noble InRelease' «is not signed»").near(AMD_REPOSITORY),
     ]),
     symptom(&[cause(PACKAGE_CONFLICT, Linux, "the repository's index names files that are not there: the cached index is stale, or the repository is being replaced",
         "clear the package manager's cache and try again || name a release in the repository's file, in place of `latest`").when(&[Says(&["-primary.xml", "-filelists.xml"])]),
@@ -177,12 +177,12 @@ pub(super) static GROUPS: &[Group] = &[
     ], &[
         line("patientx/ComfyUI-Zluda#5", "OSError: «[WinError 126]» The specified module could not be found.").if_amd(),
         line("patientx/ComfyUI-Zluda#385", "«[WinError 1114]» A dynamic link library (DLL) initialization routine failed").if_amd(),
-        line(USUAL, "C:\\a\nImportError: «DLL load failed» while importing _C").if_amd(),
-        line(USUAL, "«Could not find module 'C:»\\zluda\\cublas.dll' (or one of its dependencies).").if_amd(),
+        line("python 3.13.5", "C:\\a\nImportError: «DLL load failed» while importing _C").if_amd(),
+        line("python 3.13.5", "«Could not find module 'C:»\\zluda\\cublas.dll' (or one of its dependencies).").if_amd(),
     ]).vague(),
     symptom(&[cause(VERSION_MISMATCH, Windows, "a DLL of another ROCm or torch was loaded, which lacks a function",
         "reinstall torch, its add-ons and ROCm's wheels from one index, and take other HIP SDKs off PATH")], &[
-        line(USUAL, "OSError: «[WinError 127]» The specified procedure could not be found.").if_amd(),
+        line("python 3.13.5", "OSError: «[WinError 127]» The specified procedure could not be found.").if_amd(),
     ]).vague(),
     symptom(&[cause(PACKAGE_CONFLICT, Linux, "a file of AMD's repository cannot be fetched: its index is out of step, or the path is wrong", "{sudo}apt clean && {sudo}apt update || try again later")], &[
         line("ROCm/legacy-rocm-build#4022", "E: «Failed to fetch» repo.radeon.com/rocm/apt/6.2.4/Packages.gz  File has unexpected size").with(&[AMD_REPOSITORY]),
@@ -196,7 +196,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(PIP, "«The conflict is caused by»:\n torchvision 0.24.0+rocm6.4 depends on torch==2.9.0").near(&["rocm"]),
     ]).vague(),
     symptom(&[cause(NO_WHEEL, Any, "the index lists a file that it does not serve, or serves another: the build was withdrawn or is being replaced", FIND)], &[
-        line(USUAL, "ERROR: «HTTP error 40»3 while getting download.pytorch.org/whl/rocm6.2/torch.whl").with(&[&["rocm"]]),
+        line(PIP, "ERROR: «HTTP error 40»3 while getting download.pytorch.org/whl/rocm6.2/torch.whl").with(&[&["rocm"]]),
         line(PIP, "ERROR: THESE PACKAGES «DO NOT MATCH THE HASHES» FROM THE REQUIREMENTS FILE. torch from whl/rocm6.2").near(&["rocm"]),
     ]).vague(),
     symptom(&[cause(PACKAGE_CONFLICT, Linux, "packages of two ROCm releases, or AMD's and the distribution's, are mixed", "remove the installed ROCm and its repositories, then install one release")], &[
@@ -206,7 +206,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(PACMAN, ":: rocm-opencl-runtime and opencl-amd «are in conflict»").with(&[ROCM_PACKAGES]),
     ]).vague(),
     symptom(&[cause(PACKAGE_CONFLICT, Linux, "AMD's repository changed its name or release, and apt wants that accepted", "{sudo}apt update --allow-releaseinfo-change")], &[
-        line(USUAL, "E: Repository 'repo.radeon.com/rocm/apt/latest jammy InRelease' «changed its» 'Origin' value").with(&[AMD_REPOSITORY]),
+        line(APT, "E: Repository 'repo.radeon.com/rocm/apt/latest jammy InRelease' «changed its» 'Origin' value").with(&[AMD_REPOSITORY]),
     ]),
     symptom(&[cause(PACKAGE_CONFLICT, Linux, "this release of amdgpu-install does not have that use case", "see `amdgpu-install --list-usecase`, and install the amdgpu-install that the guide for your release names")], &[
         line(USUAL, "«Usecase implementation» 'wsl' is not supported or invalid."),
@@ -232,7 +232,7 @@ pub(super) static GROUPS: &[Group] = &[
         line("ROCm/container-toolkit#139", "«sudo: amd-»ctk: command not found").with(&[&["command not found"]]), line(SHELL, "«sudo: rocm»info: command not found").with(&[&["command not found"]]),
     ]),
     symptom(&[cause(AMDSMI_MISMATCH, Linux, "pip builds amdsmi inside ROCm's folder, which only root may write", "{amdsmi}")], &[
-        line(USUAL, "error: could not create «'amdsmi.egg-info': Permission» denied"),
+        line("python 3.11.7", "error: could not create «'amdsmi.egg-info': Permission» denied"),
         line("ROCm/legacy-rocm-build#5988", "«Failed to build `amdsmi @ file:///opt/rocm»/share/amd_smi`"),
     ]),
     symptom(&[

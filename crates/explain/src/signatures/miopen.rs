@@ -30,11 +30,11 @@ pub(super) static GROUPS: &[Group] = &[
         line("Lumi-supercomputer/LUMI-AI-Guide#108", "MIOpen(HIP): Warning [PlainTextDb] «Unable to create a directory»: /tmp/a").near(&["MIOpen"]),
         line(MIOPEN, "MIOpen Error: «Db lock has failed to lock»."),
         line(MIOPEN, "MIOpen Error: «SQLite prepare error»: no such table: kern_db").near(&["MIOpen"]),
-        line(USUAL, "MIOpen Error: «filesystem error: cannot» create directories: Permission denied [/.config/miopen]").near(&["miopen"]).unless(&["rocBLAS error"]),
-        line(USUAL, "MIOpen Error: «boost::filesystem::»create_directories: Permission denied: \"/.cache/miopen\"").near(&["miopen"]),
+        line("libstdc++ 12", "MIOpen Error: «filesystem error: cannot» create directories: Permission denied [/.config/miopen]").near(&["miopen"]).unless(&["rocBLAS error"]),
+        line("boost 1.74.0", "MIOpen Error: «boost::filesystem::»create_directories: Permission denied: \"/.cache/miopen\"").near(&["miopen"]),
     ]),
     symptom(&[cause(MIOPEN_KERNEL, Any, "MIOpen's kernel uses an instruction that {gpu} does not have: this MIOpen does not cover it", WITHOUT_MIOPEN)], &[
-        line(USUAL, "MIOpen(HIP): Warning <inline asm>:14:20: «error: not a valid operand».\nv_add_f32 v4 v4 v4 row_bcast:15").near(&["row_bcast", "MIOpen"]),
+        line(LLVM, "MIOpen(HIP): Warning <inline asm>:14:20: «error: not a valid operand».\nv_add_f32 v4 v4 v4 row_bcast:15").near(&["row_bcast", "MIOpen"]),
     ]),
     symptom(&[cause(MIXED_RUNTIMES, Any, "MIOpen's compiler (comgr) does not take the GPU's target: it is of another release, or older than the GPU",
         "use a build of torch and MIOpen for a ROCm that covers the GPU, with no other ROCm on the loader's path")], &[

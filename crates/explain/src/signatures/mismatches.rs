@@ -64,15 +64,15 @@ pub(super) static GROUPS: &[Group] = &[
         line(CLANG, "a.hip:3:1: error: «use of undeclared identifier '__hip»_cvt_float_to_fp8'"), line(CLANG, "a.hip:3:1: error: «use of undeclared identifier '__builtin_amdgcn»_x'"),
         line(CLANG, "a.hip:3:1: error: «use of undeclared identifier 'HIP_»R_8F_E4M3'"),
         line(CLANG, "a.hip:3:1: error: «unknown type name 'hip»MemLocation'").unless(IN_EVERY_HIP), line(CLANG, "a.hip:3:1: error: «unknown type name 'roc»blas_f8'"),
-        line(USUAL, "a.hip:3:1: error: «no matching function for call to 'hip»StreamWaitEvent'"), line(USUAL, "a.hip:3:1: error: «no matching function for call to 'roc»blas_x'"),
+        line(LLVM, "a.hip:3:1: error: «no matching function for call to 'hip»StreamWaitEvent'"), line(LLVM, "a.hip:3:1: error: «no matching function for call to 'roc»blas_x'"),
         line(LLVM, "a.hip:3:1: error: «no member named» 'memoryType' in 'hipPointerAttribute_t'").near(&["in 'hip", "namespace 'roc", "namespace 'hip", "namespace 'thrust", "in '__hip", "namespace 'c10::hip", "namespace 'at::hip"]),
         line("ROCm/onnxruntime#48", "a.cc:3:1: error: 'struct migraphx::api::onnx_options' «has no member named» 'set_external_data_path'").with(&[&["migraphx::", "struct hip", "struct roc", "amdsmi_", "hsa_"]]),
         line(GCC, "a.cpp:3:1: «error: 'hip»MemLocation' was not declared in this scope").near(&["was not declared", "does not name a type", "has not been declared", "has no member"]),
         line(GCC, "a.cpp:3:1: «error: 'roc»blas_f8' was not declared in this scope").near(&["was not declared", "does not name a type", "has not been declared"]),
         line(GCC, "a.cpp:3:1: «error: 'amdsmi»_x' was not declared in this scope"), line(GCC, "a.cpp:3:1: «error: 'hsa_»amd_x' was not declared in this scope").near(&["was not declared", "does not name a type"]),
-        line(USUAL, "/opt/rocm/include/hip/amd_detail/amd_hip_bf16.h:9:1: «error: redefinition of» '__shfl_xor_sync'").near(IN_HEADERS),
+        line(LLVM, "/opt/rocm/include/hip/amd_detail/amd_hip_bf16.h:9:1: «error: redefinition of» '__shfl_xor_sync'").near(IN_HEADERS),
         line("ggml-org/llama.cpp#7242", "a.cuh:3:1: error: «no matching function for call to '__shfl»_xor'").if_amd(),
-        line(USUAL, "a.hip:3:1: error: call to '__shfl_xor' «is ambiguous»\n/opt/rocm/include/hip/amd_detail/a.h:1:1: note: candidate").near(IN_HEADERS),
+        line(LLVM, "a.hip:3:1: error: call to '__shfl_xor' «is ambiguous»\n/opt/rocm/include/hip/amd_detail/a.h:1:1: note: candidate").near(IN_HEADERS),
     ]).vague(),
     symptom(&[TWO_SETS_OF_HEADERS], &[
         line("ggml-org/llama.cpp#15196", "/opt/rocm/bin/hipcc\n/usr/include/hip/hip_bf16.h\n1 «error generated when compiling for» gfx1100."),
@@ -83,10 +83,10 @@ pub(super) static GROUPS: &[Group] = &[
             .when(&[Near(NVCC_OPTIONS)]),
         cause(VERSION_MISMATCH, Any, "the compiler is given an option that only another release of ROCm's compiler has", "use the project with the ROCm release that it was made for"),
     ], &[
-        line(USUAL, "hipcc\nclang: «error: unsupported option» '--use_fast_math'").near(NVCC_OPTIONS).if_amd(),
+        line(LLVM, "hipcc\nclang: «error: unsupported option» '--use_fast_math'").near(NVCC_OPTIONS).if_amd(),
         line("ROCm/AMDMIGraphX#4313", "«error: unknown warning option» '-Wnrvo' [-Werror,-Wunknown-warning-option]").if_amd(),
-        line(USUAL, "clang: «error: unknown argument»: '--offload-compress'").if_amd(),
-        line(USUAL, "clang (LLVM option parsing): «Unknown command line argument '-amdgpu»-coerce-illegal-types=1'."),
+        line(LLVM, "clang: «error: unknown argument»: '--offload-compress'").if_amd(),
+        line("llvm-toolchain 19.1.7", "clang (LLVM option parsing): «Unknown command line argument '-amdgpu»-coerce-illegal-types=1'."),
     ]).vague(),
     symptom(&[cause(ROCM_NOT_FOUND, Any, "the link step lacks one of ROCm's libraries", "link with hipcc, or add the library that has the symbol, such as -lamdhip64 or CMake's hip::host")], &[
         line(GCC, "a.o: «undefined reference to `hip»Malloc'"), line(GCC, "a.o: «undefined reference to `__hip»RegisterFatBinary'"),
@@ -94,8 +94,8 @@ pub(super) static GROUPS: &[Group] = &[
         line(GCC, "a.o: «undefined reference to `roc»blas_sgemm'").unless(&["rocksdb"]),
     ]).vague(),
     symptom(&[cause(VERSION_MISMATCH, Any, "the project asks CMake for another version of ROCm than the one installed", "install that release, or update the project")], &[
-        line(USUAL, "«Could not find a configuration file for package \"hip»\" that is compatible with requested version \"6.0\"."),
-        line(USUAL, "«Could not find a configuration file for package \"roc»blas\" that is compatible with requested version \"4.0\"."),
+        line(CMAKE, "«Could not find a configuration file for package \"hip»\" that is compatible with requested version \"6.0\"."),
+        line(CMAKE, "«Could not find a configuration file for package \"roc»blas\" that is compatible with requested version \"4.0\"."),
     ]),
     symptom(&[
         cause(HOST_TOOLCHAIN, Windows, "ROCm's compiler cannot build a test program: it needs Visual Studio's environment", "build in the x64 Native Tools prompt, with the Ninja generator"),
@@ -111,8 +111,8 @@ pub(super) static GROUPS: &[Group] = &[
         cause(MISSING_LIBRARY, Windows, "a DLL of HIP or of its libraries is not found", "install the current AMD driver and the HIP SDK that the program names, and {prepend PATH={rocm}\\bin}").when(&[Near(&["c0000135", "3221225781", "1073741515"])]),
         cause(DRIVER_TOO_OLD, Windows, "the HIP that was loaded, which comes with the driver, lacks a function that the program needs", "install the current AMD driver, and take older HIP SDKs off PATH"),
     ], &[
-        line("likelovewant/ollama-for-amd#8", "C:\\a\nexit status «0xc0000139»").if_amd(), line(USUAL, "C:\\a\nexit status «0xc0000135»").if_amd(),
-        line(USUAL, "C:\\a\nexit code «3221225785»").if_amd(), line(USUAL, "C:\\a\nexit code «3221225781»").if_amd(), line(USUAL, "C:\\a\nexit code «-1073741515»").if_amd(),
+        line("likelovewant/ollama-for-amd#8", "C:\\a\nexit status «0xc0000139»").if_amd(), line("mingw-w64 12.0.0", "C:\\a\nexit status «0xc0000135»").if_amd(),
+        line("mingw-w64 12.0.0", "C:\\a\nexit code «3221225785»").if_amd(), line("mingw-w64 12.0.0", "C:\\a\nexit code «3221225781»").if_amd(), line("mingw-w64 12.0.0", "C:\\a\nexit code «-1073741515»").if_amd(),
     ]).vague(),
     symptom(&[cause(ROCM_NOT_FOUND, Any, "torch found a ROCm install, but is itself no ROCm build or sees no AMD GPU",
         "on an AMD GPU, install ROCm's torch, which `rocmkit find torch` names || on another maker's, {unset ROCM_HOME}, and uninstall that ROCm").only(&[Not(&Has(Mark::HipRuntime))]).warns()], &[
@@ -145,7 +145,7 @@ pub(super) static GROUPS: &[Group] = &[
     ]).bare(),
     symptom(&[cause(WRONG_COMPILER, Any, "CUDA's headers and HIP's were included in one file", "take CUDA's headers off the include path (Debian's nvidia-cuda-dev puts them in /usr/include), and guard the file's CUDA includes")], &[
         line("sgl-project/sglang#13772", "/usr/include«/vector_types.h:»184:30: error: definition of type 'int2' conflicts with type alias").with(&[ERROR_IN_HEADER]).if_amd(),
-        line(USUAL, "/usr/local/cuda/include«/driver_types.h:»184:30: error: redefinition of 'x'").with(&[ERROR_IN_HEADER]).if_amd(),
+        line(GCC, "/usr/local/cuda/include«/driver_types.h:»184:30: error: redefinition of 'x'").with(&[ERROR_IN_HEADER]).if_amd(),
     ]),
     symptom(&[cause(MIXED_RUNTIMES, Linux, "the HIP of ROCm's wheels and that of another install meet in one process", "take the other ROCm off the loader's path, and {unset ROCM_PATH}")], &[
         line(TRITON, "RuntimeError: a different HIP runtime is already loaded; «refusing to mix ROCm» installations"),

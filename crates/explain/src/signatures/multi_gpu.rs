@@ -17,14 +17,14 @@ pub(super) static GROUPS: &[Group] = &[
         cause(MULTI_GPU, Linux, "the GPUs' processes cannot share memory: the runtime's way of doing it does not fit the kernel's driver", "{set HSA_ENABLE_IPC_MODE_LEGACY=0} || {set NCCL_P2P_DISABLE=1}"),
     ], &[
         line("ROCm/vllm#390", "NCCL WARN «hipIpcGetMemHandle failed» : invalid argument"),
-        line(USUAL, "«hipIpcOpenMemHandle failed»: invalid device pointer"),
+        line("ROCm/rccl@937aec99", "NCCL WARN «failed to open CUDA IPC handle» : 17 invalid device pointer").if_amd(),
         line(CLR, "rocmemory.cpp :1043: «Failed to create memory for IPC», failed with hsa_status: 4097"),
         line(CLR, "hip_memory.cpp:3354: «IPC memory creation failed» for memory: 0xbae00000"),
         line(REPORTS, "Failed: Cuda error 'invalid argument' at «hipIpc»GetMemHandle").with(&[&["MemHandle"], &["invalid argument", "invalid device pointer", "hipErrorInvalid"]]),
     ]),
     symptom(&[cause(MULTI_GPU, Linux, "/dev/shm is too small for RCCL, as it is in a container by default", "start the container with --ipc=host, or with --shm-size=16g")], &[
         line(RCCL, "NCCL WARN Error while creating «shared memory segment /dev/shm/»nccl-x (size 9637888)").near(&["Error", "failed"]).if_amd(),
-        line(USUAL, "NCCL WARN Error: «failed to extend /dev/shm/»nccl-x to 9637892 bytes").if_amd(),
+        line(RCCL, "NCCL WARN Error: «failed to extend /dev/shm/»nccl-x to 9637892 bytes").if_amd(),
     ]),
     symptom(&[cause(MULTI_GPU, Any, "two ranks were given the same GPU", "give each rank its own device, by its local rank, and start no more ranks than `rocmkit devices` shows")], &[
         line(RCCL, "«Duplicate GPU detected» : rank 0 and rank 1 both on CUDA device c000").if_amd(),
@@ -36,8 +36,8 @@ pub(super) static GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(MULTI_GPU, Linux, "the network card cannot register memory: the locked-memory limit is too low, or the driver has no peer access to the GPU",
         "ulimit -l unlimited (for a container, --ulimit memlock=-1) || {set NCCL_NET_GDR_LEVEL=0}")], &[
-        line(USUAL, "NCCL WARN «Call to ibv_reg_mr» failed with error Cannot allocate memory").if_amd(),
-        line(USUAL, "NCCL WARN «Call to ibv_create_»qp failed with error Cannot allocate memory").if_amd(),
+        line(RCCL, "NCCL WARN «Call to ibv_reg_mr» failed with error Cannot allocate memory").if_amd(),
+        line(RCCL, "NCCL WARN «Call to ibv_create_»qp failed with error Cannot allocate memory").if_amd(),
     ]),
     symptom(&[cause(MULTI_GPU, Native, "the IOMMU translates the GPUs' transfers to each other, which can hang them", "{boot iommu=pt}")
         .only(&[Either(&[Not(&Has(Mark::Failure)), Says(&["Watchdog", "NCCL error", "DistBackendError"])])]).warns()], &[
@@ -45,7 +45,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(RCCL, "NCCL WARN «Missing \"iommu=pt\" from kernel command line» which can lead to system instablity or hang!"),
     ]).vague(),
     symptom(&[cause(MULTI_GPU, Linux, "this RCCL needs a variable for the GPU's firmware", "{set HSA_NO_SCRATCH_RECLAIM=1}")], &[
-        line(USUAL, "[FATAL ERROR]: «HSA_NO_SCRATCH_RECLAIM=1 must be set» to avoid performance degradation").near(&["FATAL", "ERROR"]).unless(&["NCCL INFO"]),
+        line(REPORTS, "[FATAL ERROR]: «HSA_NO_SCRATCH_RECLAIM=1 must be set» to avoid performance degradation").near(&["FATAL", "ERROR"]).unless(&["NCCL INFO"]),
     ]).vague(),
     symptom(&[cause(MULTI_GPU, Any, "these GPUs have no direct access to each other's memory",
         "turn on Above 4G Decoding and Resizable BAR in the BIOS || {set NCCL_P2P_DISABLE=1}")], &[
@@ -65,7 +65,7 @@ pub(super) static GROUPS: &[Group] = &[
     ]).first(setup::gpu_failure).test("{set NCCL_DEBUG=INFO}, and run it again").bare(),
     symptom(&[cause(MULTI_GPU, Linux, "RCCL cannot use the InfiniBand or RoCE network: its devices, driver library or GID index are not set up",
         "name the cards in NCCL_IB_HCA and their GID in NCCL_IB_GID_INDEX; a container needs /dev/infiniband and the host's verbs provider || {set NCCL_IB_DISABLE=1}")], &[
-        line(USUAL, "NCCL WARN «Call to ibv_modify_qp failed» with error Network is unreachable").if_amd(),
+        line(RCCL, "NCCL WARN «Call to ibv_modify_qp failed» with error Network is unreachable").if_amd(),
         line(RCCL, "NCCL WARN «NET/IB : Got completion» from peer 10.0.0.2 with error 12").if_amd(),
         line(RCCL, "NCCL WARN «NET/IB : Unable to» open device mlx5_0").if_amd(),
         line("sgl-project/sglang#33374", "libibverbs: Warning: Driver ionic «does not support the kernel ABI» of 4").if_amd(),
@@ -80,16 +80,16 @@ pub(super) static GROUPS: &[Group] = &[
     ]).vague(),
     symptom(&[cause(MULTI_GPU, Linux, "RCCL's MSCCL algorithms failed to load or run", "{set RCCL_MSCCL_ENABLE=0}; {set RCCL_MSCCLPP_ENABLE=0}")], &[
         line(RCCL, "NCCL WARN «MSCCL Internal Scheduler»: Unable to find algorithm files in /opt/rocm").with(&[&["WARN"]]),
-        line(USUAL, "throwing an «instance of 'mscclpp::»CudaError'").if_amd(),
+        line("microsoft/mscclpp@1f5f065d", "throwing an «instance of 'mscclpp::»CudaError'").if_amd(),
     ]).vague(),
     symptom(&[cause(MULTI_GPU, Native, "a collective hung, as it does when direct transfers between Radeon GPUs do not work", "{set NCCL_P2P_DISABLE=1} || {boot iommu=pt}").only(&[Gpu(&["gfx10", "gfx11", "gfx120"])]).warns()], &[
-        line(USUAL, "Radeon RX 7900 XTX\n«Watchdog caught collective operation timeout»").if_amd(),
+        line(TORCH, "Radeon RX 7900 XTX\n«Watchdog caught collective operation timeout»").if_amd(),
     ]).bare(),
     symptom(&[cause(NOT_IN_BUILD, Linux, "this MPI or UCX was built without ROCm, and cannot take GPU memory", "use torch's nccl back end, which is RCCL || build UCX and MPI with --with-rocm")], &[
         line("ROCm/pytorch#453", "RuntimeError: CUDA tensor detected and the MPI used «doesn't have CUDA-aware MPI» support").if_amd(),
-        line(USUAL, "MPIDI_CRAY_init: GPU_SUPPORT_ENABLED is requested, but «GTL library is not linked»").if_amd(),
+        line(REPORTS, "MPIDI_CRAY_init: GPU_SUPPORT_ENABLED is requested, but «GTL library is not linked»").if_amd(),
     ]),
     symptom(&[cause(MULTI_GPU, Linux, "RCCL's libfabric plugin failed, or is of another version than RCCL or the network's library", "build aws-ofi-rccl against this ROCm and libfabric || {set NCCL_NET=Socket}")], &[
-        line(USUAL, "NCCL «WARN NET/OFI» Request completed with error.").if_amd(),
+        line("aws/aws-ofi-nccl@2daf7d30", "NCCL «WARN NET/OFI» Request completed with error.").if_amd(),
     ]).vague(),
 ];

@@ -27,7 +27,7 @@ pub(super) static GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(PROJECT_ALLOWLIST, Any, "the project's own list of GPUs leaves this one out", "upgrade the project, or add the target to that list; its kernels may or may not work there")], &[
         line(PYTHON, "«KeyError: 'gfx1»201'").unless(&["aiter"]),
-        line(USUAL, "Warning: «Unsupported GPU architecture detected 'gfx»1100'. Expected 'gfx942' or 'gfx950'."),
+        line("HaiShaw/sglang@0077f84d3", "Warning: «Unsupported GPU architecture detected 'gfx»1100'. Expected 'gfx942' or 'gfx950'."),
         line(AITER, "«Unsupported arch: gfx»1201"),
     ]),
     symptom(&[cause(FEATURE_UNSUPPORTED, Linux, "AITER has no kernel for this model's shapes or types on {gpu}", NO_AITER)], &[
@@ -63,7 +63,7 @@ pub(super) static GROUPS: &[Group] = &[
     ]).bare(),
     symptom(&[cause(LIBRARY_FAULT, Linux, "AITER compiles kernels into its own folder, which is missing, or which this user may not write", "{set AITER_JIT_DIR=\"$HOME/.aiter/jit\"}")], &[
         line(PYTHON, "«PermissionError: [Errno 13]» Permission denied: '/e/aiter/jit/build'").with(&[&["aiter"]]),
-        line(USUAL, "OSError: [Errno 30] «Read-only file system»: '/e/aiter/jit/build'").with(&[&["aiter"]]),
+        line("glibc 2.36", "OSError: [Errno 30] «Read-only file system»: '/e/aiter/jit/build'").with(&[&["aiter"]]),
         line("ROCm/aiter#887", "FileNotFoundError: No such file or directory: '/e«/aiter/jit/build/lock_»module_moe'").with(&[&["FileNotFoundError"]]),
     ]),
     symptom(&[cause(LIBRARY_FAULT, Linux, "HIP was started before the workers were forked, as a query for the GPU's target does on ROCm",
@@ -76,7 +76,7 @@ pub(super) static GROUPS: &[Group] = &[
         line("sgl-project/sglang#3392", "AttributeError: «module 'vllm._custom_ops' has no attribute» 'silu_and_mul'").if_amd(),
         line(PYTHON, "ImportError: cannot import name 'awq_dequantize' «from 'sgl_kernel»'").if_amd(),
         line(PYTHON, "ModuleNotFoundError: «No module named 'sgl_kernel»'").if_amd(),
-        line(USUAL, "AttributeError: «'_OpNamespace' '_rocm_C' object has no attribute» 'paged_attention'"),
+        line(TORCH, "AttributeError: «'_OpNamespace' '_rocm_C' object has no attribute» 'paged_attention'"),
         line(PYTHON, "ModuleNotFoundError: «No module named 'vllm._»C'").unless(&["from vllm._rocm_C with"]).if_amd(),
     ]).vague(),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the software has this quantisation or feature only for NVIDIA, or for other AMD GPUs",
@@ -86,7 +86,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(VLLM, "NotImplementedError: No FP8 «MoE backend supports the deployment configuration».").if_amd(),
         line("vllm-project/vllm#45498", "ValueError: No MXFP8 «MoE backends available».").with(&[&["Error: No "]]).if_amd(),
         line(VLLM, "ValueError: «Failed to find a kernel that can implement» the WNA16 linear layer.").if_amd(),
-        line(USUAL, "ValueError: «No valid attention backend found for rocm»"),
+        line(VLLM, "ValueError: «No valid attention backend found for rocm»"),
         line(PYTHON, "ModuleNotFoundError: «No module named 'flashinfer»'").if_amd().unless(&["WARNING"]),
         line("vllm-project/vllm#17495", "ModuleNotFoundError: «No module named 'vllm.vllm_flash»_attn.layers'").if_amd(),
         line(PYTHON, "ImportError: cannot import name 'x' «from 'vllm.vllm_flash»_attn'").if_amd(),
@@ -114,7 +114,7 @@ pub(super) static GROUPS: &[Group] = &[
         line("ollama/ollama#4836", "msg=\"«unsupported Radeon iGPU detected» skipping\" id=0 total=\"512.0 MiB\""),
     ]),
     symptom(&[cause(GPU_SKIPPED, Any, "Ollama's ROCm does not cover GPUs older than Vega", "upgrade Ollama, and use its Vulkan back end: {set OLLAMA_VULKAN=1}")], &[
-        line(USUAL, "msg=\"«amdgpu too old» gfx803\""),
+        line(OLLAMA, "msg=\"«amdgpu too old» gfx803\""),
     ]),
     symptom(&[
         cause(DRIVER_TOO_OLD, Any, "Ollama's ROCm hangs on a driver that is older than it", "{host}install the AMD driver for ROCm 7, and restart"),
@@ -127,9 +127,9 @@ pub(super) static GROUPS: &[Group] = &[
     ]).first(setup::gpu_failure).vague(),
     symptom(&[cause(NOT_IN_BUILD, Any, "this llama.cpp was built without its HIP back end",
         "build it in a fresh folder with -DGGML_HIP=ON; the older names LLAMA_HIPBLAS and GGML_HIPBLAS are ignored")], &[
-        line(USUAL, "warning: «not compiled with GPU offload support», --n-gpu-layers option will be ignored").if_amd(),
+        line("Mozilla-Ocho/llamafile@cfa861a", "warning: «not compiled with GPU offload support», --n-gpu-layers option will be ignored").if_amd(),
         line("ggml-org/llama.cpp#15245", "«variables were not used by the project»:\n    LLAMA_HIPBLAS").near(&["_HIPBLAS"]),
-        line(USUAL, "warning: «no usable GPU found», --gpu-layers option will be ignored").if_amd(),
+        line("llama.cpp 0.7.0", "warning: «no usable GPU found», --gpu-layers option will be ignored").if_amd(),
     ]).bare(),
     symptom(&[cause(MEMORY_LIMIT, Native, "an integrated GPU gets only a part of the system's memory, and that part is used up",
         "use a smaller model || {host}raise ttm.pages_limit, in pages of 4 KiB, on the kernel's command line").only(&[Integrated])], &[
