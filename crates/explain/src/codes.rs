@@ -66,5 +66,6 @@ rocmkit_compat::codes! {
     NOT_IN_BUILD = "not-in-build": "This build of the software was made without the part that is asked for.";
     LIBRARY_FAULT = "library-fault": "A library such as AITER, MIGraphX or Triton's AMD back end fails on this input. Another version of it, or a path without it, may work.";
     GRAPH_CAPTURE = "graph-capture": "Something that cannot be recorded ran while a HIP graph was being captured.";
+    SETTING_NEEDED = "setting-needed": "On ROCm, this model or option needs a variable that is not set.";
     VERSION_FILE_MOVED = "version-file-moved": "The software reads `/opt/rocm/.info/version`, which TheRock's packages keep under `/opt/rocm/core` and distributions do not have.";
 }

@@ -45,6 +45,8 @@ pub(crate) enum Clue {
     Driver,
     /// The string follows a drive's letter.
     Drive,
+    /// The string names the system if it heads a line, and is mostly advice elsewhere.
+    System,
     PackagePath,
     /// A rule asks whether the log holds this.
     Phrase(&'static str),
@@ -108,7 +110,7 @@ const WORDS: &[(&str, Clue)] = &[
     ("Traceback (most recent", Marks(Failure)), ("Segmentation fault", Marks(Failure)), ("(core dumped)", Marks(Failure)), ("terminate called", Marks(Failure)),
     ("RuntimeError:", Marks(Failure)), ("AcceleratorError:", Marks(Failure)), ("Exception Code: 0x", Marks(Failure)),
     ("\\site-packages\\", Marks(Windows)), ("Program Files", Marks(Windows)), ("\\AppData\\", Marks(Windows)), (".dll", Marks(Windows)),
-    (":\\", Clue::Drive), ("amd_windows.go", Marks(Windows)), ("Platform: Windows", Marks(Windows)), ("OS: Windows", Marks(Windows)),
+    (":\\", Clue::Drive), ("Windows", Clue::System), ("amd_windows.go", Marks(Windows)), ("Platform: Windows", Marks(Windows)), ("OS: Windows", Marks(Windows)),
     ("Microsoft Windows", Marks(Windows)), ("win_amd64", Marks(Windows)), ("WinError", Marks(Windows)), ("+rocmsdk", Marks(Windows)),
     ("Exception Code: 0x", Marks(Windows)), ("Windows fatal exception", Marks(Windows)),
     ("PS C:", Marks(PowerShell)), ("PS D:", Marks(PowerShell)), ("PS E:", Marks(PowerShell)), ("$env:", Marks(PowerShell)),
@@ -134,7 +136,7 @@ const WORDS: &[(&str, Clue)] = &[
     ("vllm", Marks(Vllm)), ("ollama", Marks(Ollama)), ("ggml", Marks(LlamaCpp)), ("llama.cpp", Marks(LlamaCpp)), ("ComfyUI", Marks(ComfyUi)),
     ("ROCm: agents=", Marks(Rocm)), ("ROCm runtime", Marks(Rocm)), ("AMD ROCm", Marks(Rocm)), ("ROCm_Host", Marks(Rocm)), ("hipMalloc", Marks(Rocm)),
     ("toolbox enter", Marks(Podman)), ("toolbox create", Marks(Podman)), ("distrobox", Marks(Podman)), ("ramalama", Marks(Podman)),
-    ("> hipcc", Marks(Rocm)), ("$ hipcc", Marks(Rocm)), ("-rocm-lib", Marks(Rocm)), ("hipInit", Marks(Rocm)),
+    ("-rocm-lib", Marks(Rocm)), ("hipInit", Marks(Rocm)),
     ("nightlies.amd.com", Marks(Rocm)), ("repo.amd.com", Marks(Rocm)), ("repo.radeon.com", Marks(Rocm)), ("rocm[lib", Marks(Wheels)), ("rocm[dev", Marks(Wheels)), ("GGML_HIP=ON", Marks(Rocm)),
     ("hip/sdp_utils", Marks(HipRuntime)), ("hip\\sdp_utils", Marks(HipRuntime)), ("ATen/native/hip", Marks(HipRuntime)), ("rocdevice.cpp", Marks(HipRuntime)),
     ("Radeon(TM) Graphics", Marks(UnnamedIntegrated)), ("_hipblas.", Marks(Rocm)), ("llama-server", Marks(LlamaCpp)), ("llama-cli", Marks(LlamaCpp)), ("koboldcpp", Marks(LlamaCpp)),
@@ -144,7 +146,7 @@ const WORDS: &[(&str, Clue)] = &[
     ("Windows 11", Marks(Windows)), ("Windows 10", Marks(Windows)), ("webui-user.bat", Marks(Windows)), ("(Exit code: 1844674407", Marks(Windows)),
     ("DXG_DETECTION", Marks(Wsl)), ("microsoft-standard", Marks(Wsl)), ("rocr4wsl", Marks(Wsl)), ("/usr/lib/wsl", Marks(Wsl)), ("/mnt/c/", Marks(Wsl)),
     ("hipify", Marks(Rocm)), ("hipblas", Marks(Rocm)), ("hip_blas", Marks(Rocm)), ("hsa-runtime", Marks(Rocm)), ("amd_comgr", Marks(Rocm)), ("linux-hip", Marks(Rocm)),
-    ("hipsparse", Marks(Rocm)), ("hipsolver", Marks(Rocm)), ("hiprtc", Marks(Rocm)), ("rccl.so", Marks(Rocm)), ("MIOpen.so", Marks(Rocm)), ("rocprofiler", Marks(Rocm)),
+    ("hipsparse", Marks(Rocm)), ("hipsolver", Marks(Rocm)), ("hiprtc", Marks(Rocm)), ("rccl.so", Marks(Rocm)), ("MIOpen.so", Marks(Rocm)),
     ("USE_AITER", Marks(Rocm)), ("AiterAttn", Marks(Aiter)), ("ROCM_ARCH", Marks(Rocm)), ("with ROCm: True", Marks(Rocm)), ("amdgcn", Marks(Rocm)), ("hip_runtime", Marks(Rocm)),
     ("__shfl_xor(", Marks(Rocm)), ("amd-smi", Marks(Rocm)), ("rocm-smi", Marks(Rocm)), ("amdclang", Marks(Rocm)), ("HSA agents", Marks(Rocm)), ("requirements-amd", Marks(Rocm)),
     ("[rocm", Marks(Rocm)), ("whl-next", Marks(Wheels)), ("amd-torch-device", Marks(Wheels)), ("whl-multi-arch", Marks(Wheels)),
@@ -159,6 +161,11 @@ const WORDS: &[(&str, Clue)] = &[
     ("HSACO", Marks(Rocm)), ("rocm_aiter", Marks(Rocm)), ("amd-aiter", Marks(Rocm)), ("TRITON_AMD_ENABLE", Marks(Rocm)), ("_rocm/", Marks(Rocm)), ("_rocm\\", Marks(Rocm)),
     ("Set vram state to", Marks(ComfyUi)), ("got prompt", Marks(ComfyUi)), ("Search for `hipError", Marks(HipRuntime)),
     ("%2Brocm", Marks(Rocm)), ("_hip.h:", Marks(Rocm)), ("_hip.cpp:", Marks(Rocm)), ("_hip.cuh", Marks(Rocm)),
+    ("hipcc", Marks(Rocm)), ("rocm_ipc", Marks(Rocm)), ("-fgpu-rdc", Marks(Rocm)), ("--hip-link", Marks(Rocm)), ("_hip.so", Marks(Rocm)), ("TritonAMDGPU", Marks(Rocm)), ("rocJPEG", Marks(Rocm)),
+    ("hsaKmt", Marks(Rocm)), ("HCC_AMDGPU", Marks(Rocm)), ("HIP installation:", Marks(Rocm)), ("/comgr-", Marks(Rocm)), ("ggml-rocm", Marks(Rocm)), ("rocprof", Marks(Rocm)), ("__ockl_", Marks(Rocm)), ("-gfx9", Marks(Rocm)), ("[aiter]", Marks(Rocm)),
+    ("AMD Accelerated Parallel", Marks(Rocm)), ("hipSYCL", Marks(Rocm)), ("HIPStream", Marks(Rocm)), ("hipModule", Marks(Rocm)), ("c10_hip", Marks(Rocm)), ("AMDGPU.jl", Marks(Rocm)),
+    ("0xC0000005", Marks(Windows)), ("-win-x86_64", Marks(Windows)), ("windows_utils.py", Marks(Windows)), ("internal or external command", Marks(Windows)), ("name of a cmdlet", Marks(Windows)),
+    ("name of a cmdlet", Marks(PowerShell)), ("python_embeded", Marks(Windows)),
     ("Hardware limit: 163840", Marks(Rocm)), ("/.singularity.d/", Marks(Apptainer)), ("/lib/ollama/", Clue::PackagePath),
 ];
 
@@ -173,7 +180,8 @@ impl Clues {
             Marks(mark) => return self.mark(mark),
             Clue::Phrase(phrase) => return self.phrases.extend([phrase]),
             Clue::Drive if system::ends_in_drive(before) => return self.mark(Windows),
-            Clue::Drive => return,
+            Clue::System if system::heads_a_line(text, hit) => return self.mark(Windows),
+            Clue::Drive | Clue::System => return,
             Clue::PackagePath => (96, 0),
             Clue::Kernel | Clue::Driver | Clue::Setting(_) => (16, 48),
             Clue::Rocm | Clue::Target if !number_follows(after) => return,
@@ -204,7 +212,7 @@ impl Clues {
         recent.add(key);
         let window = Window::new(text, hit);
         match clue {
-            Marks(_) | Clue::Phrase(_) | Clue::Drive => {}
+            Marks(_) | Clue::Phrase(_) | Clue::Drive | Clue::System => {}
             Clue::Kernel => self.kernel(&window),
             Clue::Driver => self.driver(&window),
             Clue::PackagePath => self.package_path(&window),

@@ -1,7 +1,7 @@
 //! The kernel, the driver, paths and variables that a log shows.
 
 use super::facts::{Clues, Mark};
-use crate::read::{Window, squeeze};
+use crate::read::{Hit, Window, squeeze};
 
 /// The first word of `text` that starts with three numbers, such as `6.14.0-24-generic`.
 fn release_in(text: &str) -> Option<String> {
@@ -103,10 +103,36 @@ pub(super) fn ends_in_drive(before: &[u8]) -> bool {
     )
 }
 
-/// Whether a `rocm` between these is a folder, an image or its tag.
+/// Whether the hit is a name, with its capital, that starts a line.
+pub(super) fn heads_a_line(text: &[u8], hit: Hit) -> bool {
+    matches!(text[..hit.start], [] | [.., b'\n'])
+        && text[hit.start].is_ascii_uppercase()
+        && !text.get(hit.end).is_some_and(u8::is_ascii_alphabetic)
+}
+
+/// What stands around the word where a program only offers ROCm, or reports that it is absent.
+const OFFERED_AFTER: &[&str] = &["or ", "and ", "if ", "with ", ", "];
+#[rustfmt::skip]
+const OFFERED_BEFORE: &[&str] = &[" or ", " and ", " platform is", " support", " users", " is not", " not ", " available", " version", " used", ":"];
+
+/// Whether a `rocm` between these is a folder, an image or its tag, or a word for what the program runs on.
 pub(super) fn names_rocm(before: &[u8], after: &[u8]) -> bool {
     let is_file = after
         .first()
         .is_some_and(|it| it.is_ascii_alphabetic() || b"._".contains(it));
-    before.last().is_some_and(|it| b"/\\:-".contains(it)) && !is_file
+    let is_offered = || {
+        let goes_on = |it: &&str| {
+            (after.get(..it.len())).is_some_and(|next| next.eq_ignore_ascii_case(it.as_bytes()))
+        };
+        OFFERED_AFTER
+            .iter()
+            .any(|it| before.ends_with(it.as_bytes()))
+            || OFFERED_BEFORE.iter().any(goes_on)
+    };
+    !is_file
+        && match before.last() {
+            Some(b'/' | b'\\' | b':' | b'-') => true,
+            Some(b' ' | b'\n' | b'(') | None => !is_offered(),
+            Some(_) => false,
+        }
 }

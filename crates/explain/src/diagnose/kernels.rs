@@ -67,8 +67,29 @@ pub(crate) fn no_code(error: &MatchedError<'_>) -> Option<Finding> {
     let finding = not_built(context, &gpu);
     Some(match named.is_none() && hides_integrated(context, &gpu) {
         true => behind_integrated(context, &gpu, &finding),
-        false => finding,
+        false => unless_card_is_meant(context, &gpu, finding),
     })
+}
+
+/// `finding` about `gpu`, after the likelier cause if that is the small GPU of a desktop CPU, which few use on purpose.
+pub(super) fn unless_card_is_meant(
+    context: &LogContext<'_>,
+    gpu: &Gpu,
+    finding: Finding,
+) -> Finding {
+    let is_alone = context.machine.devices().is_empty() && context.gpus.len() < 2;
+    if !is_alone
+        || gpu.name.is_some()
+        || !context.clues.masks.is_empty()
+        || gpu.processor().to_string() != "gfx1036"
+    {
+        return finding;
+    }
+    let message =
+        format!("{LIKELY}HIP took the small GPU inside the CPU, {gpu}, and not a graphics card");
+    let fix = "hide it with HIP_VISIBLE_DEVICES, whose index `rocmkit devices` shows || disable it in the BIOS";
+    let first = Finding::error(IGPU_FIRST, message).with_fix(context.fix(fix));
+    or_else(first, &finding).with_evidence("to tell them apart: rocmkit devices")
 }
 
 /// The finding for a card that may not be the GPU that ran, with `otherwise` as the other cause.

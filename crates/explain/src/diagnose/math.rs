@@ -6,7 +6,7 @@ use rocmkit_compat::knowledge::{
 };
 use rocmkit_compat::{Finding, Os, Severity};
 
-use super::kernels::integrated_first;
+use super::kernels::{integrated_first, unless_card_is_meant};
 use super::matched::MatchedError;
 use super::overrides::{stopgap, wrong_override};
 use super::rules::HARMLESS;
@@ -87,7 +87,8 @@ pub(crate) fn rocblas(error: &MatchedError<'_>) -> Option<Finding> {
         .window
         .after
         .contains("directory iterator cannot open")
-        || error.window.line().contains("_rocm_sdk_devel");
+        || (["_rocm_sdk_devel", "supported types:[]"].iter())
+            .any(|it| error.window.line().contains(it));
     if has_no_folder && !fact.is_some_and(|it| it.is_no()) {
         let message = "rocBLAS looks for its kernel files in a folder that does not hold them";
         return Some(Finding::error(ROCBLAS_NO_KERNELS, message).with_fix(restore));
@@ -142,7 +143,11 @@ pub(crate) fn rocblas(error: &MatchedError<'_>) -> Option<Finding> {
         format!("{subject} has no kernels for {gpu}"),
     );
     let finding = with_evidence(finding, [list, dropped]).with_fix(fix);
-    Some(context.with_build(finding, context.clues.project(), processor))
+    let finding = context.with_build(finding, context.clues.project(), processor);
+    Some(match is_skipped {
+        true => finding,
+        false => unless_card_is_meant(context, &gpu, finding),
+    })
 }
 
 pub(crate) fn hipblaslt_unsupported(error: &MatchedError<'_>) -> Option<Finding> {

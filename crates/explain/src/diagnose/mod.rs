@@ -11,6 +11,7 @@ pub(crate) mod math;
 mod overrides;
 pub(crate) mod packages;
 mod place;
+pub(crate) mod requests;
 mod rules;
 pub(crate) mod setup;
 mod summary;

@@ -43,7 +43,8 @@ pub(crate) fn cuda_build(error: &MatchedError<'_>) -> Option<Finding> {
     let context = error.context;
     // ROCm's torch says "No CUDA GPUs" too.
     let is_ambiguous = error.wording.starts_with("No CUDA GPUs") && !context.has(Mark::CudaBuild);
-    if !context.has_only_amd_gpus() || is_ambiguous {
+    let is_zludas = context.has(Mark::Zluda) && error.wording.starts_with("CUDA driver");
+    if !context.has_only_amd_gpus() || is_ambiguous || is_zludas {
         return None;
     }
     let is_cpu_build = error.wording.starts_with("Torch not");

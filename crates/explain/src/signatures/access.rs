@@ -73,7 +73,7 @@ const NO_GPU: &[Cause] = &[
         "so that the system's is loaded: rm \"$(python -c 'import torch; print(torch.__path__[0])')\"/lib/libhsa-runtime64.so*")
         .when(&[Not(&Has(Mark::Wheels)), Not(&Says(&["rocdxg"])), Not(&Has(Mark::Ollama)), Not(&Has(Mark::LlamaCpp)), Says(&["+rocm", "torch"])]),
     cause(CUDA_BUILD, Any, "torch is the CUDA build, which PyPI gives by default", "`rocmkit find torch` prints the line that installs its ROCm build")
-        .only(&[Near(&["CUDA GPUs", "CUDA is not", "cuda.is_available", "Torch is not able", "PyTorch build"]), Not(&RocmBuild), Not(&Has(Mark::Zluda)), NO_NVIDIA]),
+        .only(&[Near(&["CUDA GPUs", "CUDA is not", "cuda.is_available", "Torch is not able", "PyTorch build", "torch accelerator", "only works on", "gpu backend", "torch device"]), Not(&RocmBuild), Not(&Has(Mark::Zluda)), NO_NVIDIA]),
     cause(PROJECT_ALLOWLIST, Linux, "TensorFlow's own list of GPUs leaves {gpu} out", "upgrade tensorflow-rocm || see `rocmkit check` on its environment for a stopgap")
         .only(&[Says(&["tensorflow"]), Gpu(&["gfx101", "gfx1031", "gfx1032", "gfx1034", "gfx1035", "gfx1036", "gfx1103", "gfx115"])]),
     cause(NO_VISIBLE_GPU, Native, "Ray hides every GPU from a process that asked for none, and this one looks for a GPU all the same",
@@ -122,6 +122,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(OLLAMA, "amdgpu devices detected but permission problems block access: «permissions not set up properly».").near(&["amdgpu"]),
         line(ROCMINFO, "me is not member of \"render\" «group, the default DRM access group»."),
         line(THUNK, "«Failed to open /dev/dri/renderD»128: Permission denied").near(&["Permission denied"]).if_amd(),
+        line("niri-wm/niri#3718", "amdgpu_query_info«(ACCEL_WORKING) failed (-13)»"),
         line(USUAL, "«User is missing the following required groups»: render"),
     ]),
     symptom(&[
@@ -152,6 +153,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(ROCMINFO, "«ROCk module is NOT live», possibly no GPU devices"),
         line(AMDSMI, "ERROR:root:Driver not initialized («amdgpu not found in modules»)"),
         line(AMDSMI, "«AMDSMI_STATUS_DRIVER_NOT_LOADED» - Driver not loaded"),
+        line("projectbluefin/common#277", "Error: AMD GPU driver «(amdgpu) is not installed or loaded»."), line(TOOLKIT, "Error: «amdgpu driver unavailable»"),
     ]).test("uname -r; ls /sys/module/amdgpu").vague(),
     symptom(&[
         cause(WSL, Wsl, "WSL has no /dev/kfd to pass on: its GPU is /dev/dxg", "use an image with AMD's runtime for WSL, and: {devices}").when(&[]),
@@ -162,6 +164,7 @@ pub(super) static GROUPS: &[Group] = &[
     ], &[
         line(REPORTS, "docker: Error response from daemon: error gathering device information while adding «custom device \"/dev/kfd\"»: no such file or directory."),
         line("podman 5.4.2", "Error: «stat /dev/kfd: no such file» or directory"),
+        line("JamesTurland/JimsGarage#163", "error gathering device information while adding «custom device \"/dev/dri»\": no such file or directory").if_amd(),
     ]).test("ls /dev/kfd /dev/dxg; docker context show").vague(),
     symptom(&[
         cause(KFD_PERMISSION, Native, "keep-groups is Podman's option, and Docker takes it for a group's name", "{devices}").when(&[InLine(&["keep-groups"]), Not(&Has(Mark::Podman))]),
@@ -172,7 +175,7 @@ pub(super) static GROUPS: &[Group] = &[
         line("lamikr/rocm_sdk_builder#247", "«Unable to find group keep-groups»: no matching entries in group file."),
     ]),
     symptom(&[cause(CUDA_BUILD, Linux, "--gpus asks for NVIDIA's container runtime; an AMD GPU is passed as devices", "{devices}")], &[
-        line(DOCKER, "docker: Error response from daemon: «could not select device driver» \"\" with capabilities: [[gpu]].").if_amd(),
+        line(DOCKER, "docker: Error response from daemon: «could not select device driver» \"\" with capabilities: [[gpu]].").unless(&["driver rocm", "driver amd"]).if_amd(),
     ]),
     symptom(&[NO_SMI_UNDER_WSL, NOT_LOADED], &[
         line("amd-smi (secondary); the cause is from open-mpi/hwloc#827", "«Unable to detect any GPU devices», check amdgpu version and module status"),
@@ -209,6 +212,12 @@ pub(super) static GROUPS: &[Group] = &[
         line(TORCH, "RuntimeError: Attempting to deserialize object on a CUDA device «but torch.cuda.is_available() is False».").if_amd(),
         line(HIP, "«HIP error: initialization error»"),
         line("unslothai/unsloth#5180", "your current PyTorch build has «no usable HIP» accelerator"),
+        line("unslothai/unsloth-zoo@ce232d6c", "NotImplementedError: Unsloth «cannot find any torch accelerator»?").if_amd(), line("unslothai/unsloth@015bdef0d9", "NotImplementedError: «Unsloth currently only works on» NVIDIA, AMD and Intel GPUs.").if_amd(),
+        line("rhasspy/piper#710", "MisconfigurationException: «No supported gpu backend found»!").if_amd(), line("invoke-ai/launcher#11", "«Using torch device: CPU»").if_amd(),
+        line(GGML, "ggml_cuda_init: «failed to initialize ROCm»: unknown error"), line(AITER, "RuntimeError: «No gfx arch found in rocminfo» output."),
+        line(AITER, "RuntimeError: «Get GPU Compute Unit from rocminfo failed»"), line("lmstudio-ai/lmstudio-bug-tracker#2358", "«Error trying to query ROCm GPUs»: Failed to get memory info"),
+        line("ROCm/legacy-rocm-build#1752", "WARNING: «No AMD GPUs specified»"), line("mozilla-ai/llamafile#446", "warning: hipInfo output «didn't list any graphics cards»"),
+        line("JuliaGPU/AMDGPU.jl@58dd394a", "Warning: «HSA initialization failed» with code 4104"),
         line(SHAPE, "Error: «no AMD GPU» found").with(&[ERROR]), line(SHAPE, "Error: «no ROCm device»s found").with(&[ERROR]),
         line(SHAPE, "Error: «no HIP device» found").with(&[ERROR]), line(SHAPE, "Error: «no ROCm GPU» found").with(&[ERROR]),
         line(SHAPE, "Error: «no GPU» found").with(&[ERROR, &["found", "detected", "available"]]).if_amd(),
@@ -252,7 +261,8 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(GPU_HANG, Native, "the driver keeps /dev/kfd locked, because a reset or a suspend of the GPU has not ended", "{host}restart the machine")], &[
         line(KFD, "Unable to open «/dev/kfd read-write: Resource temporarily unavailable»"),
     ]),
-    symptom(&[cause(GPU_NEWER_THAN_ROCM, Any, "this ROCm's runtime does not know the GPU", "use a newer ROCm: `rocmkit matrix` shows which know it")], &[
+    symptom(&[cause(GPU_NEWER_THAN_ROCM, Any, "this ROCm's runtime does not know the GPU", "use a newer ROCm: `rocmkit matrix` shows which know it"),
+        cause(MIXED_RUNTIMES, Linux, "an older libhsa-runtime64, of a wheel or another toolchain, is loaded in place of this ROCm's", "{prepend LD_LIBRARY_PATH={rocm}/lib}").only(&[Since(6, 4)])], &[
         line(THUNK, "device ID 0x744c «is not supported in libhsakmt»"),
         line(CLR, "«Unsupported HSA device» gfx1201 (PCI ID 7550) for ISA amdgcn-amd-amdhsa--gfx1201"),
         line(ROCR, "Agent creation failed. «The GPU node has an unrecognized id»."),
@@ -274,6 +284,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(VERL, "ValueError: «Please don't set ROCR_VISIBLE_DEVICES» when HIP/CUDA_VISIBLE_DEVICES is set."),
         line("ray-project/ray#52701", "ValueError: Inconsistent values found. «Please use either HIP_VISIBLE_DEVICES» or CUDA_VISIBLE_DEVICES."),
         line(VLLM, "ValueError: «Inconsistent GPU visibility env vars»: HIP_VISIBLE_DEVICES='0' vs CUDA_VISIBLE_DEVICES='1'"),
+        line("ROCm/rocm-systems#1072", "Attempt to enable hip visiblity for agent-2 «which is not visible to HSA» (ROCR)"),
     ]),
     symptom(&[WSL_SECOND_GPU], &[
         line("ROCm/legacy-rocm-build#4460", "WSL2\nvoid «thunk_proxy::QueryAdapterInfo»(D3DKMT_HANDLE, ATIADAPTERINFO*): Assertion `ret == STATUS_SUCCESS' failed."),
@@ -285,13 +296,8 @@ pub(super) static GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(DRIVER_TOO_OLD, Linux, "Windows' AMD driver is not one that the runtime for WSL can use", "install the Adrenalin driver that AMD names for this ROCm")], &[
         line(USUAL, "WSL environment detected.\nWarning: «Windows driver is old», please update it."),
+        line("ROCm/librocdxg#33", "WSL2\n«dxgkio_create_context_virtual»: invalid host handle").if_amd(),
     ]),
-    symptom(&[
-        cause(KFD_PERMISSION, Native, "AMD's OpenCL runtime cannot reach the GPU", "{host}sudo usermod -aG render,video \"$(id -un)\", then log in again"),
-        cause(NOT_IN_BUILD, Any, "AMD's OpenCL runtime is not installed or registered, or does not cover {gpu}", "install ROCm's OpenCL runtime in a release that knows the GPU"),
-    ], &[
-        line(REPORTS, "ERROR: «clGetPlatformIDs(-1001)»").if_amd(), line(REPORTS, "ERROR: «clGetDeviceIDs(-1)»").if_amd(),
-    ]).first(access::no_gpu).test("rocminfo").bare(),
     symptom(&[
         cause(KNOWN_ISSUE, Native, "the rocm-smi of ROCm 7.1 warns of a low-power state by mistake (ROCm/legacy-rocm-build#5849)", "ignore it, or use ROCm 7.2.1 or later")
             .when(&[Since(7, 1), Before(7, 2), InLine(&["low-power"])]).harmless(),
@@ -334,6 +340,8 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(KFD_NOT_PASSED, Linux, "the container engine is asked for AMD's Container Toolkit, which is not installed or not set up", "install it, or pass the devices yourself: {devices}")], &[
         line("docker.io 26.1.5", "docker: Error response from daemon: «unknown or invalid runtime name: amd»"),
         line("podman 4.3.1", "Error: setting up CDI devices: «unresolvable CDI devices amd.com/gpu»=all"),
+        line("games-on-whales/wolf#386", "docker: Error response from daemon: «AMD CDI spec not found»"),
+        line("facefusion/facefusion-docker#31", "could not select «device driver \"rocm\"» with capabilities: [[gpu]]"), line(DOCKER, "could not select «device driver \"amd\" with» capabilities: [[gpu]]"),
     ]),
     symptom(&[cause(KFD_NOT_PASSED, Linux, "no node of the cluster offers a free AMD GPU: the device plugin does not run, finds no driver, or has given all out",
         "see what `kubectl describe nodes` says of amd.com/gpu, and read the device plugin's log")], &[

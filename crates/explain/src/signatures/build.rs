@@ -6,7 +6,7 @@ use super::sources::*;
 use crate::codes::*;
 use crate::diagnose::Fact::*;
 use crate::diagnose::On::*;
-use crate::diagnose::{cause, compiling};
+use crate::diagnose::{Cause, cause, compiling};
 
 const WARP_SIZE: &[&str] = &[
     "warpSize",
@@ -16,9 +16,17 @@ const WARP_SIZE: &[&str] = &[
 const WARP_SIZE_SOURCE: &str = "AdaptiveCpp/AdaptiveCpp#1890; wording of clang 22.1.8";
 const HIPBLAS_7: &str = "ROCm/HIPIFY#1969; icl-utk-edu/magma#63";
 
+const OLD_HEADERS: Cause = cause(
+    MIXED_RUNTIMES,
+    Linux,
+    "the distribution's older HIP headers in /usr/include are compiled by a newer ROCm's compiler, which lacks a macro that they use",
+    "remove the distribution's package (libamdhip64-dev or hip-devel), and build in a fresh folder",
+)
+.when(&[Near(&["/usr/include/hip/"]), Near(&["__AMDGCN_WAVEFRONT_SIZE"])]);
+
 #[rustfmt::skip]
 pub(super) static GROUPS: &[Group] = &[
-    symptom(&[cause(WARP_SIZE_CONSTANT, Any,
+    symptom(&[OLD_HEADERS, cause(WARP_SIZE_CONSTANT, Any,
         "warpSize is used as a constant, and ROCm 7.0 made it a run-time value",
         "use a compile-time wave size per target (`rocmkit targets LIST --emit header` writes one), or branch on warpSize at run time")], &[
         row("is not a constant expression", WARP_SIZE_SOURCE,
@@ -31,12 +39,12 @@ pub(super) static GROUPS: &[Group] = &[
             "a.cpp:12:22: error: array bound is not an integer constant before ']' token\n   12 |   float s[warpSize];").near(WARP_SIZE),
         row("variable length array declaration", WARP_SIZE_SOURCE,
             "a.hip:5:20: error: variable length array declaration cannot have 'static' storage duration\n    5 |   __shared__ float s[warpSize];").near(WARP_SIZE),
+        row("constexpr function never produces", "ROCm/pytorch#2862",
+            "get_id.hpp:10:39: error: constexpr function never produces a constant expression\n   10 | constexpr index_t get_warp_size()").near(&["warpSize", "warp_size"]),
         row("error: no matching function for call", WARP_SIZE_SOURCE,
             "a.hip:9:3: error: no matching function for call to 'reduce'\n    9 |   reduce<warpSize>(x);").near(&["<warpSize", ", warpSize>"]),
     ]),
-    symptom(&[cause(MIXED_RUNTIMES, Linux, "the distribution's older HIP headers in /usr/include are compiled by a newer ROCm's compiler, which lacks a macro that they use",
-        "remove the distribution's package (libamdhip64-dev or hip-devel), and build in a fresh folder").when(&[Near(&["/usr/include/hip/"])]),
-    cause(WAVEFRONT_SIZE_MACRO, Any,
+    symptom(&[OLD_HEADERS, cause(WAVEFRONT_SIZE_MACRO, Any,
         "the source uses __AMDGCN_WAVEFRONT_SIZE, a macro that the compiler of ROCm 7.2 removed",
         "stop using it: take the wave size per target (`rocmkit targets LIST --emit header` writes it), or from warpSize at run time")], &[
         row("undeclared identifier '__AMDGCN_WAVEFRONT_SIZE", "alpaka-group/mallocMC#299",
@@ -101,6 +109,10 @@ pub(super) static GROUPS: &[Group] = &[
         row("No GPU arch specified for ROCm build", REPORTS, "No GPU arch specified for ROCm build. Please use PYTORCH_ROCM_ARCH environment variable"),
         row("system GPU detection was unsuc", CLR, "GPU_TARGETS was not set, and system GPU detection was unsuccsesful."),
         row("GPU_ARCHS not set and current device", FLASH, "RuntimeError: GPU_ARCHS not set and current device does not expose gcnArchName."),
+        row("GPU_ARCHS not set and no GPU", FLASH, "RuntimeError: GPU_ARCHS not set and no GPU detected."),
+        row("GPU_ARCHS is not set to an explicit", AITER, "RuntimeError: No GPU detected and GPU_ARCHS is not set to an explicit target."),
+        row("invalid target ID 'native'", "mozilla-ai/llamafile#662", "clang: error: invalid target ID 'native'; format is a processor name"),
+        row("found no valid architectures", "ROCm/hip#3206", "-- ROCm Agent Enumurator found no valid architectures").if_amd(),
     ]),
     group(ROCWMMA_UNSUPPORTED, Reasoned(compiling::rocwmma_target), &[
         row("Unsupported architecture", "ggml-org/llama.cpp#11913",

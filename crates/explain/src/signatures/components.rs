@@ -71,6 +71,8 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[
         cause(VERSION_MISMATCH, Any, "the software needs another version of Triton than the one installed", "install the Triton that the message names, in its ROCm build || use an older version of the package that asks for it")
             .when(&[InLine(&["triton>=", "triton >", "triton <", "requires triton", "require triton", "triton version"]), IS_RAISED]),
+        cause(SETTING_NEEDED, Linux, "on ROCm, this model or option runs only through AITER, which is off", "{set VLLM_ROCM_USE_AITER=1}, or for SGLang, {set SGLANG_USE_AITER=1}")
+            .when(&[InLine(&["only supported with aiter", "only supported on aiter", "to be used with aiter", "requires rocm aiter", "enable aiter"]), IS_RAISED]),
         cause(VERSION_MISMATCH, Linux, "AITER is missing, or is not the version that the caller was written for", AITER_PINNED)
             .when(&[InLine(NAMES_AITER), IS_RAISED, InLine(&["install", "not available", "unavailable", "update aiter", "upgrade", "not found", "cannot find", "ImportError", "needs aiter"])]),
         cause(LIBRARY_FAULT, Linux, "AITER's own code fails on {gpu}, mostly over this model's shapes, types or options", NO_AITER).when(&[RaisedIn(IN_AITER), Not(&Has(Mark::OutOfMemory))]),
@@ -79,6 +81,13 @@ pub(super) static GROUPS: &[Group] = &[
         cause(LIBRARY_FAULT, Any, "ROCm's flash-attn refuses this call, or lacks a feature of CUDA's", "upgrade it || use torch's own attention (sdpa)")
             .when(&[RaisedIn(&["/flash_attn/"]), Not(&Has(Mark::OutOfMemory))]),
         TRITON_FAILS.when(&[RaisedIn(&["triton/backends/amd/compiler"])]),
+        cause(FEATURE_UNSUPPORTED, Any, "vLLM's own kernel for ROCm is not built for this head size, block size or shape",
+            "choose the attention back end TRITON_ATTN || {set VLLM_ROCM_USE_SKINNY_GEMM=0}").when(&[Near(&["_rocm_C"]), InLine(&["unsupported"])]),
+        cause(NOT_IN_BUILD, Any, "{software} takes a path whose kernel it imports only for CUDA, or from a package that is not installed", "upgrade it || turn that option or quantisation off")
+            .when(&[IN_SERVER, InLine(&["NameError"]), Not(&Has(Mark::NvidiaGpu))]),
+        cause(ROCM_NOT_FOUND, Any, "a launcher of ROCm's wheels calls a program that this build of them lacks", "use another release of the wheels").when(&[RaisedIn(&["rocm_sdk_core/_cli"])]),
+        cause(TOOL_NOT_FOUND, Linux, "the software read no GPU from rocminfo, which is missing or cannot reach the GPU", "make `rocminfo` list the GPU; `rocmkit doctor` says why it does not")
+            .when(&[Near(&["in get_amdgpu_memory_capacity"])]),
         cause(LIBRARY_FAULT, Any, "the code that {software} has only for ROCm refuses this model or option, or has a bug", "upgrade it || choose another of its back ends")
             .when(&[IN_SERVER, IS_RAISED, Either(&[RaisedInFile(&["rocm", "_hip.", "hip_"]), InLine(&[" on rocm", " amd platform "])]), Not(&Has(Mark::OutOfMemory)), Not(&Has(Mark::NvidiaGpu))]),
     ], &[
@@ -88,6 +97,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(PYTHON, "File \"/e/aiter/a.py\"\n«TypeError:» x").if_amd(), line(PYTHON, "File \"/e/aiter/a.py\"\n«AttributeError:» x").if_amd(),
         line(PYTHON, "File \"/e/aiter/a.py\"\n«ImportError:» x").if_amd(), line(PYTHON, "File \"/e/aiter/a.py\"\n«ModuleNotFoundError:» x").if_amd(), line(PYTHON, "File \"/e/aiter/a.py\"\n«NameError:» x").if_amd(),
         line(PYTHON, "File \"/e/aiter/a.py\"\n«UnboundLocalError:» x").if_amd(), line(PYTHON, "File \"/e/aiter/a.py\"\n«ZeroDivisionError:» x").if_amd(),
+        line(PYTHON, "File \"/e/aiter/a.py\"\n«FileNotFoundError:» x").if_amd(),
     ]).bare(),
     symptom(&[
         cause(LIBRARY_FAULT, Linux, "one of AITER's kernels faulted on {gpu}", NO_AITER).when(&[Near(OF_AITER), Not(&Gpu(&["gfx1"]))]).warns(),
@@ -122,6 +132,8 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[TRITON_FAILS], &[
         line("ROCm/triton#941", "note: Pipeline «failed while executing [`TritonAMD»GPUCanonicalizePointers` on 'tt.func' operation]"),
         line("unslothai/unsloth#1160", "RuntimeError: «PassManager::run failed»").if_amd(),
+        line("vllm-project/vllm#33180", "Assertion 'isa<A>(b)' failed\nLocation: «ConvertTritonAMDGPUToLLVM»/DotOpToLLVM/MFMA.cpp:869").near(&["Assertion"]),
+        line("ROCm/TheRock#1278", "RuntimeError: «LLD failed to link hsaco» source"),
         line("vllm-project/vllm#4268", "/root/«.triton/llvm/»llvm-5e/include/llvm/ADT/SmallVector.h:298: Assertion `idx < size()' failed.").unless(&["-I/", "-isystem"]).near(&["/ADT/", "/Support/", "Assertion"]).if_amd(),
         line("triton 3.5.1", "/project/«third_party/amd/lib/»TritonAMDGPUToLLVM/a.cpp:9: Assertion `x' failed.").near(&["Assertion", "UNREACHABLE"]),
         line(TRITON, "a.py:3:1: error: «failed to legalize operation» 'tt.fp_to_fp'").if_amd(),
@@ -134,6 +146,7 @@ pub(super) static GROUPS: &[Group] = &[
     ]).vague(),
     symptom(&[cause(LIBRARY_FAULT, Any, "MIGraphX cannot compile or run an operator of this model",
         "upgrade ROCm and MIGraphX || save the model with fixed shapes, or run it with another provider")], &[
+        line("ROCm/onnxruntime#221", "Error: include/«migraphx/op/»multibroadcast.hpp:87: compute_shape: input shape {0} cannot be broadcasted").with(&[&["compute_shape"]]),
         line("microsoft/onnxruntime#28446", "Error rewrite_reshapes: /«AMDMIGraphX»/src/include/migraphx/check_shapes.hpp:220: same_dims: Dimensions do not match")
             .with(&[&["/src/"], &["Error", "what()", "xception", "compute_shape"]]),
         line("ROCm/AMDMIGraphX@f729a52faf", "«migraphx_program_compile: Error»: no kernel"), line(ORT, "«migraphx_parse_onnx»_buffer: Error: Unknown operator: X").with(&[&["Error"]]),
@@ -148,6 +161,7 @@ pub(super) static GROUPS: &[Group] = &[
     ]).first(setup::gpu_failure).bare(),
     symptom(&[cause(LIBRARY_FAULT, Linux, "the server's own all-reduce does not work between these GPUs", "start it with --disable-custom-all-reduce")], &[
         line(VLLM, "Failed: Cuda error /app/csrc/«custom_all_reduce»_hip.cuh:321 'invalid argument'").with(&[&["Cuda error", "HIP error"]]).if_amd(),
+        line(AITER, "RuntimeError: «custom allreduce only supports» num gpus in (2,4,6,8).").if_amd(),
     ]).vague(),
     symptom(&[cause(LIBRARY_FAULT, Any, "the crash came while MIGraphX was in use, which compiles each model for {gpu} as it loads it",
         "upgrade ROCm and MIGraphX, and load one model at a time || run the model with another provider").only(&[Says(&["MIGraphXExecutionProvider", "libmigraphx"])]).warns()], &[
@@ -159,6 +173,8 @@ pub(super) static GROUPS: &[Group] = &[
         line(LINUX, "python[9]: segfault at 18 ip 7f sp 7f error 4 in «libhsa-runtime64.so».1").with(&[INNERMOST]),
         line("pytorch/pytorch#192580", "#3  <signal handler called>\n#4  «amd::roc::»VirtualGPU::profilingEnd").with(&[&["#"]]).near(&["signal", "SIGSEGV", "Segmentation"]),
         line("ROCm/rocm-systems#7071", "#1  0x00007ffff7ac1a1e in «rocr::AMD::»GpuAgent::InitDma()").with(&[INNERMOST]),
+        line("ROCm/ROCR-Runtime#97", "amd_memory_region.cpp:72: Assertion `status == «HSAKMT_STATUS_SUCCESS»' failed.").with(&[&["Assertion"]]),
+        line("rocm-arch/rocm-arch#646", "stl_vector.h:1045: operator[] [with «_Tp = hsa_»signal_s]: Assertion '__n < this->size()' failed.").near(&["Assertion"]),
     ]).first(crashes::segfault).bare(),
     symptom(&[cause(MISSING_LIBRARY, Linux, "one of ROCm's tools needs a Python module that this Python lacks", "install the module that the message names, or leave the virtual environment")
         .when(&[Near(&["amd-smi", "amdsmi_cli", "rocm-smi", "/opt/rocm/libexec", "/opt/rocm/bin"])])], &[
@@ -185,5 +201,9 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(MIXED_RUNTIMES, Linux, "AMD SMI and the ROCm SMI inside torch share symbols, which are freed twice at exit", "import amdsmi before torch || upgrade both")
         .when(&[Says(&["import amdsmi"]), Has(Mark::Torch)])], &[
         line("ROCm/amdsmi#108", "import torch; import amdsmi\n«double free or corruption» (!prev)"),
+    ]).bare(),
+    symptom(&[cause(LIBRARY_FAULT, Linux, "one of AITER's kernels refuses the types or sizes that it is given, or is missing for {gpu}", NO_AITER)], &[
+        line("vllm-project/vllm#53953", "«[AITER] /»app/aiter/csrc/kernels/cache_kernels.cu:4043 norm_weight dtype must match q dtype").with(&[&["[AITER] /"], &[".cu:", ".h:", ".cpp:"]]),
+        line(AITER, "[AITER] «aiter_hip_common.h:»240 failed to open pa_bf16.co").with(&[&["[AITER]"], &["failed", "not set"]]),
     ]).bare(),
 ];

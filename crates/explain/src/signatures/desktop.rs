@@ -94,6 +94,7 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(MISSING_LIBRARY, Windows, "Windows' Smart App Control blocks the unsigned DLLs of this build of ROCm", "use a signed build || turn Smart App Control off")], &[
         line(REPORTS, "OSError: [WinError 4551] An «Application Control policy has blocked» this file.").if_amd(),
         line(REPORTS, "C:\\a\nBad Image: Error status «0xc0e90002»").if_amd(),
+        line("unslothai/unsloth#8847", "C:\\a\nOSError(22, 'a', «None, 4551)»").if_amd(),
     ]),
     symptom(&[
         cause(IGPU_FIRST, Any, "torch runs on the GPU inside the CPU, which has 512 MiB, and not on the card", "{set HIP_VISIBLE_DEVICES=1}").only(&[Not(&Integrated)]),
@@ -139,8 +140,10 @@ pub(super) static GROUPS: &[Group] = &[
         line(REPORTS, "CUDA error: «HIPBLAS_STATUS_INTERNAL_ERROR when calling `hipblasSgemm»( handle"),
         line(REPORTS, "CUDA error: «HIPBLAS_STATUS_INTERNAL_ERROR when calling `hipblasGemm»Ex( handle"),
     ]).first(setup::gpu_failure).bare(),
-    symptom(&[cause(MISSING_LIBRARY, Any, "ZLUDA's cuBLAS found no rocBLAS to hand the work to", "install the HIP SDK, and point HIP_PATH at it")], &[
-        line("vosen/ZLUDA#604", "CUDA error: the function «requires an architectural feature absent» from the device\nat C:\\ZLUDA\\ggml-cuda.cu").near(&["zluda"]),
+    symptom(&[cause(MISSING_LIBRARY, Any, "ZLUDA's cuBLAS found no rocBLAS to hand the work to, or none with kernels for {gpu}",
+        "install a HIP SDK that covers the GPU, and point HIP_PATH at it").when(&[Has(Mark::Zluda)])], &[
+        line("vosen/ZLUDA#604", "CUDA error: the function «requires an architectural feature absent» from the device\nat C:\\ZLUDA\\ggml-cuda.cu"),
+        line("patientx/ComfyUI-Zluda#161", "ZLUDA\nCUDA error: CUBLAS_STATUS_INTERNAL_ERROR «when calling `cublasCreate»(handle)`"),
     ]).vague(),
     symptom(&[cause(VERSION_MISMATCH, Any, "this Triton takes ZLUDA for an NVIDIA GPU", "install the Triton build that the front end names")], &[
         line("patientx/ComfyUI-Zluda#369", "«TRITON_OVERRIDE_ARCH must have the form» ^sm"),
@@ -178,9 +181,10 @@ pub(super) static GROUPS: &[Group] = &[
         "install the HIP SDK and point HIP_PATH at it || pip uninstall torch-directml")], &[
         line("LykosAI/StabilityMatrix#692", "«ZLUDA failed to initialize: no HIP SDK» found"),
     ]).vague(),
-    symptom(&[cause(MISSING_LIBRARY, Any, "ZLUDA is not in use, so torch looked for NVIDIA's driver: the program was started without it, or the HIP SDK is missing",
+    symptom(&[cause(MISSING_LIBRARY, Any, "ZLUDA is not in use, so the program looked for NVIDIA's driver: the program was started without it, or the HIP SDK is missing",
         "start the program with its ZLUDA script, and check that HIP_PATH names the HIP SDK").when(&[Has(Mark::Zluda)])], &[
         line("CS1o/Stable-Diffusion-Info#15", "ZLUDA\nRuntimeError: «Found no NVIDIA driver» on your system."),
+        line("vosen/ZLUDA#674", "ZLUDA\nCUDA failure 35: «CUDA driver version is insufficient for» CUDA runtime version"),
     ]).vague(),
     symptom(&[cause(NOT_IN_BUILD, Any, "this ROCm image is not published for the machine's CPU", "use the program's Vulkan or CPU image")], &[
         line("containers/ramalama#2045", "docker://quay.io/ramalama/rocm:latest: «no image found in manifest list» for architecture \"arm64\"").with(&[&["rocm"]]),
@@ -221,4 +225,16 @@ pub(super) static GROUPS: &[Group] = &[
         "take rocblas.dll, its library folder and hipblas.dll from the HIP SDK that the program was built with")], &[
         line("likelovewant/ollama-for-amd#41", "«The procedure entry point roc»blas_bfdot_64 could not be located in the dynamic link library hipblas.dll"),
     ]),
+    symptom(&[cause(KERNEL_TOO_OLD, Native, "this kernel lacks a fix that gfx1151 needs for its registers", "{host}boot Linux 6.18.4 or later")], &[
+        line("lemonade-sdk/lemonade@e385039ed", "Your kernel may be «missing the gfx1151 CWSR fix»"),
+    ]),
+    symptom(&[cause(LIBRARY_FAULT, Any, "ComfyUI's dynamic VRAM cannot hook this HIP runtime", "start it with --disable-dynamic-vram || upgrade comfy-aimdo")], &[
+        line("Comfy-Org/comfy-aimdo#74", "aimdo: a.c:37:«ERROR:aimdo_»setup_hooks: funchook_prepare(cuMemAlloc_v2) failed").if_amd(),
+    ]).vague(),
+    symptom(&[cause(CPU_BUILD, Any, "the launcher did not detect the AMD GPU, and installed torch's CPU build", "install ROCm's torch, which `rocmkit find torch` names")], &[
+        line("unslothai/unsloth#7301", "No GPU detected -- «installing CPU-only PyTorch».").if_amd(), line("vladmandic/sdnext@058a7f0cf", "Torch: «CPU version installed and ROCm is available»"),
+    ]).vague(),
+    symptom(&[cause(MEMORY_LIMIT, Any, "HIP could not pin that much of the host's memory, and llama.cpp goes on without", "{set GGML_CUDA_NO_PINNED=1}").harmless()], &[
+        line("ggml-org/llama.cpp#9629", "failed to allocate 1900.00 «MiB of pinned memory»: invalid argument").if_amd(),
+    ]).bare(),
 ];

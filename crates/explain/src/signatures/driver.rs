@@ -31,11 +31,13 @@ pub(super) static GROUPS: &[Group] = &[
         line("kmod 30", "modprobe: ERROR: could not insert «'amdgpu': Exec format error»"),
         line(LINUX, "«amdgpu: disagrees about version of symbol» drm_open"),
         line(LINUX, "«amdkcl: Unknown symbol» drm_gem_prime_export (err -2)"),
+        line("ROCm/legacy-rocm-build#774", "depmod: WARNING: /lib/modules/3.10.0/weak-updates/amdttm.ko «needs unknown symbol» a").with(&[&["/amd"]]),
     ]),
     symptom(&[cause(DRIVER_NOT_LOADED, Native, "nomodeset on the kernel's command line, or an unknown option, keeps amdgpu from loading",
         "{host}remove it from the kernel's command line or /etc/modprobe.d, and restart")], &[
         line("kmod 30", "modprobe: ERROR: could not insert «'amdgpu': Invalid argument»"),
         line("linux 5.10.223", "[drm:amdgpu_init [amdgpu]] *ERROR* «VGACON disables amdgpu» kernel modesetting."),
+        line("ROCm/legacy-rocm-build#1010", "«nomodeset detected in kernel parameters». amdgpu requires KMS"),
     ]),
     symptom(&[
         cause(WSL, Wsl, "WSL's kernel has no amdgpu module, and needs none", "install ROCm without it: amdgpu-install --usecase=wsl,rocm --no-dkms"),
@@ -69,11 +71,12 @@ pub(super) static GROUPS: &[Group] = &[
         line(USUAL, "«WARNING: amdgpu dkms failed» for running kernel"),
         line(DKMS, "ERROR (dkms apport): «kernel package linux-headers»-6.9.3 is not supported").if_amd(),
     ]).vague(),
-    symptom(&[cause(FIRMWARE, Native, "the driver cannot load the GPU's firmware: the files are missing, or older than the GPU",
+    symptom(&[cause(FIRMWARE, Native, "the driver cannot load the GPU's firmware: the files are missing, faulty, or older than the GPU",
         "{host}{install linux-firmware / amd-gpu-firmware / linux-firmware} in its newest version (Debian calls it firmware-amd-graphics), rebuild the initramfs, and restart")], &[
         line("ROCm/legacy-rocm-build#1357", "amdgpu 0000:03:00.0: «Direct firmware load for amdgpu/»gc_11_5_1_pfp.bin failed with error -2").unless(&["_cap.bin", "isp_", "_mes_2.bin"]),
         line(LINUX, "amdgpu 0000:03:00.0: «firmware: failed to load amdgpu/»psp_13_0_0_sos.bin (-2)").unless(&["_cap.bin", "isp_", "_mes_2.bin"]),
         line("linux 6.1.195", "[drm:amdgpu_pci_probe [amdgpu]] *ERROR* «amdgpu requires firmware installed»"),
+        line("NixOS/nixpkgs#419838", "amdgpu 0000:03:00.0: amdgpu: «failed to load ucode» DMCUB(0x3D)").near(&["amdgpu"]),
     ]),
     symptom(&[cause(NO_PCIE_ATOMICS, Native, "this GPU needs PCIe atomics, and its slot or virtual machine does not pass them",
         "move the GPU to a PCIe 3 slot that is wired to the CPU, with no riser or dock; in a virtual machine, pass it through as a single function")], &[
@@ -99,6 +102,7 @@ pub(super) static GROUPS: &[Group] = &[
         "turn on Above 4G Decoding, and turn off CSM, in the BIOS || {boot pci=realloc}")], &[
         line("linux 5.10.223", "amdgpu 0000:03:00.0: BAR 0: «no space for [mem size» 0x400000000 64bit pref]").near(&["amdgpu"]),
         line(AMDGPU_MODULE, "[drm:amdgpu_device_resize_fb_bar [amdgpu]] «Not enough PCI address space» for a large BAR."),
+        line("ROCm/legacy-rocm-build#6176", "amdgpu 0000:08:00.0: amdgpu: «trn=2 ACK should not assert»! wait again !"),
     ]).vague(),
     symptom(&[cause(DRIVER_FAILED, Native, "the driver of this older APU needs the IOMMU, which is off or not described by the BIOS",
         "turn on the IOMMU in the BIOS || {boot amdgpu.ignore_crat=1}")], &[
@@ -108,7 +112,8 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[
         cause(DRIVER_FAILED, Native, "the firmware of the machine gave the GPU no address space for its memory",
             "turn on Above 4G Decoding, and turn off CSM, in the BIOS || {boot pci=realloc}").only(&[Near(&["error -12"])]),
-        cause(DRIVER_FAILED, Native, "the GPU was not reset before it was passed to this virtual machine", "restart the host, and keep its own amdgpu from taking the GPU").only(&[Has(Mark::VirtualMachine)]),
+        cause(DRIVER_FAILED, Native, "the GPU was not reset before it was passed to a virtual machine", "restart the host, and keep its own amdgpu from taking the GPU")
+            .only(&[Either(&[Has(Mark::VirtualMachine), Near(&["PSP create ring", "PSP tmr"])])]),
         cause(KERNEL_TOO_OLD, Native, "the driver or its firmware is too old to start the GPU", "{host}install a newer kernel and linux-firmware"),
         cause(DRIVER_FAILED, Native, "the GPU does not answer: its slot, its power or the BIOS's settings are at fault", "turn on Above 4G Decoding, reseat the card, and power the machine off and on"),
     ], &[
@@ -128,6 +133,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(LINUX, "amdgpu 0000:03:00.0: «Unable to change power state from D3»cold to D0, device inaccessible").near(&["amdgpu"]),
         line(AMDGPU_MODULE, "amdgpu 0000:03:00.0: amdgpu: «device lost from bus»!").near(&["amdgpu"]),
         line(AMDGPU_MODULE, "amdgpu 0000:03:00.0: amdgpu: «amdgpu_device_ip_resume failed» (-62)."),
+        line("ROCm/legacy-rocm-build#2197", "[amdgpu]] *ERROR* «resume of IP block» <gfx_v9_0> failed -110"),
     ]),
     symptom(&[cause(MULTI_GPU, Native, "the IOMMU blocks the GPU's access to memory or to another GPU", "{boot iommu=pt}")], &[
         line(LINUX, "amdgpu 0000:03:00.0: AMD-Vi: Event logged [«IO_PAGE_FAULT» domain=0x000e address=0x0 flags=0x0020]").near(&["amdgpu"]),
@@ -150,6 +156,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(AMDGPU_MODULE, "amdgpu: «SMU: I'm not done with your previous» command"), line(AMDGPU_MODULE, "amdgpu: «SMU: response:0xFFFFFFFF» for index:18"),
         line("ROCm/ROC-smi#31", "amdgpu: «[powerplay] Failed to send message»: 0x26, ret value: 0x0"),
         line(AMDGPU_MODULE, "amdgpu: «Failed to export SMU metrics» table!"),
+        line("ROCm/legacy-rocm-build#6101", "amdgpu: «SMU is in hanged state», failed to send smu message!"),
     ]).bare(),
     symptom(&[cause(DRIVER_FAILED, Native, "the amdgpu driver itself crashed", "{host}boot another kernel, or change between its own driver and amdgpu-dkms, and restart")], &[
         line(LINUX, "«RIP: 0010:amdgpu_»vm_bo_update+0x1/0x20 [amdgpu]").unless(&["WARNING:", "amdgpu_dm"]), line(LINUX, "«RIP: 0010:kfd_»process_evict_queues+0x1/0x20 [amdgpu]").unless(&["WARNING:"]),

@@ -28,6 +28,8 @@ const AITER_ON_RADEON: Cause = cause(
 .when(&[Has(Mark::Aiter), Gpu(RADEON)])
 .warns();
 
+pub(super) const EXPANDABLE: Fact = Says(&["CONF=expandable_segments:True"]);
+
 pub(super) const BAD_MES: Cause = cause(
     FIRMWARE,
     Native,
@@ -54,6 +56,8 @@ const SPLIT: Cause = cause(
 
 #[rustfmt::skip]
 const ON_THE_GPU: &[Cause] = &[
+    cause(LIBRARY_FAULT, Any, "torch's expandable segments use HIP's virtual memory, which faults on some releases and kernels",
+        "take expandable_segments out of PYTORCH_HIP_ALLOC_CONF and PYTORCH_CUDA_ALLOC_CONF").only(&[EXPANDABLE]).warns(),
     AITER_ON_RADEON,
     cause(LIBRARY_FAULT, Any, "llama.cpp's flash attention kernel faulted on {gpu}", "pass -fa off, or for Ollama, {set OLLAMA_FLASH_ATTENTION=0} || upgrade it")
         .when(&[Near(&["flash_attn_tile", "flash_attn_ext", "flash_attn_vec", "launch_fattn"])]),
@@ -69,7 +73,7 @@ const ON_THE_GPU: &[Cause] = &[
     cause(GPU_HANG, Native, "the GPU hung, as this generation's integrated GPUs are reported to under compute work (ROCm/legacy-rocm-build#6512)",
         "{host}update the kernel and linux-firmware || use the program's Vulkan back end").only(&[Near(&["GPU Hang"]), Gpu(&["gfx1103", "gfx1150"])]).warns(),
     cause(GPU_HANG, Windows, "Windows reset the GPU's driver, as it does when a kernel runs over two seconds or the GPU's memory overflows",
-        "use a smaller size or batch || install the Adrenalin driver that AMD names for this ROCm").only(&[Near(&["launch failure", "LaunchFailure", "timed out"])]).warns(),
+        "use a smaller size or batch || install the Adrenalin driver that AMD names for this ROCm").only(&[Near(&["launch failure", "LaunchFailure", "timed out", "PAL failed"])]).warns(),
     cause(KNOWN_ISSUE, Any, "a matrix kernel of hipBLASLt or rocBLAS faulted on {gpu}", "{set TORCH_BLAS_PREFER_HIPBLASLT=0} || use another ROCm release")
         .when(&[Says(&["kernel: Cijk_", "Kernel Name: Cijk_"])]),
     NIGHTLY,
@@ -135,6 +139,7 @@ const ON_THE_HOST: &[Cause] = &[
         .when(&[Says(&["hipGetDeviceCount()", "hipInit()", "in is_available", "in _lazy_init"])]).warns(),
     cause(IGPU_FIRST, Any, "HIP also sees the GPU inside the CPU, if that is switched on, and the software has no code for it",
         "hide it with HIP_VISIBLE_DEVICES, whose index `rocmkit devices` shows || disable it in the BIOS").only(&[CpuGraphics, MayHaveIntegrated, Gpu(RADEON), NOT_ROCMS]).warns(),
+    cause(LIBRARY_FAULT, Windows, "ComfyUI's dynamic VRAM crashes with ROCm on Windows", "start it with --disable-dynamic-vram").only(&[Says(&["for dynamic VRAM loading"])]).warns(),
     NIGHTLY,
 ];
 
@@ -153,7 +158,9 @@ pub(super) static GROUPS: &[Group] = &[
         line(CLR, "Radeon 8060S\n«hipErrorLaunchFailure»").unless(&["case hipError", "#define"]),
         line("lemonade-sdk/lemonade#838", "Radeon 8060S\nStill waiting for «llama-server...\nStill waiting» for llama-server...").if_amd(),
         line(HIP, "Radeon 8060S\nHIP error: «the launch timed out» and was terminated").if_amd(),
+        line("ROCm/MIOpen#3735", "C:\\a\n«PAL failed to» finalize a command buffer!").with(&[&["PAL failed"]]),
         line(REPORTS, "Radeon 8060S\namdgpu 0000:03:00.0: amdgpu: «GPU reset begin»!"),
+        line("M-Bab/linux-kernel-amdgpu-binaries#106", "Radeon 8060S\nHSA exception: «Queue create failed at hsaKmt»CreateQueue"),
     ]).first(crashes::gpu_fault).test(FIRMWARE_VERSION).vague(),
     symptom(&[cause(NO_CODE_FOR_TARGET, Any, "the GPU ran code that was built for another target",
         "install or build the software for the GPU's own target, with no override")], &[
@@ -245,4 +252,26 @@ pub(super) static GROUPS: &[Group] = &[
         line(AMDGPU_MODULE, "amdgpu: «qcm fence wait loop timeout» expired"),
         line(AMDGPU_MODULE, "amdgpu: «Queue preemption failed» for queue with doorbell_id: 80004000"),
     ]).first(crashes::gpu_fault).bare(),
+    symptom(&[
+        cause(MIXED_RUNTIMES, Any, "a handle of one HIP runtime was given to another: two copies of libamdhip64 are in the process", "load only torch's copy, and take other ROCm installs off the loader's path || upgrade the software").warns(),
+        cause(NO_CODE_FOR_TARGET, Any, "a kernel never ran, because the software holds no code for {gpu}", "`rocmkit check` on it shows what it covers").only(&[Near(&["resource handle"])]).warns(),
+        cause(MULTI_GPU, Any, "a stream, event or module was used on another GPU than its own, or after it was destroyed", "try one GPU: {set HIP_VISIBLE_DEVICES=0}").warns(),
+    ], &[
+        line("sgl-project/sglang#39513", "hipModuleLaunchKernel failed: 709 («context is destroyed»)").if_amd(), line(HIP, "HIP error: «invalid device context»").if_amd(),
+        line(HIP, "HIP error: «invalid resource handle»").if_amd(), line(CLR, "«hipErrorContextIsDestroyed»").unless(&["case hipError", "#define"]),
+    ]).first(setup::gpu_failure).bare(),
+    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "HIP does not have this call on {gpu} with this driver, as is common for virtual and managed memory and for cooperative launches",
+        "turn that feature off, such as torch's expandable_segments || upgrade ROCm and the driver").warns()], &[
+        line(HIP, "«HIP error: operation not supported»"), line(GGML, "«ROCm error: operation not supported»"),
+        line(CLR, "failed: «hipErrorNotSupported»").with(&[&["fail", "rror:", "Error:"]]).unless(&["case hipError", "#define"]),
+        line("ROCm/legacy-rocm-build#6539", "«Failed hsa_amd_vmem_»set_access. Failed with status:4096"),
+    ]).first(setup::gpu_failure).bare(),
+    symptom(&[cause(KERNEL_TOO_LARGE, Any, "the GPU refused a launch: its grid, its work-group or its shared memory is zero or over the limit", "check the launch's sizes || upgrade the package that has the kernel")
+        .only(&[Not(&Says(&["PC Sampling"]))]).warns()], &[
+        line(ROCR, "«HSA_STATUS_ERROR_INVALID_PACKET_FORMAT»: The AQL packet is malformed."),
+    ]).first(setup::gpu_failure).bare(),
+    symptom(&[cause(NOT_IN_BUILD, Any, "the CPU lacks an instruction, such as AVX2, that this build of ROCm's libraries or of the program uses", "in a virtual machine, pass the host's CPU type through || use a build for this CPU").warns()], &[
+        line("pytorch/pytorch#125310", "«Illegal instruction (core dumped)»").if_amd(), line("ggml-org/llama.cpp#3892", "traps: main[14097] «trap invalid opcode» ip:7f in librocblas.so.3").if_amd(),
+        line(REPORTS, "«SIGILL: illegal instruction»").if_amd(),
+    ]).bare(),
 ];

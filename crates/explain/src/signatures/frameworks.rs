@@ -85,6 +85,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(TORCH, "RuntimeError: Expected b.dtype() == «at::kFloat8_e4m3fnuz» to be true, but got false."),
         line(TRITON, "ValueError: type fp8e4b8 is not supported. «The supported fp8 dtypes» are ('fp8e5',)").if_amd(),
         line(AITER, "«MXFP4 is not supported on» gfx942"),
+        line(AITER, "AssertionError: «MXFP4 is not available on your device»").if_amd(), line("ROCm/vllm@f8c9a3852", "AssertionError: torch._scaled_mm «(hipBLASLt) rowwise gemm only» support output dtype of bfloat16."),
         line("vllm-project/vllm#42893", "NotImplementedError: \"mul_cuda\" «not implemented for 'Float8»_e8m0fnu'").if_amd(),
         line("pytorch/ao#1066", "«Cannot convert ScalarType Float8»_e4m3fn to hipDataType."),
     ]),
@@ -120,12 +121,14 @@ pub(super) static GROUPS: &[Group] = &[
         line(TRITON, "AssertionError: «libcuda.so cannot found»!").if_amd(),
         line(TORCH, "RuntimeError: «Cannot find a working triton installation».").if_amd(),
         line(TRITON, "RuntimeError: «2 active drivers»").if_amd(),
+        line("ROCm/triton@4a7afd262", "AssertionError: «Triton AMD backend pipeliner has been» updated."),
     ]),
     symptom(&[cause(MIXED_RUNTIMES, Any, "Triton loaded a HIP runtime that is missing, or older than it needs", "install the Triton that came with this torch || point TRITON_LIBHIP_PATH at torch's libamdhip64")], &[
         line(TRITON, "RuntimeError: «cannot get address for 'hip»GetProcAddress' from libamdhip64.so"),
         line(TRITON, "RuntimeError: «cannot locate libamdhip64».so after attempted paths"),
         line(TRITON, "RuntimeError: TRITON_LIBHIP_PATH '/a' «does not point to a valid libamdhip»64.so"),
         line(TRITON, "RuntimeError: «cannot open libamdhip64».so"), line(TRITON, "RuntimeError: «cannot query hip»PointerGetAttribute from libamdhip64.so"),
+        line(TRITON, "RuntimeError: «libamdhip64 version» 5.7.31921 is not supported!").with(&[&["not supported"]]), line(TRITON, "RuntimeError: missing hipDrvLaunchKernelEx symbol; «please update HIP runtime»"),
     ]),
     symptom(&[cause(VERSION_MISMATCH, Linux, "JAX's ROCm plugin is missing, or is not of jaxlib's version", "install jax, jaxlib and both plugin packages in one version: `rocmkit find jax` prints the line")], &[
         line(JAX, "RuntimeError: Unable to initialize backend 'rocm': «Backend 'rocm' is not in the list of known backends»"),
@@ -144,6 +147,9 @@ pub(super) static GROUPS: &[Group] = &[
         line(FLASH, "RuntimeError: «FlashAttention only supports» AMD MI200 GPUs or newer.").if_amd(),
         line("ROCm/flash-attention#51", "RuntimeError: FlashAttention forward «only supports head dimension» at most 128").if_amd(),
         line("ROCm/flash-attention#170", "RuntimeError: «invalid argument for fmha_»fwd").unless(&["aiter", "fmha_v3"]),
+        line("Dao-AILab/flash-attention#1579", "RuntimeError: «Paged KV cache block size must be» divisible by 128").if_amd(),
+        line(FLASH, "RuntimeError: «This flash attention build does not support» backward.").if_amd(),
+        line("Dao-AILab/flash-attention#2132", "«Flash Attention failed, using default SDPA»: schema_.has_value() INTERNAL ASSERT FAILED").if_amd(),
         line("xformers 0.0.28.post3", "NotImplementedError: «No operator found for `memory_efficient_attention»_forward`").if_amd(),
         line(PYTHON, "ModuleNotFoundError: «No module named 'flash_attn_2_cuda'»").if_amd(),
     ]),
@@ -151,6 +157,8 @@ pub(super) static GROUPS: &[Group] = &[
         line("bitsandbytes 0.43.3", "The installed version of «bitsandbytes was compiled without GPU support».").if_amd(),
         line("bitsandbytes-foundation/bitsandbytes#1212", "«bitsandbytes native library: 'NoneType' object has no attribute 'split'»"),
         line(BNB, "«CUDA Setup failed despite» GPU being available.").if_amd(),
+        line(BNB, "«ROCm VERSION MISMATCH»\nRequested ROCm version: 7.13").near(&["Requested ROCm"]), line("invoke-ai/InvokeAI#8084", "CUDA VERSION MISMATCH\n«Requested CUDA version: 6.»3"),
+        line(BNB, "RuntimeError: Method 'a' «not available in CPU-only version of bitsandbytes».").if_amd(),
         line("bitsandbytes-foundation/bitsandbytes#1508", "RuntimeError: «ROCm Setup failed despite» ROCm being available."),
         line("bitsandbytes 0.43.3", "NameError: name '«str2optimizer»8bit_blockwise' is not defined").with(&[&["NameError"]]).if_amd(),
         line("ROCm/bitsandbytes#30", "«Could not find the bitsandbytes» CUDA binary at libbitsandbytes_hip_nohipblaslt.so").with(&[&["_hip", "_rocm"]]),
@@ -162,6 +170,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(TORCH, "ZLUDA\nRuntimeError: CUDA error: «CUBLAS_STATUS_NOT_SUPPORTED» when calling `cublasLtMatmulAlgoGetHeuristic").unless(&["cublasSgemm", "cublasGemm"]),
         line(TORCH, "ZLUDA\nRuntimeError: cuFFT error: «CUFFT_»INTERNAL_ERROR").near(&["cuFFT error"]),
         line(TORCH, "ZLUDA\nRuntimeError: GET was «unable to find an engine to execute» this computation"),
+        line("vosen/ZLUDA#613", "ZLUDA\n«Failed to load CUDA kernel from» 'kernel_compute_75.ptx'"),
         line("LykosAI/StabilityMatrix#1508", "ZLUDA\n«cuDNN Frontend error»: No execution plans support the graph"),
         line("Comfy-Org/ComfyUI#2829", "ZLUDA\nRuntimeError: «CUDA error: operation not supported»"),
     ]),
@@ -185,6 +194,7 @@ pub(super) static GROUPS: &[Group] = &[
     ], &[
         line(ROCBLAS, "rocblas_strsm failed with: «rocblas_status_memory_error»"),
         line(REPORTS, "CUDA error: «HIPBLAS_STATUS_ALLOC_FAILED» when calling hipblasCreate(handle)"),
+        line(XLA, "could not create miopen handle: «miopenStatusAllocFailed»"), line(XLA, "INTERNAL: «No Blas support for stream»").if_amd(),
     ]).first(setup::gpu_failure).vague(),
     symptom(&[cause(ROCBLAS_NO_KERNELS, Any, "rocBLAS has no kernel for this product's types on {gpu}", "use another data type, such as float16 or float32 || use a ROCm that covers the GPU")], &[
         line(ROCBLAS, "«rocBLAS error: No Tensile solution found» for { a_type: \"bf16_r\" }"),
@@ -197,12 +207,15 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the program asks NVIDIA's tools about the GPU, and has no path for AMD's", "upgrade it, or turn that part off")], &[
         line(PYTHON, "FileNotFoundError: [Errno 2] «No such file or directory: 'nvidia-smi'»").if_amd(),
         line(GLIBC, "OSError: «libnvidia-ml.so».1: cannot open shared object file").with(&[&["Error"]]).if_amd(),
+        line("crystian/ComfyUI-Crystools#252", "ERROR Could not init pynvml (NVIDIA). «NVML Shared Library Not Found»").with(&[&["ERROR"]]).if_amd(),
     ]).vague(),
     symptom(&[cause(CUDA_BUILD, Any, "the software takes every GPU build of torch for CUDA's, and reads torch.version.cuda, which is None on ROCm", "upgrade it, or use its ROCm build or fork")], &[
         line(TORCH, "v = «torch.version.cuda».split('.')\nAttributeError: 'NoneType' object has no attribute 'split'").near(&["NoneType"]).if_amd(),
+        line("ROCm/TheRock#3432", "RuntimeError: Pytorch binaries were «compiled with Cuda None».").if_amd(),
     ]).vague(),
     symptom(&[cause(CPU_BUILD, Any, "the JAX that is installed has no ROCm plugin, or one that did not load or does not cover {gpu}", "`rocmkit find jax` prints the line that installs it")], &[
         line(JAX, "«Unknown backend: 'gpu' requested», but no platforms that are instances of gpu are present.").if_amd(),
+        line("ROCm/TheRock#4578", "RuntimeError: «Unknown backend rocm». Available backends are ['cpu']"),
         line("jax 0.4.16", "«No GPU/TPU found, falling back to CPU».").if_amd(),
         line("jax-ml/jax#18747", ">>> jax.devices()\n«[CpuDevice(id=0)]»").if_amd(),
     ]).bare(),
@@ -225,7 +238,7 @@ pub(super) static GROUPS: &[Group] = &[
         cause(VERSION_MISMATCH, Linux, "JAX's ROCm plugin does not fit this jaxlib or this ROCm", "install jax, jaxlib and both plugin packages in one version: `rocmkit find jax` prints the line"),
     ], &[
         line(JAX, "Jax plugin configuration error: «Exception when calling jax_plugins.xla_rocm»60.initialize()"),
-        line("ROCm/TheRock#5369", "WARNING «rocm_plugin_extension not found»"),
+        line("ROCm/TheRock#5369", "WARNING «rocm_plugin_extension not found»"), line(JAX, "WARNING «rocm_plugin_extension is not found»."),
     ]).bare(),
     symptom(&[cause(MISSING_LIBRARY, Linux, "the framework could not load or start MIOpen or rocBLAS: they are missing, or of another ROCm than it was built for",
         "install the ROCm release that this build names || {prepend LD_LIBRARY_PATH={rocm}/lib}").only(&[Not(&Has(Mark::OutOfMemory))])], &[
@@ -240,6 +253,7 @@ pub(super) static GROUPS: &[Group] = &[
         line("pytorch/torchtitan#2425", "«hipblaslt solution not found»"),
         line("AMD-AGI/Primus#1141", "RuntimeError: «HIPBLASLT Error:» 6").with(&[&["RuntimeError"]]),
         line(ROCBLAS, "rocBLAS error: «No hipBLASLt solution found»"),
+        line("kijai/ComfyUI-Hunyuan3DWrapper#172", "«hipBLASLt error: algo not supported»."), line(XLA, "INTERNAL: «Failed to initialize hipblasLt»"),
     ]).bare(),
     symptom(&[cause(AMDSMI_MISMATCH, Native, "AMD SMI does not know the layout of the metrics that this driver or firmware gives", "use an AMD SMI and a driver of one ROCm release")], &[
         line(AMDSMI, "AmdSmiLibraryException: Error code: 43 | «AMDSMI_STATUS_UNEXPECTED_»DATA").near(&["Exception", "rror"]).unless(&["case "]),
@@ -284,6 +298,7 @@ pub(super) static GROUPS: &[Group] = &[
     ]).vague(),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the software takes the GPU for NVIDIA's, and reads its target's name as a number", "upgrade it || choose another of its back ends, such as Triton for JAX's Pallas")], &[
         line("ROCm/jax#671", "ValueError: invalid literal for int() «with base 10: 'gfx»950'"), line(PYTHON, "ValueError: could not convert «string to float: 'gfx»950'"),
+        line("pytorch/pytorch#147682", "in «_extract_arch_version»\nIndexError: list index out of range").near(&["IndexError"]).if_amd(),
     ]),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "on GPUs with 64 threads to a wave, bitsandbytes has no 4-bit blocks of 64, which quantised models mostly use",
         "upgrade bitsandbytes || load the model in 16 bits, and quantise it here")], &[
@@ -309,6 +324,8 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the software needs a part of torch, or an add-on, that only CUDA's builds have", "upgrade it, or turn that optimisation off")], &[
         line("numz/ComfyUI-SeedVR2_VideoUpscaler#323", "RuntimeError: cudnn_convolution: «ATen not compiled with cuDNN» support").unless(&["+cpu"]),
         line("deepspeedai/Megatron-DeepSpeed#201", "RuntimeError: Running CUDA fuser is «only supported on CUDA builds».").unless(&["+cpu"]),
+        line("pytorch/pytorch#133241", "RuntimeError: CUDASymmetricMemory «requires PYTORCH_C10_DRIVER_API_SUPPORTED»").if_amd(),
+        line("k2-fsa/fast_rnnt#33", "RuntimeError: «Failed to find native CUDA module»").if_amd(),
         line("huggingface/datasets#7914", "ImportError: To support decoding audio data, «please install 'torchcodec»'.").if_amd(),
     ]).vague(),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the kernel asks for TF32, which Triton has only for some AMD GPUs", "upgrade the package that has the kernel || have it use input_precision=\"ieee\"")], &[
@@ -331,4 +348,22 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(VERSION_MISMATCH, Any, "this build of torch for ROCm was compiled with NumPy 1, and NumPy 2 is installed", "pip install \"numpy<2\"").when(&[RocmBuild])], &[
         line(TORCH, "torch 2.1.2+rocm6.1.3\nRuntimeError: «Numpy is not available»"),
     ]).vague(),
+    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the program asks torch for the device \"hip\", and ROCm's torch calls its GPUs \"cuda\"", "use the device \"cuda\"")], &[
+        line("huggingface/sentence-transformers#2903", "NotImplementedError: Could not run 'aten::empty' with arguments «from the 'HIP' backend»."),
+        line(TORCH, "RuntimeError: PyTorch is «not linked with support for hip» devices"),
+        line(TORCH, "RuntimeError: Expected one of cpu, cuda device type at start of «device string: rocm»"),
+    ]),
+    symptom(&[cause(VERSION_MISMATCH, Any, "DeepSpeed's operators were compiled with another ROCm than torch's", "reinstall DeepSpeed")], &[
+        line("deepspeedai/DeepSpeed@edaa72212", "RuntimeError: «HIP version mismatch! DeepSpeed» ops were compiled with a different version"),
+    ]),
+    symptom(&[cause(NOT_IN_BUILD, Any, "this kernel from Hugging Face's hub has no build for this torch and ROCm", "run without the hub's kernels || use a torch that it is built for")], &[
+        line("huggingface/kernels#502", "«Cannot find a build variant» for this system").if_amd(),
+    ]),
+    symptom(&[cause(MISSING_LIBRARY, Linux, "this torch was built with the C++ bindings of Open MPI 4, which Open MPI 5 dropped", "install Open MPI 4 || use another build of torch")], &[
+        line("ROCm/rocm-cli@739149e3", "libtorch_cpu.so: «undefined symbol: _ZN3MPI»8Datatype4FreeEv").if_amd(),
+    ]),
+    symptom(&[cause(LIBRARY_FAULT, Any, "the model gave NaN, as some kernels in 16 bits do on {gpu}", "run it, or its VAE, in 32 bits || choose another kind of attention || use the torch of another ROCm release").warns()], &[
+        line("AUTOMATIC1111/stable-diffusion-webui#10296", "«A tensor with all NaNs was produced» in Unet.").if_amd(),
+        line("Comfy-Org/ComfyUI#14379", "ComfyUI/nodes.py:1590: RuntimeWarning: «invalid value encountered in cast»").with(&[&["nodes.py"]]).if_amd(),
+    ]).first(setup::gpu_failure).bare(),
 ];

@@ -27,6 +27,8 @@ const DEPENDENCIES: &[&str] = &[
     "requirement filelock", "requirement sympy", "requirement typing", "requirement setuptools", "requirement numpy", "requirement networkx", "requirement jinja2", "requirement fsspec",
     "was not found in the package registry and torch",
 ];
+#[rustfmt::skip]
+pub(super) const TOOLS: &[&str] = &["rocminfo", "hipcc", "hipconfig", "hipinfo", "hipInfo", "hipify", "rocm-smi", "amd-smi", "rocm_agent_enumerator", "rocprof", "rocgdb", "offload-arch", "amdgpu-arch"];
 const FIND: &str = "`rocmkit find torch` names an index and a version that fit this machine";
 
 #[rustfmt::skip]
@@ -79,6 +81,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(APT, "GPG error: repo.radeon.com jammy InRelease: «EXPKEYSIG» 9386B48A1A693C5C").near(AMD_REPOSITORY),
         line(DNF, "Public key for rocm-core.rpm is not installed\nError: «GPG check FAILED»").near(ROCM_PACKAGES),
         line(APT, "repo.radeon.com jammy InRelease: «The following signatures» were invalid").near(AMD_REPOSITORY),
+        line("ROCm/legacy-rocm-build#5619", "repo.radeon.com/a/InRelease: Sub-process /usr/bin/«sqv returned an error» code (1)").near(AMD_REPOSITORY),
         line(APT, "The repository 'repo.radeon.com/rocm/apt/6.4 noble InRelease' «is not signed»").near(AMD_REPOSITORY),
     ]),
     symptom(&[cause(PACKAGE_CONFLICT, Linux, "the repository's index names files that are not there: the cached index is stale, or the repository is being replaced",
@@ -117,7 +120,7 @@ pub(super) static GROUPS: &[Group] = &[
             .when(&[Near(&["no version of pytorch-triton-rocm", "no version of triton-rocm"])]),
         cause(NO_WHEEL, Any, "the index has no wheel for this version of Python", "make the environment with Python 3.12, which every ROCm index serves")
             .when(&[Says(&["py -3.14", "python3.14", "Python 3.14", "python3.13", "Python 3.13", "python3.8", "cp38", "Python313", "Python314", "cp313", "cp314"]), Not(&Near(&["+rocm"]))]),
-        cause(NO_WHEEL, Any, "the index has no wheel for this Python or system", "make the environment with Python 3.12").only(&[Not(&Near(&["from versions: 1", "from versions: 2", "from versions: 3", "from versions: 0", "from versions: 7"]))]),
+        cause(NO_WHEEL, Any, "the index has no wheel for this Python or system", "make the environment with Python 3.12").only(&[Not(&InLine(&["rocm-sdk", "rocm_sdk"])), Not(&Near(&["from versions: 1", "from versions: 2", "from versions: 3", "from versions: 0", "from versions: 7"]))]),
         cause(NO_WHEEL, Any, "the package or that version of it is not on the index that was asked; ROCm's builds are not on PyPI", FIND),
     ], &[
         line("amd/playbooks#315", "ERROR: «Could not find a version that satisfies the requirement» torch (from versions: none)")
@@ -141,11 +144,14 @@ pub(super) static GROUPS: &[Group] = &[
         line(THEROCK, "rocm_sdk_devel module for the «ROCm SDK development package is not» installed."),
         line(THEROCK, "«Missing required rocm libraries». Please refer to Python"),
         line(THEROCK, "«Could not find rocm library» 'hipblas' at path 'bin'"),
+        line(THEROCK, "ImportError: «Cannot expand the `rocm[devel]` package»"), line(THEROCK, "AssertionError: «No distribution candidates found for 'rocm»_sdk_devel'."),
+        line("vladmandic/sdnext@058a7f0cf", "FileNotFoundError: «Could not find amdhip64 in rocm-sdk» package"),
         line(PYTHON, "ModuleNotFoundError: «No module named 'rocm_sdk»'"),
         line(PYTHON, "ModuleNotFoundError: «No module named '_rocm_sdk»_libraries_gfx1151'"),
     ]),
     symptom(&[cause(VERSION_MISMATCH, Any, "torch was built for another version of ROCm's wheels than the one installed", "reinstall both in one command, which `rocmkit find torch` prints")], &[
         line(THEROCK, "was compiled against a ROCm version matching '7.10.0' «but the installed ROCm version in this Python» environment is 7.11.0."),
+        line(THEROCK, "ModuleNotFoundError: «Unknown rocm library» 'hipsparselt'"),
     ]),
     symptom(&[cause(EXECUTABLE_STACK, Linux, "a library of this older ROCm build asks for an executable stack, which glibc 2.41 and SELinux refuse",
         "run `patchelf --clear-execstack` on the library that the message names, and on libhiprtc.so beside it || install a newer build")], &[
@@ -158,16 +164,15 @@ pub(super) static GROUPS: &[Group] = &[
     ], &[
         line(BNB, "«Could not detect ROCm GPU architecture»: [WinError 2] The system cannot find the file specified"),
         line(AITER, "«Get GPU arch from rocminfo failed» No such file").unless(&["Unknown GPU architecture"]),
-        line(SHELL, "bash: «rocminfo: command not found»"), line(SHELL, "sh: 1: «rocminfo: not found»"),
-        line(SHELL, "bash: «hipcc: command not found»"), line(SHELL, "sh: 1: «hipcc: not found»"),
+        line(SHELL, "bash: rocminfo«: command not found»").with(&[TOOLS]), line(SHELL, "sh: 1: rocminfo«: not found»").with(&[TOOLS, &["sh: "]]),
+        line("zsh", "zsh: «command not found:» rocminfo").with(&[TOOLS]), line("Ubuntu's command-not-found", "Command 'rocminfo' «not found, but can be installed» with:").with(&[TOOLS]),
         line(SHELL, "make: «hipcc: No such file» or directory"),
-        line(SHELL, "bash: «hipconfig: command not found»"), line(SHELL, "sh: 1: «hipconfig: not found»"),
-        line(SHELL, "bash: «rocm-smi: command not found»"), line(SHELL, "bash: «amd-smi: command not found»"),
+        line("Comfy-Org/desktop#1630", "«Could not detect ROCm warp size»: [WinError 2] The system cannot find the file specified."),
+        line("mozilla-ai/llamafile#384", "warning: «can't find hipInfo/rocminfo» commands for AMD GPU detection"), line(FLASH, "UserWarning: flash_attn was requested, «but hipcc was not found»."),
         line(PYTHON, "FileNotFoundError: [Errno 2] «No such file or directory: 'rocm»info'"),
         line(PYTHON, "FileNotFoundError: [Errno 2] «No such file or directory: 'hip»config'"),
         line(PYTHON, "FileNotFoundError: [Errno 2] «No such file or directory: 'amd-smi»'"),
         line(PYTHON, "FileNotFoundError: [Errno 2] «No such file or directory: '/opt/rocm/bin/»rocminfo'"),
-        line(SHELL, "sh: 1: «rocm_agent_enumerator: not found»"),
     ]).vague(),
     symptom(&[
         cause(MISSING_LIBRARY, Windows, "ZLUDA's libraries cannot find the HIP SDK: it is not on PATH, or is another version than this ZLUDA was built for",
@@ -198,6 +203,7 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(NO_WHEEL, Any, "the index lists a file that it does not serve, or serves another: the build was withdrawn or is being replaced", FIND)], &[
         line(PIP, "ERROR: «HTTP error 40»3 while getting download.pytorch.org/whl/rocm6.2/torch.whl").with(&[&["rocm"]]),
         line(PIP, "ERROR: THESE PACKAGES «DO NOT MATCH THE HASHES» FROM THE REQUIREMENTS FILE. torch from whl/rocm6.2").near(&["rocm"]),
+        line("ROCm/rocm-cli#194", "repo.amd.com/rocm/whl/gfx103X-dgpu: «HTTP 403 while fetching» a").with(&[&["rocm"]]),
     ]).vague(),
     symptom(&[cause(PACKAGE_CONFLICT, Linux, "packages of two ROCm releases, or AMD's and the distribution's, are mixed", "remove the installed ROCm and its repositories, then install one release")], &[
         line("ROCm/ROCm-docker#138", "package rocm-opencl requires comgr, «but none of the providers» can be installed").with(&[ROCM_PACKAGES]),
@@ -245,5 +251,14 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(HOST_TOOLCHAIN, Windows, "ROCm's kernel files have long names, and their paths pass Windows' limit of 260 characters",
         "turn on LongPathsEnabled in the registry || make the environment in a folder with a short path")], &[
         line(PIP, "C:\\a\nHINT: This error might have occurred since this system «does not have Windows Long Path» support enabled.").if_amd(),
+    ]),
+    symptom(&[cause(NO_WHEEL, Any, "ROCm's torch is a wheel of over 4 GB, whose zip headers this uv refuses", "install it with pip || upgrade uv")], &[
+        line("astral-sh/uv#19440", "Failed to download `torch==2.13.0+rocm7.2`\n«zip64 extended information field was too long»").if_amd(),
+    ]),
+    symptom(&[cause(TOOL_NOT_FOUND, Linux, "the package amdgpu-install is not installed", "install its .deb or .rpm first, as AMD's install guide says")], &[
+        line(SHELL, "sudo: «amdgpu-install: command not found»"),
+    ]),
+    symptom(&[cause(NO_WHEEL, Any, "this index of ROCm's wheels is for another family of GPUs", "{unset ROCM_SDK_TARGET_FAMILY}, and use the index that `rocmkit find torch` names")], &[
+        line(THEROCK, "ValueError: «Requested ROCM_SDK_TARGET_FAMILY»=gfx1151 is not available in the distribution"),
     ]),
 ];

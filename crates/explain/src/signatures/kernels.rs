@@ -57,6 +57,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(CLR, "«Cannot find Symbol with name»: _Z6kernelPf"),
         line(CLR, "«Unable to find code object for all current devices»"),
         line("ROCm/HIP@f941b38e8", "«No device code available for function»: _Z6kernelPf, for agent: gfx803"),
+        line("ROCm/rocFFT#267", "what(): «Missing metadata for __global__ function»: _Z8initdataPdi"), line(HIP, "HIP error: «invalid device symbol»").if_amd(),
         row("hipErrorInvalidKernelFile", REPORTS,
             "hipModuleLoad returned hipErrorInvalidKernelFile").unless(NOT_AN_ERROR),
         row("invalid kernel file", REPORTS,
@@ -98,6 +99,7 @@ pub(super) static GROUPS: &[Group] = &[
             "rocblaslt error: Cannot read /app/hipblaslt/library/TensileLibrary_lazy_gfx1201.dat: No such file or directory"),
         row("rocblaslt error: Could not load", "ollama/ollama#11555",
             "rocblaslt error: Could not load /app/hipblaslt/library/TensileLibrary_lazy_gfx1030.dat"),
+        line("ROCm/TheRock#7976", "«hipModuleLoad failed»: /e/lib/hipblaslt/library/gfx950/Kernels.so-000-gfx950.hsaco\n error: file not found").with(&[&["hipblaslt"]]),
     ]),
     group(AOTRITON_NO_KERNELS, Reasoned(math::aotriton), &[
         row("[AOTriton] Accelerated SDPA only supports", REPORTS,

@@ -76,4 +76,8 @@ pub(super) static GROUPS: &[Group] = &[
         line("ROCm/rocm-libraries#2617", "«miopen_utility.hpp:»35:15: error: redefinition of 'forward'").with(&[&["redefinition"]]),
         line("ROCm/rocm-libraries#6862", "«miopen_type_traits.hpp:»35:15: error: redefinition of 'remove_reference'").with(&[&["redefinition"]]),
     ]),
+    symptom(&[cause(MIOPEN_KERNEL, Any, "MIOpen is given no workspace for its fast kernel, and searches or falls back to a very slow one",
+        "{set MIOPEN_FIND_MODE=FAST} || in torch, avoid MIOpen with torch.backends.cudnn.enabled = False").harmless()], &[
+        line("ace-step/ACE-Step-1.5#310", "MIOpen(HIP): Warning «[IsEnoughWorkspace]» [EvaluateInvokers] Solver <GemmFwdRest>, workspace required: 25657344, provided ptr: 0 size: 0"),
+    ]).bare(),
 ];

@@ -69,7 +69,7 @@ pub(super) static GROUPS: &[Group] = &[
         line("ROCm/onnxruntime#48", "a.cc:3:1: error: 'struct migraphx::api::onnx_options' «has no member named» 'set_external_data_path'").with(&[&["migraphx::", "struct hip", "struct roc", "amdsmi_", "hsa_"]]),
         line(GCC, "a.cpp:3:1: «error: 'hip»MemLocation' was not declared in this scope").near(&["was not declared", "does not name a type", "has not been declared", "has no member"]),
         line(GCC, "a.cpp:3:1: «error: 'roc»blas_f8' was not declared in this scope").near(&["was not declared", "does not name a type", "has not been declared"]),
-        line(GCC, "a.cpp:3:1: «error: 'amdsmi»_x' was not declared in this scope"), line(GCC, "a.cpp:3:1: «error: 'hsa_»amd_x' was not declared in this scope").near(&["was not declared", "does not name a type"]),
+        line(GCC, "a.cpp:3:1: «error: 'amdsmi»_x' was not declared in this scope").near(&["was not declared", "does not name a type", "has not been declared", "has no member"]), line(GCC, "a.cpp:3:1: «error: 'hsa_»amd_x' was not declared in this scope").near(&["was not declared", "does not name a type"]),
         line(LLVM, "/opt/rocm/include/hip/amd_detail/amd_hip_bf16.h:9:1: «error: redefinition of» '__shfl_xor_sync'").near(IN_HEADERS),
         line("ggml-org/llama.cpp#7242", "a.cuh:3:1: error: «no matching function for call to '__shfl»_xor'").if_amd(),
         line(LLVM, "a.hip:3:1: error: call to '__shfl_xor' «is ambiguous»\n/opt/rocm/include/hip/amd_detail/a.h:1:1: note: candidate").near(IN_HEADERS),
@@ -135,7 +135,7 @@ pub(super) static GROUPS: &[Group] = &[
     ]).bare(),
     symptom(&[
         cause(LIBRARY_FAULT, Any, "one of ROCm's CMake files has a bug that shows in this project", "enable the CXX language before find_package || use another ROCm release")
-            .when(&[Near(&["Unknown arguments specified", "incorrect number of arguments"])]),
+            .when(&[Near(&["cannot create imported target", "Unknown arguments specified", "incorrect number of arguments"])]),
         cause(ROCM_NOT_FOUND, Any, "one of ROCm's CMake files names a part of ROCm that is not there: it is not installed, or the path is of another install",
             "install that part from the same release, {prepend CMAKE_PREFIX_PATH={rocm}}, and configure in a fresh folder"),
     ], &[

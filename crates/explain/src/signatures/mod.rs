@@ -9,8 +9,10 @@ mod failures;
 mod frameworks;
 mod install;
 mod kernels;
+mod language;
 mod miopen;
 mod mismatches;
+mod models;
 mod multi_gpu;
 mod rows;
 mod serving;
@@ -20,6 +22,7 @@ mod sources;
 #[cfg(test)]
 mod tests;
 mod toolchain;
+mod tools;
 
 use rocmkit_compat::Code;
 pub(crate) use rows::{Group, Meaning, Rank, Signature};
@@ -40,6 +43,9 @@ pub(crate) fn groups() -> impl Iterator<Item = &'static Group> {
         multi_gpu::GROUPS,
         serving::GROUPS,
         toolchain::GROUPS,
+        language::GROUPS,
+        models::GROUPS,
+        tools::GROUPS,
         components::GROUPS,
         shapes::GROUPS,
     ];

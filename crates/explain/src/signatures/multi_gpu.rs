@@ -1,5 +1,6 @@
 //! Errors of RCCL and of other work across GPUs.
 
+use super::failures::EXPANDABLE;
 use super::rows::{Group, line, symptom};
 use super::sources::*;
 use crate::clues::Mark;
@@ -13,13 +14,14 @@ use crate::diagnose::setup;
 pub(super) static GROUPS: &[Group] = &[
     symptom(&[
         cause(MULTI_GPU, Linux, "memory from torch's expandable segments cannot be shared between processes", "take expandable_segments out of PYTORCH_HIP_ALLOC_CONF and PYTORCH_CUDA_ALLOC_CONF")
-            .when(&[Says(&["CONF=expandable_segments:True"])]),
+            .when(&[EXPANDABLE]),
         cause(MULTI_GPU, Linux, "the GPUs' processes cannot share memory: the runtime's way of doing it does not fit the kernel's driver", "{set HSA_ENABLE_IPC_MODE_LEGACY=0} || {set NCCL_P2P_DISABLE=1}"),
     ], &[
         line("ROCm/vllm#390", "NCCL WARN «hipIpcGetMemHandle failed» : invalid argument"),
         line("ROCm/rccl@937aec99", "NCCL WARN «failed to open CUDA IPC handle» : 17 invalid device pointer").if_amd(),
         line(CLR, "rocmemory.cpp :1043: «Failed to create memory for IPC», failed with hsa_status: 4097"),
         line(CLR, "hip_memory.cpp:3354: «IPC memory creation failed» for memory: 0xbae00000"),
+        line("openucx/ucx#10087", "rocm_ipc_md.c:79 UCX ERROR «Failed to create ipc for» 0x7f9030c18000/8000").if_amd(),
         line(REPORTS, "Failed: Cuda error 'invalid argument' at «hipIpc»GetMemHandle").with(&[&["MemHandle"], &["invalid argument", "invalid device pointer", "hipErrorInvalid"]]),
     ]),
     symptom(&[cause(MULTI_GPU, Linux, "/dev/shm is too small for RCCL, as it is in a container by default", "start the container with --ipc=host, or with --shm-size=16g")], &[
@@ -38,6 +40,7 @@ pub(super) static GROUPS: &[Group] = &[
         "ulimit -l unlimited (for a container, --ulimit memlock=-1) || {set NCCL_NET_GDR_LEVEL=0}")], &[
         line(RCCL, "NCCL WARN «Call to ibv_reg_mr» failed with error Cannot allocate memory").if_amd(),
         line(RCCL, "NCCL WARN «Call to ibv_create_»qp failed with error Cannot allocate memory").if_amd(),
+        line("AMReX-Codes/amrex#3692", "UCX ERROR «failed to register address» 0x7f (rocm) length 6528").if_amd(), line("kvcache-ai/Mooncake#751", "«Mooncake memory registration failed».").if_amd(),
     ]),
     symptom(&[cause(MULTI_GPU, Native, "the IOMMU translates the GPUs' transfers to each other, which can hang them", "{boot iommu=pt}")
         .only(&[Either(&[Not(&Has(Mark::Failure)), Says(&["Watchdog", "NCCL error", "DistBackendError"])])]).warns()], &[
@@ -70,6 +73,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(RCCL, "NCCL WARN «NET/IB : Unable to» open device mlx5_0").if_amd(),
         line("sgl-project/sglang#33374", "libibverbs: Warning: Driver ionic «does not support the kernel ABI» of 4").if_amd(),
         line("ROCm/mori#497", "[error] «RegisterRdmaMemoryRegion failed»! errno:22"),
+        line("SemiAnalysisAI/InferenceX#348", "mori/src/application/«transport/rdma/»providers/ionic/ionic.cpp:350: Assertion `err == 0' failed.").with(&[&["mori"]]).near(&["Assertion", "failed"]),
     ]).vague(),
     symptom(&[cause(MULTI_GPU, Linux, "RCCL misreads the machine's topology, as happens in a container or virtual machine that hides a part of it",
         "upgrade RCCL || give the container the host's /sys and every GPU of the node")], &[
@@ -85,9 +89,11 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(MULTI_GPU, Native, "a collective hung, as it does when direct transfers between Radeon GPUs do not work", "{set NCCL_P2P_DISABLE=1} || {boot iommu=pt}").only(&[Gpu(&["gfx10", "gfx11", "gfx120"])]).warns()], &[
         line(TORCH, "Radeon RX 7900 XTX\n«Watchdog caught collective operation timeout»").if_amd(),
     ]).bare(),
-    symptom(&[cause(NOT_IN_BUILD, Linux, "this MPI or UCX was built without ROCm, and cannot take GPU memory", "use torch's nccl back end, which is RCCL || build UCX and MPI with --with-rocm")], &[
+    symptom(&[cause(NOT_IN_BUILD, Linux, "this MPI or UCX was built or started without ROCm, and cannot take GPU memory",
+        "use torch's nccl back end, which is RCCL || build UCX and MPI with --with-rocm || for Cray MPICH, link its GTL library, and {set MPICH_GPU_SUPPORT_ENABLED=1}")], &[
         line("ROCm/pytorch#453", "RuntimeError: CUDA tensor detected and the MPI used «doesn't have CUDA-aware MPI» support").if_amd(),
         line(REPORTS, "MPIDI_CRAY_init: GPU_SUPPORT_ENABLED is requested, but «GTL library is not linked»").if_amd(),
+        line("spectral-compute/scale-validation#66", "«process_vm_readv: Bad address»").if_amd(),
     ]),
     symptom(&[cause(MULTI_GPU, Linux, "RCCL's libfabric plugin failed, or is of another version than RCCL or the network's library", "build aws-ofi-rccl against this ROCm and libfabric || {set NCCL_NET=Socket}")], &[
         line("aws/aws-ofi-nccl@2daf7d30", "NCCL «WARN NET/OFI» Request completed with error.").if_amd(),

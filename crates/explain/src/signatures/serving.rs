@@ -29,6 +29,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(PYTHON, "«KeyError: 'gfx1»201'").unless(&["aiter"]),
         line("HaiShaw/sglang@0077f84d3", "Warning: «Unsupported GPU architecture detected 'gfx»1100'. Expected 'gfx942' or 'gfx950'."),
         line(AITER, "«Unsupported arch: gfx»1201"),
+        line(AITER, "RuntimeError: «Unknown gfx 'gfx»1030' in GPU_ARCHS"), line("ROCm/composable_kernel#618", "include/ck/ck.hpp:29:2: error: «Not supported target»").with(&[&["ck"]]),
     ]),
     symptom(&[cause(FEATURE_UNSUPPORTED, Linux, "AITER has no kernel for this model's shapes or types on {gpu}", NO_AITER)], &[
         line("vllm-project/recipes#620", "RuntimeError: wrong! device_gemm with the specified compilation parameters «does not support this GEMM problem»"),
@@ -37,6 +38,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(AITER, "«no kernel support a»8w8 for this gpu arch"),
         line(AITER, "aiter\nRuntimeError: «invalid argument for fmha»_fwd").near(&["aiter", "fmha_v3"]), line(AITER, "RuntimeError: «invalid argument for batch_prefill»"),
         line(AITER, "«Unsupported kernel config for moe» heuristic dispatch"),
+        line(SGLANG, "ValueError: «moe_runner_backend=aiter is not supported» for intermediate_size_per_partition=96"), line(AITER, "RuntimeError: «get_cfg Unsupported» input_type:Float4_e2m1fn_x2"),
     ]),
     symptom(&[cause(FEATURE_UNSUPPORTED, Linux, "AITER could not compile or load one of its kernels for {gpu}", NO_AITER)], &[
         line(AITER, "[aiter] «failed jit build» [module_rmsnorm]"),
@@ -46,6 +48,8 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(VERSION_MISMATCH, Linux, "AITER is missing, or is not the version that the caller was written for", AITER_PINNED)], &[
         line(PYTHON, "ImportError: cannot import name 'gemm_a8w8' «from 'aiter»'").near(&["cannot import"]),
         line(PYTHON, "AttributeError: «module 'aiter»' has no attribute 'rms_norm'").near(&["has no attribute"]),
+        line(AITER, "ImportError: «Unsupported `flydsl` version»: expected >=`0.1.8`, got `0.1.4`."),
+        line("ROCm/aiter#3141", "ImportError: cannot import name 'a' «from 'flydsl».compiler'").with(&[&["cannot import"]]),
         line(PYTHON, "ModuleNotFoundError: «No module named 'aiter»'").unless(&["aiter.jit.", "WARNING"]),
     ]),
     symptom(&[
@@ -105,6 +109,9 @@ pub(super) static GROUPS: &[Group] = &[
         line(HIP, "HIP error: «operation failed due to a previous error during capture»").if_amd(),
         line(HIP, "HIP error: «operation not permitted on an event last recorded in a capturing stream»").if_amd(),
         line(HIP, "«hipErrorStreamCapture»Invalidated").unless(&["case hipError", "#define"]),
+        line(HIP, "HIP error: «capturing stream has unjoined work»").if_amd(), line(HIP, "HIP error: «dependency created on uncaptured work» in another stream").if_amd(),
+        line(HIP, "HIP error: operation would make the legacy stream «depend on a capturing blocking stream»").if_amd(),
+        line("ROCm/ATOM@6c4bbba30", "RuntimeError: Cannot copy between CPU and CUDA tensors «during CUDA graph capture»").with(&[&["Error"]]).if_amd(),
     ]).vague(),
     symptom(&[cause(GPU_SKIPPED, Any, "Ollama leaves integrated GPUs out unless it is told to use them", "{set OLLAMA_IGPU_ENABLE=1}").only(&[Integrated])], &[
         line(OLLAMA, "msg=\"«dropping integrated GPU»; to enable, set OLLAMA_IGPU_ENABLE=1\" compute=gfx1103"),
@@ -114,7 +121,7 @@ pub(super) static GROUPS: &[Group] = &[
         line("ollama/ollama#4836", "msg=\"«unsupported Radeon iGPU detected» skipping\" id=0 total=\"512.0 MiB\""),
     ]),
     symptom(&[cause(GPU_SKIPPED, Any, "Ollama's ROCm does not cover GPUs older than Vega", "upgrade Ollama, and use its Vulkan back end: {set OLLAMA_VULKAN=1}")], &[
-        line(OLLAMA, "msg=\"«amdgpu too old» gfx803\""),
+        line(OLLAMA, "msg=\"«amdgpu too old» gfx803\"").unless(&["too old gfx000"]),
     ]),
     symptom(&[
         cause(DRIVER_TOO_OLD, Any, "Ollama's ROCm hangs on a driver that is older than it", "{host}install the AMD driver for ROCm 7, and restart"),
@@ -142,6 +149,7 @@ pub(super) static GROUPS: &[Group] = &[
     ], &[
         line(OLLAMA, "msg=\"«no compatible GPUs were discovered»\"").if_amd(),
         line(OLLAMA, "msg=\"«inference compute\" id=cpu» library=cpu").if_amd(),
+        line("ollama/ollama@bc8909fb3", "msg=\"«no compatible amdgpu devices» detected\""),
     ]).test("{set OLLAMA_DEBUG=1}, and read its log again").bare(),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "llama.cpp's virtual memory pool does not work with this ROCm", "build it with -DGGML_HIP_NO_VMM=ON")], &[
         line(GGML, "«HipVMM Failure»: out of memory"),
@@ -161,5 +169,15 @@ pub(super) static GROUPS: &[Group] = &[
     ]).bare(),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the attention back end that was chosen does not take this model's head size, type or options", "choose another, such as TRITON_ATTN, or let vLLM choose")], &[
         line("vllm-project/vllm#38824", "ValueError: Selected backend ROCM_ATTN «is not valid for this configuration». Reason: ['head_size not supported']").if_amd(),
+        line("vllm-project/recipes@8959cf6", "ValueError: «No common block size for» 16.").if_amd(),
+    ]),
+    symptom(&[cause(VERSION_MISMATCH, Linux, "AITER's table of tuned kernels names one that its compiled module lacks", "{set AITER_REBUILD=1} || upgrade AITER")], &[
+        line(AITER, "RuntimeError: kernel 'a' «is not present in the compiled registry»."),
+    ]),
+    symptom(&[cause(FEATURE_UNSUPPORTED, Linux, "vLLM's sleep mode needs HIP's virtual memory, which does not work in this ROCm", "start it without sleep mode || upgrade ROCm and vLLM")], &[
+        line("vllm-project/vllm#12695", "CUDA Error: invalid argument at /app/csrc/«cumem_allocator.cpp:»62").with(&[&["CUDA Error"]]).if_amd(),
+    ]).vague(),
+    symptom(&[cause(MEMORY_LIMIT, Linux, "MoRI's shared heap is too small for this many experts or ranks", "{set MORI_SHMEM_HEAP_SIZE=16G}").when(&[Says(&["mori"])])], &[
+        line("ROCm/MAD#168", "mori\n«Out of heap memory»"),
     ]),
 ];

@@ -2,10 +2,11 @@
 
 use super::rows::Meaning::Reasoned;
 use super::rows::{Group, group, line, symptom};
+use super::sources::{SGLANG, VLLM};
 use crate::codes::*;
 use crate::diagnose::Fact::*;
 use crate::diagnose::On::*;
-use crate::diagnose::{cause, libraries};
+use crate::diagnose::{cause, libraries, requests};
 
 pub(super) const SHAPE: &str = "a general wording";
 
@@ -36,6 +37,11 @@ const PLATFORM: &[&str] = &[
     "AMD GPU",
     "HIP platform",
     "HIP backend",
+    "in HIP",
+    "AMD platform",
+    "rocBLAS",
+    "hipBLAS ",
+    "MIOpen does",
 ];
 const NVIDIA: &[&str] = &[
     "NVIDIA",
@@ -54,6 +60,8 @@ const NVIDIA: &[&str] = &[
     "requires CUDA",
     "CUDA 1",
     "CUDA platform",
+    "the CUDA",
+    "CUDA-only",
 ];
 const LIBRARY: &[&str] = &[
     "libamd",
@@ -105,6 +113,7 @@ macro_rules! refusals {
             line(SHAPE, concat!("Error: it is «not yet support»ed: ", $object)).with($parts)$(.$more())?,
             line(SHAPE, concat!("Error: it is «not currently support»ed: ", $object)).with($parts)$(.$more())?,
             line(SHAPE, concat!("Error: it «doesn't support» ", $object)).with($parts)$(.$more())?,
+            line(SHAPE, concat!("Error: it «no longer support»s ", $object)).with($parts)$(.$more())?,
             line(SHAPE, concat!("Error: «unsupported» ", $object)).with($parts)$(.$more())?,
             line(SHAPE, concat!("Error: it «only support»s ", $object)).with($parts)$(.$more())?,
             line(SHAPE, concat!("Error: it is «supported only» on ", $object)).with($parts)$(.$more())?,
@@ -153,6 +162,9 @@ macro_rules! absences {
             line(SHAPE, concat!("Error: «failed to open» ", $object))
                 .with($parts)
                 .unless(KERNEL_FILES),
+            line(SHAPE, concat!("Error: «missing dependency»: ", $object))
+                .with($parts)
+                .unless(KERNEL_FILES),
             line(SHAPE, concat!("Error: «cannot locate» ", $object))
                 .with($parts)
                 .unless(KERNEL_FILES),
@@ -171,6 +183,12 @@ macro_rules! absences {
 
 #[rustfmt::skip]
 pub(super) static GROUPS: &[Group] = &[
+    group(SETTING_NEEDED, Reasoned(requests::setting), &[
+        line(VLLM, "RuntimeError: Please enable aiter with «VLLM_ROCM_»USE_AITER=1").with(&[ERROR]),
+        line(SGLANG, "RuntimeError: AITER requires AMD GPUs with «SGLANG_USE_AITER»=1 environment variable set.").with(&[ERROR]),
+        line(SHAPE, "Error: set «AITER_»REBUILD=1").with(&[ERROR, &[" AITER_"]]), line(SHAPE, "Error: set «HSA_XNACK»=1").with(&[ERROR]),
+        line(SHAPE, "Error: set «FLASH_ATTENTION_TRITON_AMD_»ENABLE=TRUE").with(&[ERROR]),
+    ]),
     group(MISSING_LIBRARY, Reasoned(libraries::named_in_line), absences!("libamd_comgr.so.3", &[LIBRARY, &[".so", ".dll"]])).vague(),
     symptom(&[cause(ROCM_NOT_FOUND, Any, "the software does not find a part of ROCm: it is not installed, or lies elsewhere in this release",
         "install that part, and point ROCM_PATH at the root that `rocmkit rocm` shows || use the ROCm release that the project names")],
@@ -184,6 +202,7 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[
         cause(VERSION_MISMATCH, Any, "the software needs another release of ROCm than the one that it runs on", "use the release that the message names; torch runs on the one in its own version, whichever the system has")
             .when(&[InLine(&["rocm >", "rocm>", "rocm <", "rocm 5.", "rocm 6.", "rocm 7.", "rocm 10.", "rocm version"])]),
+        cause(NOT_IN_BUILD, Any, "on ROCm, the software needs a package that is not installed", "install the ROCm build of the package that the message names").when(&[InLine(&["please install", "be installed"])]),
         cause(FEATURE_UNSUPPORTED, Any, "the software does not have this feature on ROCm, or not on this release of it", "choose another of its back ends or options || upgrade it and ROCm"),
     ], refusals!("ROCm", &[ERROR, PLATFORM])).bare(),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the software has this feature only for NVIDIA's GPUs", "turn it off, or use the project's ROCm build or fork")],

@@ -1,5 +1,6 @@
 //! Errors of finding ROCm, and of the compilers around it.
 
+use super::install::TOOLS;
 use super::rows::{Group, line, symptom};
 use super::sources::*;
 use crate::clues::Mark;
@@ -15,6 +16,13 @@ const STD_HEADERS: &[Cause] = &[
         "HIP's compiler needs the C++ standard headers, even for kernels that MIOpen compiles at run time, and finds none",
         "install Visual Studio's C++ build tools || in torch, avoid MIOpen with torch.backends.cudnn.enabled = False",
     ),
+    cause(
+        HOST_TOOLCHAIN,
+        Linux,
+        "the build asks for LLVM's C++ library, which is not installed",
+        "{install libc++-dev / libcxx-devel / libc++} || build without -stdlib=libc++",
+    )
+    .when(&[Says(&["-stdlib=libc++"])]),
     cause(
         HOST_TOOLCHAIN,
         Linux,
@@ -73,6 +81,8 @@ pub(super) static GROUPS: &[Group] = &[
         line(TRITON, "CalledProcessError: Command '['gcc', '/tmp/a/main.c', '-O3', '-o', '/tmp/a/«hip_utils.cpython»-312.so'").near(&["CalledProcessError"]),
         line("patientx/ComfyUI-Zluda#130", "Command '['clang', '-o', '«__triton_launcher».so']' returned non-zero exit status 1.").near(&["CalledProcessError", "non-zero exit", "error: Command"]).if_amd(),
         line(GCC, "hip_utils.c:4:10: fatal error: «Python.h: No such file» or directory").if_amd(),
+        line("patientx-cfz/comfyui-rocm#102", "«Failed to compile. cc_cmd»: ['clang-cl.exe', 'C:\\Temp\\hip_utils.c']").if_amd(),
+        line("CS1o/Stable-Diffusion-Info#68", "C:\\a\n«__triton_launcher.c:»89: error: ',' expected").with(&[&["error"]]).if_amd(),
         line(CLANG, "hip_utils.c:4:10: fatal error: «'Python.h' file not found»").if_amd(),
     ]),
     symptom(&[
@@ -110,6 +120,9 @@ pub(super) static GROUPS: &[Group] = &[
         line(CMAKE, "«No CMAKE_HIP_COMPILER could be found»."),
         line(TORCH, "OSError: «ROCM_HOME environment variable is not set»."),
         line("ROCm/vllm@671af2b1c", "RuntimeError: «Cannot find ROCM_HOME». ROCm must be available to build the package."),
+        line(VLLM, "CMake Error at CMakeLists.txt:130 (message):\n«Can't find CUDA or HIP installation».").if_amd(), line("deepspeedai/DeepSpeed@edaa72212", "AssertionError: «Could not detect ROCm version»"),
+        line("cupy/cupy#6033", "Exception: «Please install hipCUB» and retry"), line("ROCm/tensorflow-upstream#1467", "missing input file 'external/«local_config_rocm/rocm/»a.hpp'").with(&[&["missing input"]]),
+        line("ROCm/ROCgdb#36", "configure: error: «amd-dbgapi is required»"),
         line(AITER, "«ROCm version file not found»"),
         line(CLANG, "a.cpp:1:10: «fatal error: 'hip»/hip_runtime.h' file not found").unless(&["hip_fp8.h"]),
         line(REPORTS, "a.cpp:1:10: «fatal error: hip»/hip_runtime.h: No such file or directory").near(&["No such file"]),
@@ -140,6 +153,7 @@ pub(super) static GROUPS: &[Group] = &[
         line("ROCm/legacy-rocm-build#1796", "«bitcode module not found at» ./opencl.bc"),
         line("ROCm/legacy-rocm-build#3835", "«bitcode module is required» by this HLO module but was not found at ./opencl.bc"),
         line("openxla/xla#8679", "INTERNAL: «unable to find ld.lld» in PATH: No such file or directory"),
+        line("ROCm/rocm-jax@4006f866f", "jax_rocm_plugin «couldn't locate amdgpu» bitcode"), line(XLA, "«Unable to find potential ROCm-Device-Libs» dir /opt/rocm/amdgcn/bitcode"),
     ]),
     symptom(&[cause(TOOL_NOT_FOUND, Linux, "Triton links its kernels with ROCm's ld.lld, and cannot find it", "{set TRITON_HIP_LLD_PATH=\"{rocm}/llvm/bin/ld.lld\"} || upgrade Triton")], &[
         line("triton 3.2.0", "Exception: «ROCm linker /opt/rocm/llvm/bin/ld.lld not found»."),
@@ -167,6 +181,7 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(WRONG_COMPILER, Any, "HIP took the platform for NVIDIA's, because it found nvcc or no AMD compiler", "{set HIP_PLATFORM=amd}")], &[
         line("nvidia-cuda-nvcc 13.5.79.post1", "«nvcc fatal : Unknown option '--offload-arch»=gfx1100'"),
         line(SHELL, "sh: 1: «/usr/local/cuda/bin/nvcc: not found»").if_amd(),
+        line(GGML, "error: \"«The HIP backend supports only AMD» targets\""),
     ]),
     symptom(&[cause(CUDA_BUILD, Any, "the package is being built for CUDA: it has no ROCm path, or its build saw a torch that is not ROCm's",
         "install ROCm's torch first, and build with pip's --no-build-isolation || use the project's ROCm fork or option")], &[
@@ -214,6 +229,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(LLVM, "error: cannot open file '/opt/rocm/«amdgcn/bitcode/»ocml.bc': Invalid record").with(&[&["Invalid", "Unknown attribute", "Opaque pointers"]]),
         line(LLVM, "ocml.bc: Unknown attribute kind (86) («Producer: 'LLVM»17.0.0git' Reader: 'LLVM 15.0.7')").if_amd(),
         line(LLVM, "lld: error: «incompatible ABI version»: /tmp/a-gfx90a.o").if_amd(),
+        line("ROCm/TheRock#206", "«clang-offload-bundler: Unknown command line» argument '--compress'."), line("apache/tvm#8286", "LLVM ERROR: «Unknown specifier in datalayout» string").if_amd(),
     ]),
     symptom(&[cause(MIXED_RUNTIMES, Linux, "two copies of LLVM are in one process: ROCm's, and that of another ROCm, Mesa or Triton",
         "take other ROCm installs off the loader's path || install those from one source, so that they share an LLVM || import the ROCm package first")], &[
@@ -225,6 +241,7 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(TARGET_NOT_COMPILED, Any, "the build has so many targets that its GPU code no longer fits in one library",
         "build for your own GPU's target alone, or add --offload-compress")], &[
         line("lld 22.1.8", "«relocation R_X86_64_PC32 out of range»: 2200000000; references section '.hip_fatbin'").if_amd(),
+        line("ROCm/legacy-rocm-build#1765", "«relocation truncated to fit: R_X86_64_PC32» against symbol `a' defined in .hipFatBinSegment section").if_amd(),
     ]),
     symptom(&[cause(TARGET_NOT_DETECTED, Any, "the tool that names the GPU's target printed something else, and the build took that for a target", "name the target yourself, as in --offload-arch=gfx1100")], &[
         line("ROCm/TheRock#3262", "Warning: The Feature:  C «is unknown. Correct compilation is not guaranteed»."),
@@ -234,6 +251,7 @@ pub(super) static GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(KNOWN_ISSUE, Any, "this release of ROCm's compiler fails on this code for this target", "build with another ROCm release || leave out that part of the project, or that target")], &[
         line("hashcat/hashcat#4000", "/usr/src/debug/«rocm-llvm/llvm-project»/llvm/ADT/GenericUniformityImpl.h:1016: Assertion `Cycle->getHeader() == JoinBlock' failed.").with(&[&["Assertion"]]),
+        line("rocm-arch/rocm-arch#258", "UNREACHABLE executed at llvm/«lib/Target/AMDGPU/»AMDGPUAsmPrinter.cpp:846!").with(&[&["UNREACHABLE", "Assertion"]]),
         line("ROCm/TransformerEngine#653", "a.cpp:59:6: error: «illegal VGPR to SGPR copy»"),
         line("intel/llvm#17193", "«PLEASE submit a bug report» and include the crash backtrace.\n0. Program arguments: lld -m elf64_amdgpu").near(&["amdgpu", "amdgcn", "rocm", "gfx"]).unless(&["triton"]),
         line(LLVM, "clang: error: «amdgcn-link command failed due» to signal").unless(&["Killed"]),
@@ -259,6 +277,7 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(HOST_TOOLCHAIN, Linux, "the distribution's hardening flags reach the GPU's compiler, which does not take them", "remove that flag from CFLAGS and CXXFLAGS, or put -Xarch_host before it")], &[
         line(LLVM, "error: option 'cf-protection=return' «cannot be specified on this target»").if_amd(),
         line(LLVM, "clang: error: unsupported option '-fzero-call-used-regs=used-gpr' «for target 'amdgcn»-amd-amdhsa'").with(&[&["error"]]),
+        line("llvm/llvm-project#62066", "LLVM ERROR: «unsupported libcall legalization»").if_amd(),
     ]),
     symptom(&[cause(HOST_TOOLCHAIN, Linux, "ROCm's clang does not find its OpenMP headers or runtime", "install ROCm's openmp-extras-dev, or the distribution's libomp || {prepend LD_LIBRARY_PATH={rocm}/llvm/lib}")], &[
         line(CLANG, "fatal error: «'omp.h' file not found»").if_amd(), line(CLANG, "ld.lld: error: «unable to find library -lomp»").if_amd(), line(GCC, "ld: «cannot find -lomp»").if_amd(),
@@ -276,7 +295,7 @@ pub(super) static GROUPS: &[Group] = &[
         cause(WRONG_COMPILER, Any, "GPU code calls a function of another file, which needs relocatable device code", "compile and link with -fgpu-rdc, or define the function in a header"),
     ], &[
         line("lld 22.1.8", "lld: error: «undefined hidden symbol»: f(int)\nclang: error: amdgcn-link command failed").if_amd(),
-        line("lld 22.1.8", "lld: error: «undefined protected symbol»: v").if_amd(), line("lld 22.1.8", "lld: error: «undefined symbol: __oc»ml_sqrt_f32"),
+        line("lld 22.1.8", "lld: error: «undefined protected symbol»: v"), line("merzlab/QUICK#344", "lld: error: undefined symbol: v\n>>> «referenced by lto.tmp»:(k())").if_amd(), line("lld 22.1.8", "lld: error: «undefined symbol: __oc»ml_sqrt_f32"),
     ]).vague(),
     symptom(&[cause(KERNEL_TOO_LARGE, Any, "a kernel needs more stack than the GPU gives a thread, as unoptimised code often does", "build with -O2, or make its local arrays smaller || for a Triton kernel, choose another back end")], &[
         line("vllm-project/vllm#9319", "error: a.py:211:0: «stack frame size (»164332) exceeds limit (131056) in function 'k'").with(&[&["error"], &["exceeds limit"]]).if_amd(),
@@ -301,7 +320,7 @@ pub(super) static GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(TARGET_LACKS_FEATURE, Any, "the code, or the Triton that made it, uses an instruction that the compiler does not have for this target",
         "leave that target out, or upgrade the package that has the kernel, and Triton if it uses that")], &[
-        line("llvm/llvm-project#174586", "«LLVM ERROR: Cannot select: intrinsic %llvm.amdgcn».buffer.wbinvl1"),
+        line("llvm/llvm-project#174586", "LLVM ERROR: «Cannot select: intrinsic %llvm.amdgcn».buffer.wbinvl1"),
     ]),
     symptom(&[cause(CUDA_BUILD, Linux, "the build found a CUDA toolkit on this machine, and looks for NVIDIA's other libraries", "turn CUDA off in the build; for PyTorch, {set USE_CUDA=0}")], &[
         line("ROCm/TheRock#1503", "«Could NOT find NCCL» (missing: NCCL_INCLUDE_DIRS NCCL_LIBRARIES)").unless(&["-- Could"]).if_amd(),
@@ -321,10 +340,12 @@ pub(super) static GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(TOOL_NOT_FOUND, Windows, "one of ROCm's programs is not on PATH, or not where the caller looks; newer releases keep clang in lib\\llvm\\bin",
         "{prepend PATH={rocm}\\bin} || for hipcc, point HIP_CLANG_PATH at the folder of clang++.exe")], &[
-        line("ROCm/TheRock#410", "'D:\\rocm\\bin\\clang++' «is not recognized as an internal» or external command").with(&[&["rocm", "ROCm", "hipcc", "hipconfig", "hipinfo", "hipInfo", "offload-arch", "amdgpu-arch"]]),
+        line("ROCm/TheRock#410", "'D:\\rocm\\bin\\clang++' «is not recognized as an internal» or external command").with(&[&["rocm", "ROCm"]]),
+        line("cmd", "'hipInfo' is not «recognized as an internal or external» command").with(&[TOOLS]), line("PowerShell", "The term 'hipcc' «is not recognized as the name» of a cmdlet").with(&[TOOLS]),
     ]).vague(),
     symptom(&[cause(ROCM_NOT_FOUND, Any, "the sources were fetched without their submodules, which hold the ROCm kernels", "git submodule update --init --recursive")], &[
         line(FLASH, "AssertionError: csrc/composable_kernel «is missing, please use source distribution» or git clone").with(&[&["aiter", "composable_kernel"]]),
+        line(AITER, "AssertionError: «CK is needed by aiter», please make sure clone by"), line("Dao-AILab/flash-attention#1105", "fatal «error: 'fmha_»bwd.hpp' file not found").with(&[&["not found"]]),
     ]),
     symptom(&[cause(VERSION_MISMATCH, Any, "the source uses the warp's _sync functions, which HIP has by default only from ROCm 7.0",
         "use a newer ROCm || on ROCm 6.2 to 6.4, add -DHIP_ENABLE_WARP_SYNC_BUILTINS to the compiler's flags")], &[
@@ -335,4 +356,8 @@ pub(super) static GROUPS: &[Group] = &[
         line("ORNL/ReSolve#404", "a.cpp:72:5: error: use of «undeclared identifier 'assert'»\n1 error generated when compiling for gfx942."),
         line(CLANG, "a.cpp:72:5: error: no member named «'memcpy' in namespace 'std'»\n1 error generated when compiling for gfx942."),
     ]).vague(),
+    symptom(&[cause(HOST_TOOLCHAIN, Windows, "this HIP SDK's hipcc and hipconfig are Perl scripts, which need Perl and their own folder", "install Perl || call hipcc.bin.exe or clang++ by its whole path")], &[
+        line("ROCm/legacy-rocm-build#3817", "hipcc\n«'perl' is not recognized» as an internal or external command").if_amd(),
+        line("ggml-org/llama.cpp#2843", "C:\\a\n«Can't open perl script» \".//hipconfig.pl\": No such file or directory").with(&[&["hip"]]),
+    ]),
 ];
