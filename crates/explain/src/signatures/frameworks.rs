@@ -255,7 +255,8 @@ pub(super) static GROUPS: &[Group] = &[
         line(ROCBLAS, "rocBLAS error: «No hipBLASLt solution found»"),
         line("kijai/ComfyUI-Hunyuan3DWrapper#172", "«hipBLASLt error: algo not supported»."), line(XLA, "INTERNAL: «Failed to initialize hipblasLt»"),
     ]).bare(),
-    symptom(&[cause(AMDSMI_MISMATCH, Native, "AMD SMI does not know the layout of the metrics that this driver or firmware gives", "use an AMD SMI and a driver of one ROCm release")], &[
+    symptom(&[cause(AMDSMI_MISMATCH, Native, "AMD SMI does not know the layout of the metrics that this driver or firmware gives", "use an AMD SMI and a driver of one ROCm release"),
+        cause(FEATURE_UNSUPPORTED, Native, "the GPU does not offer that reading, as in a virtual machine or on an APU", "upgrade the caller, so that it passes over it")], &[
         line(AMDSMI, "AmdSmiLibraryException: Error code: 43 | «AMDSMI_STATUS_UNEXPECTED_»DATA").near(&["Exception", "rror"]).unless(&["case "]),
         line("ROCm/rocm-systems#2444", "«Unable to load gpu metrics table»; version not supported"),
         line(AMDSMI, "Error: «RSMI_STATUS_UNEXPECTED_»DATA").near(&["Exception", "rror"]).unless(&["case "]),

@@ -83,6 +83,7 @@ pub(super) static GROUPS: &[Group] = &[
         line("ROCm/TheRock#5976", "«hipErrorFileNotFound» at rocblas/library/src/tensile_host.cpp").near(&["tensile", "rocblas"]).unless(&["hipblaslt"]),
         row("amdgpu is not supported", OLLAMA,
             "level=WARN source=amd_linux.go:376 msg=\"amdgpu is not supported (supported types:[gfx1030 gfx1100])\" gpu_type=gfx1031 gpu=0"),
+        line("ollama/ollama#3189", "source=amd_linux.go:114 msg=\"amdgpu [0] gfx1103 «is not supported by» /tmp/ollama/rocm\"").with(&[&["amdgpu ["]]),
         row("no rocblas support for gfx target", OLLAMA,
             "level=WARN msg=\"dropping ROCm device — no rocblas support for gfx target\" device=ROCm0 gfx_target=gfx1031 supported=\"[gfx1030 gfx1100]\""),
     ]),

@@ -24,13 +24,6 @@ pub(super) static GROUPS: &[Group] = &[
         line("ROCm/hip#2315", "error: «initialization is not supported for __shared__» variables.").if_amd(),
         line("ROCm/hip#2562", "error: dynamic «initialization is not supported for __device__», __constant__, __shared__, and __managed__ variables.").if_amd(),
     ]),
-    symptom(&[cause(VERSION_MISMATCH, Any, "this release of HIP lacks an operation on 16-bit floats that CUDA has, or defines one that the project defines too", "update the project || build with the ROCm release that it names")], &[
-        line("vllm-project/vllm#57494", "a.hip:319:5: error: «no matching function for call to 'atomic»Add'").if_amd(),
-        line(LLVM, "a.hip:3:1: «error: redefinition of 'atomic»Add'").if_amd(),
-        line("ROCm/clr#90", "Half.h:530:22: error: no viable conversion from 'const half' «to '__hip_bfloat16»'").with(&[&["error"]]),
-        line(LLVM, "a.hip:3:1: error: use of «overloaded operator» '*' is ambiguous (with operand types '__hip_bfloat16' and 'float')").with(&[&["error"], &["__hip_bfloat16", "__half"]]).if_amd(),
-        line(LLVM, "a.hip:3:1: error: «ambiguous conversion for» static_cast from '__half' to 'int'").with(&[&["__hip_", "__half"]]).if_amd(),
-    ]).vague(),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "HIP's cooperative groups lack a function that CUDA's have", "use a newer ROCm, or update the project")], &[
         line("deepspeedai/DeepSpeed#3548", "a_hip.h:355:46: error: no member named 'shfl_xor' «in 'cooperative_groups»::thread_block_tile<64>'").with(&[&["error"]]).if_amd(),
         line(LLVM, "a.hip:3:1: error: no member named 'reduce' in «namespace 'cooperative_groups»'").with(&[&["error"]]).if_amd(),
@@ -81,4 +74,15 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(CUDA_BUILD, Any, "hipify-clang reads CUDA source, and so needs the headers of a CUDA toolkit", "pass --cuda-path || use hipify-perl").when(&[Says(&["hipify"])])], &[
         line("ROCm/HIPIFY#92", "hipify-clang\nerror: «cannot find CUDA installation; provide» its path via '--cuda-path'"),
     ]),
+    symptom(&[
+        cause(FEATURE_UNSUPPORTED, Any, "torch compiles with HIP's half-precision operators and conversions turned off, and the source or a header relies on them",
+            "add -U__HIP_NO_HALF_OPERATORS__ -U__HIP_NO_HALF_CONVERSIONS__ to the flags || upgrade the project and ROCm").only(&[InLine(&["__half"])]),
+        cause(VERSION_MISMATCH, Any, "this release of HIP lacks an operation on 16-bit floats that CUDA has, or defines one that the project defines too", "update the project || build with the ROCm release that it names"),
+    ], &[
+        line("ROCm/TheRock#7617", "error: no matching constructor for initialization of '«__half»2'").with(&[&["error: "], &["'__half"]]).if_amd(),
+        line("ROCm/clr#90", "Half.h:530:22: error: no viable conversion from 'const half' to '«__hip_bfloat16»'").with(&[&["error: "], &["'__hip_bfloat16"]]).unless(&["unknown type name"]),
+        line(LLVM, "a.hip:3:1: error: «invalid operands to binary expression» ('half' and 'half')").with(&[&["half'"]]).if_amd(),
+        line("vllm-project/vllm#57494", "a.hip:319:5: error: «no matching function for call to 'atomic»Add'").if_amd(),
+        line(LLVM, "a.hip:3:1: «error: redefinition of 'atomic»Add'").if_amd(),
+    ]).vague(),
 ];

@@ -43,6 +43,7 @@ const IN_EVERY_HIP: &[&str] = &[
 pub(super) static GROUPS: &[Group] = &[
     symptom(&[
         cause(VERSION_MISMATCH, Any, "the module was built for another version of Python", "use the Python that it was built for, or build it for this one").when(&[Near(&["symbol: _Py", "symbol: Py"])]),
+        cause(MISSING_LIBRARY, Linux, "the library was built with LLVM's OpenMP, and that runtime is not loaded", "link it with -lomp || preload ROCm's libomp.so").when(&[InLine(&["__kmpc_", "__tgt_"])]),
         cause(NOT_IN_BUILD, Any, "the library calls rocBLAS, and was not linked with it", "link it with -lrocblas, or upgrade it").when(&[InLine(&["rocblas_create_handle", "rocblas_destroy_handle"])]),
         cause(NOT_IN_BUILD, Any, "the library was built without one of its own kernels", "upgrade the package, or build it again in a fresh folder").when(&[Near(&["__device_stub__", "__hip_fatbin", "__hip_gpubin"])]),
         cause(VERSION_MISMATCH, Any, "a library was built against another version of the one that should have this symbol",

@@ -37,9 +37,10 @@ pub(super) static GROUPS: &[Group] = &[
         line(RCCL, "NCCL WARN «socketStartConnect: Connect to» 10.0.0.2<4000> failed : No route to host").if_amd(),
     ]),
     symptom(&[cause(MULTI_GPU, Linux, "the network card cannot register memory: the locked-memory limit is too low, or the driver has no peer access to the GPU",
-        "ulimit -l unlimited (for a container, --ulimit memlock=-1) || {set NCCL_NET_GDR_LEVEL=0}")], &[
+        "ulimit -l unlimited (for a container, --ulimit memlock=-1) || upgrade the library, so that it registers through dma-buf || {set NCCL_NET_GDR_LEVEL=0}")], &[
         line(RCCL, "NCCL WARN «Call to ibv_reg_mr» failed with error Cannot allocate memory").if_amd(),
         line(RCCL, "NCCL WARN «Call to ibv_create_»qp failed with error Cannot allocate memory").if_amd(),
+        line("ROCm/mori#481", "[error] «RegisterRdmaMemoryRegion failed»! errno:22"),
         line("AMReX-Codes/amrex#3692", "UCX ERROR «failed to register address» 0x7f (rocm) length 6528").if_amd(), line("kvcache-ai/Mooncake#751", "«Mooncake memory registration failed».").if_amd(),
     ]),
     symptom(&[cause(MULTI_GPU, Native, "the IOMMU translates the GPUs' transfers to each other, which can hang them", "{boot iommu=pt}")
@@ -72,7 +73,6 @@ pub(super) static GROUPS: &[Group] = &[
         line(RCCL, "NCCL WARN «NET/IB : Got completion» from peer 10.0.0.2 with error 12").if_amd(),
         line(RCCL, "NCCL WARN «NET/IB : Unable to» open device mlx5_0").if_amd(),
         line("sgl-project/sglang#33374", "libibverbs: Warning: Driver ionic «does not support the kernel ABI» of 4").if_amd(),
-        line("ROCm/mori#497", "[error] «RegisterRdmaMemoryRegion failed»! errno:22"),
         line("SemiAnalysisAI/InferenceX#348", "mori/src/application/«transport/rdma/»providers/ionic/ionic.cpp:350: Assertion `err == 0' failed.").with(&[&["mori"]]).near(&["Assertion", "failed"]),
     ]).vague(),
     symptom(&[cause(MULTI_GPU, Linux, "RCCL misreads the machine's topology, as happens in a container or virtual machine that hides a part of it",

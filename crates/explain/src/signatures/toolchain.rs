@@ -269,11 +269,6 @@ pub(super) static GROUPS: &[Group] = &[
 
         line(LLVM, "C:\\a\nclang: error: «no such file or directory: 'Files»\\AMD\\ROCm'").if_amd(),
     ]),
-    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "torch builds extensions with HIP's half-precision operators turned off, and the source relies on them",
-        "add -U__HIP_NO_HALF_OPERATORS__ -U__HIP_NO_HALF_CONVERSIONS__ to the extension's flags")], &[
-        line(LLVM, "a.hip:3:1: error: «invalid operands to binary expression» ('__half' and '__half')").with(&[&["half'"]]).if_amd(),
-        line(LLVM, "a.hip:3:1: error: «no viable conversion from» 'float' to '__half'").with(&[&["half'"]]).if_amd(),
-    ]).vague(),
     symptom(&[cause(HOST_TOOLCHAIN, Linux, "the distribution's hardening flags reach the GPU's compiler, which does not take them", "remove that flag from CFLAGS and CXXFLAGS, or put -Xarch_host before it")], &[
         line(LLVM, "error: option 'cf-protection=return' «cannot be specified on this target»").if_amd(),
         line(LLVM, "clang: error: unsupported option '-fzero-call-used-regs=used-gpr' «for target 'amdgcn»-amd-amdhsa'").with(&[&["error"]]),

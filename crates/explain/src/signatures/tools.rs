@@ -1,5 +1,6 @@
 //! Errors of ROCm's profilers, debugger, monitors and video libraries.
 
+use super::install::TOOLS;
 use super::rows::{Group, line, symptom};
 use super::sources::*;
 use crate::codes::*;
@@ -11,8 +12,10 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(FEATURE_UNSUPPORTED, Linux, "the first rocprof does not cover {gpu}", "use rocprofv3")], &[
         line("NixOS/nixpkgs#303563", "«rocprof(v1) is not supported» on this device."), line("ROCm/legacy-rocm-build#3498", "ERROR gfx942 «is not enabled rocprofv1»."),
     ]),
-    symptom(&[cause(VERSION_MISMATCH, Linux, "this ROCm's profiler does not have that option", "use the options that its --help lists || use a newer ROCm")], &[
-        line("ROCm/rocprof-compute-viewer#6", "«rocprofv3: error: unrecognized» arguments: --att=true"),
+    symptom(&[cause(VERSION_MISMATCH, Linux, "this release of the ROCm tool does not take that option", "use the options that its --help lists || upgrade the program that calls it, or ROCm")], &[
+        line("ROCm/rocprof-compute-viewer#6", "rocprofv3«: error: unrecognized arguments»: --att=true").with(&[TOOLS]),
+        line("Genesis-Embodied-AI/genesis-world#2680", "rocm-smi«: error: argument» -d/--device: invalid int value: '0-255'").with(&[TOOLS]),
+        line("ROCm/amdsmi#91", "Parameter '--a' «is invalid. Run '--help' for more» info. Error code: -2"),
     ]),
     symptom(&[cause(MISSING_LIBRARY, Linux, "the profiler cannot load one of its own libraries, such as aqlprofile or roctracer", "install that part of ROCm, from the same release")], &[
         line("ROCm/rocprofiler#10", "«aqlprofile API table load failed»: HSA_STATUS_ERROR"),
