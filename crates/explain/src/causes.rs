@@ -59,7 +59,7 @@ fn found(seen: &Seen, sighting: &Sighting, context: &LogContext<'_>) -> Option<F
         },
     )?;
     let finding = match finding.severity() {
-        HARMLESS if context.has_failed() => return None,
+        HARMLESS if context.shows_outcome() => return None,
         HARMLESS => finding.with_severity(Severity::Warning),
         _ => finding,
     };

@@ -30,6 +30,10 @@ pub(crate) enum Mark {
     OutOfMemory,
     /// The program raised an exception, or crashed.
     Failure,
+    /// The program got on with its work.
+    Progress,
+    /// One of the wheels with a GPU's kernels is named.
+    DevicePackage,
     /// pip builds a package in an environment of its own.
     BuildIsolation,
     /// A kernel touched memory that is not its own.

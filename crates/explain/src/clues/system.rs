@@ -18,6 +18,13 @@ fn release_in(text: &str) -> Option<String> {
 
 impl Clues {
     pub(super) fn kernel(&mut self, window: &Window) {
+        // The end of a release that stands alone, as `uname -r` prints it.
+        if window.matched.starts_with(['-', '.']) {
+            let line = window.line();
+            let found = release_in(&line).filter(|it| it == line.trim());
+            self.kernel = self.kernel.take().or(found);
+            return;
+        }
         // A command's output is on the next line.
         let lines = if window.matched.starts_with("uname") {
             2
@@ -117,9 +124,9 @@ const OFFERED_BEFORE: &[&str] = &[" or ", " and ", " platform is", " support", "
 
 /// Whether a `rocm` between these is a folder, an image or its tag, or a word for what the program runs on.
 pub(super) fn names_rocm(before: &[u8], after: &[u8]) -> bool {
-    let is_file = after
-        .first()
-        .is_some_and(|it| it.is_ascii_alphabetic() || b"._".contains(it));
+    let is_part = |it: &u8| it.is_ascii_alphabetic() || b"._".contains(it);
+    let end = after.iter().take(32).find(|it| !is_part(it));
+    let is_file = after.first().is_some_and(is_part) && end != Some(&b'/');
     let is_offered = || {
         let goes_on = |it: &&str| {
             (after.get(..it.len())).is_some_and(|next| next.eq_ignore_ascii_case(it.as_bytes()))

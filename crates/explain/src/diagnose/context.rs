@@ -179,8 +179,9 @@ impl<'a> LogContext<'a> {
         self.has(Mark::OutOfMemory)
     }
 
-    pub(crate) fn has_failed(&self) -> bool {
-        self.has(Mark::Failure) || self.has(Mark::GpuFault)
+    /// Whether the log shows what came of the program: its work, or its failure.
+    pub(crate) fn shows_outcome(&self) -> bool {
+        self.has(Mark::Progress) || self.has(Mark::Failure) || self.has(Mark::GpuFault)
     }
 
     pub(super) fn kernel(&self) -> Option<&str> {

@@ -278,6 +278,18 @@ fn device_package(context: &LogContext<'_>, gpu: Option<&Gpu>) -> Finding {
         MISSING_DEVICE_PACKAGE,
         format!("the kernels for {whom} ship in a separate device package, which is not installed"),
     );
+    if context.has(Mark::DevicePackage) && context.has(Mark::Torch) {
+        let message = format!(
+            "HIP cannot load the kernels for {whom} from their device packages: one is missing, is of another version, or is faulty"
+        );
+        let fix = "`rocmkit check` on the environment names a missing or stray one || use another release of the wheels";
+        return Finding::error(MISSING_DEVICE_PACKAGE, message).with_fix(context.fix(fix));
+    }
+    let other = "or that package is faulty, or its files' paths are too long for Windows. Then: use another release, in a folder with a short path";
+    let finding = with_evidence(
+        finding,
+        [(context.os == Os::Windows).then(|| other.to_owned())],
+    );
     finding.with_fix(match context.clues.project() {
         Some(Project::Torch | Project::Vllm) => {
             torch_device_line(&target)

@@ -12,7 +12,7 @@ use crate::clues::Mark;
 #[doc(hidden)]
 pub const LIKELY: &str = "most likely, ";
 
-/// How a rule marks what the program gets over. It is reported as a warning, and only if nothing failed.
+/// How a rule marks what the program gets over. It is reported as a warning, and only if the log ends there.
 pub(crate) const HARMLESS: Severity = Severity::Note;
 
 /// Something that a log shows or does not.
@@ -97,7 +97,11 @@ impl Cause {
 
     /// It can be the cause only if all these hold.
     pub(crate) const fn only(self, facts: &'static [Fact]) -> Self {
-        Self { facts, ..self }
+        Self {
+            facts,
+            settles: false,
+            ..self
+        }
     }
 
     /// The program goes on, or a bug of its own would look the same.

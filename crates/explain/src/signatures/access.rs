@@ -147,6 +147,7 @@ pub(super) static GROUPS: &[Group] = &[
         cause(DRIVER_NOT_LOADED, Native, "the amdgpu kernel driver does not load, or does not take the GPU",
             "{host}`sudo dmesg | grep -i amdgpu` says why").when(&[Says(&["$ sudo modprobe amdgpu", "# modprobe amdgpu"])]),
         NOT_LOADED,
+        cause(AMDSMI_MISMATCH, Native, "amdgpu is built into the kernel, and the tool looks only for a module", "upgrade ROCm's tools").only(&[InLine(&["in modules"])]),
         cause(WSL, Native, "this is WSL, which has no amdgpu driver for these tools to ask", "install AMD's runtime for WSL, and use its rocminfo").only(&[Not(&Kernel(""))]),
     ], &[
         line(ROCMINFO, "«ROCk module is NOT loaded», possibly no GPU devices"),

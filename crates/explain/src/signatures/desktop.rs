@@ -163,7 +163,7 @@ pub(super) static GROUPS: &[Group] = &[
         line("jllllll/llama-cpp-python-cuBLAS-wheels#23", "Could not find module 'C:\\a\\«llama.dll' (or one of its dependencies)»").if_amd(),
         line("YellowRoseCx/koboldcpp-rocm#149", "Could not find module 'C:\\a\\koboldcpp«_hipblas.dll' (or one of its dependencies)»"),
     ]),
-    symptom(&[cause(MISSING_LIBRARY, Linux, "rocSHMEM, which torch loads, needs the system's libnuma.so", "{install libnuma-dev / numactl-devel / numactl}").warns()], &[
+    symptom(&[cause(MISSING_LIBRARY, Linux, "rocSHMEM, which torch loads, needs the system's libnuma.so", "{install libnuma-dev / numactl-devel / numactl}").harmless()], &[
         line("ROCm/TheRock#5355", "E-001h «rocSHMEM Could not open libnuma». Returning"),
     ]).vague(),
     symptom(&[cause(DRIVER_TOO_OLD, Native, "HIP asks the kernel's driver how much memory is free, and a driver this old cannot answer",

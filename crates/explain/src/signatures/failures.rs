@@ -43,7 +43,7 @@ const NIGHTLY: Cause = cause(
     "this is a nightly build of ROCm, and some of those crash",
     "install a release, or the nightly of another week",
 )
-.only(&[Has(Mark::Nightly)])
+.only(&[Either(&[Has(Mark::Nightly), Says(&["therock"])])])
 .warns();
 const SPLIT: Cause = cause(
     MULTI_GPU,
@@ -129,7 +129,7 @@ const ON_THE_HOST: &[Cause] = &[
     cause(KNOWN_ISSUE, Native, "ROCm 6.4.3 crashes on RDNA 2 GPUs that pass for gfx1030 (ollama/ollama#12111)", "go back to ROCm 6.4.1, or try a later release")
         .when(&[Gpu(&["gfx1031", "gfx1032"]), Says(&["6.4.3"])]).warns(),
     cause(KERNEL_TOO_OLD, Native, "kernel and ROCm disagree on the registers of {gpu}, as they do unless both have the fix or both lack it",
-        "use Linux 6.18.4 or later with ROCm 7.2 or later, also inside wheels and containers").only(&[Gpu(HALO), Not(&Since(7, 2)), Not(&Says(&["therock-dist"]))]).warns(),
+        "use Linux 6.18.4 or later with ROCm 7.2 or later, also inside wheels and containers").only(&[Gpu(HALO), Not(&Since(7, 2)), Not(&Says(&["therock"]))]).warns(),
     cause(VERSION_MISMATCH, Any, "bitsandbytes has no library for torch's ROCm, and loaded that of another release",
         "install the torch for a ROCm that this bitsandbytes has a library for").when(&[Says(&["No prebuilt binary for ROCm"])]),
     cause(IGPU_FIRST, Windows, "HIP crashes over the integrated GPU or its driver",

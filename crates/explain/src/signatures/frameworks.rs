@@ -88,6 +88,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(AITER, "AssertionError: «MXFP4 is not available on your device»").if_amd(), line("ROCm/vllm@f8c9a3852", "AssertionError: torch._scaled_mm «(hipBLASLt) rowwise gemm only» support output dtype of bfloat16."),
         line("vllm-project/vllm#42893", "NotImplementedError: \"mul_cuda\" «not implemented for 'Float8»_e8m0fnu'").if_amd(),
         line("pytorch/ao#1066", "«Cannot convert ScalarType Float8»_e4m3fn to hipDataType."),
+        line("triton-lang/triton#6542", "LLVM ERROR: «No match found in MFMA» database"),
     ]),
     symptom(&[cause(HIPBLASLT_NO_KERNELS, Any, "hipBLASLt has no kernel for this product's shape or type on {gpu}",
         "{set TORCH_BLAS_PREFER_HIPBLASLT=0} || {set DISABLE_ADDMM_CUDA_LT=1} || upgrade torch").warns()], &[
@@ -308,7 +309,7 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(CUDA_BUILD, Any, "the software builds a path from CUDA_HOME, which is None on ROCm", "upgrade it, or leave out the part that needs CUDA")], &[
         line("deepspeedai/DeepSpeed#6456", "os.path.«join(CUDA_HOME», \"lib64\")\nTypeError: expected str, bytes or os.PathLike object, not NoneType").near(&["NoneType"]).if_amd(),
     ]),
-    symptom(&[cause(VERSION_MISMATCH, Any, "this MIGraphX has no module for this version of Python, so an empty one was imported",
+    symptom(&[cause(VERSION_MISMATCH, Any, "Python does not find MIGraphX's module: it lies in ROCm's lib folder, and is built for one version of Python",
         "use the Python that its migraphx.cpython-*.so names, and {prepend PYTHONPATH={rocm}/lib}")], &[
         line("ROCm/legacy-rocm-build#5500", "AttributeError: «module 'migraphx' has no attribute» 'parse_onnx'"),
         line(PYTHON, "ModuleNotFoundError: «No module named 'migraphx»'"),

@@ -24,7 +24,7 @@ const IN_HEADERS: &[&str] = &[
     "include/ck",
 ];
 
-const TWO_SETS_OF_HEADERS: Cause = cause(MIXED_RUNTIMES, Linux,
+pub(super) const TWO_SETS_OF_HEADERS: Cause = cause(MIXED_RUNTIMES, Linux,
     "the distribution's older HIP headers in /usr/include are compiled in place of those of AMD's ROCm",
     "remove the distribution's packages (libamdhip64-dev, libhipblas-dev and their kin), and build in a fresh folder")
     .when(&[Says(&["/usr/include/hip"]), Says(&["/opt/rocm"])]);
@@ -45,12 +45,13 @@ pub(super) static GROUPS: &[Group] = &[
         cause(VERSION_MISMATCH, Any, "the module was built for another version of Python", "use the Python that it was built for, or build it for this one").when(&[Near(&["symbol: _Py", "symbol: Py"])]),
         cause(MISSING_LIBRARY, Linux, "the library was built with LLVM's OpenMP, and that runtime is not loaded", "link it with -lomp || preload ROCm's libomp.so").when(&[InLine(&["__kmpc_", "__tgt_"])]),
         cause(NOT_IN_BUILD, Any, "the library calls rocBLAS, and was not linked with it", "link it with -lrocblas, or upgrade it").when(&[InLine(&["rocblas_create_handle", "rocblas_destroy_handle"])]),
+        cause(NOT_IN_BUILD, Linux, "the library calls ROCm SMI, and was not linked with it", "link it with -lrocm_smi64, or upgrade it").when(&[InLine(&["rsmi_init"])]),
         cause(NOT_IN_BUILD, Any, "the library was built without one of its own kernels", "upgrade the package, or build it again in a fresh folder").when(&[Near(&["__device_stub__", "__hip_fatbin", "__hip_gpubin"])]),
         cause(VERSION_MISMATCH, Any, "a library was built against another version of the one that should have this symbol",
             "install both from one source and release, and take other ROCm installs off the loader's path"),
     ], &[
         line("ROCm/pytorch#677", "symbol _ZN6miopen, version MIOPEN_HIP_1 «not defined in file» libMIOpen.so.1").with(&[OF_ROCM]),
-        line("ROCm/TheRock#2227", "ld: /e/lib/libMIOpen.so.1.0: «undefined reference to» `_ZN2ck16tensor_operation'").with(&[&["/libMIOpen.so", "/libroc", "/libhip", "/libamd", "/libhsa", "/librccl", "/libmigraphx"]])
+        line("ROCm/TheRock#2227", "ld: /e/lib/libMIOpen.so.1.0: «undefined reference to» `_ZN2ck16tensor_operation'").with(&[&["/libMIOpen.so", "/libroc", "/libhip", "/libamd", "/libhsa", "/librccl", "/libmigraphx", "_hip.so"]])
             .unless(&["rocksdb", "GLIBC", "CXXABI"]),
         line("ROCm/AMDMIGraphX#745", "ImportError: /opt/rocm/lib/migraphx.so: «undefined symbol:» _Py_ZeroStruct").with(&[OF_ROCM]).unless(LINKING),
     ]).vague(),

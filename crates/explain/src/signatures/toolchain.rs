@@ -1,6 +1,7 @@
 //! Errors of finding ROCm, and of the compilers around it.
 
 use super::install::TOOLS;
+use super::mismatches::TWO_SETS_OF_HEADERS;
 use super::rows::{Group, line, symptom};
 use super::sources::*;
 use crate::clues::Mark;
@@ -174,8 +175,11 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(WRONG_COMPILER, Any, "CMake's HIP language needs clang itself, not the hipcc wrapper", "set CMAKE_HIP_COMPILER to ROCm's clang++, or leave it unset")], &[
         line(CMAKE, "«CMAKE_HIP_COMPILER is set to the hipcc wrapper»:"),
     ]),
-    symptom(&[cause(WRONG_COMPILER, Any, "HIP's headers were compiled without the macro that names the platform; ROCm 6 dropped __HIP_PLATFORM_HCC__",
-        "add -D__HIP_PLATFORM_AMD__ to the compiler's flags, or link CMake's hip::host")], &[
+    symptom(&[
+        cause(WRONG_COMPILER, Any, "HIP's headers were compiled without the macro that names the platform; ROCm 6 dropped __HIP_PLATFORM_HCC__",
+            "add -D__HIP_PLATFORM_AMD__ to the compiler's flags, or link CMake's hip::host"),
+        TWO_SETS_OF_HEADERS.only(&[Near(&["/usr/include/hip"])]),
+    ], &[
         line(HIP, "#error (\"«Must define exactly one of __HIP_PLATFORM_»AMD__ or __HIP_PLATFORM_NVIDIA__\");"),
     ]),
     symptom(&[cause(WRONG_COMPILER, Any, "HIP took the platform for NVIDIA's, because it found nvcc or no AMD compiler", "{set HIP_PLATFORM=amd}")], &[
