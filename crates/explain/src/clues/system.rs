@@ -104,7 +104,7 @@ pub(super) fn ends_in_drive(before: &[u8]) -> bool {
         before,
         [
             ..,
-            b' ' | b'\n' | b'"' | b'\'' | b'=' | b'(' | b'>' | 1,
+            b' ' | b'\n' | b'"' | b'\'' | b'=' | b'(' | b'>' | b':' | b'[' | b'`' | 1,
             b'C'..=b'Z'
         ] | [b'C'..=b'Z']
     )

@@ -188,16 +188,17 @@ fn absent(error: &MatchedError<'_>, name: String) -> Option<Finding> {
 
 /// A library of the distribution that one of ROCm's own programs needs.
 fn system_library(error: &MatchedError<'_>, name: &str) -> Option<Finding> {
-    let before = error
-        .window
-        .before
-        .trim_end()
-        .strip_suffix(':')?
-        .trim_end()
-        .strip_suffix(name)?;
-    let squeezed = crate::read::squeeze(before);
-    let program = squeezed.strip_suffix(":errorwhileloadingsharedlibraries:")?;
-    let path = &program[program.len().saturating_sub(64)..];
+    let squeezed = crate::read::squeeze(&error.window.before);
+    let loader = format!(":errorwhileloadingsharedlibraries:{}:", name.to_lowercase());
+    let of_ldd = || {
+        let command = error.window.before.rsplit_once("ldd ")?.1;
+        command.split_whitespace().next()
+    };
+    let program = match error.wording {
+        "=> not found" => of_ldd()?,
+        _ => squeezed.strip_suffix(&loader)?,
+    };
+    let path = program.get(program.len().saturating_sub(64)..)?;
     let is_gpu_linker = path.ends_with("lld") && error.window.has_near(&["amdgcn-link"]);
     if (!is_in_rocm(path) && !is_gpu_linker) || UNDECLARED.iter().any(|it| it.0 == name) {
         return None;

@@ -230,6 +230,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(TORCH, "UserWarning: CUDA initialization: «Unexpected error from hipGetDeviceCount»()"),
         line(TORCH, "RuntimeError: «Cannot access accelerator device when none» is available.").if_amd(),
         line("ROCm/hip#3353", "HIP «hipInit: Invalid device»"),
+        line("ROCm/hip#337", "error: '«hipErrorInvalidDevice'(»101) at square.cpp:60"),
         line(LLVM, "offload-arch: «Failed to get device count»").unless(&["tool failed"]).if_amd(),
         line("easydiffusion/easydiffusion#115", "«Could not find a compatible GPU». Using the CPU.").if_amd(),
         line(REPORTS, "«Is CUDA available: False»").if_amd(),

@@ -103,7 +103,7 @@ pub(super) static GROUPS: &[Group] = &[
         row("cannot determine hip architecture", CLANG, "clang: error: cannot determine hip architecture: No GPU detected in the system"),
         row("cannot determine amdgcn architecture", REPORTS, "clang: error: cannot determine amdgcn architecture: ; consider passing it via '--offload-arch'"),
         row("Failed to find a default HIP architecture", CMAKE, "CMake Error: Failed to find a default HIP architecture."),
-        row("offload-arch failed with return code", "vllm-project/vllm#35642", "clang++: error: no such file or directory: '[WARNING] offload-arch failed with return code 1'").near(&["error:"]),
+        row("offload-arch failed with return code", "vllm-project/vllm#35642", "clang++: error: no such file or directory: '[WARNING] offload-arch failed with return code 1'").with(&[&["error:"]]),
         row("HIP_ARCHITECTURES is empty", "spack/spack#27165", "CMake Error: HIP_ARCHITECTURES is empty for target \"a\"."),
         row("No valid AMD GPU target was either specified", "ROCm/HIP@9fe6e28e1", "No valid AMD GPU target was either specified or found."),
         row("No GPU arch specified for ROCm build", REPORTS, "No GPU arch specified for ROCm build. Please use PYTORCH_ROCM_ARCH environment variable"),

@@ -77,6 +77,8 @@ const ON_THE_GPU: &[Cause] = &[
     cause(KNOWN_ISSUE, Any, "a matrix kernel of hipBLASLt or rocBLAS faulted on {gpu}", "{set TORCH_BLAS_PREFER_HIPBLASLT=0} || use another ROCm release")
         .when(&[Says(&["kernel: Cijk_", "Kernel Name: Cijk_"])]),
     NIGHTLY,
+    cause(MEMORY_LIMIT, Any, "the GPU's memory ran out, which an integrated GPU reports in this way", "use a smaller size or batch")
+        .only(&[Near(&["launch failure", "LaunchFailure"]), Integrated]).warns(),
     // Their users write no kernels, and give them no indices.
     cause(LIBRARY_FAULT, Any, "a kernel of {software} has a bug that shows on {gpu}, with this model or size",
         "upgrade it || run it without graphs and with another attention back end, to find the kernel")

@@ -49,6 +49,7 @@ pub(super) static GROUPS: &[Group] = &[
         cause(NOT_IN_BUILD, Any, "the library was built without one of its own kernels", "upgrade the package, or build it again in a fresh folder").when(&[Near(&["__device_stub__", "__hip_fatbin", "__hip_gpubin"])]),
         cause(VERSION_MISMATCH, Any, "a library was built against another version of the one that should have this symbol",
             "install both from one source and release, and take other ROCm installs off the loader's path"),
+        cause(NOT_IN_BUILD, Any, "this build of the library left out the code or the library that has the symbol", "use another build of it || build it again in a fresh folder"),
     ], &[
         line("ROCm/pytorch#677", "symbol _ZN6miopen, version MIOPEN_HIP_1 «not defined in file» libMIOpen.so.1").with(&[OF_ROCM]),
         line("ROCm/TheRock#2227", "ld: /e/lib/libMIOpen.so.1.0: «undefined reference to» `_ZN2ck16tensor_operation'").with(&[&["/libMIOpen.so", "/libroc", "/libhip", "/libamd", "/libhsa", "/librccl", "/libmigraphx", "_hip.so"]])
