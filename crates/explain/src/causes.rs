@@ -8,7 +8,7 @@ use crate::codes::{
 };
 use crate::diagnose::{HARMLESS, LogContext, MatchedError, decide, of_issue, or_else};
 use crate::sightings::{Seen, Sighting};
-use crate::signatures::{Group, Meaning, Rank};
+use crate::signatures::{Group, Maker, Meaning, Rank};
 
 /// Codes of which one log can have several findings, told apart by their messages.
 const REPEATABLE: [Code; 4] = [
@@ -74,8 +74,14 @@ fn found(seen: &Seen, sighting: &Sighting, context: &LogContext<'_>) -> Option<F
 }
 
 pub(crate) fn findings(seen: &[Seen], context: &LogContext<'_>) -> Vec<Finding> {
-    let counts =
-        |it: &&Seen| context.is_on(it.group.on) && (!it.signature.needs_amd || context.is_amd());
+    let counts = |it: &&Seen| {
+        context.is_on(it.group.on)
+            && match it.signature.needs {
+                Maker::Any => true,
+                Maker::NotNvidia => context.is_amd() || context.is_of_unknown_maker(),
+                Maker::Amd => context.is_amd(),
+            }
+    };
     let mut all = Vec::new();
     for seen in seen.iter().filter(counts) {
         all.extend(

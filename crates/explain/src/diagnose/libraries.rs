@@ -227,7 +227,7 @@ const UNDECLARED: &[(&str, &str)] = &[
     ("libdrm_amdgpu.so", "libdrm-dev / libdrm-devel / libdrm"), ("libatomic.so.1", "libatomic1 / libatomic / gcc-libs"),
     ("libgomp.so.1", "libgomp1 / libgomp / gcc-libs"), ("libgfortran.so.5", "libgfortran5 / libgfortran / gcc-libs"),
     ("libquadmath.so.0", "libquadmath0 / libquadmath / gcc-libs"), ("libzstd.so.1", "libzstd1 / libzstd / zstd"),
-    ("libmpi.so.40", "libopenmpi-dev / openmpi / openmpi"), ("libmpi_cxx.so.40", "libopenmpi-dev / openmpi / openmpi"),
+    ("libmpi.so.40", "libopenmpi-dev / openmpi / openmpi"),
     ("libvulkan.so.1", "libvulkan1 / vulkan-loader / vulkan-icd-loader"),
     ("libopenblas.so.0", "libopenblas0 / openblas-serial / openblas"), ("libomp.so", "libomp-dev / libomp-devel / openmp"),
 ];

@@ -73,7 +73,7 @@ const NO_GPU: &[Cause] = &[
         "so that the system's is loaded: rm \"$(python -c 'import torch; print(torch.__path__[0])')\"/lib/libhsa-runtime64.so*")
         .when(&[Not(&Has(Mark::Wheels)), Not(&Says(&["rocdxg"])), Not(&Has(Mark::Ollama)), Not(&Has(Mark::LlamaCpp)), Says(&["+rocm", "torch"])]),
     cause(CUDA_BUILD, Any, "torch is the CUDA build, which PyPI gives by default", "`rocmkit find torch` prints the line that installs its ROCm build")
-        .only(&[Near(&["CUDA GPUs", "CUDA is not", "cuda.is_available", "Torch is not able", "PyTorch build", "torch accelerator", "only works on", "gpu backend", "torch device"]), Not(&RocmBuild), Not(&Has(Mark::Zluda)), NO_NVIDIA]),
+        .only(&[Near(&["CUDA GPUs", "CUDA is not", "cuda.is_available", "Torch is not able", "PyTorch build", "of Torch/CUDA", "torch accelerator", "only works on", "gpu backend", "torch device"]), Not(&RocmBuild), Not(&Has(Mark::Zluda)), NO_NVIDIA]),
     cause(PROJECT_ALLOWLIST, Linux, "TensorFlow's own list of GPUs leaves {gpu} out", "upgrade tensorflow-rocm || see `rocmkit check` on its environment for a stopgap")
         .only(&[Says(&["tensorflow"]), Gpu(&["gfx101", "gfx1031", "gfx1032", "gfx1034", "gfx1035", "gfx1036", "gfx1103", "gfx115"])]),
     cause(NO_VISIBLE_GPU, Native, "Ray hides every GPU from a process that asked for none, and this one looks for a GPU all the same",
@@ -119,7 +119,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(REPORTS, "Unable to open «/dev/kfd read-write: Operation not permitted»"),
         line(OLLAMA, "amdgpu devices detected but permission problems block access: open «/dev/kfd: permission denied»"),
         line(REPORTS, "PermissionError: [Errno 13] «Permission denied: '/dev/kfd'»"),
-        line(OLLAMA, "amdgpu devices detected but permission problems block access: «permissions not set up properly».").near(&["amdgpu"]),
+        line(OLLAMA, "amdgpu devices detected but permission problems block access: «permissions not set up properly».").near(&["amdgpu", "Radeon"]),
         line(ROCMINFO, "me is not member of \"render\" «group, the default DRM access group»."),
         line(THUNK, "«Failed to open /dev/dri/renderD»128: Permission denied").near(&["Permission denied"]).if_amd(),
         line("niri-wm/niri#3718", "amdgpu_query_info«(ACCEL_WORKING) failed (-13)»"),
@@ -214,6 +214,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(HIP, "«HIP error: initialization error»"),
         line("unslothai/unsloth#5180", "your current PyTorch build has «no usable HIP» accelerator"),
         line("unslothai/unsloth-zoo@ce232d6c", "NotImplementedError: Unsloth «cannot find any torch accelerator»?").if_amd(), line("unslothai/unsloth@015bdef0d9", "NotImplementedError: «Unsloth currently only works on» NVIDIA, AMD and Intel GPUs.").if_amd(),
+        line("lshqqytiger/stable-diffusion-webui-amdgpu-forge#68", "RuntimeError: «Your device does not support the current version of Torch»/CUDA!").if_amd(),
         line("rhasspy/piper#710", "MisconfigurationException: «No supported gpu backend found»!").if_amd(), line("invoke-ai/launcher#11", "«Using torch device: CPU»").if_amd(),
         line(GGML, "ggml_cuda_init: «failed to initialize ROCm»: unknown error"), line(AITER, "RuntimeError: «No gfx arch found in rocminfo» output."),
         line(AITER, "RuntimeError: «Get GPU Compute Unit from rocminfo failed»"), line("lmstudio-ai/lmstudio-bug-tracker#2358", "«Error trying to query ROCm GPUs»: Failed to get memory info"),

@@ -1,5 +1,6 @@
 //! Failures that name no cause, but arise inside a library whose part can be avoided or replaced.
 
+use super::miopen::WITHOUT_MIOPEN;
 use super::rows::{Group, line, symptom};
 use super::serving::{AITER_PINNED, NO_AITER};
 use super::sources::*;
@@ -10,7 +11,14 @@ use crate::diagnose::On::*;
 use crate::diagnose::{Cause, Fact, cause, crashes, setup};
 
 const IN_AITER: &[&str] = &["/aiter/", "_aiter", "/aiter_"];
-const OF_AITER: &[&str] = &["aiter/", "[aiter]", "rocm_aiter", "aiter::", "_aiter_ops"];
+const OF_AITER: &[&str] = &[
+    "aiter/",
+    "[aiter]",
+    "rocm_aiter",
+    "aiter::",
+    "_aiter_ops",
+    "_ZN5aiter",
+];
 /// Python has functions of that name too.
 #[rustfmt::skip]
 const NAMES_AITER: &[&str] = &[" aiter ", " aiter.", " aiter,", "_aiter", " aiters ", " aiterattn", " aitermla", " aiterflash"];
@@ -102,8 +110,6 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[
         cause(LIBRARY_FAULT, Linux, "one of AITER's kernels faulted on {gpu}", NO_AITER).when(&[Near(OF_AITER), Not(&Gpu(&["gfx1"]))]).warns(),
         cause(FEATURE_UNSUPPORTED, Linux, "AITER's kernels are written for Instinct GPUs, and ran on {gpu}", NO_AITER).when(&[Has(Mark::Aiter), Gpu(&["gfx10", "gfx11", "gfx120"])]).warns(),
-        cause(LIBRARY_FAULT, Linux, "a kernel of Composable Kernel, which AITER and flash-attention use, faulted on {gpu}", "choose the Triton back end for that operation || upgrade the package that has the kernel")
-            .when(&[Near(&["kernel: _ZN7ck_tile", "kernel: _ZN2ck"])]).warns(),
         cause(LIBRARY_FAULT, Any, "a kernel that Triton compiled faulted on {gpu}", "upgrade Triton and the package that has the kernel || choose a path without Triton")
             .when(&[Near(&["triton/backends", "triton/runtime", "Triton Error"])]).warns(),
         cause(MULTI_GPU, Native, "a fault came while RCCL was in use between Radeon GPUs, where its direct transfers often fail", "{set NCCL_P2P_DISABLE=1} || use another release of RCCL")
@@ -206,4 +212,15 @@ pub(super) static GROUPS: &[Group] = &[
         line("vllm-project/vllm#53953", "«[AITER] /»app/aiter/csrc/kernels/cache_kernels.cu:4043 norm_weight dtype must match q dtype").with(&[&["[AITER] /"], &[".cu:", ".h:", ".cpp:"]]),
         line(AITER, "[AITER] «aiter_hip_common.h:»240 failed to open pa_bf16.co").with(&[&["[AITER]"], &["failed", "not set"]]),
     ]).bare(),
+    symptom(&[
+        cause(LIBRARY_FAULT, Linux, "one of AITER's kernels faulted on {gpu}", NO_AITER).when(&[InLine(&["aiter"])]),
+        cause(LIBRARY_FAULT, Any, "a kernel of Composable Kernel, which AITER and flash-attention use, faulted on {gpu}", "choose the Triton back end for that operation || upgrade the package that has the kernel")
+            .when(&[InLine(&["_ZN7ck_tile", "_ZN2ck"])]),
+        cause(MIOPEN_KERNEL, Any, "one of MIOpen's kernels faulted on {gpu}", WITHOUT_MIOPEN).when(&[InLine(&["miopen", "naive_conv", "igemm_", "Im2d2Col", "Im3d2Col"])]),
+        cause(AOTRITON_NO_KERNELS, Any, "a kernel of torch's fast attention faulted on {gpu}", "run attention under sdpa_kernel(SDPBackend.MATH) || use another release of torch").when(&[InLine(&[": attn_fwd", ": bwd_kernel"])]),
+        cause(MULTI_GPU, Linux, "one of RCCL's kernels faulted", "{set NCCL_P2P_DISABLE=1} || use another release of RCCL").when(&[InLine(&["ncclDev", "mscclKernel"])]),
+    ], &[
+        line("ROCm/aiter#1143", "aborting with error : HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION\n«Kernel Name:» _ZN5aiter50fmoe_bf16").near(&["HSA_STATUS_ERROR", "Memory access fault"]),
+        line(REPORTS, "«Memory Fault Error» [host: a, GPU index: 0, faulting addr: 0x7f, kernel: _ZN7ck_tile6kentry]"),
+    ]).vague(),
 ];

@@ -225,6 +225,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(REPORTS, "torch 2.8.0+rocm6.4, Radeon RX 6600\n«CUDA error:» unknown error").unless(&["out of memory"]).if_amd(),
         line(GGML, "torch 2.8.0+rocm6.4, Radeon RX 6600\n«GGML_ASSERT(stat == cudaSuccess)» failed").if_amd(),
         line(REPORTS, "torch 2.8.0+rocm6.4, Radeon RX 6600\n«(Exit code: null)». Please check settings").if_amd(),
+        line("unslothai/unsloth#6276", "torch 2.8.0+rocm6.4, Radeon RX 6600\n«llama-server failed to start».").if_amd(),
         line(ROCR, "torch 2.8.0+rocm6.4, Radeon RX 6600\nQueue 0x7f «aborting with error» : HSA_STATUS_ERROR_EXCEPTION").near(&["HSA_STATUS"]),
         line(REPORTS, "torch 2.8.0+rocm6.4, Radeon RX 6600\nIndexing.hip:1148: «Device-side assertion» `a < b' failed."),
         line(ROCBLAS, "torch 2.8.0+rocm6.4, Radeon RX 6600\n«rocblas_status_internal_error»"),

@@ -361,7 +361,9 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(NOT_IN_BUILD, Any, "this kernel from Hugging Face's hub has no build for this torch and ROCm", "run without the hub's kernels || use a torch that it is built for")], &[
         line("huggingface/kernels#502", "«Cannot find a build variant» for this system").if_amd(),
     ]),
-    symptom(&[cause(MISSING_LIBRARY, Linux, "this torch was built with the C++ bindings of Open MPI 4, which Open MPI 5 dropped", "install Open MPI 4 || use another build of torch")], &[
+    symptom(&[cause(MISSING_LIBRARY, Linux, "this torch needs the C++ bindings of Open MPI 4, which are not installed, and which Open MPI 5 dropped",
+        "where the distribution has version 4, {install libopenmpi-dev / openmpi / openmpi} || use another build of torch")], &[
+        line("vllm-project/vllm#49468", "OSError: «libmpi_cxx.so.40: cannot open» shared object file").if_amd(),
         line("ROCm/rocm-cli@739149e3", "libtorch_cpu.so: «undefined symbol: _ZN3MPI»8Datatype4FreeEv").if_amd(),
     ]),
     symptom(&[cause(LIBRARY_FAULT, Any, "the model gave NaN, as some kernels in 16 bits do on {gpu}", "run it, or its VAE, in 32 bits || choose another kind of attention || use the torch of another ROCm release").warns()], &[

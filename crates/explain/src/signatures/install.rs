@@ -48,9 +48,8 @@ pub(super) static GROUPS: &[Group] = &[
         cause(PACKAGE_CONFLICT, Linux, "packages of two ROCm releases, or AMD's and the distribution's, are mixed", "remove the installed ROCm and its repositories, then install one release"),
     ], &[
         line("ROCm/legacy-rocm-build#3656", "The following packages «have unmet dependencies»:\n rocm-hip-runtime : Depends: rocminfo (= 1.0.0.60200-66~24.04)").near(ROCM_PACKAGES),
-        line("ROCm/legacy-rocm-build#1186", " rocm-dkms : «Depends: rocm-»dev but it is not going to be installed").with(&[&["but it is not", "is to be installed"]]),
         line(APT, "dpkg: «dependency problems prevent configuration» of rocm-gdb:").with(&[ROCM_PACKAGES]).unless(&["-dkms is not configured"]),
-        line(APT, " rocm-gdb : «Depends: lib»python3.8 but it is not installable").with(&[ROCM_PACKAGES, &["but it is not", "is to be installed"]]),
+        line(APT, " rocm-gdb : «Depends:» libpython3.8 but it is not installable").with(&[ROCM_PACKAGES, &["but it is not", "is to be installed", "is installed"]]),
         line("apt 3.0.4", "«Unsatisfied dependencies:»\n rocm-gdb : Depends: libpython3.10 but it is not installable").near(ROCM_PACKAGES),
         line("nktice/AMD-AI#3", " rocm-gdb : Depends on: libtinfo5 but is «not installable»").with(&[ROCM_PACKAGES, &["Depends"]]),
     ]).test("apt policy PACKAGE, for the package that is named"),

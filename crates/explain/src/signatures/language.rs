@@ -64,7 +64,7 @@ pub(super) static GROUPS: &[Group] = &[
         line("ggml-org/llama.cpp#22390", "C:\\ROCm\\include\\hip\\amd_detail\\math_fwd.h(130,16)«: error C2»065: 'pure': undeclared identifier").with(&[&["amd_detail", "include\\hip", "include/hip"]]),
     ]).vague(),
     symptom(&[
-        cause(VERSION_MISMATCH, Any, "from ROCm 7.0, the run-time compiler no longer defines the integer types that this kernel relies on", "use a build of the software for ROCm 7").when(&[InLine(&["__hip_internal"])]),
+        cause(VERSION_MISMATCH, Any, "from ROCm 7.0, the run-time compiler no longer defines the standard types that this kernel relies on", "use a build of the software for ROCm 7").when(&[InLine(&["__hip_internal"])]),
         cause(ROCM_NOT_FOUND, Any, "the run-time compiler does not find clang's own headers", "{set LLVM_PATH=\"{rocm}/llvm\"} || install the clang that this comgr was built with"),
     ], &[
         line("ROCm/pytorch#2512", "error: unknown type name 'uint32_t'; «did you mean '__hip_internal»::uint32_t'?"),

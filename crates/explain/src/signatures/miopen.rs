@@ -8,7 +8,7 @@ use crate::diagnose::Fact::*;
 use crate::diagnose::On::*;
 use crate::diagnose::{Cause, cause, setup};
 
-const WITHOUT_MIOPEN: &str = "upgrade to a build for a newer ROCm || in torch, avoid MIOpen with torch.backends.cudnn.enabled = False";
+pub(super) const WITHOUT_MIOPEN: &str = "upgrade to a build for a newer ROCm || in torch, avoid MIOpen with torch.backends.cudnn.enabled = False";
 const NO_CACHE: Cause = cause(
     MIOPEN_CACHE,
     Linux,

@@ -25,7 +25,7 @@ mod toolchain;
 mod tools;
 
 use rocmkit_compat::Code;
-pub(crate) use rows::{Group, Meaning, Rank, Signature};
+pub(crate) use rows::{Group, Maker, Meaning, Rank, Signature};
 
 pub(crate) fn groups() -> impl Iterator<Item = &'static Group> {
     let tables = [

@@ -16,13 +16,22 @@ pub(crate) struct Signature {
     parts: &'static [&'static [&'static str]],
     /// None of these may stand near it.
     unless: &'static [&'static str],
-    /// Whether CUDA or other software prints it too, so that the log must show an AMD GPU or ROCm.
-    pub(crate) needs_amd: bool,
+    pub(crate) needs: Maker,
     /// What prints it, or a report that shows it.
     pub(crate) source: &'static str,
     /// A log, composed after the source, whose first finding has one of the group's codes.
     #[cfg_attr(not(test), expect(dead_code, reason = "only the tests read it"))]
     pub(super) example: &'static str,
+}
+
+/// What a log must show of the GPU's maker, for a wording to count.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Maker {
+    Any,
+    /// The wording names AMD's GPUs among others, so it does not count on NVIDIA's.
+    NotNvidia,
+    /// CUDA or other software prints it too, so the log must show an AMD GPU or ROCm.
+    Amd,
 }
 
 /// How a group's sightings become findings.
@@ -136,7 +145,7 @@ pub(super) const fn row(
         near: &[],
         parts: &[],
         unless: &[],
-        needs_amd: false,
+        needs: Maker::Any,
         source,
         example,
     }
@@ -178,7 +187,14 @@ impl Signature {
 
     pub(super) const fn if_amd(self) -> Self {
         Self {
-            needs_amd: true,
+            needs: Maker::Amd,
+            ..self
+        }
+    }
+
+    pub(super) const fn unless_nvidia(self) -> Self {
+        Self {
+            needs: Maker::NotNvidia,
             ..self
         }
     }

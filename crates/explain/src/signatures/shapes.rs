@@ -107,23 +107,66 @@ const KERNEL_FILES: &[&str] = &["TensileLibrary"];
 
 /// The ways to refuse something, each in an example that ends in `$object`.
 macro_rules! refusals {
-    ($object:literal, $parts:expr $(, $more:ident)?) => {
+    ($object:literal, $parts:expr, $maker:ident) => {
         &[
-            line(SHAPE, concat!("Error: it is «not support»ed: ", $object)).with($parts)$(.$more())?,
-            line(SHAPE, concat!("Error: it is «not yet support»ed: ", $object)).with($parts)$(.$more())?,
-            line(SHAPE, concat!("Error: it is «not currently support»ed: ", $object)).with($parts)$(.$more())?,
-            line(SHAPE, concat!("Error: it «doesn't support» ", $object)).with($parts)$(.$more())?,
-            line(SHAPE, concat!("Error: it «no longer support»s ", $object)).with($parts)$(.$more())?,
-            line(SHAPE, concat!("Error: «unsupported» ", $object)).with($parts)$(.$more())?,
-            line(SHAPE, concat!("Error: it «only support»s ", $object)).with($parts)$(.$more())?,
-            line(SHAPE, concat!("Error: it is «supported only» on ", $object)).with($parts)$(.$more())?,
-            line(SHAPE, concat!("Error: it is «only available» on ", $object)).with($parts)$(.$more())?,
-            line(SHAPE, concat!("Error: it is «not available on» ", $object)).with($parts)$(.$more())?,
-            line(SHAPE, concat!("Error: it is «not implemented» for ", $object)).with($parts)$(.$more())?,
-            line(SHAPE, concat!("Error: it «require»s ", $object)).with($parts).unless(&["requirement"])$(.$more())?,
-            line(SHAPE, concat!("Error: it «needs» ", $object)).with($parts)$(.$more())?,
-            line(SHAPE, concat!("Error: it is «not compatible» with ", $object)).with($parts)$(.$more())?,
-            line(SHAPE, concat!("Error: it is «incompatible with» ", $object)).with($parts)$(.$more())?,
+            line(SHAPE, concat!("Error: it is «not support»ed: ", $object))
+                .with($parts)
+                .$maker(),
+            line(
+                SHAPE,
+                concat!("Error: it is «not yet support»ed: ", $object),
+            )
+            .with($parts)
+            .$maker(),
+            line(
+                SHAPE,
+                concat!("Error: it is «not currently support»ed: ", $object),
+            )
+            .with($parts)
+            .$maker(),
+            line(SHAPE, concat!("Error: it «doesn't support» ", $object))
+                .with($parts)
+                .$maker(),
+            line(SHAPE, concat!("Error: it «no longer support»s ", $object))
+                .with($parts)
+                .$maker(),
+            line(SHAPE, concat!("Error: «unsupported» ", $object))
+                .with($parts)
+                .$maker(),
+            line(SHAPE, concat!("Error: it «only support»s ", $object))
+                .with($parts)
+                .$maker(),
+            line(SHAPE, concat!("Error: it is «supported only» on ", $object))
+                .with($parts)
+                .$maker(),
+            line(SHAPE, concat!("Error: it is «only available» on ", $object))
+                .with($parts)
+                .$maker(),
+            line(SHAPE, concat!("Error: it is «not available on» ", $object))
+                .with($parts)
+                .$maker(),
+            line(
+                SHAPE,
+                concat!("Error: it is «not implemented» for ", $object),
+            )
+            .with($parts)
+            .$maker(),
+            line(SHAPE, concat!("Error: it «require»s ", $object))
+                .with($parts)
+                .unless(&["requirement"])
+                .$maker(),
+            line(SHAPE, concat!("Error: it «needs» ", $object))
+                .with($parts)
+                .$maker(),
+            line(
+                SHAPE,
+                concat!("Error: it is «not compatible» with ", $object),
+            )
+            .with($parts)
+            .$maker(),
+            line(SHAPE, concat!("Error: it is «incompatible with» ", $object))
+                .with($parts)
+                .$maker(),
         ]
     };
 }
@@ -202,13 +245,13 @@ pub(super) static GROUPS: &[Group] = &[
             .when(&[InLine(&["requires gfx", "requires cdna", "requires mi3", "requires rdna"])]),
         cause(PROJECT_ALLOWLIST, Any, "the software's own list of GPUs leaves this one out, for the whole or for this feature",
             "upgrade it || choose another of its back ends or options"),
-    ], refusals!("gfx950", &[ERROR, TARGET])).vague(),
+    ], refusals!("gfx950", &[ERROR, TARGET], unless_nvidia)).vague(),
     symptom(&[
         cause(VERSION_MISMATCH, Any, "the software needs another release of ROCm than the one that it runs on", "use the release that the message names; torch runs on the one in its own version, whichever the system has")
             .when(&[InLine(&["rocm >", "rocm>", "rocm <", "rocm 5.", "rocm 6.", "rocm 7.", "rocm 10.", "rocm version"])]),
         cause(NOT_IN_BUILD, Any, "on ROCm, the software needs a package that is not installed", "install the ROCm build of the package that the message names").when(&[InLine(&["please install", "be installed"])]),
         cause(FEATURE_UNSUPPORTED, Any, "the software does not have this feature on ROCm, or not on this release of it", "choose another of its back ends or options || upgrade it and ROCm"),
-    ], refusals!("ROCm", &[ERROR, PLATFORM])).bare(),
+    ], refusals!("ROCm", &[ERROR, PLATFORM], unless_nvidia)).bare(),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the software has this feature only for NVIDIA's GPUs", "turn it off, or use the project's ROCm build or fork")],
         refusals!("sm_80", &[ERROR, NVIDIA], if_amd)).bare(),
 ];

@@ -9,7 +9,7 @@ use crate::diagnose::LogContext;
 
 /// The example as a log. One whose wording others print too gets a sign of ROCm.
 fn example(signature: &Signature) -> String {
-    let sign = if signature.needs_amd {
+    let sign = if signature.needs == Maker::Amd {
         "/opt/rocm/bin\n"
     } else {
         ""
