@@ -78,6 +78,7 @@ const NO_GPU: &[Cause] = &[
         .only(&[Says(&["tensorflow"]), Gpu(&["gfx101", "gfx1031", "gfx1032", "gfx1034", "gfx1035", "gfx1036", "gfx1103", "gfx115"])]),
     cause(NO_VISIBLE_GPU, Native, "Ray hides every GPU from a process that asked for none, and this one looks for a GPU all the same",
         "{set RAY_EXPERIMENTAL_NOSET_HIP_VISIBLE_DEVICES=1} || give that task or job a GPU").only(&[UNDER_RAY, NO_NVIDIA]),
+    cause(WSL, Wsl, "the container lacks /dev/dxg, or its image has no runtime for WSL", "use an image with AMD's runtime for WSL, and: {devices}").only(&[Has(Mark::Container)]),
     NO_BRIDGE, WSL_VERSIONS, WSL_SECOND_GPU,
     cause(DRIVER_TOO_OLD, Windows, "Windows' AMD driver is older than this HIP needs, or does not cover {gpu}",
         "install the current Adrenalin driver, and restart").only(&[NO_NVIDIA]),
@@ -312,6 +313,7 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[
         NO_SMI_UNDER_WSL,
         cause(KFD_NOT_PASSED, Native, "the SMI library cannot start: the container does not show it the GPUs", "{devices}").only(&[Has(Mark::Container)]),
+        cause(WSL, Native, "this is WSL, which has no amdgpu driver for the SMI library to ask", "upgrade the caller, so that it passes over that").only(&[Says(&["wsl"])]),
         cause(DRIVER_TOO_OLD, Native, "the SMI library cannot start: the kernel's driver is older than it, or is not loaded", "{host}boot a newer kernel, or install the amdgpu driver of this ROCm"),
         cause(MIXED_RUNTIMES, Native, "ROCm SMI and AMD SMI are both loaded, and one keeps the other from starting", "link only one of the two").only(&[Not(&Before(7, 0))]),
     ], &[

@@ -243,8 +243,8 @@ pub(super) static GROUPS: &[Group] = &[
     ], &[
         line("JuliaGPU/AMDGPU.jl#763", "hip_global.cpp:158 : 0724498634 us:  «Module not initialized»").near(&["hip_global"]),
     ]).first(setup::gpu_failure).vague(),
-    symptom(&[cause(IGPU_FIRST, Any, "the program chose the small GPU inside the CPU, {gpu}; a graphics card, if there is one, comes after it",
-        "{set HIP_VISIBLE_DEVICES=1} || disable the integrated GPU in the BIOS").only(&[Integrated]).warns()], &[
+    symptom(&[cause(IGPU_FIRST, Any, "the program chose the small GPU inside the CPU; a graphics card, if there is one, comes after it",
+        "{set HIP_VISIBLE_DEVICES=1} || disable the integrated GPU in the BIOS").warns()], &[
         line("Comfy-Org/ComfyUI#11059", "«AMD arch: gfx1036»"),
     ]).vague(),
     symptom(&[

@@ -79,7 +79,7 @@ pub(super) static GROUPS: &[Group] = &[
             "add -U__HIP_NO_HALF_OPERATORS__ -U__HIP_NO_HALF_CONVERSIONS__ to the flags || upgrade the project and ROCm").only(&[InLine(&["__half"])]),
         cause(VERSION_MISMATCH, Any, "this release of HIP lacks an operation on 16-bit floats that CUDA has, or defines one that the project defines too", "update the project || build with the ROCm release that it names"),
     ], &[
-        line("ROCm/TheRock#7617", "error: no matching constructor for initialization of '«__half»2'").with(&[&["error: "], &["'__half"]]).if_amd(),
+        line("ROCm/TheRock#7617", "error: no matching constructor for initialization of '«__half»2'").with(&[&["error: "], &["'__half", " __half"]]).if_amd(),
         line("ROCm/clr#90", "Half.h:530:22: error: no viable conversion from 'const half' to '«__hip_bfloat16»'").with(&[&["error: "], &["'__hip_bfloat16"]]).unless(&["unknown type name"]),
         line(LLVM, "a.hip:3:1: error: «invalid operands to binary expression» ('half' and 'half')").with(&[&["half'"]]).if_amd(),
         line("vllm-project/vllm#57494", "a.hip:319:5: error: «no matching function for call to 'atomic»Add'").if_amd(),

@@ -29,6 +29,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(PYTHON, "«KeyError: 'gfx1»201'").unless(&["aiter"]),
         line("HaiShaw/sglang@0077f84d3", "Warning: «Unsupported GPU architecture detected 'gfx»1100'. Expected 'gfx942' or 'gfx950'."),
         line(AITER, "«Unsupported arch: gfx»1201"),
+        line("lemonade-sdk/lemonade#2686", "«Unsupported GPU: gfx»950").unless(&["gfx1036"]),
         line(AITER, "RuntimeError: «Unknown gfx 'gfx»1030' in GPU_ARCHS"), line("ROCm/composable_kernel#618", "include/ck/ck.hpp:29:2: error: «Not supported target»").with(&[&["ck"]]),
     ]),
     symptom(&[cause(FEATURE_UNSUPPORTED, Linux, "AITER has no kernel for this model's shapes or types on {gpu}", NO_AITER)], &[
@@ -42,6 +43,7 @@ pub(super) static GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(FEATURE_UNSUPPORTED, Linux, "AITER could not compile or load one of its kernels for {gpu}", NO_AITER)], &[
         line(AITER, "[aiter] «failed jit build» [module_rmsnorm]"),
+        line("sgl-project/sglang#26916", "RuntimeError: «[aiter] build [»module_moe] under /aiter/jit/build failed !!!!!!").with(&[&["failed"]]),
         line(PYTHON, "ModuleNotFoundError: «No module named 'aiter.jit.»module_moe'"),
         line("ROCm/aiter#1332", "[AITER] asm_fmha_fwd_v3_gfx942.cpp:141 «fail to call hipModule»LaunchKernel"),
     ]).vague(),

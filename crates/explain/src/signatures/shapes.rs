@@ -241,7 +241,7 @@ pub(super) static GROUPS: &[Group] = &[
             "use a model that is not in FP4 || for vLLM, upgrade, or {set VLLM_ROCM_USE_AITER_FP4BMM=0}").when(&[Near(&["fp4"])]),
         cause(FEATURE_UNSUPPORTED, Any, "the model uses a kind of FP8 that {gpu} does not have: gfx942 has the fnuz kinds, and later GPUs have the others", "use weights in the GPU's kind of FP8, or in 16 bits || upgrade the software")
             .when(&[InLine(&["fnuz"])]),
-        cause(FEATURE_UNSUPPORTED, Any, "the software chose a kernel that is written only for other GPUs than {gpu}", "choose another of its back ends or options || upgrade it")
+        cause(FEATURE_UNSUPPORTED, Any, "the software chose a kernel that is not written for {gpu}", "choose another of its back ends or options || upgrade it")
             .when(&[InLine(&["requires gfx", "requires cdna", "requires mi3", "requires rdna"])]),
         cause(PROJECT_ALLOWLIST, Any, "the software's own list of GPUs leaves this one out, for the whole or for this feature",
             "upgrade it || choose another of its back ends or options"),
