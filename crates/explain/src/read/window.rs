@@ -1,5 +1,7 @@
 //! The text around a hit, with lines that a terminal wrapped put together again.
 
+use std::borrow::Cow;
+
 use rocmkit_compat::Excerpt;
 
 use super::cleaned::{BLANK, INNER_BREAK};
@@ -120,16 +122,23 @@ impl Window {
     }
 }
 
-/// The hit's line, as far as "near" reaches.
-pub(crate) fn line_of(text: &[u8], hit: Hit) -> &[u8] {
+/// The hit's line, as far as "near" reaches. It is cheaper than a window, unless the line may be wrapped.
+pub(crate) fn line_of(text: &[u8], hit: Hit) -> Cow<'_, str> {
     let run = |bytes: &mut dyn Iterator<Item = &u8>| {
         bytes.take(NEAR).take_while(|it| !is_break(**it)).count()
     };
-    let (before, after) = (
-        run(&mut text[..hit.start].iter().rev()),
-        run(&mut text[hit.end..].iter()),
-    );
-    &text[hit.start - before..hit.end + after]
+    let start = hit.start - run(&mut text[..hit.start].iter().rev());
+    let line = &text[start..hit.end + run(&mut text[hit.end..].iter())];
+    let above = text[..start].trim_ascii_end();
+    let above = &text[above.len() - run(&mut above.iter().rev())..start];
+    let is_full = |line: &[u8]| USUAL_WIDTHS.contains(&width(line));
+    match [above, line]
+        .iter()
+        .any(|it| it.split(|&byte| is_break(byte)).any(is_full))
+    {
+        true => Window::new(text, hit).line().into(),
+        false => String::from_utf8_lossy(line),
+    }
 }
 
 /// The hit's line as it stands in the log, shortened if it is long, with the hit marked.
@@ -172,6 +181,10 @@ fn starts_char(byte: u8) -> bool {
     byte & 0xc0 != 0x80
 }
 
+fn width(line: &[u8]) -> usize {
+    line.iter().filter(|&&byte| starts_char(byte)).count()
+}
+
 /// The width at which these lines were wrapped, if they were.
 ///
 /// No line is longer, and it is a usual width or is reached by lines that end differently. Lines that end
@@ -183,7 +196,7 @@ fn wrap_width(text: &[u8]) -> Option<usize> {
             continue;
         };
         let end = if last.is_ascii_digit() { b'0' } else { last };
-        let width = line.iter().filter(|&&byte| starts_char(byte)).count();
+        let width = width(line);
         if width > widest {
             (widest, first_end, ends_differ) = (width, end, false);
         }

@@ -176,7 +176,7 @@ impl Signature {
     /// Whether the hit's line has its parts. This is cheap, and so comes before a window is made.
     pub(crate) fn has_parts(&self, text: &[u8], hit: Hit) -> bool {
         self.parts.is_empty() || {
-            let line = String::from_utf8_lossy(line_of(text, hit));
+            let line = line_of(text, hit);
             (self.parts.iter()).all(|any| any.iter().any(|it| line.contains(it)))
         }
     }

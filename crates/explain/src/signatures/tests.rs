@@ -38,6 +38,27 @@ fn every_row_explains_its_example() {
 }
 
 #[test]
+fn every_row_is_seen_where_a_terminal_wrapped_it() {
+    let mut unseen = Vec::new();
+    for (index, (_, signature)) in all().enumerate() {
+        let mut text = String::new();
+        for line in example(signature).lines() {
+            let indented = Vec::from_iter(format!("{:50}{line}", "").chars());
+            for part in indented.chunks(80) {
+                text.extend(part.iter().chain(&['\n']));
+            }
+        }
+        if Log::read(text.as_bytes()).unwrap().seen[index]
+            .sightings
+            .is_empty()
+        {
+            unseen.push(signature.wording);
+        }
+    }
+    assert_eq!(unseen, [""; 0]);
+}
+
+#[test]
 fn every_issue_named_exists() {
     for group in groups() {
         if let Meaning::Issue(id) = group.meaning {
