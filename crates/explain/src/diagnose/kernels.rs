@@ -53,10 +53,11 @@ pub(crate) fn no_code(error: &MatchedError<'_>) -> Option<Finding> {
             })
     {
         let finding = device_package(context, gpu.as_ref());
-        let is_second =
-            |it: &Gpu| context.has(Mark::UnnamedIntegrated) && hides_integrated(context, it);
-        return Some(match gpu.filter(is_second) {
-            Some(card) => behind_integrated(context, &card, &finding),
+        return Some(match gpu.filter(|it| hides_integrated(context, it)) {
+            Some(card) if context.has(Mark::UnnamedIntegrated) => {
+                either(behind_integrated(context, &card), &finding)
+            }
+            Some(card) => either(finding, &behind_integrated(context, &card)),
             None => finding,
         });
     }
@@ -66,7 +67,7 @@ pub(crate) fn no_code(error: &MatchedError<'_>) -> Option<Finding> {
     };
     let finding = not_built(context, &gpu);
     Some(match named.is_none() && hides_integrated(context, &gpu) {
-        true => behind_integrated(context, &gpu, &finding),
+        true => either(behind_integrated(context, &gpu), &finding),
         false => unless_card_is_meant(context, &gpu, finding),
     })
 }
@@ -89,17 +90,21 @@ pub(super) fn unless_card_is_meant(
         format!("{LIKELY}HIP took the small GPU inside the CPU, {gpu}, and not a graphics card");
     let fix = "hide it with HIP_VISIBLE_DEVICES, whose index `rocmkit devices` shows || disable it in the BIOS";
     let first = Finding::error(IGPU_FIRST, message).with_fix(context.fix(fix));
-    or_else(first, &finding).with_evidence("to tell them apart: rocmkit devices")
+    either(first, &finding)
 }
 
-/// The finding for a card that may not be the GPU that ran, with `otherwise` as the other cause.
-fn behind_integrated(context: &LogContext<'_>, card: &Gpu, otherwise: &Finding) -> Finding {
+/// Two causes that differ in which GPU ran.
+fn either(first: Finding, second: &Finding) -> Finding {
+    or_else(first, second).with_evidence("to tell them apart: rocmkit doctor")
+}
+
+/// The finding for a card that may not be the GPU that ran.
+fn behind_integrated(context: &LogContext<'_>, card: &Gpu) -> Finding {
     let message = format!(
         "{LIKELY}HIP took a GPU inside the CPU, which Windows lists before the card; most packages do cover {card}"
     );
     let fix = "{set HIP_VISIBLE_DEVICES=1} || disable the integrated GPU in the Device Manager";
-    let first = Finding::error(IGPU_FIRST, message).with_fix(context.fix(fix));
-    or_else(first, otherwise).with_evidence("to tell them apart: rocmkit doctor")
+    Finding::error(IGPU_FIRST, message).with_fix(context.fix(fix))
 }
 
 /// Whether a log from Windows names only a card that software usually covers, and may leave out the GPU that ran.

@@ -9,7 +9,7 @@ use rocmkit_compat::{Finding, Os, Severity};
 use super::kernels::{integrated_first, unless_card_is_meant};
 use super::matched::MatchedError;
 use super::overrides::{stopgap, wrong_override};
-use super::rules::HARMLESS;
+use super::rules::{HARMLESS, LIKELY};
 use super::words::{cited, joined, of_issue, with_evidence};
 use crate::clues::Mark;
 use crate::codes::{
@@ -45,9 +45,20 @@ pub(crate) fn rocblas(error: &MatchedError<'_>) -> Option<Finding> {
         }
     };
     let Some(gpu) = context.gpu_named(named) else {
-        let other = "it says the same if it has none for the GPU; with --gpu NAME this tells which";
-        let finding = Finding::error(ROCBLAS_NO_KERNELS, "rocBLAS cannot find its kernel files");
-        return Some(finding.with_evidence(other).with_fix(restore));
+        let lost = Finding::error(ROCBLAS_NO_KERNELS, "rocBLAS cannot find its kernel files");
+        // It asks for this file only when it has found none for the GPU's own target.
+        if !error.window.line().contains("TensileLibrary.dat") {
+            return Some(lost.with_fix(restore));
+        }
+        let message =
+            format!("{LIKELY}rocBLAS has no kernels for this GPU, which the log does not name");
+        let fix = "use a ROCm that covers it; with --gpu NAME this names one, or a stopgap";
+        let other = format!("or {}. Then: {restore}", lost.message());
+        return Some(
+            Finding::error(ROCBLAS_NO_KERNELS, message)
+                .with_evidence(other)
+                .with_fix(fix),
+        );
     };
     // Ollama passes over an integrated GPU and goes on with the card.
     if is_skipped && gpu.integrated && context.gpus.iter().any(|other| !other.integrated) {

@@ -262,6 +262,7 @@ pub(super) static GROUPS: &[Group] = &[
     ], &[
         line("sgl-project/sglang#39513", "hipModuleLaunchKernel failed: 709 («context is destroyed»)").if_amd(), line(HIP, "HIP error: «invalid device context»").if_amd(),
         line(HIP, "HIP error: «invalid resource handle»").if_amd(), line(CLR, "«hipErrorContextIsDestroyed»").unless(&["case hipError", "#define"]),
+        line("ROCm/mori#402", "RuntimeError: «HIP error 709»: hipModuleLaunchKernel"),
     ]).first(setup::gpu_failure).bare(),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "HIP does not have this call on {gpu} with this driver, as is common for virtual and managed memory and for cooperative launches",
         "turn that feature off, such as torch's expandable_segments || upgrade ROCm and the driver").warns()], &[

@@ -100,11 +100,12 @@ pub(super) static GROUPS: &[Group] = &[
         line("vllm-project/vllm#47209", "OutOfResources: out of resource: «shared memory, Required»: 69632, Hardware limit: 65536.").if_amd(),
         line(LLVM, "error: «local memory (»69632) exceeds limit (65536) in function 'k'").near(&["exceeds limit"]),
     ]),
-    symptom(&[cause(KERNEL_TOO_LARGE, Any, "a kernel was launched with more threads or blocks than {gpu} takes; Instinct's waves have 64 threads, not 32",
+    symptom(&[cause(KERNEL_TOO_LARGE, Any, "a kernel was launched with more threads, blocks or shared memory than {gpu} takes; Instinct's waves have 64 threads, not 32",
         "upgrade the package that has the kernel || use a smaller batch, or fewer warps")], &[
         line(TRITON, "OutOfResources: «out of resource: threads», Required: 2048, Hardware limit: 1024.").if_amd(),
         line("mlc-ai/xgrammar#476", "triton.runtime.«errors.OutOfResources»").unless(&["shared memory"]).if_amd(),
         line("unslothai/unsloth#160", "«Triton Error [HIP]: Code: 1,» Messsage: invalid argument"),
+        line("tile-ai/tilelang#2912", "HIP Error: «hipModuleLaunchKernel»(...) failed with error: invalid argument").with(&[&["invalid argument", "InvalidValue"]]).unless(&["AITER"]),
         line("openxla/xla#35026", "Failed to launch ROCm kernel: k «with block dimensions: 2048»x1x1: HIP_ERROR_InvalidValue").if_amd(),
         line(HIP, "«hipErrorInvalidConfiguration»").unless(&["case hipError", "#define"]),
         line(HIP, "HIP error: «too many resources requested for launch»").if_amd(),

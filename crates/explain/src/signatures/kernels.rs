@@ -2,6 +2,7 @@
 
 use super::rows::Meaning::{Issue, Reasoned};
 use super::rows::{Group, group, line, row};
+use super::shapes::SHAPE;
 use super::sources::*;
 use crate::codes::*;
 use crate::diagnose::{kernels, math};
@@ -52,6 +53,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(XLA, "«hipError_t(98)»"),
         line(CLR, "«hipErrorSharedObjectInitFailed»").unless(NOT_AN_ERROR),
         line(TRITON, "Triton Error [HIP]: «Code: 209», Messsage").near(&["[HIP]"]),
+        line(SHAPE, "«HIP error 209»"), line(SHAPE, "«HIP error: 209»"), line(SHAPE, "«HIP error 98»"), line(SHAPE, "«HIP error: 98»"),
         line("ROCm/legacy-rocm-build#2270", "received signal SIGSEGV\n0x00007fffae2b40a7 in «hip::FatBinaryInfo::»AddDevProgram(int) ()").near(&["SIGSEGV", "#0"]).with(&[&["AddDevProgram", "BuildProgram"]]),
         line("AUTOMATIC1111/stable-diffusion-webui#12376", "operator[](size_type) [with _Tp = «hip::DeviceFunc*»]: Assertion '__n < this->size()' failed.").near(&["Assertion"]),
         line(CLR, "«Cannot find Symbol with name»: _Z6kernelPf"),

@@ -47,7 +47,10 @@ pub(super) static GROUPS: &[Group] = &[
         line(PYTHON, "ModuleNotFoundError: «No module named 'aiter.jit.»module_moe'"),
         line("ROCm/aiter#1332", "[AITER] asm_fmha_fwd_v3_gfx942.cpp:141 «fail to call hipModule»LaunchKernel"),
     ]).vague(),
-    symptom(&[cause(VERSION_MISMATCH, Linux, "AITER is missing, or is not the version that the caller was written for", AITER_PINNED)], &[
+    symptom(&[
+        cause(VERSION_MISMATCH, Linux, "AITER is missing, or is not the version that the caller was written for", AITER_PINNED),
+        cause(VERSION_MISMATCH, Linux, "Triton is too old for that module of AITER, whose import hides the real error", "install the Triton that AITER pins").only(&[InLine(&["aiter.ops.triton"])]),
+    ], &[
         line(PYTHON, "ImportError: cannot import name 'gemm_a8w8' «from 'aiter»'").near(&["cannot import"]),
         line(PYTHON, "AttributeError: «module 'aiter»' has no attribute 'rms_norm'").near(&["has no attribute"]),
         line(AITER, "ImportError: «Unsupported `flydsl` version»: expected >=`0.1.8`, got `0.1.4`."),
