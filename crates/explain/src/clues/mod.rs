@@ -299,10 +299,7 @@ impl Clues {
 
     fn gfx_override(&mut self, window: &Window) {
         let before = window.line_before().to_ascii_lowercase();
-        if ["try", "consider", "example", "e.g."]
-            .iter()
-            .any(|advice| before.split([' ', ',', ':']).any(|word| word == *advice))
-        {
+        if system::is_advice(window) {
             return;
         }
         if before.trim_end().ends_with("unset") {

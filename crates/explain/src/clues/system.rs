@@ -89,13 +89,21 @@ impl Clues {
             .trim_matches(['"', '\'', ';', ']']);
         // Ollama lists every variable, set or not, with a colon.
         let is_list = |c: char| c.is_ascii_alphanumeric() || ",-".contains(c);
-        if (window.matched.ends_with(':') && value.is_empty()) || !value.chars().all(is_list) {
+        let is_unset = window.matched.ends_with(':') && value.is_empty();
+        if is_unset || !value.chars().all(is_list) || is_advice(window) {
             return;
         }
         let name = format!("{api}_VISIBLE_DEVICES");
         self.masks.retain(|it| it.0 != name);
         self.masks.push((name, value.chars().take(64).collect()));
     }
+}
+
+/// Whether a variable's assignment is only suggested.
+pub(super) fn is_advice(window: &Window) -> bool {
+    let before = window.line_before().to_ascii_lowercase();
+    let mut words = before.split([' ', ',', ':', '(']);
+    words.any(|it| ["try", "consider", "example", "e.g."].contains(&it))
 }
 
 /// Whether `before` ends in a drive's letter, as it does ahead of the `:\` of a Windows path.

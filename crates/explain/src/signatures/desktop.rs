@@ -62,9 +62,10 @@ pub(super) static GROUPS: &[Group] = &[
         "uninstall that package || upgrade torch")], &[
         line("unslothai/unsloth#6833", "C:\\t.py\nAttributeError: '_OpNamespace' «'_c10d_functional' object has no attribute» 'all_gather_into_tensor'").if_amd(),
     ]),
-    symptom(&[cause(MIXED_RUNTIMES, Any, "rocBLAS could not run the kernel that it chose: its library and its kernel files are of different builds, or the build is faulty",
+    symptom(&[cause(MIXED_RUNTIMES, Any, "rocBLAS or hipBLASLt cannot use its kernels: the library and its kernel files are of different builds, or the build is faulty",
         "install another build of rocBLAS, with its own kernel files")], &[
         line(ROCBLAS, "rocBLAS error: «Tensile solution found, but» exception thrown for { a_type: \"f16_r\" }"),
+        line("ROCm/TheRock#612", "«Error loading msgpack data»: Unknown subclass type ExperimentalStreamK"),
     ]).first(setup::gpu_failure).vague(),
     group(CUDA_BUILD, Reasoned(setup::replaced_torch), &[
         line("unslothai/unsloth#7275", " - torch==2.11.0+rocm7.13.0\n «+ torch==»2.10.0"),

@@ -59,6 +59,7 @@ pub(super) static GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(DKMS_BUILD, Native, "this release of amdgpu-dkms does not build for this kernel", OWN_DRIVER)], &[
         line(DKMS, "Error! «Bad return status for module build» on kernel: 6.14.0-24-generic (x86_64)\nConsult /var/lib/dkms/amdgpu/6.12.12/build/make.log").near(AMDGPU),
+        line("ROCm/legacy-rocm-build#3870", "error: macro \"«__assign_str\" passed 2» arguments, but takes just 1").if_amd(),
         line(REPORTS, "dpkg: «error processing package amdgpu-dkms» (--configure):"),
         line(DKMS, "Error! «Build of amdgpu.ko failed» for: 6.8.0-31-generic (x86_64)"),
         line("ROCm/amdgpu#52", "«DKMS make.log for amdgpu»-6.8.5 for kernel 6.11.0\nmake: *** [Makefile:224] Error 2"),

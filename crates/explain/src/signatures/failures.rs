@@ -72,6 +72,8 @@ const ON_THE_GPU: &[Cause] = &[
         "{host}update the kernel and linux-firmware || {boot amdgpu.cwsr_enable=0}").only(&[Says(&["MES failed to respon", "MES might be in unrecoverable"])]),
     cause(GPU_HANG, Native, "the GPU hung, as this generation's integrated GPUs are reported to under compute work (ROCm/legacy-rocm-build#6512)",
         "{host}update the kernel and linux-firmware || use the program's Vulkan back end").only(&[Near(&["GPU Hang"]), Gpu(&["gfx1103", "gfx1150"])]).warns(),
+    cause(GPU_HANG, Native, "the GPU hung: a kernel never ended, or the driver or its firmware failed to set it aside", "{host}update the kernel and linux-firmware || {boot amdgpu.cwsr_enable=0}")
+        .only(&[Near(&["GPU Hang"]), Not(&Gpu(&["gfx1103", "gfx1150"]))]).warns(),
     cause(GPU_HANG, Windows, "Windows reset the GPU's driver, as it does when a kernel runs over two seconds or the GPU's memory overflows",
         "use a smaller size or batch || install the Adrenalin driver that AMD names for this ROCm").only(&[Near(&["launch failure", "LaunchFailure", "timed out", "PAL failed"])]).warns(),
     cause(KNOWN_ISSUE, Any, "a matrix kernel of hipBLASLt or rocBLAS faulted on {gpu}", "{set TORCH_BLAS_PREFER_HIPBLASLT=0} || use another ROCm release")
@@ -132,8 +134,6 @@ const ON_THE_HOST: &[Cause] = &[
         .when(&[Gpu(&["gfx1031", "gfx1032"]), Says(&["6.4.3"])]).warns(),
     cause(KERNEL_TOO_OLD, Native, "kernel and ROCm disagree on the registers of {gpu}, as they do unless both have the fix or both lack it",
         "use Linux 6.18.4 or later with ROCm 7.2 or later, also inside wheels and containers").only(&[Gpu(HALO), Not(&Since(7, 2)), Not(&Says(&["therock"]))]).warns(),
-    cause(VERSION_MISMATCH, Any, "bitsandbytes has no library for torch's ROCm, and loaded that of another release",
-        "install the torch for a ROCm that this bitsandbytes has a library for").when(&[Says(&["No prebuilt binary for ROCm"])]),
     cause(IGPU_FIRST, Windows, "HIP crashes over the integrated GPU or its driver",
         "disable the integrated GPU in the Device Manager or the BIOS").when(&[Says(&["'gfx1036'", "'gfx90c'", "'gfx1035'"]), Says(&["amdhip64"])]).warns(),
     cause(DRIVER_TOO_OLD, Windows, "HIP crashed as it started, which it does when Windows' AMD driver is not the one that this ROCm needs",
@@ -143,6 +143,8 @@ const ON_THE_HOST: &[Cause] = &[
         "hide it with HIP_VISIBLE_DEVICES, whose index `rocmkit devices` shows || disable it in the BIOS").only(&[CpuGraphics, MayHaveIntegrated, Gpu(RADEON), NOT_ROCMS]).warns(),
     cause(LIBRARY_FAULT, Windows, "ComfyUI's dynamic VRAM crashes with ROCm on Windows", "start it with --disable-dynamic-vram").only(&[Says(&["for dynamic VRAM loading"])]).warns(),
     NIGHTLY,
+    cause(MIXED_RUNTIMES, Native, "the ROCm that the program brings does not work with {gpu} or with this kernel", "use another build of the program, or one made with the system's ROCm")
+        .only(&[Gpu(HALO), Has(Mark::LlamaCpp), NOT_ROCMS]).warns(),
 ];
 
 #[rustfmt::skip]
@@ -173,6 +175,7 @@ pub(super) static GROUPS: &[Group] = &[
         line("ROCm/legacy-rocm-build#2527", "Radeon RX 9070 XT\n[aiter] import\n«Segmentation fault» (core dumped)").if_amd(),
         line("ROCm/TheRock#7702", "Radeon RX 9070 XT\n[aiter] import\nWorker died with «SIGSEGV»").if_amd(),
         line(REPORTS, "Radeon 8060S\nTraining process «exited unexpectedly»").if_amd(),
+        line("unslothai/unsloth#7380", "Radeon 8060S\nllama-server «crashed at startup»").if_amd(),
         line(REPORTS, "Radeon 8060S\nprocess «exit»ed with code: 139").with(&[SEGFAULT_STATUS]).if_amd(),
         line(PYTHON, "Radeon 8060S\nprocess failed with «return code» -11").with(&[SEGFAULT_STATUS]).if_amd(),
         line(REPORTS, "Radeon 8060S\nprocess was killed by «signal 11»").if_amd(),

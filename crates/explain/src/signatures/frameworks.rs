@@ -110,6 +110,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(HIP, "«hipErrorInvalidConfiguration»").unless(&["case hipError", "#define"]),
         line(HIP, "HIP error: «too many resources requested for launch»").if_amd(),
         line(HIP, "HIP error: «too many blocks in cooperative launch»").if_amd(),
+        line("pytorch/FBGEMM#6016", "Total number of threads 5240320000 is «greater than the HIP limit» of 2^32"),
         line(ROCR, "«HSA_STATUS_ERROR_INVALID_ALLOCATION»: The requested allocation is not valid."),
         line(HIP, "HIP error: «invalid configuration argument»").if_amd(),
     ]).vague(),
@@ -371,4 +372,14 @@ pub(super) static GROUPS: &[Group] = &[
         line("AUTOMATIC1111/stable-diffusion-webui#10296", "«A tensor with all NaNs was produced» in Unet.").if_amd(),
         line("Comfy-Org/ComfyUI#14379", "ComfyUI/nodes.py:1590: RuntimeWarning: «invalid value encountered in cast»").with(&[&["nodes.py"]]).if_amd(),
     ]).first(setup::gpu_failure).bare(),
+    symptom(&[cause(VERSION_MISMATCH, Any, "bitsandbytes has no library for torch's ROCm, and loaded that of another release, which may crash",
+        "upgrade bitsandbytes || install the torch for a ROCm that it has a library for").warns()], &[
+        line("shootthesound/Fizgig#103", "«No prebuilt binary for ROCm» 7.16, loading ROCm 7.15 instead."),
+    ]).vague(),
+    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the model's fast Mamba kernels are not installed, or not built for ROCm", "build mamba-ssm and causal-conv1d from source, with --no-build-isolation || turn the fast path off")], &[
+        line("unslothai/unsloth-zoo@cff2e8b1", "ValueError: «Fast Mamba kernels are not available».").if_amd(),
+    ]),
+    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "MIOpen or hipBLASLt does not have this operation for this type, such as float64 or a complex one", "use float32 there || upgrade JAX or TensorFlow")], &[
+        line("elixir-nx/xla#58", "INTERNAL: «Unsupported convolution datatype»").if_amd(), line(JAX, "INTERNAL: «GEMM is not supported by cublasLt» and legacy cublas fallback is removed.").if_amd(),
+    ]),
 ];

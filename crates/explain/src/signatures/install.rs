@@ -203,6 +203,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(PIP, "ERROR: «HTTP error 40»3 while getting download.pytorch.org/whl/rocm6.2/torch.whl").with(&[&["rocm"]]),
         line(PIP, "ERROR: THESE PACKAGES «DO NOT MATCH THE HASHES» FROM THE REQUIREMENTS FILE. torch from whl/rocm6.2").near(&["rocm"]),
         line("ROCm/rocm-cli#194", "repo.amd.com/rocm/whl/gfx103X-dgpu: «HTTP 403 while fetching» a").with(&[&["rocm"]]),
+        line("pytorch/pytorch#169920", "CMake Error at aotriton_external-stamp/download-aotriton_external.cmake:162 (message):\n «Each download failed»!").near(&["aotriton"]),
     ]).vague(),
     symptom(&[cause(PACKAGE_CONFLICT, Linux, "packages of two ROCm releases, or AMD's and the distribution's, are mixed", "remove the installed ROCm and its repositories, then install one release")], &[
         line("ROCm/ROCm-docker#138", "package rocm-opencl requires comgr, «but none of the providers» can be installed").with(&[ROCM_PACKAGES]),
@@ -259,5 +260,8 @@ pub(super) static GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(NO_WHEEL, Any, "this index of ROCm's wheels is for another family of GPUs", "{unset ROCM_SDK_TARGET_FAMILY}, and use the index that `rocmkit find torch` names")], &[
         line(THEROCK, "ValueError: «Requested ROCM_SDK_TARGET_FAMILY»=gfx1151 is not available in the distribution"),
+    ]),
+    symptom(&[cause(MISSING_LIBRARY, Windows, "ROCm's DLLs need the Visual C++ runtime, which Windows does not come with", "install the current Visual C++ Redistributable")], &[
+        line("ROCm/rocm-cli@f57c95f2", "The code execution cannot proceed «because VCRUNTIME140»_1.dll was not found.").if_amd(),
     ]),
 ];

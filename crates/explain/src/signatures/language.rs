@@ -85,4 +85,10 @@ pub(super) static GROUPS: &[Group] = &[
         line("vllm-project/vllm#57494", "a.hip:319:5: error: «no matching function for call to 'atomic»Add'").if_amd(),
         line(LLVM, "a.hip:3:1: «error: redefinition of 'atomic»Add'").if_amd(),
     ]).vague(),
+    symptom(&[cause(HOST_TOOLCHAIN, Linux, "HIP's list of exported symbols names some that it does not define, which lld 17 and later refuse", "link with -Wl,--undefined-version || use ROCm 6.2 or later")], &[
+        line("ROCm/hip#3382", "ld.lld: error: «version script assignment of» 'hip_4.2' to symbol 'a' failed: symbol not defined").with(&[&["'hip_", "'ROCR_", "'amd_comgr"]]),
+    ]),
+    symptom(&[cause(HOST_TOOLCHAIN, Linux, "ROCm's linker searches /usr/lib, where this system keeps its 32-bit libraries", "put -L/usr/lib64 first || link with another linker")], &[
+        line("madgraph5/madgraph4gpu#1037", "ld.lld: error: /usr/lib/libm.so «is incompatible with elf64»-x86-64").if_amd(),
+    ]),
 ];

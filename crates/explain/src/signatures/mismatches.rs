@@ -61,6 +61,8 @@ pub(super) static GROUPS: &[Group] = &[
     ]).vague(),
     symptom(&[
         TWO_SETS_OF_HEADERS,
+        cause(VERSION_MISMATCH, Any, "the source, or another header, defines a name that this release's headers define too", "update the project || use another ROCm release, or include only one of the two")
+            .when(&[InLine(&["redefinition"])]),
         cause(VERSION_MISMATCH, Any, "the source uses a part of ROCm's API that this release lacks or has changed", "build with the ROCm release that the project names, or update the project"),
     ], &[
         line(CLANG, "a.hip:3:1: error: «use of undeclared identifier 'hip»StreamGetId'").unless(IN_EVERY_HIP), line(CLANG, "a.hip:3:1: error: «use of undeclared identifier 'roc»blas_gemm_ex3'"),

@@ -193,6 +193,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(TORCH, "AssertionError: «CUDA_HOME is not set»").if_amd(),
         line("deepspeedai/DeepSpeed#3091", "AssertionError: «CUDA_HOME does not exist», unable to compile CUDA op(s)").if_amd(),
         line("thu-ml/SageAttention#234", "RuntimeError: «Cannot find CUDA_HOME». CUDA must be available to build the package.").if_amd(),
+        line("cupy/cupy#3246", "RuntimeError: «Failed to auto-detect CUDA root» directory.").if_amd(),
         line("sgl-project/sglang#18811", "RuntimeError: «Could not find CUDA installation». Please set CUDA_HOME environment variable.").if_amd(),
         line(CMAKE, "«Could NOT find CUDAToolkit» (missing: CUDAToolkit_INCLUDE_DIRECTORIES)").unless(&["-- Could"]).if_amd(),
         line("ROCm/vllm@f8c9a3852", "RuntimeError: «Unknown runtime environment»").if_amd(), line(CMAKE, "«Failed to find nvcc».").if_amd(),
@@ -342,9 +343,10 @@ pub(super) static GROUPS: &[Group] = &[
         line("ROCm/TheRock#410", "'D:\\rocm\\bin\\clang++' «is not recognized as an internal» or external command").with(&[&["rocm", "ROCm"]]),
         line("cmd", "'hipInfo' is not «recognized as an internal or external» command").with(&[TOOLS]), line("PowerShell", "The term 'hipcc' «is not recognized as the name» of a cmdlet").with(&[TOOLS]),
     ]).vague(),
-    symptom(&[cause(ROCM_NOT_FOUND, Any, "the sources were fetched without their submodules, which hold the ROCm kernels", "git submodule update --init --recursive")], &[
+    symptom(&[cause(ROCM_NOT_FOUND, Any, "the sources were fetched without their submodules, which hold parts of ROCm", "git submodule update --init --recursive || for TheRock, run build_tools/fetch_sources.py")], &[
         line(FLASH, "AssertionError: csrc/composable_kernel «is missing, please use source distribution» or git clone").with(&[&["aiter", "composable_kernel"]]),
         line(AITER, "AssertionError: «CK is needed by aiter», please make sure clone by"), line("Dao-AILab/flash-attention#1105", "fatal «error: 'fmha_»bwd.hpp' file not found").with(&[&["not found"]]),
+        line("ROCm/TheRock#4950", "ninja: error: '/TheRock/base/half/CMakeLists.txt', needed by '«compile_commands_fragment_»rocm-half.json', missing and no known rule").with(&[&["missing"]]),
     ]),
     symptom(&[cause(VERSION_MISMATCH, Any, "the source uses the warp's _sync functions, which HIP has by default only from ROCm 7.0",
         "use a newer ROCm || on ROCm 6.2 to 6.4, add -DHIP_ENABLE_WARP_SYNC_BUILTINS to the compiler's flags")], &[
