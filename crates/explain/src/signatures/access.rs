@@ -72,6 +72,8 @@ const NO_GPU: &[Cause] = &[
     cause(WSL, Wsl, "under WSL, the wheel's own libhsa-runtime64 looks for /dev/kfd, and hides the one that can reach the GPU",
         "so that the system's is loaded: rm \"$(python -c 'import torch; print(torch.__path__[0])')\"/lib/libhsa-runtime64.so*")
         .when(&[Not(&Has(Mark::Wheels)), Not(&Says(&["rocdxg"])), Not(&Has(Mark::Ollama)), Not(&Has(Mark::LlamaCpp)), Says(&["+rocm", "torch"])]),
+    cause(NO_VISIBLE_GPU, Any, "this is ROCm's torch, on a machine whose GPU is NVIDIA's", "install torch's CUDA build")
+        .when(&[Has(Mark::NvidiaGpu), InLine(&["No HIP GPUs"]), Not(&Has(Mark::AmdGpu)), Not(&Gpu(&["gfx"]))]),
     cause(CUDA_BUILD, Any, "torch is the CUDA build, which PyPI gives by default", "`rocmkit find torch` prints the line that installs its ROCm build")
         .only(&[Near(&["CUDA GPUs", "CUDA is not", "cuda.is_available", "Torch is not able", "PyTorch build", "of Torch/CUDA", "torch accelerator", "only works on", "gpu backend", "torch device"]), Not(&RocmBuild), Not(&Has(Mark::Zluda)), NO_NVIDIA]),
     cause(PROJECT_ALLOWLIST, Linux, "TensorFlow's own list of GPUs leaves {gpu} out", "upgrade tensorflow-rocm || see `rocmkit check` on its environment for a stopgap")
@@ -254,6 +256,7 @@ pub(super) static GROUPS: &[Group] = &[
             "{host}boot a newer kernel, or install the amdgpu driver of this ROCm"),
         cause(NO_VISIBLE_GPU, Native, "this ROCm's runtime does not work with one of the GPUs", "use another release: `rocmkit matrix` shows which know the GPU"),
         NOT_IN_GROUP.only(&[Not(&Has(Mark::Container)), Not(&Says(&["is member of"]))]),
+        cause(GPU_HANG, Native, "the GPU hung earlier, or did not wake from runtime power saving", "{host}restart the machine || {boot amdgpu.runpm=0}"),
         cause(KFD_PERMISSION, Native, "/dev is mounted noexec, so the runtime cannot map the GPU's queues", "{host}sudo mount -o remount,exec /dev").only(&[Says(&["Able to open /dev/kfd"])]),
     ], &[
         line(ROCMINFO, "«hsa api call failure at»: /src/rocminfo/rocminfo.cc:1142\nCall returned HSA_STATUS_ERROR_OUT_OF_RESOURCES"),
@@ -276,9 +279,10 @@ pub(super) static GROUPS: &[Group] = &[
             "{set RAY_EXPERIMENTAL_NOSET_HIP_VISIBLE_DEVICES=1}; {set RAY_EXPERIMENTAL_NOSET_ROCR_VISIBLE_DEVICES=1} || {set RAY_EXPERIMENTAL_NOSET_HIP_VISIBLE_DEVICES=1}")
             .when(&[UNDER_RAY]),
         cause(NO_VISIBLE_GPU, Any, "the program asks for a GPU's number that HIP does not show",
-            "start no more processes than `rocmkit devices` shows GPUs; a mask renumbers them from 0"),
+            "start no more processes than `rocmkit devices` shows GPUs, and keep one mask, HIP_VISIBLE_DEVICES, which renumbers them from 0"),
     ], &[
         line(TORCH, "AssertionError: «Invalid device id»").with(&[&["AssertionError"]]).if_amd(),
+        line("meta-pytorch/torchforge#725", "torch.cuda.«default_generators[idx]»\nIndexError: tuple index out of range").near(&["IndexError"]).if_amd(),
         line(HIP, "RuntimeError: HIP error: «invalid device ordinal»").if_amd(),
     ]).first(access::bad_ordinal).vague(),
     symptom(&[cause(NO_VISIBLE_GPU, Any, "the visibility variables disagree, or one is set that this program refuses",

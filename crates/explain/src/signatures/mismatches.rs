@@ -29,6 +29,16 @@ pub(super) const TWO_SETS_OF_HEADERS: Cause = cause(MIXED_RUNTIMES, Linux,
     "remove the distribution's packages (libamdhip64-dev, libhipblas-dev and their kin), and build in a fresh folder")
     .when(&[Says(&["/usr/include/hip"]), Says(&["/opt/rocm"])]);
 
+const OTHER_API: Cause = cause(
+    VERSION_MISMATCH,
+    Any,
+    "the source uses a part of ROCm's API that this release lacks or has changed",
+    "build with the ROCm release that the project names, or update the project",
+);
+/// A compiler's ways to say that a name is not what the source takes it for.
+#[rustfmt::skip]
+const NAMED_IN_ERROR: &[&[&str]] = &[&["error: "], &["declared", "named '", "not a member", "does not name", "unknown type", "no matching"]];
+
 /// Names that every release of HIP has: their lack says nothing of the release.
 const IN_EVERY_HIP: &[&str] = &[
     "'hipError_t'",
@@ -63,7 +73,7 @@ pub(super) static GROUPS: &[Group] = &[
         TWO_SETS_OF_HEADERS,
         cause(VERSION_MISMATCH, Any, "the source, or another header, defines a name that this release's headers define too", "update the project || use another ROCm release, or include only one of the two")
             .when(&[InLine(&["redefinition"])]),
-        cause(VERSION_MISMATCH, Any, "the source uses a part of ROCm's API that this release lacks or has changed", "build with the ROCm release that the project names, or update the project"),
+        OTHER_API,
     ], &[
         line(CLANG, "a.hip:3:1: error: «use of undeclared identifier 'hip»StreamGetId'").unless(IN_EVERY_HIP), line(CLANG, "a.hip:3:1: error: «use of undeclared identifier 'roc»blas_gemm_ex3'"),
         line(CLANG, "a.hip:3:1: error: «use of undeclared identifier '__hip»_cvt_float_to_fp8'"), line(CLANG, "a.hip:3:1: error: «use of undeclared identifier '__builtin_amdgcn»_x'"),
@@ -193,4 +203,15 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(NOT_IN_BUILD, Windows, "this Windows build of torch for ROCm does not export a function that the extension calls", "upgrade torch || compile the extension with clang-cl, as torch is")], &[
         line("ROCm/TheRock#2733", "C:\\a\nerror LNK2001: «unresolved external symbol» \"__declspec(dllimport) public: __cdecl c10::ValueError::ValueError").with(&[&["c10::", "at::"]]).if_amd(),
     ]).vague(),
+    symptom(&[cause(MIXED_RUNTIMES, Linux, "an older HIP, often the distribution's, is loaded beside the runtime of a newer ROCm", "remove the distribution's ROCm packages, such as libamdhip64-5 || {prepend LD_LIBRARY_PATH={rocm}/lib}")], &[
+        line("ROCm/legacy-rocm-build#6110", "HSA device gfx1100 (PCI ID 744c) has 2 «ISAs but can only support a single» ISA"),
+    ]),
+    symptom(&[TWO_SETS_OF_HEADERS, OTHER_API], &[
+        line("WebODM/OpenSplat#228", "error: '«c10::hip»::HIPCachingAllocator' has not been declared").with(NAMED_IN_ERROR), line(LLVM, "error: no type named 'A' in '«at::hip»'").with(NAMED_IN_ERROR),
+        line(LLVM, "error: no template named 'a' in '«rocprim»::detail'").with(NAMED_IN_ERROR), line(GCC, "error: 'A' is not a member of '«hipcub»'").with(NAMED_IN_ERROR),
+        line(GCC, "error: 'a' is not a member of '«thrust»'").with(NAMED_IN_ERROR).if_amd(), line(LLVM, "error: no member named 'a' in '«ck_tile»::A'").with(NAMED_IN_ERROR),
+        line(LLVM, "error: no member named 'a' in '«rocwmma»::fragment'").with(NAMED_IN_ERROR), line(LLVM, "error: use of undeclared identifier '«miopen»SetA'").with(NAMED_IN_ERROR),
+        line(LLVM, "error: use of undeclared identifier '«nccl»CommA'").with(NAMED_IN_ERROR).if_amd(), line(LLVM, "error: unknown type name '«amdsmi_»a_t'").with(NAMED_IN_ERROR),
+        line(LLVM, "error: use of undeclared identifier '«HSA_AMD_»A'").with(NAMED_IN_ERROR), line(LLVM, "error: no matching function for call to '«rsmi_»a'").with(NAMED_IN_ERROR),
+    ]).bare(),
 ];

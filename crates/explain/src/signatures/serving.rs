@@ -137,11 +137,12 @@ pub(super) static GROUPS: &[Group] = &[
         "upgrade Ollama || use its Vulkan back end: {set OLLAMA_VULKAN=1}").warns()], &[
         line(OLLAMA, "msg=\"«filtering device which didn't fully initialize»\" id=0 library=ROCm").near(&["rocm"]),
     ]).first(setup::gpu_failure).vague(),
-    symptom(&[cause(NOT_IN_BUILD, Any, "this llama.cpp was built without its HIP back end",
+    symptom(&[cause(NOT_IN_BUILD, Any, "this llama.cpp or whisper.cpp was built without its HIP back end",
         "build it in a fresh folder with -DGGML_HIP=ON; the older names LLAMA_HIPBLAS and GGML_HIPBLAS are ignored")], &[
         line("Mozilla-Ocho/llamafile@cfa861a", "warning: «not compiled with GPU offload support», --n-gpu-layers option will be ignored").if_amd(),
         line("ggml-org/llama.cpp#15245", "«variables were not used by the project»:\n    LLAMA_HIPBLAS").near(&["_HIPBLAS"]),
         line("llama.cpp 0.7.0", "warning: «no usable GPU found», --gpu-layers option will be ignored").if_amd(),
+        line("NixOS/nixpkgs#548188", "«whisper_backend_init_gpu: no GPU found»").if_amd(),
     ]).bare(),
     symptom(&[cause(MEMORY_LIMIT, Native, "an integrated GPU gets only a part of the system's memory, and that part is used up",
         "use a smaller model || {host}raise ttm.pages_limit, in pages of 4 KiB, on the kernel's command line").only(&[Integrated])], &[
