@@ -473,6 +473,14 @@ fn installs() {
 }
 
 #[test]
+fn the_distributions_hip_beside_amds() {
+    let host = Host::with(&[RX_7900_XTX]);
+    host.install("usr", "5.7.1");
+    check(&host, &["warning installs-shadowed"]);
+    assert!(host.run(&["doctor"]).stdout.contains("/usr/include"));
+}
+
+#[test]
 fn a_narrow_link_but_not_an_idle_one() {
     let (gpu, host) = (RX_7900_XTX, Host::with(&[RX_7900_XTX]));
     gpu.set_lanes(host.path(), 4);

@@ -235,6 +235,12 @@ fn shadowing(machine: &Machine, setup: &RocmSetup, in_use: &InstallSetup, report
         .chain(others.iter().copied())
         .map(line)
         .fold(finding, Finding::with_evidence);
+    let finding = match others.iter().any(|it| it.kind == "distribution") {
+        true => finding.with_evidence(
+            "a compiler can still take the headers in /usr/include: before you build, remove the distribution's HIP packages",
+        ),
+        false => finding,
+    };
 
     let mut fix: Vec<_> = ["ROCM_HOME", "HIP_PATH"]
         .into_iter()
