@@ -50,14 +50,12 @@ fn is_error(finding: &Finding) -> bool {
 
 fn found(seen: &Seen, sighting: &Sighting, context: &LogContext<'_>) -> Option<Found> {
     let (window, wording) = (&sighting.window, seen.signature.wording);
-    let finding = meaning(
-        seen.group,
-        &MatchedError {
-            context,
-            window,
-            wording,
-        },
-    )?;
+    let error = MatchedError {
+        context,
+        window,
+        wording,
+    };
+    let finding = meaning(seen.group, &error).filter(|_| !error.is_ignored())?;
     let finding = match finding.severity() {
         HARMLESS if context.shows_outcome() => return None,
         HARMLESS => finding.with_severity(Severity::Warning),

@@ -199,7 +199,7 @@ fn system_library(error: &MatchedError<'_>, name: &str) -> Option<Finding> {
         _ => squeezed.strip_suffix(&loader)?,
     };
     let path = program.get(program.len().saturating_sub(64)..)?;
-    let is_gpu_linker = path.ends_with("lld") && error.window.has_near(&["amdgcn-link"]);
+    let is_gpu_linker = path.ends_with("lld") && error.context.is_amd();
     if (!is_in_rocm(path) && !is_gpu_linker) || UNDECLARED.iter().any(|it| it.0 == name) {
         return None;
     }

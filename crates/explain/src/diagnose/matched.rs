@@ -14,6 +14,12 @@ pub(crate) struct MatchedError<'a> {
 }
 
 impl MatchedError<'_> {
+    /// Whether the program says that it goes on without what failed, as when it skips a model or a candidate kernel.
+    pub(crate) fn is_ignored(&self) -> bool {
+        self.window.line_before().contains("Ignore import error")
+            || self.window.after.contains("Ignoring this choice")
+    }
+
     /// The path of the last Python frame before it, with `/` between its parts; empty if there is none.
     pub(super) fn last_frame(&self) -> String {
         let frame = self.window.before.rsplit_once("File \"");

@@ -89,6 +89,7 @@ const NO_GPU: &[Cause] = &[
     cause(MIXED_RUNTIMES, Windows, "HIP and comgr come one from the program's folder and one from the driver", "put all DLLs of one ROCm beside the program").only(&[Has(Mark::LlamaCpp), NO_NVIDIA]),
     cause(NO_VISIBLE_GPU, Native, "{gpu} is older than ROCm's builds support", "use the program's Vulkan back end, or a community build for this GPU")
         .only(&[Gpu(&["gfx6", "gfx7", "gfx8"]), NO_NVIDIA]),
+    cause(KFD_NOT_PASSED, Native, "Apptainer was given --nv, which is for NVIDIA's GPUs", "{devices}").when(&[Says(&["find any nv files"])]),
     cause(KFD_PERMISSION, Native, "rootless Podman drops the user's render group, and only its crun runtime can keep it", "{devices}").only(&[Has(Mark::Podman), NO_NVIDIA]),
     NOT_PASSED.only(&[Has(Mark::Container), Not(&Says(&["--device /dev/kfd", "--device=/dev/kfd", "HSA Agents"]))]),
     cause(KFD_PERMISSION, Native, "the container's user is not in the group that owns /dev/kfd", "{devices}").only(&[Has(Mark::Container), Not(&Has(Mark::Podman)), NO_NVIDIA]),
@@ -126,6 +127,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(ROCMINFO, "me is not member of \"render\" «group, the default DRM access group»."),
         line(THUNK, "«Failed to open /dev/dri/renderD»128: Permission denied").near(&["Permission denied"]).if_amd(),
         line("niri-wm/niri#3718", "amdgpu_query_info«(ACCEL_WORKING) failed (-13)»"),
+        line(USUAL, "«avc: denied» { map } for path=\"/dev/kfd\"").with(&[&["/dev/kfd"]]),
         line(USUAL, "«User is missing the following required groups»: render"),
     ]),
     symptom(&[
@@ -151,13 +153,14 @@ pub(super) static GROUPS: &[Group] = &[
             "{host}`sudo dmesg | grep -i amdgpu` says why").when(&[Says(&["$ sudo modprobe amdgpu", "# modprobe amdgpu"])]),
         NOT_LOADED,
         cause(AMDSMI_MISMATCH, Native, "amdgpu is built into the kernel, and the tool looks only for a module", "upgrade ROCm's tools").only(&[InLine(&["in modules"])]),
-        cause(WSL, Native, "this is WSL, which has no amdgpu driver for these tools to ask", "install AMD's runtime for WSL, and use its rocminfo").only(&[Not(&Kernel(""))]),
+        cause(WSL, Native, "this is WSL, which has no amdgpu driver for these tools to ask", "install AMD's runtime for WSL, and use its rocminfo").only(&[Not(&Kernel("")), Not(&Gpu(&["gfx9"]))]),
     ], &[
         line(ROCMINFO, "«ROCk module is NOT loaded», possibly no GPU devices"),
         line(ROCMINFO, "«ROCk module is NOT live», possibly no GPU devices"),
         line(AMDSMI, "ERROR:root:Driver not initialized («amdgpu not found in modules»)"),
         line(AMDSMI, "«AMDSMI_STATUS_DRIVER_NOT_LOADED» - Driver not loaded"),
         line("projectbluefin/common#277", "Error: AMD GPU driver «(amdgpu) is not installed or loaded»."), line(TOOLKIT, "Error: «amdgpu driver unavailable»"),
+        line(AMDSMI, "ERROR:root:«Drivers not loaded (amdgpu» and amd_hsmp drivers not found in modules)"),
     ]).test("uname -r; ls /sys/module/amdgpu").vague(),
     symptom(&[
         cause(WSL, Wsl, "WSL has no /dev/kfd to pass on: its GPU is /dev/dxg", "use an image with AMD's runtime for WSL, and: {devices}").when(&[]),
@@ -180,6 +183,8 @@ pub(super) static GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(CUDA_BUILD, Linux, "--gpus asks for NVIDIA's container runtime; an AMD GPU is passed as devices", "{devices}")], &[
         line(DOCKER, "docker: Error response from daemon: «could not select device driver» \"\" with capabilities: [[gpu]].").unless(&["driver rocm", "driver amd"]).if_amd(),
+        line(USUAL, "«nvidia-container-cli: initialization error»: load library failed").if_amd(), line(DOCKER, "unknown or «invalid runtime name: nvidia»").if_amd(),
+        line(USUAL, "«failed to discover GPU vendor from CDI»: no known GPU vendor found").if_amd(),
     ]),
     symptom(&[NO_SMI_UNDER_WSL, NOT_LOADED], &[
         line("amd-smi (secondary); the cause is from open-mpi/hwloc#827", "«Unable to detect any GPU devices», check amdgpu version and module status"),
@@ -212,7 +217,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(WEBUI, "«ROCm agent enumerator failed»: exit status 1"),
         line(REPORTS, "«ROCm: no agent was found»"),
         line("hartmark/sd-rocm#4", "«GFX version detection error»"),
-        line("patientx/ComfyUI-Zluda@8622f33e", "RuntimeError: «CUDA is not available»").with(&[&["Error"]]).if_amd(),
+        line("patientx/ComfyUI-Zluda@8622f33e", "RuntimeError: «CUDA is not available»").with(&[&["Error"], &["CUDA is", " cuda is"]]).if_amd(),
         line(TORCH, "RuntimeError: Attempting to deserialize object on a CUDA device «but torch.cuda.is_available() is False».").if_amd(),
         line(HIP, "«HIP error: initialization error»"),
         line("unslothai/unsloth#5180", "your current PyTorch build has «no usable HIP» accelerator"),
@@ -223,6 +228,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(AITER, "RuntimeError: «Get GPU Compute Unit from rocminfo failed»"), line("lmstudio-ai/lmstudio-bug-tracker#2358", "«Error trying to query ROCm GPUs»: Failed to get memory info"),
         line("ROCm/legacy-rocm-build#1752", "WARNING: «No AMD GPUs specified»"), line("mozilla-ai/llamafile#446", "warning: hipInfo output «didn't list any graphics cards»"),
         line("JuliaGPU/AMDGPU.jl@58dd394a", "Warning: «HSA initialization failed» with code 4104"),
+        line(CYCLES, "HIP hipInit: «No HIP-capable device» available"), line(REPORTS, "llama.cpp-linux-x86_64-amd-rocm-avx2: «GPU survey unsuccessful»").if_amd(),
         line(SHAPE, "Error: «no AMD GPU» found").with(&[ERROR]), line(SHAPE, "Error: «no ROCm device»s found").with(&[ERROR]),
         line(SHAPE, "Error: «no HIP device» found").with(&[ERROR]), line(SHAPE, "Error: «no ROCm GPU» found").with(&[ERROR]),
         line(SHAPE, "Error: «no GPU» found").with(&[ERROR, &["found", "detected", "available"]]).if_amd(),
@@ -283,6 +289,7 @@ pub(super) static GROUPS: &[Group] = &[
     ], &[
         line(TORCH, "AssertionError: «Invalid device id»").with(&[&["AssertionError"]]).if_amd(),
         line("meta-pytorch/torchforge#725", "torch.cuda.«default_generators[idx]»\nIndexError: tuple index out of range").near(&["IndexError"]).if_amd(),
+        line(VLLM, "ValueError: World size (2) is «larger than the number of available GPUs» (1) in this node.").if_amd(), line(TORCH, "RuntimeError: device >= 0 && «device < num_gpus INTERNAL» ASSERT FAILED").if_amd(),
         line(HIP, "RuntimeError: HIP error: «invalid device ordinal»").if_amd(),
     ]).first(access::bad_ordinal).vague(),
     symptom(&[cause(NO_VISIBLE_GPU, Any, "the visibility variables disagree, or one is set that this program refuses",
@@ -292,6 +299,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(VERL, "ValueError: «Please don't set ROCR_VISIBLE_DEVICES» when HIP/CUDA_VISIBLE_DEVICES is set."),
         line("ray-project/ray#52701", "ValueError: Inconsistent values found. «Please use either HIP_VISIBLE_DEVICES» or CUDA_VISIBLE_DEVICES."),
         line(VLLM, "ValueError: «Inconsistent GPU visibility env vars»: HIP_VISIBLE_DEVICES='0' vs CUDA_VISIBLE_DEVICES='1'"),
+        line("ROCm/vllm@f8c9a3852", "«assert val == cuda_val»\nAssertionError"),
         line("ROCm/rocm-systems#1072", "Attempt to enable hip visiblity for agent-2 «which is not visible to HSA» (ROCR)"),
     ]),
     symptom(&[WSL_SECOND_GPU], &[
@@ -299,7 +307,7 @@ pub(super) static GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(WSL, Linux, "the runtime for WSL does not support one of the GPUs, which may be the integrated one",
         "disable the integrated GPU in Windows' Device Manager || use a ROCm that lists the GPU for WSL")], &[
-        line("ROCm/legacy-rocm-build#4215", "WSL environment detected.\n«ROCR: unsupported GPU»"),
+        line("ROCm/legacy-rocm-build#4215", "WSL environment detected.\n«ROCR: unsupported GPU»"), line(USUAL, "WSL2\n«No WDDM adapters found»."),
         line("vladmandic/sdnext#3973", "Assertion props.EngineId.ui32.Major && \"«HSA_OVERRIDE_GFX_VERSION may be needed»\"' failed."),
     ]),
     symptom(&[cause(DRIVER_TOO_OLD, Linux, "Windows' AMD driver is not one that the runtime for WSL can use", "install the Adrenalin driver that AMD names for this ROCm")], &[
@@ -327,7 +335,7 @@ pub(super) static GROUPS: &[Group] = &[
     ]).bare(),
     symptom(&[
         NO_SMI_UNDER_WSL,
-        cause(WSL, Linux, "under WSL, amdsmi finds no amdgpu driver, and torch then counts no GPUs", "pip uninstall amdsmi").only(&[Not(&Has(Mark::DriverLoaded))]),
+        cause(WSL, Linux, "under WSL, amdsmi finds no amdgpu driver, and torch then counts no GPUs", "pip uninstall amdsmi").only(&[Not(&Has(Mark::DriverLoaded)), Not(&Gpu(&["gfx9"]))]),
         NOT_LOADED, NOT_PASSED,
     ], &[
         line("ROCm/flash-attention#79", "UserWarning: «Can't initialize amdsmi» - Error code: 34"),
@@ -355,6 +363,7 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(KFD_NOT_PASSED, Linux, "no node of the cluster offers a free AMD GPU: the device plugin does not run, finds no driver, or has given all out",
         "see what `kubectl describe nodes` says of amd.com/gpu, and read the device plugin's log")], &[
         line("kubernetes-server 1.34.3", "0/1 nodes are available: 1 «Insufficient amd.com/gpu»."),
+        line(USUAL, "cannot allocate «unhealthy devices amd.com/gpu»"),
     ]),
     symptom(&[cause(WSL, Linux, "ROCm's profiler, which torch loads, looks for the amdgpu driver's list of GPUs, and WSL has none", "install the torch that AMD names for WSL || upgrade ROCm")], &[
         line("ROCm/rocprofiler-sdk#149", "agent.cpp:1093] Found 0 «rocprofiler agents and» 2 HSA agents."),

@@ -66,6 +66,7 @@ pub(super) static GROUPS: &[Group] = &[
         row("'hipblasDatatype_t' does not name a type", HIPBLAS_7, "a.cpp:7:1: error: ‘hipblasDatatype_t’ does not name a type"),
         row("undeclared identifier 'hipblas", HIPBLAS_7, "a.hip:7:1: error: use of undeclared identifier 'hipblasGemmEx_v2'").near(&["_v2", "hipblasDatatype_t"]),
         row("no matching function for call to 'hipblasGemm", HIPBLAS_7, "a.hip:7:1: error: no matching function for call to 'hipblasGemmEx'"),
+        row("undeclared identifier 'HIPBLAS_R_", HIPBLAS_7, "a.hip:20:9: error: use of undeclared identifier 'HIPBLAS_R_16F'"),
     ]),
     group(REMOVED_API, Issue("gcnarch-removed"), &[
         row("no member named 'gcnArch'", "ROCm/ROCm CHANGELOG.md@rocm-6.0.0",

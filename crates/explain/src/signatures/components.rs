@@ -68,7 +68,8 @@ pub(super) static GROUPS: &[Group] = &[
         line(PYTHON, "File \"/e/vllm/a.py\"\nAttributeError: 'torch._C.«_CudaDeviceProperties' object has no» attribute 'uuid'").if_amd(),
     ]).vague(),
     symptom(&[cause(VERSION_MISMATCH, Linux, "AITER's functions take other arguments than the caller's version gives them",
-        "install the AITER version that the caller's ROCm Dockerfile pins, and delete the modules in aiter/jit that an older one compiled").when(&[Near(OF_AITER)])], &[
+        "install the AITER version that the caller's ROCm Dockerfile pins, and delete the modules in aiter/jit that an older one compiled")
+        .when(&[Near(OF_AITER), Either(&[Not(&Near(&["[aiter] import"])), RaisedIn(IN_AITER), InLine(OF_AITER)])])], &[
         line(PYTHON, "/aiter/a.py\nTypeError: fused_moe() «got an unexpected keyword» argument 'x'"),
         line(PYTHON, "/aiter/a.py\nTypeError: fused_moe() missing 1 «required positional argument»: 'x'"),
         line(PYTHON, "/aiter/a.py\nTypeError: fused_moe() takes 5 «positional arguments but» 6 were given"),

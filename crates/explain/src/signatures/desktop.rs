@@ -81,16 +81,17 @@ pub(super) static GROUPS: &[Group] = &[
         "`rocmkit check` on the program's folder names that library")], &[
         line(GGML, "load_backend: «failed to load» /app/libggml-hip.so").with(&[&["ggml-hip", "ggml-rocm", "_hipblas."]]),
         line("ROCm/TheRock#6571", "priming «LoadLibraryExW failed for» amdhip64_7.dll").with(&[&["amdhip", "amd_comgr"]]),
-        line("blender/cycles@97dbe6f57", "«HIPEW initialization failed»: Error opening HIP dynamic library"),
+        line(CYCLES, "«HIPEW initialization failed»: Error opening HIP dynamic library"),
         line("lmstudio-ai/lmstudio-bug-tracker#711", "«Failed to load LLM engine from path»: C:\\a\\llm_engine_rocm.node. The specified module could not be found.").with(&[&["rocm"]]),
         line("Mozilla-Ocho/llamafile@cfa861a", "fatal error: support for «--gpu amd was explicitly requested», but it wasn't available"),
     ]).vague(),
     symptom(&[cause(MIXED_RUNTIMES, Windows, "HIP_PATH names the HIP SDK, and the tools of ROCm's wheels follow it", "{unset HIP_PATH}").warns()], &[
         line("ROCm/TheRock#1200", "C:\\a\n[Check «console-script hipcc] ... FAIL»"),
     ]).vague(),
-    symptom(&[cause(NO_CODE_FOR_TARGET, Any, "this Blender has no HIP kernel for {gpu}", "use a newer Blender, from its makers")], &[
-        line("blender/cycles@97dbe6f57", "«HIP binary kernel for this graphics card» compute capability (11.5) not found."),
-        line("blender/cycles@97dbe6f57", "«HIP backend requires AMD RDNA» graphics card or up, but found AMD Radeon RX 580."),
+    symptom(&[cause(NO_CODE_FOR_TARGET, Any, "this Blender has no HIP kernel for {gpu}", "use a Blender from its makers, in a release that lists the GPU")], &[
+        line(CYCLES, "«HIP binary kernel for this graphics card» compute capability (11.5) not found."),
+        line(CYCLES, "«HIP backend requires AMD RDNA» graphics card or up, but found AMD Radeon RX 580."),
+        line(CYCLES, "«HIP backend requires compute capability» 10.1 or up, but found 9.0."), line(CYCLES, "«HIP hipcc compiler not found»."),
     ]),
     symptom(&[cause(MISSING_LIBRARY, Windows, "Windows' Smart App Control blocks the unsigned DLLs of this build of ROCm", "use a signed build || turn Smart App Control off")], &[
         line(REPORTS, "OSError: [WinError 4551] An «Application Control policy has blocked» this file.").if_amd(),
@@ -238,4 +239,11 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(MEMORY_LIMIT, Any, "HIP could not pin that much of the host's memory, and llama.cpp goes on without", "{set GGML_CUDA_NO_PINNED=1}").harmless()], &[
         line("ggml-org/llama.cpp#9629", "failed to allocate 1900.00 «MiB of pinned memory»: invalid argument").if_amd(),
     ]).bare(),
+    symptom(&[cause(LIBRARY_FAULT, Any, "Blender's renderer fails with this release of HIP or of the driver", "turn HIP RT off || upgrade Blender, and the driver or ROCm").warns()], &[
+        line(CYCLES, "Illegal address «in HIP queue» copy_from_device (integrator_shade_surface)"), line(CYCLES, "Launch failed in hipStreamSynchronize(s) (intern/«cycles/device/hip/»queue.cpp:110)").with(&[&[" in hip"]]),
+        line(CYCLES, "«Failed to create HIPRT context»"), line(CYCLES, "«Failed to create HIP context» (Invalid value)"), line(CYCLES, "«Cycles HIP: driver crashed», continuing without HIP."),
+    ]).first(setup::gpu_failure).bare(),
+    symptom(&[cause(MISSING_LIBRARY, Windows, "zluda.exe is missing: its download failed, or a virus scanner removed it", "exempt its folder from the scanner, and run the front end's patch script again")], &[
+        line("cmd", "'.\\zluda\\«zluda.exe' is not recognized» as an internal or external command"),
+    ]),
 ];

@@ -57,7 +57,10 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(DKMS_BUILD, Native, "the module must be compiled with the GCC that built the kernel, and that one is not installed", "{host}install the gcc-N that the message names, then: sudo dkms autoinstall")], &[
         line(SHELL, "DKMS make.log for amdgpu\n/bin/sh: 1: «gcc-1»2: not found").with(&[&[": not found"]]).near(&["amdgpu", "kernel was built"]).if_amd(),
     ]),
-    symptom(&[cause(DKMS_BUILD, Native, "this release of amdgpu-dkms does not build for this kernel", OWN_DRIVER)], &[
+    symptom(&[
+        cause(DKMS_BUILD, Native, "the disk is too full for the amdgpu module or the initramfs that holds it", "{host}free some space, in /boot by removing old kernels, then repeat the install").when(&[Says(&["No space left on device"])]),
+        cause(DKMS_BUILD, Native, "this release of amdgpu-dkms does not build for this kernel", OWN_DRIVER),
+    ], &[
         line(DKMS, "Error! «Bad return status for module build» on kernel: 6.14.0-24-generic (x86_64)\nConsult /var/lib/dkms/amdgpu/6.12.12/build/make.log").near(AMDGPU),
         line("ROCm/legacy-rocm-build#3870", "error: macro \"«__assign_str\" passed 2» arguments, but takes just 1").if_amd(),
         line(REPORTS, "dpkg: «error processing package amdgpu-dkms» (--configure):"),
@@ -101,7 +104,7 @@ pub(super) static GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(DRIVER_FAILED, Native, "the firmware of the machine gave the GPU no address space for its memory",
         "turn on Above 4G Decoding, and turn off CSM, in the BIOS || {boot pci=realloc}")], &[
-        line("linux 5.10.223", "amdgpu 0000:03:00.0: BAR 0: «no space for [mem size» 0x400000000 64bit pref]").near(&["amdgpu"]),
+        line("linux 5.10.223", "amdgpu 0000:03:00.0: BAR 0: «no space for [mem size» 0x400000000 64bit pref]").with(&[&["64bit pref"]]).near(&["amdgpu"]),
         line(AMDGPU_MODULE, "[drm:amdgpu_device_resize_fb_bar [amdgpu]] «Not enough PCI address space» for a large BAR."),
         line("ROCm/legacy-rocm-build#6176", "amdgpu 0000:08:00.0: amdgpu: «trn=2 ACK should not assert»! wait again !"),
     ]).vague(),
@@ -137,7 +140,7 @@ pub(super) static GROUPS: &[Group] = &[
         line("ROCm/legacy-rocm-build#2197", "[amdgpu]] *ERROR* «resume of IP block» <gfx_v9_0> failed -110"),
     ]),
     symptom(&[cause(MULTI_GPU, Native, "the IOMMU blocks the GPU's access to memory or to another GPU", "{boot iommu=pt}")], &[
-        line(LINUX, "amdgpu 0000:03:00.0: AMD-Vi: Event logged [«IO_PAGE_FAULT» domain=0x000e address=0x0 flags=0x0020]").near(&["amdgpu"]),
+        line(LINUX, "amdgpu 0000:03:00.0: AMD-Vi: Event logged [«IO_PAGE_FAULT» domain=0x000e address=0x0 flags=0x0020]").with(&[&["amdgpu"]]),
     ]),
     symptom(&[cause(MEMORY_LIMIT, Native, "the driver lets the GPU hold only a part of the system's memory, and that is used up",
         "use a smaller model || {host}raise ttm.pages_limit, in pages of 4 KiB, on the kernel's command line")], &[
@@ -170,6 +173,7 @@ pub(super) static GROUPS: &[Group] = &[
         line("ROCm/legacy-rocm-build#5997", "amdgpu: ring gfx_0.0.0 «timeout, signaled seq»=1036139, emitted seq=1036141").near(&["amdgpu"]),
         line("ollama/ollama#738", "amdgpu: «Queue preemption time out»"), line("ollama/ollama#738", "amdgpu: «Failed to evict process queues»"),
         line("ROCm/legacy-rocm-build#6313", "amdgpu: The «cp might be in an unrecoverable» state"),
+        line(AMDGPU_MODULE, "amdgpu: «VRAM is lost due to GPU reset»!"), line(AMDGPU_MODULE, "amdgpu: «failed to remove hardware queue from MES», doorbell=0x1002"),
     ]).first(crashes::gpu_fault).bare(),
     symptom(&[cause(DKMS_BUILD, Native, "DKMS still lists an amdgpu module whose sources were removed", "{host}delete that version's folder in /var/lib/dkms/amdgpu, then repeat the install")], &[
         line(DKMS, "Error! «Could not locate dkms.conf» file.\nFile: /var/lib/dkms/amdgpu/2.7-27/source/dkms.conf does not exist.").near(AMDGPU),
@@ -177,4 +181,10 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(DKMS_BUILD, Native, "DKMS still has this amdgpu module from an earlier install", "{host}remove it with `sudo dkms remove amdgpu/VERSION --all`, then repeat the install")], &[
         line(DKMS, "Error! «DKMS tree already contains»: amdgpu/6.8.5").with(&[AMDGPU]),
     ]),
+    symptom(&[cause(DRIVER_FAILED, Native, "the GPU overheated, and the driver shuts the machine down", "see to its cooling, or lower its power limit")], &[
+        line(AMDGPU_MODULE, "amdgpu: ERROR: «GPU over temperature range»(SW CTF) detected!"),
+    ]),
+    symptom(&[cause(MEMORY_LIMIT, Native, "the driver keeps moving host memory that the GPU has mapped, and stops its work each time", "load the model without mmap or pinned memory || leave more of the system's memory free").warns()], &[
+        line(REPORTS, "workqueue: «svm_range_restore_work [amdgpu] hogged» CPU for >10000us"), line(REPORTS, "workqueue: amdgpu_amdkfd_restore_«userptr_worker [amdgpu] hogged» CPU for >10000us"),
+    ]).bare(),
 ];

@@ -69,6 +69,7 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(NOT_IN_BUILD, Any, "this build of torch lacks that library", "use another build, which `rocmkit find torch` names || run that operation on the CPU")], &[
         line("pytorch 2.6.0", "RuntimeError: Calling torch.linalg.cholesky on a CUDA tensor «requires compiling PyTorch with MAGMA».").if_amd(),
         line("pytorch 2.6.0", "RuntimeError: Calling torch.geqrf on a CPU tensor «requires compiling PyTorch with LAPACK».").if_amd(),
+        line(USUAL, "RuntimeError: _convert_weight_to_int4pack_cuda «is not available for build».").if_amd(),
     ]),
     symptom(&[cause(AOTRITON_NO_KERNELS, Any, "torch holds its fast attention kernels back on {gpu}, as experimental", "{set TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL=1}").harmless()], &[
         line(USUAL, "UserWarning: Flash Efficient attention on Current «AMD GPU is still experimental»."),
@@ -76,6 +77,7 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(AOTRITON_NO_KERNELS, Any, "this torch has no fast attention kernel for {gpu} and these inputs",
         "allow SDPBackend.MATH || {set TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL=1} || upgrade torch")], &[
         line(TORCH, "RuntimeError: «No available kernel. Aborting execution».").if_amd(),
+        line(USUAL, "RuntimeError: USE_FLASH_«ATTENTION was not enabled for build».").if_amd(),
     ]),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "{gpu} has no kernel for this operation in this 8-bit or 4-bit type in this build; MI300 takes only the fnuz kinds of FP8",
         "use weights in 16 bits, or a quantisation that the software supports on this GPU")], &[
@@ -99,6 +101,7 @@ pub(super) static GROUPS: &[Group] = &[
         "upgrade the package that has the kernel || lower its num_stages or block sizes")], &[
         line("vllm-project/vllm#47209", "OutOfResources: out of resource: «shared memory, Required»: 69632, Hardware limit: 65536.").if_amd(),
         line(LLVM, "error: «local memory (»69632) exceeds limit (65536) in function 'k'").near(&["exceeds limit"]),
+        line(USUAL, "RESOURCE_EXHAUSTED: «Shared memory size limit exceeded»: requested 98304, available: 65536").if_amd(),
     ]),
     symptom(&[cause(KERNEL_TOO_LARGE, Any, "a kernel was launched with more threads, blocks or shared memory than {gpu} takes; Instinct's waves have 64 threads, not 32",
         "upgrade the package that has the kernel || use a smaller batch, or fewer warps")], &[
@@ -111,6 +114,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(HIP, "HIP error: «too many resources requested for launch»").if_amd(),
         line(HIP, "HIP error: «too many blocks in cooperative launch»").if_amd(),
         line("pytorch/FBGEMM#6016", "Total number of threads 5240320000 is «greater than the HIP limit» of 2^32"),
+        line(CLR, "Launch params (1024, 1, 1) «are larger than launch bounds» (256) for kernel k"),
         line(ROCR, "«HSA_STATUS_ERROR_INVALID_ALLOCATION»: The requested allocation is not valid."),
         line(HIP, "HIP error: «invalid configuration argument»").if_amd(),
     ]).vague(),
@@ -138,13 +142,19 @@ pub(super) static GROUPS: &[Group] = &[
         line(JAX, "JAX plugin jax_rocm7_plugin version 0.6.0 is installed, but «it is not compatible with the installed jaxlib» version 0.7.1").if_amd(),
         line(XLA, "«Mismatched PJRT plugin PJRT API version» (0.54) and framework PJRT API version 0.70").if_amd(),
         line(XLA, "«Unexpected PJRT_»Client_Create_Args size: expected 88, got 72").if_amd(),
+        line(JAX, "RuntimeError: jaxlib is version 0.4.35, «but this version of jax requires» version >= 0.5.0.").if_amd(), line(USUAL, "module 'jaxlib.xla_extension' «has no attribute 'GpuAllocatorConfig»'").if_amd(),
+        line(USUAL, "UNIMPLEMENTED: «No registered implementation for custom call» to hipsolver_getrf_ffi for platform ROCM").if_amd(),
         line("ROCm/TheRock#7067", "«No FFI handler registered for» hipsolver_getrf_ffi on a platform ROCM").if_amd(),
     ]),
     symptom(&[cause(NOT_IN_BUILD, Any, "this build of ONNX Runtime has no provider for AMD GPUs; from 1.23 that is MIGraphX, and no longer ROCm's",
         "uninstall every onnxruntime package, install AMD's onnxruntime-migraphx alone, and ask for MIGraphXExecutionProvider")], &[
         line(ORT, "UserWarning: Specified provider «'ROCMExecutionProvider' is not in available» provider names."),
         line(ORT, "UserWarning: Specified provider «'MIGraphXExecutionProvider' is not in available» provider names."),
+        line("ROCm/onnxruntime@6ac4f7666", "EP Error «Unknown Provider Type: ROCM»ExecutionProvider"),
     ]),
+    symptom(&[cause(NOT_IN_BUILD, Any, "the program asks ONNX Runtime for CUDA, and so runs on the CPU", "install AMD's onnxruntime-migraphx alone, and ask for MIGraphXExecutionProvider").harmless()], &[
+        line(ORT, "UserWarning: Specified provider «'CUDAExecutionProvider' is not in available» provider names.").if_amd(),
+    ]).bare(),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "this attention library's compiled kernels do not cover {gpu}, or that feature on AMD GPUs",
         "uninstall it, so that torch's own attention is used || for flash-attn, {set FLASH_ATTENTION_TRITON_AMD_ENABLE=TRUE} and install it again")], &[
         line(FLASH, "RuntimeError: «FlashAttention only supports» AMD MI200 GPUs or newer.").if_amd(),
@@ -155,6 +165,7 @@ pub(super) static GROUPS: &[Group] = &[
         line("Dao-AILab/flash-attention#2132", "«Flash Attention failed, using default SDPA»: schema_.has_value() INTERNAL ASSERT FAILED").if_amd(),
         line("xformers 0.0.28.post3", "NotImplementedError: «No operator found for `memory_efficient_attention»_forward`").if_amd(),
         line(PYTHON, "ModuleNotFoundError: «No module named 'flash_attn_2_cuda'»").if_amd(),
+        line(AITER, "NotImplementedError: Softcap is not yet «supported in the AMD Triton» backend"),
     ]),
     symptom(&[cause(NOT_IN_BUILD, Any, "this bitsandbytes has no library for ROCm, or none for this release", "pip install --upgrade bitsandbytes || build it with -DCOMPUTE_BACKEND=hip")], &[
         line("bitsandbytes 0.43.3", "The installed version of «bitsandbytes was compiled without GPU support».").if_amd(),
@@ -162,6 +173,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(BNB, "«CUDA Setup failed despite» GPU being available.").if_amd(),
         line(BNB, "«ROCm VERSION MISMATCH»\nRequested ROCm version: 7.13").near(&["Requested ROCm"]), line("invoke-ai/InvokeAI#8084", "CUDA VERSION MISMATCH\n«Requested CUDA version: 6.»3"),
         line(BNB, "RuntimeError: Method 'a' «not available in CPU-only version of bitsandbytes».").if_amd(),
+        line(USUAL, "RuntimeError: CUDA is required but «not available for bitsandbytes».").if_amd(), line(PYTHON, "AttributeError: 'NoneType' object «has no attribute 'cquantize»_blockwise_fp16_nf4'").if_amd(),
         line("bitsandbytes-foundation/bitsandbytes#1508", "RuntimeError: «ROCm Setup failed despite» ROCm being available."),
         line("bitsandbytes 0.43.3", "NameError: name '«str2optimizer»8bit_blockwise' is not defined").with(&[&["NameError"]]).if_amd(),
         line("ROCm/bitsandbytes#30", "«Could not find the bitsandbytes» CUDA binary at libbitsandbytes_hip_nohipblaslt.so").with(&[&["_hip", "_rocm"]]),
@@ -173,6 +185,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(TORCH, "ZLUDA\nRuntimeError: CUDA error: «CUBLAS_STATUS_NOT_SUPPORTED» when calling `cublasLtMatmulAlgoGetHeuristic").unless(&["cublasSgemm", "cublasGemm"]),
         line(TORCH, "ZLUDA\nRuntimeError: cuFFT error: «CUFFT_»INTERNAL_ERROR").near(&["cuFFT error"]),
         line(TORCH, "ZLUDA\nRuntimeError: GET was «unable to find an engine to execute» this computation"),
+        line(USUAL, "ZLUDA\n«[ZLUDA] HIPRTC failed»: 11"),
         line("vosen/ZLUDA#613", "ZLUDA\n«Failed to load CUDA kernel from» 'kernel_compute_75.ptx'"),
         line("LykosAI/StabilityMatrix#1508", "ZLUDA\n«cuDNN Frontend error»: No execution plans support the graph"),
         line("Comfy-Org/ComfyUI#2829", "ZLUDA\nRuntimeError: «CUDA error: operation not supported»"),
@@ -184,7 +197,7 @@ pub(super) static GROUPS: &[Group] = &[
         line("vladmandic/sdnext#4772", "RuntimeError: «Expected iter != ops_.end()» to be true, but got false.").if_amd(),
     ]),
     symptom(&[cause(CPU_BUILD, Any, "torch does not see the AMD GPU, so a model in half precision ran on the CPU",
-        "install ROCm's torch, which `rocmkit find torch` names, and stop skipping the program's test of the GPU").only(&[Not(&Has(Mark::HipRuntime))]).warns()], &[
+        "install ROCm's torch, which `rocmkit find torch` names, and stop skipping the program's test of the GPU").only(&[Not(&Has(Mark::HipRuntime)), Not(&Says(&["cuda:0", "platform rocm"]))]).warns()], &[
         line(TORCH, "RuntimeError: \"LayerNormKernelImpl\" «not implemented for 'Half'»").near(&["LayerNormKernelImpl", "_cpu"]).if_amd(),
         line(REPORTS, "RuntimeError: «Input type (float) and bias type» (struct c10::Half) should be the same").if_amd(),
     ]).bare(),
@@ -198,6 +211,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(ROCBLAS, "rocblas_strsm failed with: «rocblas_status_memory_error»"),
         line(REPORTS, "CUDA error: «HIPBLAS_STATUS_ALLOC_FAILED» when calling hipblasCreate(handle)"),
         line(XLA, "could not create miopen handle: «miopenStatusAllocFailed»"), line(XLA, "INTERNAL: «No Blas support for stream»").if_amd(),
+        line(TORCH, "CUDA error: «HIPBLAS_STATUS_NOT_INITIALIZED» when calling `hipblasCreate(handle)`"),
     ]).first(setup::gpu_failure).vague(),
     symptom(&[cause(ROCBLAS_NO_KERNELS, Any, "rocBLAS has no kernel for this product's types on {gpu}", "use another data type, such as float16 or float32 || use a ROCm that covers the GPU")], &[
         line(ROCBLAS, "«rocBLAS error: No Tensile solution found» for { a_type: \"bf16_r\" }"),
@@ -209,8 +223,8 @@ pub(super) static GROUPS: &[Group] = &[
     ]).on(Native).vague(),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the program asks NVIDIA's tools about the GPU, and has no path for AMD's", "upgrade it, or turn that part off")], &[
         line(PYTHON, "FileNotFoundError: [Errno 2] «No such file or directory: 'nvidia-smi'»").if_amd(),
+        line(PYTHON, "CalledProcessError: «Command 'nvidia-smi»' returned non-zero exit status 127.").with(&[&["CalledProcessError"]]).if_amd(),
         line(GLIBC, "OSError: «libnvidia-ml.so».1: cannot open shared object file").with(&[&["Error"]]).if_amd(),
-        line("crystian/ComfyUI-Crystools#252", "ERROR Could not init pynvml (NVIDIA). «NVML Shared Library Not Found»").with(&[&["ERROR"]]).if_amd(),
     ]).vague(),
     symptom(&[cause(CUDA_BUILD, Any, "the software takes every GPU build of torch for CUDA's, and reads torch.version.cuda, which is None on ROCm", "upgrade it, or use its ROCm build or fork")], &[
         line(TORCH, "v = «torch.version.cuda».split('.')\nAttributeError: 'NoneType' object has no attribute 'split'").near(&["NoneType"]).if_amd(),
@@ -219,6 +233,7 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(CPU_BUILD, Any, "the JAX that is installed has no ROCm plugin, or one that did not load or does not cover {gpu}", "`rocmkit find jax` prints the line that installs it")], &[
         line(JAX, "«Unknown backend: 'gpu' requested», but no platforms that are instances of gpu are present.").if_amd(),
         line("ROCm/TheRock#4578", "RuntimeError: «Unknown backend rocm». Available backends are ['cpu']"),
+        line(USUAL, "INTERNAL: «no supported devices found for platform ROCM»"),
         line("jax 0.4.16", "«No GPU/TPU found, falling back to CPU».").if_amd(),
         line("jax-ml/jax#18747", ">>> jax.devices()\n«[CpuDevice(id=0)]»").if_amd(),
     ]).bare(),
@@ -257,6 +272,8 @@ pub(super) static GROUPS: &[Group] = &[
         line("AMD-AGI/Primus#1141", "RuntimeError: «HIPBLASLT Error:» 6").with(&[&["RuntimeError"]]),
         line(ROCBLAS, "rocBLAS error: «No hipBLASLt solution found»"),
         line("kijai/ComfyUI-Hunyuan3DWrapper#172", "«hipBLASLt error: algo not supported»."), line(XLA, "INTERNAL: «Failed to initialize hipblasLt»"),
+        line("ROCm/TransformerEngine@ac80527", "RuntimeError: «Unable to find any suitable algorithms»").if_amd(),
+        line(BNB, "Exception: «cublasLt ran into an error»!").if_amd(),
     ]).bare(),
     symptom(&[cause(AMDSMI_MISMATCH, Native, "AMD SMI does not know the layout of the metrics that this driver or firmware gives", "use an AMD SMI and a driver of one ROCm release"),
         cause(FEATURE_UNSUPPORTED, Native, "the GPU does not offer that reading, as in a virtual machine or on an APU", "upgrade the caller, so that it passes over it")], &[
@@ -330,6 +347,7 @@ pub(super) static GROUPS: &[Group] = &[
         line("deepspeedai/Megatron-DeepSpeed#201", "RuntimeError: Running CUDA fuser is «only supported on CUDA builds».").unless(&["+cpu"]),
         line("pytorch/pytorch#133241", "RuntimeError: CUDASymmetricMemory «requires PYTORCH_C10_DRIVER_API_SUPPORTED»").if_amd(),
         line("k2-fsa/fast_rnnt#33", "RuntimeError: «Failed to find native CUDA module»").if_amd(),
+        line(JAX, "RuntimeError: «cuDNN is not detected».").if_amd(),
         line("huggingface/datasets#7914", "ImportError: To support decoding audio data, «please install 'torchcodec»'.").if_amd(),
     ]).vague(),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the kernel asks for TF32, which Triton has only for some AMD GPUs", "upgrade the package that has the kernel || have it use input_precision=\"ieee\"")], &[
@@ -352,10 +370,11 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(VERSION_MISMATCH, Any, "this build of torch for ROCm was compiled with NumPy 1, and NumPy 2 is installed", "pip install \"numpy<2\"").when(&[RocmBuild])], &[
         line(TORCH, "torch 2.1.2+rocm6.1.3\nRuntimeError: «Numpy is not available»"),
     ]).vague(),
-    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the program asks torch for the device \"hip\", and ROCm's torch calls its GPUs \"cuda\"", "use the device \"cuda\"")], &[
+    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the program uses AMD's names, and ROCm's torch keeps CUDA's", "name the device \"cuda\", and the back end \"nccl\"")], &[
         line("huggingface/sentence-transformers#2903", "NotImplementedError: Could not run 'aten::empty' with arguments «from the 'HIP' backend»."),
         line(TORCH, "RuntimeError: PyTorch is «not linked with support for hip» devices"),
         line(TORCH, "RuntimeError: Expected one of cpu, cuda device type at start of «device string: rocm»"),
+        line(TORCH, "AssertionError: «Unknown backend type rccl»"),
     ]),
     symptom(&[cause(VERSION_MISMATCH, Any, "DeepSpeed's operators were compiled with another ROCm than torch's", "reinstall DeepSpeed")], &[
         line("deepspeedai/DeepSpeed@edaa72212", "RuntimeError: «HIP version mismatch! DeepSpeed» ops were compiled with a different version"),
@@ -381,5 +400,19 @@ pub(super) static GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "MIOpen or hipBLASLt does not have this operation for this type, such as float64 or a complex one", "use float32 there || upgrade JAX or TensorFlow")], &[
         line("elixir-nx/xla#58", "INTERNAL: «Unsupported convolution datatype»").if_amd(), line(JAX, "INTERNAL: «GEMM is not supported by cublasLt» and legacy cublas fallback is removed.").if_amd(),
+    ]),
+    symptom(&[cause(NOT_IN_BUILD, Any, "the program asks for a package of kernels that is not installed, and whose usual build is for CUDA",
+        "have it use torch's own operators, such as attn_implementation=\"sdpa\" || install that package's ROCm build or fork")], &[
+        line("transformers 4.56.2", "ImportError: «FlashAttention2 has been toggled on», but it cannot be used").if_amd(),
+        line("transformers 4.56.2", "ImportError: packages that were not found in «your environment: flash_attn».").if_amd(),
+        line(PYTHON, "«ModuleNotFoundError: No module named 'flash_attn»'").with(&[&["'flash_attn'"]]).if_amd(), line(PYTHON, "«ModuleNotFoundError: No module named 'xformers»'").if_amd(),
+        line(PYTHON, "ModuleNotFoundError: No module named 'fused_layer_norm«_cuda'»").with(&[&["ModuleNotFoundError"], &["_cuda'"]]).if_amd(),
+        line("Comfy-Org/ComfyUI@a125cd84", "To use the `--use-sage-attention` feature, the `sageattention` «package must be installed first».").if_amd(),
+    ]).bare(),
+    symptom(&[cause(AOTRITON_NO_KERNELS, Any, "this torch was built without its fast attention for {gpu}, and takes a slow path that needs more memory", "upgrade torch").harmless()], &[
+        line(REPORTS, "UserWarning: 1Torch was «not compiled with memory efficient attention».").if_amd(), line(REPORTS, "UserWarning: Torch was «not compiled with flash attention».").if_amd(),
+    ]).bare(),
+    symptom(&[cause(MIXED_RUNTIMES, Windows, "two OpenMP runtimes are loaded: that of ROCm's torch, and that of MKL or another wheel", "make a plain virtual environment, without conda's packages").when(&[RocmBuild])], &[
+        line(LLVM, "C:\\a torch 2.9.1+rocm7.2\n«OMP: Error #15»: Initializing libomp140.x86_64.dll, but found libiomp5md.dll already initialized."),
     ]),
 ];

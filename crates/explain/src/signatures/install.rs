@@ -47,7 +47,7 @@ pub(super) static GROUPS: &[Group] = &[
         cause(DISTRO_MISMATCH, Linux, "AMD's repository is set up for another release of the distribution", "name this release in /etc/apt/sources.list.d/rocm.list and amdgpu.list"),
         cause(PACKAGE_CONFLICT, Linux, "packages of two ROCm releases, or AMD's and the distribution's, are mixed", "remove the installed ROCm and its repositories, then install one release"),
     ], &[
-        line("ROCm/legacy-rocm-build#3656", "The following packages «have unmet dependencies»:\n rocm-hip-runtime : Depends: rocminfo (= 1.0.0.60200-66~24.04)").near(ROCM_PACKAGES),
+        line("ROCm/legacy-rocm-build#3656", "The following packages «have unmet dependencies»:\n rocm-hip-runtime : Depends: rocminfo (= 1.0.0.60200-66~24.04)").near(ROCM_PACKAGES).unless(&["+rocm"]),
         line(APT, "dpkg: «dependency problems prevent configuration» of rocm-gdb:").with(&[ROCM_PACKAGES]).unless(&["-dkms is not configured"]),
         line(APT, " rocm-gdb : «Depends:» libpython3.8 but it is not installable").with(&[ROCM_PACKAGES, &["but it is not", "is to be installed", "is installed"]]),
         line("apt 3.0.4", "«Unsatisfied dependencies:»\n rocm-gdb : Depends: libpython3.10 but it is not installable").near(ROCM_PACKAGES),
@@ -181,7 +181,7 @@ pub(super) static GROUPS: &[Group] = &[
     ], &[
         line("patientx/ComfyUI-Zluda#5", "OSError: «[WinError 126]» The specified module could not be found.").if_amd(),
         line("patientx/ComfyUI-Zluda#385", "«[WinError 1114]» A dynamic link library (DLL) initialization routine failed").if_amd(),
-        line("python 3.13.5", "C:\\a\nImportError: «DLL load failed» while importing _C").if_amd(),
+        line("python 3.13.5", "C:\\a\nImportError: «DLL load failed» while importing _C").unless(&["importing cv2", "importing _multiarray", "importing Qt"]).if_amd(),
         line("python 3.13.5", "«Could not find module 'C:»\\zluda\\cublas.dll' (or one of its dependencies).").if_amd(),
     ]).vague(),
     symptom(&[cause(VERSION_MISMATCH, Windows, "a DLL of another ROCm or torch was loaded, which lacks a function",
@@ -198,6 +198,7 @@ pub(super) static GROUPS: &[Group] = &[
         "pin versions that belong together, as in the line that `rocmkit find torch torchvision torchaudio` prints")], &[
         line("pytorch/pytorch#193979", "Downloading torch-2.15.0%2Brocm7.14-cp312.whl.metadata\nRecursionError: «maximum recursion depth» exceeded").near(&[".whl", "resolvelib"]).if_amd(),
         line(PIP, "«The conflict is caused by»:\n torchvision 0.24.0+rocm6.4 depends on torch==2.9.0").near(&["rocm"]),
+        line(PIP, "torch 2.9.0+rocm7.10.0 requires rocm[libraries]==7.10.0, but you have rocm 7.11.0 «which is incompatible».").with(&[&["+rocm"], &["requires torch==", "requires rocm", "requires triton", "requires pytorch-triton"]]),
     ]).vague(),
     symptom(&[cause(NO_WHEEL, Any, "the index lists a file that it does not serve, or serves another: the build was withdrawn or is being replaced", FIND)], &[
         line(PIP, "ERROR: «HTTP error 40»3 while getting download.pytorch.org/whl/rocm6.2/torch.whl").with(&[&["rocm"]]),
@@ -263,5 +264,14 @@ pub(super) static GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(MISSING_LIBRARY, Windows, "ROCm's DLLs need the Visual C++ runtime, which Windows does not come with", "install the current Visual C++ Redistributable")], &[
         line("ROCm/rocm-cli@f57c95f2", "The code execution cannot proceed «because VCRUNTIME140»_1.dll was not found.").if_amd(),
+    ]),
+    symptom(&[cause(NO_WHEEL, Any, "pip took PyPI's package named rocm, which is not AMD's", "install it with the --index-url that `rocmkit find torch` names")], &[
+        line(PIP, "WARNING: «rocm 0.1.0 does not provide» the extra 'libraries'"),
+    ]),
+    symptom(&[cause(NO_WHEEL, Any, "the version in this wheel's name is not the one in its metadata", "download the wheel, and install the file")], &[
+        line(PIP, "Requested torch «has inconsistent version»: expected '2.6.0+rocm6.4.1', but metadata has '2.6.0+git1ded221'").with(&[&["rocm"]]),
+    ]).vague(),
+    symptom(&[cause(PACKAGE_CONFLICT, Linux, "two of apt's source files name AMD's repository with different keys", "remove the older file from /etc/apt/sources.list.d")], &[
+        line(APT, "E: «Conflicting values set for option» Signed-By regarding source repo.radeon.com/rocm/apt/6.2/").with(&[AMD_REPOSITORY]),
     ]),
 ];

@@ -103,6 +103,7 @@ pub(super) static GROUPS: &[Group] = &[
         row("rocblaslt error: Could not load", "ollama/ollama#11555",
             "rocblaslt error: Could not load /app/hipblaslt/library/TensileLibrary_lazy_gfx1030.dat"),
         line("ROCm/TheRock#7976", "«hipModuleLoad failed»: /e/lib/hipblaslt/library/gfx950/Kernels.so-000-gfx950.hsaco\n error: file not found").with(&[&["hipblaslt"]]),
+        line("ROCm/hipBLASLt@7d9fb683", "«rocblaslt warning: No paths matched» /opt/rocm/lib/hipblaslt/library/*gfx1100*co."),
     ]),
     group(AOTRITON_NO_KERNELS, Reasoned(math::aotriton), &[
         row("[AOTriton] Accelerated SDPA only supports", REPORTS,

@@ -29,6 +29,8 @@ pub(super) static GROUPS: &[Group] = &[
         line(MIOPEN, "MIOpen(HIP): Error [FlushUnsafe] «File is unwritable»: gfx90a.ufdb.txt").near(&["MIOpen"]),
         line("Lumi-supercomputer/LUMI-AI-Guide#108", "MIOpen(HIP): Warning [PlainTextDb] «Unable to create a directory»: /tmp/a").near(&["MIOpen"]),
         line(MIOPEN, "MIOpen Error: «Db lock has failed to lock»."),
+        line(MIOPEN, "MIOpen Error: «Error creating file» </tmp/miopen-lockfiles/a.lock> for locking.").with(&[&["for locking"]]),
+        line("SQLite", "MIOpen Error: sqlite_db.cpp:209: «database disk image is malformed»").near(&["MIOpen"]),
         line(MIOPEN, "MIOpen Error: «SQLite prepare error»: no such table: kern_db").near(&["MIOpen"]),
         line("libstdc++ 12", "MIOpen Error: «filesystem error: cannot» create directories: Permission denied [/.config/miopen]").near(&["miopen"]).unless(&["rocBLAS error"]),
         line("boost 1.74.0", "MIOpen Error: «boost::filesystem::»create_directories: Permission denied: \"/.cache/miopen\"").near(&["miopen"]),

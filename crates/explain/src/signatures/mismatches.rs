@@ -197,7 +197,8 @@ pub(super) static GROUPS: &[Group] = &[
     ], &[
         line(ROCR, "«HSA_STATUS_ERROR_INVALID_CODE_OBJECT»: The code object is invalid."),
     ]).test("rocmkit inspect FILE"),
-    symptom(&[cause(MIXED_RUNTIMES, Any, "HIP compiled its own helper kernels with the comgr of an older ROCm", "take the older ROCm off the loader's path")], &[
+    symptom(&[cause(MIXED_RUNTIMES, Any, "HIP cannot compile its own helper kernels: its comgr is missing, or is of another ROCm", "install the comgr of this ROCm, and take other releases off the loader's path")], &[
+        line(CLR, "«Couldn't create blit kernels»!"), line(CLR, "«Failed to load COMGR library»."),
         line("ROCm/TheRock#7426", "ld.lld: error: «undefined symbol: __amd_»streamOpsIncrement"),
     ]),
     symptom(&[cause(NOT_IN_BUILD, Windows, "this Windows build of torch for ROCm does not export a function that the extension calls", "upgrade torch || compile the extension with clang-cl, as torch is")], &[

@@ -72,6 +72,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(RCCL, "NCCL WARN «Call to ibv_modify_qp failed» with error Network is unreachable").if_amd(),
         line(RCCL, "NCCL WARN «NET/IB : Got completion» from peer 10.0.0.2 with error 12").if_amd(),
         line(RCCL, "NCCL WARN «NET/IB : Unable to» open device mlx5_0").if_amd(),
+        line(RCCL, "NCCL WARN NET/IB : bnxt_re0:1 «Got async event» : local access violation work queue error").with(&[&["error"]]).if_amd(),
         line("sgl-project/sglang#33374", "libibverbs: Warning: Driver ionic «does not support the kernel ABI» of 4").if_amd(),
         line("SemiAnalysisAI/InferenceX#348", "mori/src/application/«transport/rdma/»providers/ionic/ionic.cpp:350: Assertion `err == 0' failed.").with(&[&["mori"]]).near(&["Assertion", "failed"]),
     ]).vague(),
@@ -81,6 +82,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(RCCL, "NCCL WARN «Failed to find reverse path» from remNode 0/200000 nlinks 3 to node 0/700000").if_amd(),
         line(RCCL, "NCCL «WARN Could not find node» of type 0 id c000").if_amd(), line(RCCL, "NCCL WARN «Could not find a path for pattern» 4").with(&[&["WARN"]]).if_amd(),
         line(RCCL, "NCCL WARN «rocm_smi_lib: »0000:03:00.0 device index not found").with(&[&["index not found"]]),
+        line(RCCL, "NCCL WARN «ROCm SMI init failure»"), line(RCCL, "NCCL WARN Error : «too many XML nodes» (max 1024)").if_amd(),
     ]).vague(),
     symptom(&[cause(MULTI_GPU, Linux, "RCCL's MSCCL algorithms failed to load or run", "{set RCCL_MSCCL_ENABLE=0}; {set RCCL_MSCCLPP_ENABLE=0}")], &[
         line(RCCL, "NCCL WARN «MSCCL Internal Scheduler»: Unable to find algorithm files in /opt/rocm").with(&[&["WARN"]]),
@@ -88,14 +90,17 @@ pub(super) static GROUPS: &[Group] = &[
     ]).vague(),
     symptom(&[cause(MULTI_GPU, Native, "a collective hung, as it does when direct transfers between Radeon GPUs do not work", "{set NCCL_P2P_DISABLE=1} || {boot iommu=pt}").only(&[Gpu(&["gfx10", "gfx11", "gfx120"])]).warns()], &[
         line(TORCH, "Radeon RX 7900 XTX\n«Watchdog caught collective operation timeout»").if_amd(),
+        line(VLLM, "Radeon RX 7900 XTX\nvLLM is using nccl\n«No available shared memory broadcast block» found in 60 seconds.").near(&["nccl"]).if_amd(),
     ]).bare(),
     symptom(&[cause(NOT_IN_BUILD, Linux, "this MPI or UCX was built or started without ROCm, and cannot take GPU memory",
         "use torch's nccl back end, which is RCCL || build UCX and MPI with --with-rocm || for Cray MPICH, link its GTL library, and {set MPICH_GPU_SUPPORT_ENABLED=1}")], &[
         line("ROCm/pytorch#453", "RuntimeError: CUDA tensor detected and the MPI used «doesn't have CUDA-aware MPI» support").if_amd(),
         line(REPORTS, "MPIDI_CRAY_init: GPU_SUPPORT_ENABLED is requested, but «GTL library is not linked»").if_amd(),
         line("spectral-compute/scale-validation#66", "«process_vm_readv: Bad address»").if_amd(),
+        line(USUAL, "UCX WARN «transports 'rocm»_copy','rocm_ipc' are not available").with(&[&["not available"]]),
     ]),
-    symptom(&[cause(MULTI_GPU, Linux, "RCCL's libfabric plugin failed, or is of another version than RCCL or the network's library", "build aws-ofi-rccl against this ROCm and libfabric || {set NCCL_NET=Socket}")], &[
+    symptom(&[cause(MULTI_GPU, Linux, "RCCL's libfabric plugin is missing, failed, or is of another version than RCCL or the network's library", "build aws-ofi-rccl against this ROCm and libfabric || {set NCCL_NET=Socket}")], &[
         line("aws/aws-ofi-nccl@2daf7d30", "NCCL «WARN NET/OFI» Request completed with error.").if_amd(),
+        line(RCCL, "NCCL «WARN Error: network» AWS Libfabric not found.").if_amd(), line("NVIDIA/nccl@5067397c", "NCCL WARN «Failed to initialize any NET plugin»").if_amd(),
     ]).vague(),
 ];

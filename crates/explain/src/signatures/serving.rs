@@ -40,6 +40,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(AITER, "aiter\nRuntimeError: «invalid argument for fmha»_fwd").near(&["aiter", "fmha_v3"]), line(AITER, "RuntimeError: «invalid argument for batch_prefill»"),
         line(AITER, "«Unsupported kernel config for moe» heuristic dispatch"),
         line(SGLANG, "ValueError: «moe_runner_backend=aiter is not supported» for intermediate_size_per_partition=96"), line(AITER, "RuntimeError: «get_cfg Unsupported» input_type:Float4_e2m1fn_x2"),
+        line(AITER, "FileNotFoundError: No such file or directory: '/aiter/«ops/triton/configs/»gfx1100-MHA-DEFAULT.json'").with(&[&["No such file"]]),
     ]),
     symptom(&[cause(FEATURE_UNSUPPORTED, Linux, "AITER could not compile or load one of its kernels for {gpu}", NO_AITER)], &[
         line(AITER, "[aiter] «failed jit build» [module_rmsnorm]"),
@@ -103,6 +104,9 @@ pub(super) static GROUPS: &[Group] = &[
         line(PYTHON, "ModuleNotFoundError: «No module named 'cutlass»'").if_amd().unless(&["WARNING"]),
         line(VLLM, "RuntimeError: Quantization scheme is not supported for the current GPU. «Min capability»: 80.").if_amd(),
         line(PYTHON, "ModuleNotFoundError: «No module named 'deep_gemm»'").if_amd().unless(&["WARNING"]),
+        line(SGLANG, "ImportError: «Can not import FA3» in sgl_kernel.").if_amd(), line(SGLANG, "AssertionError: «FlashAttention v3 Backend requires» SM>=80 and SM<=90.").if_amd(),
+        line(VLLM, "AssertionError: Sinks are «only supported in FlashAttention 3»").if_amd(), line(VLLM, "ValueError: not supported for the current GPU. «Minimum capability»: 100.").with(&[&["current GPU"]]).if_amd(),
+        line(VLLM, "RuntimeError: «Unsupported data type of kv cache»: fp8_e5m2").if_amd(),
     ]),
     symptom(&[
         cause(GRAPH_CAPTURE, Any, "up to ROCm 7.2.0, a query from another thread, such as RCCL's watchdog, breaks a graph's capture (ROCm/aiter#2857)",
@@ -134,7 +138,7 @@ pub(super) static GROUPS: &[Group] = &[
         line("ollama/ollama docs/troubleshooting.mdx@fb3076099", "msg=\"failure during GPU discovery\" error=\"«failed to finish discovery before timeout»\"").if_amd(),
     ]).first(setup::gpu_failure).vague(),
     symptom(&[cause(ROCBLAS_NO_KERNELS, Any, "Ollama tried its ROCm on {gpu} and dropped it, as happens when that ROCm has no kernels for it",
-        "upgrade Ollama || use its Vulkan back end: {set OLLAMA_VULKAN=1}").warns()], &[
+        "upgrade Ollama || use its Vulkan back end: {set OLLAMA_VULKAN=1}").only(&[Not(&Says(&["library=ROCm compute="]))]).warns()], &[
         line(OLLAMA, "msg=\"«filtering device which didn't fully initialize»\" id=0 library=ROCm").near(&["rocm"]),
     ]).first(setup::gpu_failure).vague(),
     symptom(&[cause(NOT_IN_BUILD, Any, "this llama.cpp or whisper.cpp was built without its HIP back end",
@@ -147,8 +151,11 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(MEMORY_LIMIT, Native, "an integrated GPU gets only a part of the system's memory, and that part is used up",
         "use a smaller model || {host}raise ttm.pages_limit, in pages of 4 KiB, on the kernel's command line").only(&[Integrated])], &[
         line(GGML, "Device 0: Radeon 8060S\nallocating 70000.00 MiB on device 0: «cudaMalloc failed: out of memory»"),
+        line(GGML, "Device 0: Radeon 8060S\nerror loading model: unable «to allocate ROCm0» buffer"),
     ]).vague(),
-    symptom(&[cause(GPU_SKIPPED, Linux, "this Ollama has no ROCm libraries: they are a download, an image tag or a package of their own",
+    symptom(&[
+        cause(NO_VISIBLE_GPU, Any, "a visibility variable hides the GPU from Ollama", "{unset HIP_VISIBLE_DEVICES}; {unset ROCR_VISIBLE_DEVICES}").only(&[Says(&["user overrode visible devices"]), Not(&Says(&["library=rocm"]))]).warns(),
+        cause(GPU_SKIPPED, Linux, "this Ollama has no ROCm libraries: they are a download, an image tag or a package of their own",
         "install Ollama's ROCm add-on, the image ollama/ollama:rocm, or the distribution's ollama-rocm").only(&[Not(&Has(Mark::NvidiaGpu)), Not(&Says(&["ollama/rocm", "library=rocm", "library=vulkan"]))]).warns(),
         cause(KFD_PERMISSION, Native, "Ollama may not open /dev/kfd, or its container lacks it", "{host}sudo usermod -aG render,video ollama || {devices}").only(&[Not(&Has(Mark::NvidiaGpu)), Not(&Says(&["library=rocm"]))]).warns(),
         cause(ROCBLAS_NO_KERNELS, Any, "Ollama's ROCm does not cover {gpu}", "upgrade Ollama || use its Vulkan back end: {set OLLAMA_VULKAN=1}").only(&[Not(&Has(Mark::NvidiaGpu)), Not(&Says(&["library=rocm"]))]).warns(),
@@ -176,6 +183,7 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the attention back end that was chosen does not take this model's head size, type or options", "choose another, such as TRITON_ATTN, or let vLLM choose")], &[
         line("vllm-project/vllm#38824", "ValueError: Selected backend ROCM_ATTN «is not valid for this configuration». Reason: ['head_size not supported']").if_amd(),
         line("vllm-project/recipes@8959cf6", "ValueError: «No common block size for» 16.").if_amd(),
+        line(VLLM, "NotImplementedError: Encoder self-attention and encoder/decoder «cross-attention are not implemented» for TritonAttentionImpl").if_amd(),
     ]),
     symptom(&[cause(VERSION_MISMATCH, Linux, "AITER's table of tuned kernels names one that its compiled module lacks", "{set AITER_REBUILD=1} || upgrade AITER")], &[
         line(AITER, "RuntimeError: kernel 'a' «is not present in the compiled registry»."),
@@ -186,4 +194,10 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(MEMORY_LIMIT, Linux, "MoRI's shared heap is too small for this many experts or ranks", "{set MORI_SHMEM_HEAP_SIZE=16G}").when(&[Says(&["mori"])])], &[
         line("ROCm/MAD#168", "mori\n«Out of heap memory»"),
     ]),
+    symptom(&[cause(MIXED_RUNTIMES, Linux, "vLLM finds both NVIDIA's and AMD's GPUs, and takes only one kind", "run it in a container with one maker's devices || to use NVIDIA's, pip uninstall amdsmi")], &[
+        line(VLLM, "RuntimeError: «Only one platform plugin can be» activated, but got: ['cuda', 'rocm']").with(&[&["rocm"]]),
+    ]),
+    symptom(&[cause(MEMORY_LIMIT, Any, "an integrated GPU shares its memory with the host, so what is free changes while vLLM measures it", "lower --gpu-memory-utilization || give --kv-cache-memory-bytes").only(&[Integrated])], &[
+        line(VLLM, "Radeon 8060S\nAssertionError: «Error in memory profiling»."), line(VLLM, "Radeon 8060S\nValueError: Free memory on device on startup is «less than desired GPU» memory utilization"),
+    ]).vague(),
 ];

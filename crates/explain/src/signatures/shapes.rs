@@ -153,7 +153,7 @@ macro_rules! refusals {
             .$maker(),
             line(SHAPE, concat!("Error: it «require»s ", $object))
                 .with($parts)
-                .unless(&["requirement"])
+                .unless(&["requirement", "requires more"])
                 .$maker(),
             line(SHAPE, concat!("Error: it «needs» ", $object))
                 .with($parts)
