@@ -107,10 +107,18 @@ fn a_log_with_no_rocm_fault_stays_unexplained() {
         "torch.OutOfMemoryError: HIP out of memory. Tried to allocate 2.00 GiB",
         "-- Could NOT find Doxygen (missing: DOXYGEN_EXECUTABLE)\n-- Configuring done",
         "ERROR: Could not find a version that satisfies the requirement numpyy (from versions: none)",
+        "Ignore import error when loading sglang.srt.models.a: No module named 'flashinfer'",
+        "OutOfResources: out of resource: shared memory, Required: 131072, Hardware limit: 65536.\nIgnoring this choice.",
+        "[aiter] import [module_a] under /app/aiter/jit/module_a.so\nFile \"/w/run.py\"\nTypeError: f() got an unexpected keyword argument 'a'",
+        "load_backend: failed to load libggml-cuda.so: libcuda.so.1: cannot open shared object file\nload_backend: loaded ROCm backend",
+        "xhci_hcd 0000:0a:00.3: AMD-Vi: Event logged [IO_PAGE_FAULT domain=0x000f]\nkfd kfd: amdgpu: added device 1002:744c",
+        "Error: model requires more system memory (61.2 GiB) than is available on gfx1100",
     ];
     let on_rocm = on_rocm.map(|it| format!("torch 2.8.0+rocm6.4, AMD Radeon RX 7900 XTX\n{it}"));
     let elsewhere = [
         "NVIDIA GeForce RTX 4090\nFile \"/v/vllm/platforms/rocm.py\"\nRuntimeError: FlashAttention only supports Ampere GPUs or newer.",
+        "NVIDIA A100\nRuntimeError: torch._scaled_mm is only supported on compute capability >= 9.0, or ROCm MI300+",
+        "Install a build for CUDA or ROCm.\nRuntimeError: Found no NVIDIA driver on your system.",
         "torch 2.8.0+cpu on AMD Ryzen 7 7840U w/ Radeon 780M Graphics\nKeyError: 'a'",
         "AMD Radeon RX 7900 XTX (RADV NAVI31)\nggml_vulkan: Found 1 Vulkan devices\ndone",
         "Device: cuda:0 AMD Radeon RX 7900 XTX [ZLUDA]\npytorch version: 2.6.0+cu118\ndone",
@@ -164,6 +172,21 @@ fn the_facts_name_a_cause_whatever_the_last_line_says() {
 }
 
 #[test]
+fn a_fact_counts_where_it_is_stated_and_not_where_it_is_advice() {
+    for (text, facts) in [
+        ("7.0.0-1005-oem\n", &["system: Linux 7.0.0-1005-oem"][..]),
+        ("Get:1 linux-image 6.8.0-45-generic [14 MB]\n", &[]),
+        ("Windows, 64 bits\n", &["system: Windows"]),
+        ("it also runs on Windows\n", &[]),
+        ("ROCR_VISIBLE_DEVICES=0 \n", &["ROCR_VISIBLE_DEVICES=0"]),
+        ("hide it (e.g. ROCR_VISIBLE_DEVICES=0 \n", &[]),
+    ] {
+        let log = Log::read(text.as_bytes()).unwrap();
+        assert_eq!(log.facts(&Machine::default()), facts, "{text}");
+    }
+}
+
+#[test]
 fn a_fix_goes_by_what_the_log_shows() {
     let ipc = "NCCL WARN hipIpcGetMemHandle failed : invalid argument";
     let missing = "ROCm 7.2.0\nImportError: libamdhip64.so.7: cannot open shared object file";
@@ -172,6 +195,7 @@ fn a_fix_goes_by_what_the_log_shows() {
         (format!("you could try HSA_ENABLE_IPC_MODE_LEGACY=0\n{ipc}"), "LEGACY=0", "none is left"),
         (format!("Ubuntu 24.04\n{missing}"), "apt install hip-runtime-amd", "amdhip64 package"),
         ("Triton Error [HIP]: Code: 209\nDevice: cuda:0 AMD Radeon RX 9070 XT [ZLUDA]".to_owned(), "gfx1201", "HSA_OVERRIDE"),
+        ("RuntimeError: this backend does not work with VLLM_ROCM_USE_AITER_MHA=1".to_owned(), "USE_AITER=0", "MHA=1"),
         (format!("Fedora 43\n{missing}"), "dnf install 'libamdhip64.so.7()(64bit)'", "apt "),
         ("HSA_OVERRIDE_GFX_VERSION=10.3.0\nDevice 0: AMD Radeon RX 6600\nROCm error: invalid device function".to_owned(),
             "build one for gfx1030; or one for gfx1032, and unset", "until then"),
@@ -182,10 +206,11 @@ fn a_fix_goes_by_what_the_log_shows() {
 }
 
 #[test]
-fn a_warning_that_the_program_got_over_is_not_why_it_failed() {
-    let failures = [
+fn a_warning_that_the_program_got_over_is_no_cause_of_what_came_after() {
+    let outcomes = [
         "Traceback (most recent call last):\nKeyError: 'labels'",
         "Segmentation fault (core dumped)",
+        "100%| 20/20 [00:04<00:00, 4.51it/s]",
     ];
     for warning in [
         "UserWarning: Flash Efficient attention on Current AMD GPU is still experimental.",
@@ -196,8 +221,8 @@ fn a_warning_that_the_program_got_over_is_not_why_it_failed() {
     ] {
         let text = format!("torch 2.8.0+rocm6.4, AMD Radeon RX 6800 XT\n{warning}\n");
         assert_ne!(first(&text), "", "{text}");
-        for failure in failures {
-            assert_eq!(first(&format!("{text}{failure}")), "", "{warning}");
+        for outcome in outcomes {
+            assert_eq!(first(&format!("{text}{outcome}")), "", "{warning}");
         }
     }
 }
@@ -217,6 +242,13 @@ fn the_cause_behind_a_message_comes_before_that_message() {
         ("sgl-project/sglang#28345", "Job 'raysubmit_7hQ2' submitted\nRuntimeError: No HIP GPUs are available".to_owned(), "RAY_EXPERIMENTAL_NOSET"),
         ("ROCm/pytorch#1340", "rocBLAS error: Could not load /opt/rocm-6.0.0/lib/rocblas/library/TensileLibrary_lazy_gfx1030.dat".to_owned(), "mixed-runtimes"),
         ("ROCm/rocm-libraries#9219", "rocblaslt error: Could not load /opt/rocm/lib/hipblaslt/library/TensileLibrary_lazy_gfx1032.dat".to_owned(), "hipblaslt-no-kernels"),
+        ("vllm-project/vllm#47017", "RuntimeError: this path is only supported on AITER. Please enable aiter with VLLM_ROCM_USE_AITER=1".to_owned(), "| export VLLM_ROCM_USE_AITER=1"),
+        ("LostRuins/koboldcpp#676", "rocBLAS error: Cannot read TensileLibrary.dat: No such file or directory for GPU arch : gfx1036".to_owned(), "igpu-first"),
+        ("mkiol/dsnote#107", "rocBLAS error: Cannot read /app/rocblas/library/TensileLibrary.dat: No such file or directory".to_owned(), "has no kernels for this GPU"),
+        ("ROCm/legacy-rocm-build#6046", "$ ldd /opt/rocm-7.2.0/lib/llvm/bin/lld\n\tlibxml2.so.2 => not found".to_owned(), "distro-mismatch"),
+        ("lightvector/KataGo#1248", "MIOpen Error: Cannot open database file:C:\\Users\\u\\.miopen\\a.ukdb".to_owned(), "folder .miopen"),
+        ("modal-labs/modal-examples#681", "NVIDIA Corporation Tesla T4\nRuntimeError: No HIP GPUs are available".to_owned(), "torch's CUDA build"),
+        ("ROCm/TheRock#7081", "torch 2.12.0+rocm7.14.0\namd-torch-device-gfx90a 2.12.0\nhipErrorInvalidImage".to_owned(), "is faulty"),
         ("pytorch/pytorch#188454", "ImportError: librocm_sysdeps_liblzma.so.5: cannot open shared object file".to_owned(), "that library's folder"),
     ];
     for (report, text, wanted) in cases {

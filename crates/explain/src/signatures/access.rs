@@ -183,7 +183,7 @@ pub(super) static GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(CUDA_BUILD, Linux, "--gpus asks for NVIDIA's container runtime; an AMD GPU is passed as devices", "{devices}")], &[
         line(DOCKER, "docker: Error response from daemon: «could not select device driver» \"\" with capabilities: [[gpu]].").unless(&["driver rocm", "driver amd"]).if_amd(),
-        line(USUAL, "«nvidia-container-cli: initialization error»: load library failed").if_amd(), line(DOCKER, "unknown or «invalid runtime name: nvidia»").if_amd(),
+        line(USUAL, "«nvidia-container-cli: initialization error»: load library failed").if_amd(), line(USUAL, "unknown or «invalid runtime name: nvidia»").if_amd(),
         line(USUAL, "«failed to discover GPU vendor from CDI»: no known GPU vendor found").if_amd(),
     ]),
     symptom(&[NO_SMI_UNDER_WSL, NOT_LOADED], &[
@@ -228,7 +228,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(AITER, "RuntimeError: «Get GPU Compute Unit from rocminfo failed»"), line("lmstudio-ai/lmstudio-bug-tracker#2358", "«Error trying to query ROCm GPUs»: Failed to get memory info"),
         line("ROCm/legacy-rocm-build#1752", "WARNING: «No AMD GPUs specified»"), line("mozilla-ai/llamafile#446", "warning: hipInfo output «didn't list any graphics cards»"),
         line("JuliaGPU/AMDGPU.jl@58dd394a", "Warning: «HSA initialization failed» with code 4104"),
-        line(CYCLES, "HIP hipInit: «No HIP-capable device» available"), line(REPORTS, "llama.cpp-linux-x86_64-amd-rocm-avx2: «GPU survey unsuccessful»").if_amd(),
+        line(CYCLES, "HIP hipInit: «No HIP-capable device» available"), line(USUAL, "llama.cpp-linux-x86_64-amd-rocm-avx2: «GPU survey unsuccessful»").if_amd(),
         line(SHAPE, "Error: «no AMD GPU» found").with(&[ERROR]), line(SHAPE, "Error: «no ROCm device»s found").with(&[ERROR]),
         line(SHAPE, "Error: «no HIP device» found").with(&[ERROR]), line(SHAPE, "Error: «no ROCm GPU» found").with(&[ERROR]),
         line(SHAPE, "Error: «no GPU» found").with(&[ERROR, &["found", "detected", "available"]]).if_amd(),
@@ -270,6 +270,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(ROCMINFO, "Unable to open «/dev/kfd read-write: Bad address»"),
         line(ROCMINFO, "Unable to open «/dev/kfd read-write: Cannot allocate memory»"),
         line(THUNK, "«AMDKFD_IOC_ACQUIRE_VM failed»"),
+        line(REPORTS, "WSL2\n«No WDDM adapters found»."),
     ]).first(access::no_gpu).test("{host}sudo dmesg | grep -i -e kfd -e amdgpu").bare(),
     symptom(&[cause(GPU_HANG, Native, "the driver keeps /dev/kfd locked, because a reset or a suspend of the GPU has not ended", "{host}restart the machine")], &[
         line(KFD, "Unable to open «/dev/kfd read-write: Resource temporarily unavailable»"),
@@ -289,7 +290,7 @@ pub(super) static GROUPS: &[Group] = &[
     ], &[
         line(TORCH, "AssertionError: «Invalid device id»").with(&[&["AssertionError"]]).if_amd(),
         line("meta-pytorch/torchforge#725", "torch.cuda.«default_generators[idx]»\nIndexError: tuple index out of range").near(&["IndexError"]).if_amd(),
-        line(VLLM, "ValueError: World size (2) is «larger than the number of available GPUs» (1) in this node.").if_amd(), line(TORCH, "RuntimeError: device >= 0 && «device < num_gpus INTERNAL» ASSERT FAILED").if_amd(),
+        line(VLLM_FORK, "ValueError: World size (2) is «larger than the number of available GPUs» (1) in this node.").if_amd(), line("torch 2.8.0", "RuntimeError: device >= 0 && «device < num_gpus INTERNAL» ASSERT FAILED").if_amd(),
         line(HIP, "RuntimeError: HIP error: «invalid device ordinal»").if_amd(),
     ]).first(access::bad_ordinal).vague(),
     symptom(&[cause(NO_VISIBLE_GPU, Any, "the visibility variables disagree, or one is set that this program refuses",
@@ -307,7 +308,7 @@ pub(super) static GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(WSL, Linux, "the runtime for WSL does not support one of the GPUs, which may be the integrated one",
         "disable the integrated GPU in Windows' Device Manager || use a ROCm that lists the GPU for WSL")], &[
-        line("ROCm/legacy-rocm-build#4215", "WSL environment detected.\n«ROCR: unsupported GPU»"), line(USUAL, "WSL2\n«No WDDM adapters found»."),
+        line("ROCm/legacy-rocm-build#4215", "WSL environment detected.\n«ROCR: unsupported GPU»"),
         line("vladmandic/sdnext#3973", "Assertion props.EngineId.ui32.Major && \"«HSA_OVERRIDE_GFX_VERSION may be needed»\"' failed."),
     ]),
     symptom(&[cause(DRIVER_TOO_OLD, Linux, "Windows' AMD driver is not one that the runtime for WSL can use", "install the Adrenalin driver that AMD names for this ROCm")], &[
@@ -358,7 +359,7 @@ pub(super) static GROUPS: &[Group] = &[
         line("docker.io 26.1.5", "docker: Error response from daemon: «unknown or invalid runtime name: amd»"),
         line("podman 4.3.1", "Error: setting up CDI devices: «unresolvable CDI devices amd.com/gpu»=all"),
         line("games-on-whales/wolf#386", "docker: Error response from daemon: «AMD CDI spec not found»"),
-        line("facefusion/facefusion-docker#31", "could not select «device driver \"rocm\"» with capabilities: [[gpu]]"), line(DOCKER, "could not select «device driver \"amd\" with» capabilities: [[gpu]]"),
+        line("facefusion/facefusion-docker#31", "could not select «device driver \"rocm\"» with capabilities: [[gpu]]"), line(USUAL, "could not select «device driver \"amd\" with» capabilities: [[gpu]]"),
     ]),
     symptom(&[cause(KFD_NOT_PASSED, Linux, "no node of the cluster offers a free AMD GPU: the device plugin does not run, finds no driver, or has given all out",
         "see what `kubectl describe nodes` says of amd.com/gpu, and read the device plugin's log")], &[

@@ -222,6 +222,6 @@ pub(super) static GROUPS: &[Group] = &[
         cause(MULTI_GPU, Linux, "one of RCCL's kernels faulted", "{set NCCL_P2P_DISABLE=1} || use another release of RCCL").when(&[InLine(&["ncclDev", "mscclKernel"])]),
     ], &[
         line("ROCm/aiter#1143", "aborting with error : HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION\n«Kernel Name:» _ZN5aiter50fmoe_bf16").near(&["HSA_STATUS_ERROR", "Memory access fault"]),
-        line(REPORTS, "«Memory Fault Error» [host: a, GPU index: 0, faulting addr: 0x7f, kernel: _ZN7ck_tile6kentry]"),
+        line(USUAL, "«Memory Fault Error» [host: a, GPU index: 0, faulting addr: 0x7f, kernel: _ZN7ck_tile6kentry]"),
     ]).vague(),
 ];

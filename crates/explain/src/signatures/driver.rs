@@ -173,7 +173,7 @@ pub(super) static GROUPS: &[Group] = &[
         line("ROCm/legacy-rocm-build#5997", "amdgpu: ring gfx_0.0.0 «timeout, signaled seq»=1036139, emitted seq=1036141").near(&["amdgpu"]),
         line("ollama/ollama#738", "amdgpu: «Queue preemption time out»"), line("ollama/ollama#738", "amdgpu: «Failed to evict process queues»"),
         line("ROCm/legacy-rocm-build#6313", "amdgpu: The «cp might be in an unrecoverable» state"),
-        line(AMDGPU_MODULE, "amdgpu: «VRAM is lost due to GPU reset»!"), line(AMDGPU_MODULE, "amdgpu: «failed to remove hardware queue from MES», doorbell=0x1002"),
+        line(USUAL, "amdgpu: «VRAM is lost due to GPU reset»!"), line(USUAL, "amdgpu: «failed to remove hardware queue from MES», doorbell=0x1002"),
     ]).first(crashes::gpu_fault).bare(),
     symptom(&[cause(DKMS_BUILD, Native, "DKMS still lists an amdgpu module whose sources were removed", "{host}delete that version's folder in /var/lib/dkms/amdgpu, then repeat the install")], &[
         line(DKMS, "Error! «Could not locate dkms.conf» file.\nFile: /var/lib/dkms/amdgpu/2.7-27/source/dkms.conf does not exist.").near(AMDGPU),
@@ -182,9 +182,9 @@ pub(super) static GROUPS: &[Group] = &[
         line(DKMS, "Error! «DKMS tree already contains»: amdgpu/6.8.5").with(&[AMDGPU]),
     ]),
     symptom(&[cause(DRIVER_FAILED, Native, "the GPU overheated, and the driver shuts the machine down", "see to its cooling, or lower its power limit")], &[
-        line(AMDGPU_MODULE, "amdgpu: ERROR: «GPU over temperature range»(SW CTF) detected!"),
+        line(USUAL, "amdgpu: ERROR: «GPU over temperature range»(SW CTF) detected!"),
     ]),
     symptom(&[cause(MEMORY_LIMIT, Native, "the driver keeps moving host memory that the GPU has mapped, and stops its work each time", "load the model without mmap or pinned memory || leave more of the system's memory free").warns()], &[
-        line(REPORTS, "workqueue: «svm_range_restore_work [amdgpu] hogged» CPU for >10000us"), line(REPORTS, "workqueue: amdgpu_amdkfd_restore_«userptr_worker [amdgpu] hogged» CPU for >10000us"),
+        line(USUAL, "workqueue: «svm_range_restore_work [amdgpu] hogged» CPU for >10000us"), line(USUAL, "workqueue: amdgpu_amdkfd_restore_«userptr_worker [amdgpu] hogged» CPU for >10000us"),
     ]).bare(),
 ];

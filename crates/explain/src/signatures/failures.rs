@@ -156,7 +156,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(HIP, "Radeon 8060S\nHIP error: «an illegal memory access was encountered»").if_amd(),
         line(HIP, "Radeon 8060S\nHIP error: «unspecified launch failure»").if_amd(),
         line("ROCm/legacy-rocm-build#6146", "Radeon 8060S\namdgpu 0000:c5:00.0: amdgpu: «[gfxhub] page fault» (src_id:0 ring:153 vmid:8 pasid:32770)"),
-        line(AMDGPU_MODULE, "Radeon 8060S\namdgpu: [gfxhub0] no-«retry page fault» (src_id:0 ring:24 vmid:8 pasid:32770)").near(&["amdgpu"]),
+        line(USUAL, "Radeon 8060S\namdgpu: [gfxhub0] no-«retry page fault» (src_id:0 ring:24 vmid:8 pasid:32770)").near(&["amdgpu"]),
         line("ROCm/legacy-rocm-build#5724", "amdgpu 0000:c5:00.0: amdgpu: «MES failed to respon»d to msg=REMOVE_QUEUE"),
         line("ROCm/legacy-rocm-build#6512", "amdgpu: «MES might be in unrecoverable» state, issue a GPU reset"),
         line(CLR, "Radeon 8060S\n«hipErrorIllegalAddress»").unless(&["case hipError", "#define"]),
@@ -218,7 +218,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(GGML, "C:\\a\n«ROCm error:» unknown error").unless(&["out of memory"]),
         line("vladmandic/sdnext#5055", "C:\\a\nCUDA «error: invalid argument»").with(&[&["CUDA error", "HIP error"]]).if_amd(),
         line(REPORTS, "C:\\a\nException Code: 0xC0000005\n0x00007FFA, «amdhip64»_7.dll(0x00007FFA) + 0x1 byte(s)").with(&[&["byte(s)", ".dll+0x", "Faulting module", "Module  :"]]),
-        line(REPORTS, "C:\\a\nOSError: «exception: access violation» writing 0x10").if_amd(),
+        line(USUAL, "C:\\a\nOSError: «exception: access violation» writing 0x10").if_amd(),
     ]).first(setup::gpu_failure).bare(),
     group(NO_CODE_FOR_TARGET, Reasoned(setup::gpu_failure), &[
         line(REPORTS, "torch 2.8.0+rocm6.4, Radeon RX 6600\nRuntimeError: «HIP error:» invalid argument").unless(&["out of memory"]),
@@ -282,6 +282,6 @@ pub(super) static GROUPS: &[Group] = &[
     ]).first(setup::gpu_failure).bare(),
     symptom(&[cause(NOT_IN_BUILD, Any, "the CPU lacks an instruction, such as AVX2, that this build of ROCm's libraries or of the program uses", "in a virtual machine, pass the host's CPU type through || use a build for this CPU").warns()], &[
         line("pytorch/pytorch#125310", "«Illegal instruction (core dumped)»").if_amd(), line("ggml-org/llama.cpp#3892", "traps: main[14097] «trap invalid opcode» ip:7f in librocblas.so.3").if_amd(),
-        line(REPORTS, "«SIGILL: illegal instruction»").if_amd(),
+        line(USUAL, "«SIGILL: illegal instruction»").if_amd(),
     ]).bare(),
 ];

@@ -135,7 +135,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(TRITON, "RuntimeError: «cannot locate libamdhip64».so after attempted paths"),
         line(TRITON, "RuntimeError: TRITON_LIBHIP_PATH '/a' «does not point to a valid libamdhip»64.so"),
         line(TRITON, "RuntimeError: «cannot open libamdhip64».so"), line(TRITON, "RuntimeError: «cannot query hip»PointerGetAttribute from libamdhip64.so"),
-        line(TRITON, "RuntimeError: «libamdhip64 version» 5.7.31921 is not supported!").with(&[&["not supported"]]), line(TRITON, "RuntimeError: missing hipDrvLaunchKernelEx symbol; «please update HIP runtime»"),
+        line("triton-lang/triton-windows@8743423bf", "RuntimeError: «libamdhip64 version» 5.7.31921 is not supported!").with(&[&["not supported"]]), line("triton-lang/triton-windows@8743423bf", "RuntimeError: missing hipDrvLaunchKernelEx symbol; «please update HIP runtime»"),
     ]),
     symptom(&[cause(VERSION_MISMATCH, Linux, "JAX's ROCm plugin is missing, or is not of jaxlib's version", "install jax, jaxlib and both plugin packages in one version: `rocmkit find jax` prints the line")], &[
         line(JAX, "RuntimeError: Unable to initialize backend 'rocm': «Backend 'rocm' is not in the list of known backends»"),
@@ -153,7 +153,7 @@ pub(super) static GROUPS: &[Group] = &[
         line("ROCm/onnxruntime@6ac4f7666", "EP Error «Unknown Provider Type: ROCM»ExecutionProvider"),
     ]),
     symptom(&[cause(NOT_IN_BUILD, Any, "the program asks ONNX Runtime for CUDA, and so runs on the CPU", "install AMD's onnxruntime-migraphx alone, and ask for MIGraphXExecutionProvider").harmless()], &[
-        line(ORT, "UserWarning: Specified provider «'CUDAExecutionProvider' is not in available» provider names.").if_amd(),
+        line("ROCm/onnxruntime@6ac4f7666", "UserWarning: Specified provider «'CUDAExecutionProvider' is not in available» provider names.").if_amd(),
     ]).bare(),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "this attention library's compiled kernels do not cover {gpu}, or that feature on AMD GPUs",
         "uninstall it, so that torch's own attention is used || for flash-attn, {set FLASH_ATTENTION_TRITON_AMD_ENABLE=TRUE} and install it again")], &[
@@ -210,8 +210,8 @@ pub(super) static GROUPS: &[Group] = &[
     ], &[
         line(ROCBLAS, "rocblas_strsm failed with: «rocblas_status_memory_error»"),
         line(REPORTS, "CUDA error: «HIPBLAS_STATUS_ALLOC_FAILED» when calling hipblasCreate(handle)"),
-        line(XLA, "could not create miopen handle: «miopenStatusAllocFailed»"), line(XLA, "INTERNAL: «No Blas support for stream»").if_amd(),
-        line(TORCH, "CUDA error: «HIPBLAS_STATUS_NOT_INITIALIZED» when calling `hipblasCreate(handle)`"),
+        line("ROCm/xla@2418c88b5d", "could not create miopen handle: «miopenStatusAllocFailed»"), line("ROCm/xla@2418c88b5d", "INTERNAL: «No Blas support for stream»").if_amd(),
+        line(USUAL, "CUDA error: «HIPBLAS_STATUS_NOT_INITIALIZED» when calling `hipblasCreate(handle)`"),
     ]).first(setup::gpu_failure).vague(),
     symptom(&[cause(ROCBLAS_NO_KERNELS, Any, "rocBLAS has no kernel for this product's types on {gpu}", "use another data type, such as float16 or float32 || use a ROCm that covers the GPU")], &[
         line(ROCBLAS, "«rocBLAS error: No Tensile solution found» for { a_type: \"bf16_r\" }"),
@@ -271,7 +271,7 @@ pub(super) static GROUPS: &[Group] = &[
         line("pytorch/torchtitan#2425", "«hipblaslt solution not found»"),
         line("AMD-AGI/Primus#1141", "RuntimeError: «HIPBLASLT Error:» 6").with(&[&["RuntimeError"]]),
         line(ROCBLAS, "rocBLAS error: «No hipBLASLt solution found»"),
-        line("kijai/ComfyUI-Hunyuan3DWrapper#172", "«hipBLASLt error: algo not supported»."), line(XLA, "INTERNAL: «Failed to initialize hipblasLt»"),
+        line("kijai/ComfyUI-Hunyuan3DWrapper#172", "«hipBLASLt error: algo not supported»."), line("ROCm/xla@2418c88b5d", "INTERNAL: «Failed to initialize hipblasLt»"),
         line("ROCm/TransformerEngine@ac80527", "RuntimeError: «Unable to find any suitable algorithms»").if_amd(),
         line(BNB, "Exception: «cublasLt ran into an error»!").if_amd(),
     ]).bare(),
@@ -372,9 +372,9 @@ pub(super) static GROUPS: &[Group] = &[
     ]).vague(),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the program uses AMD's names, and ROCm's torch keeps CUDA's", "name the device \"cuda\", and the back end \"nccl\"")], &[
         line("huggingface/sentence-transformers#2903", "NotImplementedError: Could not run 'aten::empty' with arguments «from the 'HIP' backend»."),
-        line(TORCH, "RuntimeError: PyTorch is «not linked with support for hip» devices"),
-        line(TORCH, "RuntimeError: Expected one of cpu, cuda device type at start of «device string: rocm»"),
-        line(TORCH, "AssertionError: «Unknown backend type rccl»"),
+        line(USUAL, "RuntimeError: PyTorch is «not linked with support for hip» devices"),
+        line(USUAL, "RuntimeError: Expected one of cpu, cuda device type at start of «device string: rocm»"),
+        line("torch 2.8.0", "AssertionError: «Unknown backend type rccl»"),
     ]),
     symptom(&[cause(VERSION_MISMATCH, Any, "DeepSpeed's operators were compiled with another ROCm than torch's", "reinstall DeepSpeed")], &[
         line("deepspeedai/DeepSpeed@edaa72212", "RuntimeError: «HIP version mismatch! DeepSpeed» ops were compiled with a different version"),
@@ -399,7 +399,7 @@ pub(super) static GROUPS: &[Group] = &[
         line("unslothai/unsloth-zoo@cff2e8b1", "ValueError: «Fast Mamba kernels are not available».").if_amd(),
     ]),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "MIOpen or hipBLASLt does not have this operation for this type, such as float64 or a complex one", "use float32 there || upgrade JAX or TensorFlow")], &[
-        line("elixir-nx/xla#58", "INTERNAL: «Unsupported convolution datatype»").if_amd(), line(JAX, "INTERNAL: «GEMM is not supported by cublasLt» and legacy cublas fallback is removed.").if_amd(),
+        line("elixir-nx/xla#58", "INTERNAL: «Unsupported convolution datatype»").if_amd(), line("jax-ml/jax@14c3c6343b", "INTERNAL: «GEMM is not supported by cublasLt» and legacy cublas fallback is removed.").if_amd(),
     ]),
     symptom(&[cause(NOT_IN_BUILD, Any, "the program asks for a package of kernels that is not installed, and whose usual build is for CUDA",
         "have it use torch's own operators, such as attn_implementation=\"sdpa\" || install that package's ROCm build or fork")], &[
@@ -410,9 +410,9 @@ pub(super) static GROUPS: &[Group] = &[
         line("Comfy-Org/ComfyUI@a125cd84", "To use the `--use-sage-attention` feature, the `sageattention` «package must be installed first».").if_amd(),
     ]).bare(),
     symptom(&[cause(AOTRITON_NO_KERNELS, Any, "this torch was built without its fast attention for {gpu}, and takes a slow path that needs more memory", "upgrade torch").harmless()], &[
-        line(REPORTS, "UserWarning: 1Torch was «not compiled with memory efficient attention».").if_amd(), line(REPORTS, "UserWarning: Torch was «not compiled with flash attention».").if_amd(),
+        line(USUAL, "UserWarning: 1Torch was «not compiled with memory efficient attention».").if_amd(), line(USUAL, "UserWarning: Torch was «not compiled with flash attention».").if_amd(),
     ]).bare(),
     symptom(&[cause(MIXED_RUNTIMES, Windows, "two OpenMP runtimes are loaded: that of ROCm's torch, and that of MKL or another wheel", "make a plain virtual environment, without conda's packages").when(&[RocmBuild])], &[
-        line(LLVM, "C:\\a torch 2.9.1+rocm7.2\n«OMP: Error #15»: Initializing libomp140.x86_64.dll, but found libiomp5md.dll already initialized."),
+        line(USUAL, "C:\\a torch 2.9.1+rocm7.2\n«OMP: Error #15»: Initializing libomp140.x86_64.dll, but found libiomp5md.dll already initialized."),
     ]),
 ];

@@ -7,8 +7,14 @@ use crate::clues::Mark;
 use crate::codes::*;
 use crate::diagnose::Fact::*;
 use crate::diagnose::On::*;
-use crate::diagnose::cause;
-use crate::diagnose::setup;
+use crate::diagnose::{Cause, cause, setup};
+
+const IOMMU: Cause = cause(
+    MULTI_GPU,
+    Native,
+    "the IOMMU translates the GPUs' transfers to each other, which can hang them",
+    "{boot iommu=pt}",
+);
 
 #[rustfmt::skip]
 pub(super) static GROUPS: &[Group] = &[
@@ -43,8 +49,7 @@ pub(super) static GROUPS: &[Group] = &[
         line("ROCm/mori#481", "[error] «RegisterRdmaMemoryRegion failed»! errno:22"),
         line("AMReX-Codes/amrex#3692", "UCX ERROR «failed to register address» 0x7f (rocm) length 6528").if_amd(), line("kvcache-ai/Mooncake#751", "«Mooncake memory registration failed».").if_amd(),
     ]),
-    symptom(&[cause(MULTI_GPU, Native, "the IOMMU translates the GPUs' transfers to each other, which can hang them", "{boot iommu=pt}")
-        .only(&[Either(&[Not(&Has(Mark::Failure)), Says(&["Watchdog", "NCCL error", "DistBackendError"])])]).warns()], &[
+    symptom(&[IOMMU.when(&[Says(&["Watchdog", "NCCL error", "DistBackendError"])]).warns(), IOMMU.harmless()], &[
         line("ROCm/rccl-tests#50", "NCCL WARN «Missing \"amd_iommu=on\" from» kernel command line"),
         line(RCCL, "NCCL WARN «Missing \"iommu=pt\" from kernel command line» which can lead to system instablity or hang!"),
     ]).vague(),
@@ -90,7 +95,7 @@ pub(super) static GROUPS: &[Group] = &[
     ]).vague(),
     symptom(&[cause(MULTI_GPU, Native, "a collective hung, as it does when direct transfers between Radeon GPUs do not work", "{set NCCL_P2P_DISABLE=1} || {boot iommu=pt}").only(&[Gpu(&["gfx10", "gfx11", "gfx120"])]).warns()], &[
         line(TORCH, "Radeon RX 7900 XTX\n«Watchdog caught collective operation timeout»").if_amd(),
-        line(VLLM, "Radeon RX 7900 XTX\nvLLM is using nccl\n«No available shared memory broadcast block» found in 60 seconds.").near(&["nccl"]).if_amd(),
+        line(VLLM_FORK, "Radeon RX 7900 XTX\nvLLM is using nccl\n«No available shared memory broadcast block» found in 60 seconds.").near(&["nccl"]).if_amd(),
     ]).bare(),
     symptom(&[cause(NOT_IN_BUILD, Linux, "this MPI or UCX was built or started without ROCm, and cannot take GPU memory",
         "use torch's nccl back end, which is RCCL || build UCX and MPI with --with-rocm || for Cray MPICH, link its GTL library, and {set MPICH_GPU_SUPPORT_ENABLED=1}")], &[

@@ -27,7 +27,7 @@ pub(super) static GROUPS: &[Group] = &[
     ]),
     symptom(&[cause(PROJECT_ALLOWLIST, Any, "the project's own list of GPUs leaves this one out", "upgrade the project, or add the target to that list; its kernels may or may not work there")], &[
         line(PYTHON, "«KeyError: 'gfx1»201'").unless(&["aiter"]),
-        line("HaiShaw/sglang@0077f84d3", "Warning: «Unsupported GPU architecture detected 'gfx»1100'. Expected 'gfx942' or 'gfx950'."),
+        line(SGLANG_FORK, "Warning: «Unsupported GPU architecture detected 'gfx»1100'. Expected 'gfx942' or 'gfx950'."),
         line(AITER, "«Unsupported arch: gfx»1201"),
         line("lemonade-sdk/lemonade#2686", "«Unsupported GPU: gfx»950").unless(&["gfx1036"]),
         line(AITER, "RuntimeError: «Unknown gfx 'gfx»1030' in GPU_ARCHS"), line("ROCm/composable_kernel#618", "include/ck/ck.hpp:29:2: error: «Not supported target»").with(&[&["ck"]]),
@@ -39,7 +39,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(AITER, "«no kernel support a»8w8 for this gpu arch"),
         line(AITER, "aiter\nRuntimeError: «invalid argument for fmha»_fwd").near(&["aiter", "fmha_v3"]), line(AITER, "RuntimeError: «invalid argument for batch_prefill»"),
         line(AITER, "«Unsupported kernel config for moe» heuristic dispatch"),
-        line(SGLANG, "ValueError: «moe_runner_backend=aiter is not supported» for intermediate_size_per_partition=96"), line(AITER, "RuntimeError: «get_cfg Unsupported» input_type:Float4_e2m1fn_x2"),
+        line(SGLANG_FORK, "ValueError: «moe_runner_backend=aiter is not supported» for intermediate_size_per_partition=96"), line(AITER, "RuntimeError: «get_cfg Unsupported» input_type:Float4_e2m1fn_x2"),
         line(AITER, "FileNotFoundError: No such file or directory: '/aiter/«ops/triton/configs/»gfx1100-MHA-DEFAULT.json'").with(&[&["No such file"]]),
     ]),
     symptom(&[cause(FEATURE_UNSUPPORTED, Linux, "AITER could not compile or load one of its kernels for {gpu}", NO_AITER)], &[
@@ -104,9 +104,9 @@ pub(super) static GROUPS: &[Group] = &[
         line(PYTHON, "ModuleNotFoundError: «No module named 'cutlass»'").if_amd().unless(&["WARNING"]),
         line(VLLM, "RuntimeError: Quantization scheme is not supported for the current GPU. «Min capability»: 80.").if_amd(),
         line(PYTHON, "ModuleNotFoundError: «No module named 'deep_gemm»'").if_amd().unless(&["WARNING"]),
-        line(SGLANG, "ImportError: «Can not import FA3» in sgl_kernel.").if_amd(), line(SGLANG, "AssertionError: «FlashAttention v3 Backend requires» SM>=80 and SM<=90.").if_amd(),
-        line(VLLM, "AssertionError: Sinks are «only supported in FlashAttention 3»").if_amd(), line(VLLM, "ValueError: not supported for the current GPU. «Minimum capability»: 100.").with(&[&["current GPU"]]).if_amd(),
-        line(VLLM, "RuntimeError: «Unsupported data type of kv cache»: fp8_e5m2").if_amd(),
+        line(SGLANG_FORK, "ImportError: «Can not import FA3» in sgl_kernel.").if_amd(), line(SGLANG_FORK, "AssertionError: «FlashAttention v3 Backend requires» SM>=80 and SM<=90.").if_amd(),
+        line(VLLM_FORK, "AssertionError: Sinks are «only supported in FlashAttention 3»").if_amd(), line(VLLM_FORK, "ValueError: not supported for the current GPU. «Minimum capability»: 100.").with(&[&["current GPU"]]).if_amd(),
+        line(VLLM_FORK, "RuntimeError: «Unsupported data type of kv cache»: fp8_e5m2").if_amd(),
     ]),
     symptom(&[
         cause(GRAPH_CAPTURE, Any, "up to ROCm 7.2.0, a query from another thread, such as RCCL's watchdog, breaks a graph's capture (ROCm/aiter#2857)",
@@ -183,7 +183,7 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the attention back end that was chosen does not take this model's head size, type or options", "choose another, such as TRITON_ATTN, or let vLLM choose")], &[
         line("vllm-project/vllm#38824", "ValueError: Selected backend ROCM_ATTN «is not valid for this configuration». Reason: ['head_size not supported']").if_amd(),
         line("vllm-project/recipes@8959cf6", "ValueError: «No common block size for» 16.").if_amd(),
-        line(VLLM, "NotImplementedError: Encoder self-attention and encoder/decoder «cross-attention are not implemented» for TritonAttentionImpl").if_amd(),
+        line(VLLM_FORK, "NotImplementedError: Encoder self-attention and encoder/decoder «cross-attention are not implemented» for TritonAttentionImpl").if_amd(),
     ]),
     symptom(&[cause(VERSION_MISMATCH, Linux, "AITER's table of tuned kernels names one that its compiled module lacks", "{set AITER_REBUILD=1} || upgrade AITER")], &[
         line(AITER, "RuntimeError: kernel 'a' «is not present in the compiled registry»."),
@@ -195,9 +195,9 @@ pub(super) static GROUPS: &[Group] = &[
         line("ROCm/MAD#168", "mori\n«Out of heap memory»"),
     ]),
     symptom(&[cause(MIXED_RUNTIMES, Linux, "vLLM finds both NVIDIA's and AMD's GPUs, and takes only one kind", "run it in a container with one maker's devices || to use NVIDIA's, pip uninstall amdsmi")], &[
-        line(VLLM, "RuntimeError: «Only one platform plugin can be» activated, but got: ['cuda', 'rocm']").with(&[&["rocm"]]),
+        line(VLLM_FORK, "RuntimeError: «Only one platform plugin can be» activated, but got: ['cuda', 'rocm']").with(&[&["rocm"]]),
     ]),
     symptom(&[cause(MEMORY_LIMIT, Any, "an integrated GPU shares its memory with the host, so what is free changes while vLLM measures it", "lower --gpu-memory-utilization || give --kv-cache-memory-bytes").only(&[Integrated])], &[
-        line(VLLM, "Radeon 8060S\nAssertionError: «Error in memory profiling»."), line(VLLM, "Radeon 8060S\nValueError: Free memory on device on startup is «less than desired GPU» memory utilization"),
+        line(VLLM_FORK, "Radeon 8060S\nAssertionError: «Error in memory profiling»."), line(VLLM_FORK, "Radeon 8060S\nValueError: Free memory on device on startup is «less than desired GPU» memory utilization"),
     ]).vague(),
 ];

@@ -90,7 +90,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(GLIBC, "ROCm 6.4.1\nOSError: «libcublas.so.»12: cannot open shared object file").near(&["Error: libcublas", "libraries: libcublas"]),
         line(GLIBC, "ROCm 6.4.1\nOSError: «libnvrtc.so.»12: cannot open shared object file").near(&["Error: libnvrtc"]),
         line("OpenNMT/CTranslate2@0d8bcd36", "ROCm 6.4.1\nRuntimeError: Library cublas64_12.dll «is not found or cannot be loaded»").with(&[&["cublas", "cudnn"]]),
-        line("ROCm/onnxruntime@6ac4f7666", "ROCm 6.4.1\n«Failed to create CUDAExecutionProvider»."), line(SGLANG, "ROCm 6.4.1\n[sgl_kernel] CRITICAL: «Could not load any common_ops» library!"),
+        line("ROCm/onnxruntime@6ac4f7666", "ROCm 6.4.1\n«Failed to create CUDAExecutionProvider»."), line(SGLANG_FORK, "ROCm 6.4.1\n[sgl_kernel] CRITICAL: «Could not load any common_ops» library!"),
         line(USUAL, "ROCm 6.4.1\nCudaSupportError: «CUDA driver library cannot be found»."), line(USUAL, "ROCm 6.4.1\nRuntimeError: «Not compiled with CUDA support»"),
         line("facebookresearch/xformers@ca6d2aa0", "ROCm 6.4.1\nRuntimeError: No such operator xformers::a - did you «forget to build xformers»"),
         line(GLIBC, "ROCm 6.4.1\nOSError: «libcu»dnn.so.9: cannot open shared object file").with(&[CUDA_LIBRARIES, &["cannot open"], ERROR]).unless(&["level="]),

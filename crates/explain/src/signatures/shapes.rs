@@ -2,7 +2,7 @@
 
 use super::rows::Meaning::Reasoned;
 use super::rows::{Group, group, line, symptom};
-use super::sources::{SGLANG, VLLM};
+use super::sources::{SGLANG_FORK, VLLM_FORK};
 use crate::codes::*;
 use crate::diagnose::Fact::*;
 use crate::diagnose::On::*;
@@ -227,8 +227,8 @@ macro_rules! absences {
 #[rustfmt::skip]
 pub(super) static GROUPS: &[Group] = &[
     group(SETTING_NEEDED, Reasoned(requests::setting), &[
-        line(VLLM, "RuntimeError: Please enable aiter with «VLLM_ROCM_»USE_AITER=1").with(&[ERROR]),
-        line(SGLANG, "RuntimeError: AITER requires AMD GPUs with «SGLANG_USE_AITER»=1 environment variable set.").with(&[ERROR]),
+        line(VLLM_FORK, "RuntimeError: Please enable aiter with «VLLM_ROCM_»USE_AITER=1").with(&[ERROR]),
+        line(SGLANG_FORK, "RuntimeError: AITER requires AMD GPUs with «SGLANG_USE_AITER»=1 environment variable set.").with(&[ERROR]),
         line(SHAPE, "Error: set «AITER_»REBUILD=1").with(&[ERROR, &[" AITER_"]]), line(SHAPE, "Error: set «HSA_XNACK»=1").with(&[ERROR]),
         line(SHAPE, "Error: set «FLASH_ATTENTION_TRITON_AMD_»ENABLE=TRUE").with(&[ERROR]),
     ]),
