@@ -151,7 +151,12 @@ fn left_out_by_ollama(context: &LogContext<'_>) -> Option<Finding> {
         Some(stopgap) => format!("{fix}; or {stopgap}"),
         None => fix,
     };
-    (!is_covered).then(|| Finding::error(ROCBLAS_NO_KERNELS, message).with_fix(fix))
+    // On Windows, users often swap in other builds of rocBLAS.
+    let severity = match context.os == Os::Windows && context.clues.tensile_files.is_empty() {
+        true => Severity::Warning,
+        false => Severity::Error,
+    };
+    (!is_covered).then(|| Finding::new(ROCBLAS_NO_KERNELS, severity, message).with_fix(fix))
 }
 
 /// A GPU for which none of AMD's regular releases has had rocBLAS kernels since ROCm 6, with no override to help.
@@ -186,6 +191,13 @@ pub(crate) fn any_failure(error: &MatchedError<'_>) -> Option<Finding> {
             .with_severity(Severity::Warning)
             .with_evidence(doubt),
     )
+}
+
+/// An override to another generation, under which no kernel can run, whatever else the log says.
+pub(crate) fn hopeless_override(error: &MatchedError<'_>) -> Option<Finding> {
+    let gpu = error.context.gpu()?;
+    let is_hopeless = gpu.real?.version()?.major() != gpu.processor().version()?.major();
+    wrong_override(error.context).filter(|_| is_hopeless && !error.context.has(Mark::Progress))
 }
 
 /// Two versions of LLVM's library in one backtrace.

@@ -47,7 +47,8 @@ pub(super) static GROUPS: &[Group] = &[
         line(GGML, "ggml-cuda/«fattn.cu:»381: fatal error").with(&[&["fatal error", "GGML_ASSERT"]]).if_amd(),
     ]).vague(),
     symptom(&[cause(CUDA_BUILD, Any, "NVIDIA's own cuBLAS ran under ZLUDA, because its DLL was not replaced",
-        "copy ZLUDA's cublas.dll and cusparse.dll over the program's cublas64_11.dll and cusparse64_11.dll, or run the front end's patch script again").when(&[Has(Mark::Zluda)])], &[
+        "copy ZLUDA's cublas.dll and cusparse.dll over the program's cublas64_11.dll and cusparse64_11.dll, or run the front end's patch script again")
+        .when(&[Either(&[Has(Mark::Zluda), Gpu(&["gfx"])]), Not(&Has(Mark::NvidiaGpu)), Not(&Has(Mark::HipRuntime))])], &[
         line("githubcto/FramePack-ZLUDA#1", "ZLUDA\nCUDA error: «CUBLAS_STATUS_NOT_SUPPORTED when calling `cublasSgemm»( handle"),
         line(TORCH, "ZLUDA\nCUDA error: «CUBLAS_STATUS_NOT_SUPPORTED when calling `cublasGemm»Ex( handle"),
         line("lshqqytiger/ZLUDA#33", "ZLUDA\nCUDA error: «the requested functionality is not supported»"),

@@ -239,6 +239,9 @@ pub(super) static GROUPS: &[Group] = &[
         line(REPORTS, "torch 2.8.0+rocm6.4, Radeon RX 6600\n«std::bad_alloc»").if_amd(),
         line("ROCm/clr#186", "torch 2.8.0+rocm6.4, Radeon RX 6600\nclCreateKernel: «CL_OUT_OF_HOST_MEMORY»").if_amd(),
     ]).bare(),
+    group(OVERRIDE_WRONG, Reasoned(setup::hopeless_override), &[
+        line("ROCm/rocm-systems#3531", "Radeon 8060S\n«HSA_OVERRIDE_GFX_VERSION=»12.0.1"),
+    ]).bare(),
     group(NO_CODE_FOR_TARGET, Reasoned(setup::any_failure), &[
         line(REPORTS, "torch 2.8.0+rocm6.4, Radeon RX 6600\n«Traceback (most recent call last)»:"),
     ]).bare(),

@@ -8,7 +8,14 @@ use crate::clues::Mark;
 use crate::codes::*;
 use crate::diagnose::Fact::*;
 use crate::diagnose::On::*;
-use crate::diagnose::{cause, kernels, setup};
+use crate::diagnose::{Cause, cause, kernels, setup};
+
+const NO_FP8: Cause = cause(
+    FEATURE_UNSUPPORTED,
+    Any,
+    "{gpu} has no kernel for this operation in this 8-bit or 4-bit type in this build; MI300 takes only the fnuz kinds of FP8",
+    "use weights in 16 bits, or a quantisation that the software supports on this GPU",
+);
 
 #[rustfmt::skip]
 pub(super) static GROUPS: &[Group] = &[
@@ -79,8 +86,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(TORCH, "RuntimeError: «No available kernel. Aborting execution».").if_amd(),
         line(USUAL, "RuntimeError: USE_FLASH_«ATTENTION was not enabled for build».").if_amd(),
     ]),
-    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "{gpu} has no kernel for this operation in this 8-bit or 4-bit type in this build; MI300 takes only the fnuz kinds of FP8",
-        "use weights in 16 bits, or a quantisation that the software supports on this GPU")], &[
+    symptom(&[NO_FP8], &[
         line(TORCH, "RuntimeError: «torch._scaled_mm is only supported on» CUDA devices with compute capability >= 9.0 or 8.9, or ROCm MI300+").if_amd(),
         line("vllm-project/vllm#43804", "ValueError(\"type fp8e4nv «not supported in this architecture».").with(&[&["fp8"]]).if_amd(),
         line("vllm-project/vllm#33713", "RuntimeError: Unsupported dtype torch.«float8_e4m3fnuz»: should be one of").with(&[ERROR, &["nsupported", "not support", "not implemented", "xpected"]]),
@@ -264,8 +270,10 @@ pub(super) static GROUPS: &[Group] = &[
         line("tensorflow-rocm 2.14.0.600", "«Cannot dlopen some GPU libraries».").if_amd(),
         line(ORT, "«Failed to load library libonnxruntime_providers_»rocm.so").with(&[&["providers_rocm", "providers_migraphx"]]),
     ]).first(setup::gpu_failure).bare(),
-    symptom(&[cause(HIPBLASLT_NO_KERNELS, Any, "hipBLAS or hipBLASLt has no kernel for this product on {gpu}",
-        "{set TORCH_BLAS_PREFER_HIPBLASLT=0} || {set DISABLE_ADDMM_CUDA_LT=1} || upgrade torch").warns()], &[
+    symptom(&[
+        NO_FP8.when(&[Near(&["_scaled_mm"])]),
+        cause(HIPBLASLT_NO_KERNELS, Any, "hipBLAS or hipBLASLt has no kernel for this product on {gpu}", "{set TORCH_BLAS_PREFER_HIPBLASLT=0} || {set DISABLE_ADDMM_CUDA_LT=1} || upgrade torch").warns(),
+    ], &[
         line("bitsandbytes-foundation/bitsandbytes#107", "RuntimeError: CUDA error: HIPBLAS_STATUS_NOT_SUPPORTED «when calling `HIPBLAS_STATUS_NOT»_SUPPORTED`"),
         line("pytorch/pytorch#150016", "«RuntimeError: HIPBLAS_STATUS_NOT_SUPPORTED»"),
         line("pytorch/torchtitan#2425", "«hipblaslt solution not found»"),
