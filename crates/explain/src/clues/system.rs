@@ -146,7 +146,7 @@ pub(super) fn names_rocm(before: &[u8], after: &[u8]) -> bool {
     };
     !is_file
         && match before.last() {
-            Some(b'/' | b'\\' | b':' | b'-') => true,
+            Some(b'/' | b'\\' | b':' | b'-' | b'+') => true,
             Some(b' ' | b'\n' | b'(') | None => !is_offered(),
             Some(_) => false,
         }

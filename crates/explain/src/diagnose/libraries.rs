@@ -228,7 +228,6 @@ const UNDECLARED: &[(&str, &str)] = &[
     ("libgomp.so.1", "libgomp1 / libgomp / gcc-libs"), ("libgfortran.so.5", "libgfortran5 / libgfortran / gcc-libs"),
     ("libquadmath.so.0", "libquadmath0 / libquadmath / gcc-libs"), ("libzstd.so.1", "libzstd1 / libzstd / zstd"),
     ("libmpi.so.40", "libopenmpi-dev / openmpi / openmpi"),
-    ("libvulkan.so.1", "libvulkan1 / vulkan-loader / vulkan-icd-loader"),
     ("libopenblas.so.0", "libopenblas0 / openblas-serial / openblas"), ("libomp.so", "libomp-dev / libomp-devel / openmp"),
 ];
 

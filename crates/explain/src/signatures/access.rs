@@ -2,7 +2,6 @@
 
 use rocmkit_compat::doctor::ENROL_KEY;
 
-use super::desktop::WEBUI;
 use super::rows::{Group, line, symptom};
 use super::shapes::{ERROR, SHAPE};
 use super::sources::*;

@@ -1,4 +1,4 @@
-//! Errors of desktop front ends, of their launchers, and of ZLUDA.
+//! Errors of desktop front ends and of their launchers.
 
 use super::failures::{BAD_MES, HALO};
 use super::rows::Meaning::Reasoned;
@@ -10,29 +10,8 @@ use crate::diagnose::Fact::*;
 use crate::diagnose::On::*;
 use crate::diagnose::{cause, setup};
 
-pub(super) const WEBUI: &str = "lshqqytiger/stable-diffusion-webui-amdgpu@e61adddd";
-
 #[rustfmt::skip]
 pub(super) static GROUPS: &[Group] = &[
-    symptom(&[
-        cause(VERSION_MISMATCH, Any, "the ZLUDA that was downloaded is not the version that the front end calls",
-            "delete the front end's .zluda folder, so that it downloads ZLUDA again").when(&[Near(&["function '"])]),
-        cause(FEATURE_UNSUPPORTED, Any, "this front end uses ZLUDA only on Windows", "drop --use-zluda, and use ROCm's torch, which `rocmkit find torch` names").when(&[Near(&["/home/"])]),
-        cause(MISSING_LIBRARY, Any, "ZLUDA did not load: the HIP SDK is missing, or is another version than this ZLUDA was built for",
-            "install the HIP SDK that the front end names, point HIP_PATH at it, and delete the .zluda folder"),
-        cause(MISSING_LIBRARY, Any, "ZLUDA's files are incomplete: the download failed, or a virus scanner removed them", "exempt the .zluda folder from the scanner, and delete it"),
-    ], &[
-        line(WEBUI, "«Failed to load ZLUDA»: function 'zluda_get_nightly_flag' not found").unless(&["list index"]),
-        line(WEBUI, "«Failed to install ZLUDA»: HTTP Error 404"), line(WEBUI, "«Could not find ZLUDA» from PATH."),
-        line(WEBUI, "«ZLUDA: failed to automatically patch» torch: denied"),
-    ]).test("hipInfo").vague(),
-    symptom(&[
-        cause(VERSION_MISMATCH, Any, "ZLUDA, torch and the HIP SDK are not versions that work together, as when two SDKs are installed",
-            "keep only the HIP SDK that the front end names, then delete the venv and .zluda folders"),
-        cause(IGPU_FIRST, Any, "ZLUDA took the GPU inside the CPU", "{set HIP_VISIBLE_DEVICES=1}").only(&[MayHaveIntegrated]),
-    ], &[
-        line(WEBUI, "«ZLUDA device failed to pass basic operation test»: index=0"),
-    ]).first(setup::gpu_failure).vague(),
     symptom(&[cause(PROJECT_ALLOWLIST, Any, "the launcher's own list of GPUs leaves this one out", "upgrade it || install torch yourself, with the line that `rocmkit find torch` prints")], &[
         line("patientx-cfz/comfyui-rocm#12", "«Status: NOT YET SUPPORTED»").if_amd(),
     ]),
@@ -45,19 +24,6 @@ pub(super) static GROUPS: &[Group] = &[
         line("ggml-org/llama.cpp#19307", "#3 ggml_abort ()\n#4 void «launch_fattn»<64, 16, 4>()").near(&["ggml_abort", "error"]).if_amd(),
         line(GGML, "fattn-common.cuh:919: «GGML_ASSERT(max_blocks_per_sm > 0)» failed").if_amd(),
         line(GGML, "ggml-cuda/«fattn.cu:»381: fatal error").with(&[&["fatal error", "GGML_ASSERT"]]).if_amd(),
-    ]).vague(),
-    symptom(&[cause(CUDA_BUILD, Any, "NVIDIA's own cuBLAS ran under ZLUDA, because its DLL was not replaced",
-        "copy ZLUDA's cublas.dll and cusparse.dll over the program's cublas64_11.dll and cusparse64_11.dll, or run the front end's patch script again")
-        .when(&[Either(&[Has(Mark::Zluda), Gpu(&["gfx"])]), Not(&Has(Mark::NvidiaGpu)), Not(&Has(Mark::HipRuntime))])], &[
-        line("githubcto/FramePack-ZLUDA#1", "ZLUDA\nCUDA error: «CUBLAS_STATUS_NOT_SUPPORTED when calling `cublasSgemm»( handle"),
-        line(TORCH, "ZLUDA\nCUDA error: «CUBLAS_STATUS_NOT_SUPPORTED when calling `cublasGemm»Ex( handle"),
-        line("lshqqytiger/ZLUDA#33", "ZLUDA\nCUDA error: «the requested functionality is not supported»"),
-    ]),
-    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "ZLUDA cannot compile or run this CUDA code", "turn that part off || use ROCm's own torch, which `rocmkit find torch` names").when(&[Has(Mark::Zluda)])], &[
-        line("lshqqytiger/ZLUDA#108", "ZLUDA\nValueError: «Unknown CUDA arch» (8.8+PTX) or GPU not supported"),
-        line("vosen/ZLUDA@8a7931be", "thread '<unnamed>' «panicked at zluda»\\src\\lib.rs:1:1:\nnot implemented").near(&["not implemented", "not yet implemented"]),
-        line("vosen/ZLUDA@8a7931be", "ZLUDA\n«CUDA_ERROR_NOT_SUPPORTED»"), line("nvidia-cuda-nvrtc-cu12 12.9.86", "ZLUDA\n«nvrtc: error»: invalid value for --gpu-architecture"),
-        line(TORCH, "ZLUDA\n«FATAL: kernel `fmha_cutlass»F_f32_aligned_64x64_rf_sm80` is for sm80-sm100, but was built for sm37"),
     ]).vague(),
     symptom(&[cause(NOT_IN_BUILD, Windows, "this Windows build of torch for ROCm has no torch.distributed, whose operators a package such as torchao asks for",
         "uninstall that package || upgrade torch")], &[
@@ -143,17 +109,6 @@ pub(super) static GROUPS: &[Group] = &[
         line(REPORTS, "CUDA error: «HIPBLAS_STATUS_INTERNAL_ERROR when calling `hipblasSgemm»( handle"),
         line(REPORTS, "CUDA error: «HIPBLAS_STATUS_INTERNAL_ERROR when calling `hipblasGemm»Ex( handle"),
     ]).first(setup::gpu_failure).bare(),
-    symptom(&[cause(MISSING_LIBRARY, Any, "ZLUDA's cuBLAS found no rocBLAS to hand the work to, or none with kernels for {gpu}",
-        "install a HIP SDK that covers the GPU, and point HIP_PATH at it").when(&[Has(Mark::Zluda)])], &[
-        line("vosen/ZLUDA#604", "CUDA error: the function «requires an architectural feature absent» from the device\nat C:\\ZLUDA\\ggml-cuda.cu"),
-        line("patientx/ComfyUI-Zluda#161", "ZLUDA\nCUDA error: CUBLAS_STATUS_INTERNAL_ERROR «when calling `cublasCreate»(handle)`"),
-    ]).vague(),
-    symptom(&[cause(VERSION_MISMATCH, Any, "this Triton takes ZLUDA for an NVIDIA GPU", "install the Triton build that the front end names")], &[
-        line("patientx/ComfyUI-Zluda#369", "«TRITON_OVERRIDE_ARCH must have the form» ^sm"),
-    ]).vague(),
-    symptom(&[cause(NOT_IN_BUILD, Any, "this ZLUDA was linked without its own part of LLVM", "use a release from ZLUDA's makers")], &[
-        line("vosen/ZLUDA#334", "libnvcuda.so: «undefined symbol: LLVMZluda»BuildFence"),
-    ]),
     symptom(&[cause(IGPU_FIRST, Any, "the program chose its ROCm for the GPU inside the CPU, which it found first", "upgrade it || disable the integrated GPU in the BIOS")], &[
         line("lemonade-sdk/lemonade#2302", "rocm  unsupported  «Unsupported GPU: gfx1036»"),
         line("lemonade-sdk/lemonade#2705", "[Error] /bin/«therock/gfx1036-»7.13.0/lib/TensileLibrary_lazy_gfx1201.dat: No such file").with(&[&["rror"], &["gfx11", "gfx12"]]),
@@ -184,11 +139,6 @@ pub(super) static GROUPS: &[Group] = &[
         "install the HIP SDK and point HIP_PATH at it || pip uninstall torch-directml")], &[
         line("LykosAI/StabilityMatrix#692", "«ZLUDA failed to initialize: no HIP SDK» found"),
     ]).vague(),
-    symptom(&[cause(MISSING_LIBRARY, Any, "ZLUDA is not in use, so the program looked for NVIDIA's driver: the program was started without it, or the HIP SDK is missing",
-        "start the program with its ZLUDA script, and check that HIP_PATH names the HIP SDK").when(&[Has(Mark::Zluda)])], &[
-        line("CS1o/Stable-Diffusion-Info#15", "ZLUDA\nRuntimeError: «Found no NVIDIA driver» on your system."),
-        line("vosen/ZLUDA#674", "ZLUDA\nCUDA failure 35: «CUDA driver version is insufficient for» CUDA runtime version"),
-    ]).vague(),
     symptom(&[cause(NOT_IN_BUILD, Any, "this ROCm image is not published for the machine's CPU", "use the program's Vulkan or CPU image")], &[
         line("containers/ramalama#2045", "docker://quay.io/ramalama/rocm:latest: «no image found in manifest list» for architecture \"arm64\"").with(&[&["rocm"]]),
         line(DOCKER, "rocm: Pulling from ollama/ollama\n«no matching manifest for linux/arm64»/v8 in the manifest list entries").near(&["rocm"]),
@@ -196,11 +146,6 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(VERSION_MISMATCH, Any, "this extension of torch was built for CUDA, or for another torch or ROCm", "build it again against the installed torch").warns()], &[
         line("Looong01/pyg-rocm-build#19", "torch 2.9.1+rocm7.1.1\n«Could not load this library»: /lib/torch_scatter/_version_cuda.so").with(&[&["_cuda.", "libtorchaudio"]]).if_amd(),
     ]).bare(),
-    symptom(&[cause(MISSING_LIBRARY, Any, "ZLUDA's stand-in for this CUDA library needs a library of the HIP SDK that is missing, or is of another version",
-        "install the HIP SDK that this ZLUDA was built for, and {prepend PATH={rocm}\\bin}").when(&[Has(Mark::Zluda)])], &[
-        line("patientx/ComfyUI-Zluda#365", "Error loading \"D:\\ComfyUI-Zluda\\torch\\lib\\«cufft64_»10.dll\" or one of its dependencies.").with(&[&["its dependencies"]]),
-        line("patientx/ComfyUI-Zluda@8622f33e", "Error loading \"D:\\ComfyUI-Zluda\\torch\\lib\\«cufftw64_»10.dll\" or one of its dependencies.").with(&[&["its dependencies"]]),
-    ]).vague(),
     symptom(&[cause(MISSING_LIBRARY, Any, "this package is a ROCm build that looks for ROCm's wheels beside it, and they are not installed",
         "pip install \"rocm[libraries]\" from the index that `rocmkit find torch` names || without an AMD GPU, install another version of the package")], &[
         line("OpenNMT/CTranslate2#2005", "«cannot find the path specified»: 'C:\\a\\ctranslate2/../_rocm_sdk_core/bin'").with(&[&["_rocm_sdk_"]]),
@@ -244,7 +189,4 @@ pub(super) static GROUPS: &[Group] = &[
         line(CYCLES, "Illegal address «in HIP queue» copy_from_device (integrator_shade_surface)"), line(CYCLES, "Launch failed in hipStreamSynchronize(s) (intern/«cycles/device/hip/»queue.cpp:110)").with(&[&[" in hip"]]),
         line(CYCLES, "«Failed to create HIPRT context»"), line(CYCLES, "«Failed to create HIP context» (Invalid value)"), line(CYCLES, "«Cycles HIP: driver crashed», continuing without HIP."),
     ]).first(setup::gpu_failure).bare(),
-    symptom(&[cause(MISSING_LIBRARY, Windows, "zluda.exe is missing: its download failed, or a virus scanner removed it", "exempt its folder from the scanner, and run the front end's patch script again")], &[
-        line("cmd", "'.\\zluda\\«zluda.exe' is not recognized» as an internal or external command"),
-    ]),
 ];

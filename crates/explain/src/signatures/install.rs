@@ -36,7 +36,7 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[
         cause(PACKAGE_CONFLICT, Linux, "the distribution has its own ROCm packages with higher version numbers, so apt prefers them to AMD's",
             "remove the distribution's packages, and prefer AMD's: printf 'Package: *\\nPin: release o=repo.radeon.com\\nPin-Priority: 600\\n' | {sudo}tee /etc/apt/preferences.d/rocm-pin-600")
-            .when(&[Says(&["Depends: rocminfo (=", "Depends: rocm-cmake (=", "Depends: hipcc (=", "Depends: rocm-device-libs (="])]),
+            .when(&[Says(&["Depends on rocminfo:", "Depends: rocminfo (=", "Depends: rocm-cmake (=", "Depends: hipcc (=", "Depends: rocm-device-libs (="])]),
         cause(PACKAGE_CONFLICT, Linux, "the distribution's updates are installed, but their repository is off, so apt sees only older development packages",
             "add the -updates suite to apt's sources, then: {sudo}apt update").when(&[Says(&["-dev : Depends: libzstd1 (=", "-dev : Depends: zlib1g (=", "-dev : Depends: python3 (=", "-dev : Depends: libc6 (="])]),
         cause(DISTRO_MISMATCH, Linux, "these ROCm packages were built for another release of the distribution, whose libraries this one lacks",
@@ -51,6 +51,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(APT, "dpkg: «dependency problems prevent configuration» of rocm-gdb:").with(&[ROCM_PACKAGES]).unless(&["-dkms is not configured"]),
         line(APT, " rocm-gdb : «Depends:» libpython3.8 but it is not installable").with(&[ROCM_PACKAGES, &["but it is not", "is to be installed", "is installed"]]),
         line("apt 3.0.4", "«Unsatisfied dependencies:»\n rocm-gdb : Depends: libpython3.10 but it is not installable").near(ROCM_PACKAGES),
+        line("ROCm/rocm-install-on-linux#583", "«Broken rocm»:amd64 Depends on rocminfo:amd64 < 5.7.1-3build1 @ii mK > (= 1.0.0.70001-42~24.04)").with(&[&["Depends on"]]),
         line("nktice/AMD-AI#3", " rocm-gdb : Depends on: libtinfo5 but is «not installable»").with(&[ROCM_PACKAGES, &["Depends"]]),
     ]).test("apt policy PACKAGE, for the package that is named"),
     symptom(&[

@@ -215,4 +215,8 @@ pub(super) static GROUPS: &[Group] = &[
         line(LLVM, "error: use of undeclared identifier '«nccl»CommA'").with(NAMED_IN_ERROR).if_amd(), line(LLVM, "error: unknown type name '«amdsmi_»a_t'").with(NAMED_IN_ERROR),
         line(LLVM, "error: use of undeclared identifier '«HSA_AMD_»A'").with(NAMED_IN_ERROR), line(LLVM, "error: no matching function for call to '«rsmi_»a'").with(NAMED_IN_ERROR),
     ]).bare(),
+    symptom(&[cause(MIXED_RUNTIMES, Linux, "the libLLVM of AMD's graphics packages is loaded in place of the system's, and lacks its other targets", "take /opt/amdgpu off the loader's path, or remove the package llvm-amdgpu")
+        .when(&[Says(&["llvm-amdgpu", "/opt/amdgpu"])])], &[
+        line("ROCm/amdgpu#206", "llvm-amdgpu-libs\nllvm-ar: «undefined symbol: LLVMInitialize»AArch64AsmParser, version LLVM_19.1"),
+    ]),
 ];

@@ -7,6 +7,7 @@ mod desktop;
 mod driver;
 mod failures;
 mod frameworks;
+mod graphs;
 mod install;
 mod kernels;
 mod language;
@@ -23,6 +24,7 @@ mod sources;
 mod tests;
 mod toolchain;
 mod tools;
+mod zluda;
 
 use rocmkit_compat::Code;
 pub(crate) use rows::{Group, Maker, Meaning, Rank, Signature};
@@ -37,6 +39,8 @@ pub(crate) fn groups() -> impl Iterator<Item = &'static Group> {
         driver::GROUPS,
         failures::GROUPS,
         frameworks::GROUPS,
+        graphs::GROUPS,
+        zluda::GROUPS,
         install::GROUPS,
         miopen::GROUPS,
         mismatches::GROUPS,

@@ -244,13 +244,14 @@ pub(super) static GROUPS: &[Group] = &[
         cause(FEATURE_UNSUPPORTED, Any, "the software chose a kernel that is not written for {gpu}", "choose another of its back ends or options || upgrade it")
             .when(&[InLine(&["requires gfx", "requires cdna", "requires mi3", "requires rdna"])]),
         cause(PROJECT_ALLOWLIST, Any, "the software's own list of GPUs leaves this one out, for the whole or for this feature",
-            "upgrade it || choose another of its back ends or options"),
+            "upgrade it || choose another of its back ends or options").only(&[Not(&InLine(&["compute capability"]))]),
     ], refusals!("gfx950", &[ERROR, TARGET], unless_nvidia)).vague(),
     symptom(&[
         cause(VERSION_MISMATCH, Any, "the software needs another release of ROCm than the one that it runs on", "use the release that the message names; torch runs on the one in its own version, whichever the system has")
             .when(&[InLine(&["rocm >", "rocm>", "rocm <", "rocm 5.", "rocm 6.", "rocm 7.", "rocm 10.", "rocm version"])]),
         cause(NOT_IN_BUILD, Any, "on ROCm, the software needs a package that is not installed", "install the ROCm build of the package that the message names").when(&[InLine(&["please install", "be installed"])]),
-        cause(FEATURE_UNSUPPORTED, Any, "the software does not have this feature on ROCm, or not on this release of it", "choose another of its back ends or options || upgrade it and ROCm"),
+        cause(FEATURE_UNSUPPORTED, Any, "the software does not have this feature on ROCm, or not on this release of it", "choose another of its back ends or options || upgrade it and ROCm")
+            .only(&[Not(&InLine(&["compute capability"]))]),
     ], refusals!("ROCm", &[ERROR, PLATFORM], unless_nvidia)).bare(),
     symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the software has this feature only for NVIDIA's GPUs", "turn it off, or use the project's ROCm build or fork")],
         refusals!("sm_80", &[ERROR, NVIDIA], if_amd)).bare(),

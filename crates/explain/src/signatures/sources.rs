@@ -35,6 +35,7 @@ pub(super) const LINUX: &str = "Linux 6.12.122";
 pub(super) const XLA: &str = "ROCm/xla@0d1b60216e";
 pub(super) const TOOLKIT: &str = "ROCm/container-toolkit@192fe8e";
 pub(super) const CYCLES: &str = "blender/cycles@97dbe6f57";
+pub(super) const WEBUI: &str = "lshqqytiger/stable-diffusion-webui-amdgpu@e61adddd";
 pub(super) const LLVM: &str = "strings of clang and LLVM 22";
 pub(super) const CMAKE: &str = "CMake 3.25";
 pub(super) const APT: &str = "strings of apt and dpkg in Debian 12";

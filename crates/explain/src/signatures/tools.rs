@@ -2,6 +2,7 @@
 
 use super::install::TOOLS;
 use super::rows::{Group, line, symptom};
+use super::shapes::SHAPE;
 use super::sources::*;
 use crate::codes::*;
 use crate::diagnose::On::*;
@@ -58,4 +59,30 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(KFD_NOT_PASSED, Linux, "the GPU Tracker of AMD's Container Toolkit has given this GPU to another container, or its state is stale", "end that container || {host}sudo amd-ctk gpu-tracker reset")], &[
         line(TOOLKIT, "GPUs [0] «are exclusive and already in use»"), line(TOOLKIT, "GPU info mismatch: «please reset GPU Tracker»"),
     ]),
+    symptom(&[cause(AMDSMI_MISMATCH, Linux, "torch asks amdsmi about the GPU because NVIDIA's pynvml is installed, and amdsmi is not", "pip uninstall pynvml nvidia-ml-py || {amdsmi}")], &[
+        line("vladmandic/sdnext#3181", "NameError: «name 'amdsmi' is not defined»"),
+    ]),
+    symptom(&[cause(AMDSMI_MISMATCH, Native, "the amdsmi package is missing, or did not load", "{amdsmi}")], &[
+        line(PYTHON, "NameError: «name 'amdsmi_»init' is not defined").with(&[&["not defined"]]),
+        line(PYTHON, "ImportError: cannot import name 'AmdSmiMemoryType' «from 'amdsmi»'").with(&[&["cannot import"]]),
+        line(PYTHON, "«KeyError: 'libamd_smi».so'"),
+        line(TORCH, "ModuleNotFoundError: «amdsmi does not seem to be installed» or it can't be imported."), line(SHAPE, "ImportError: «amdsmi package is not installed»."),
+    ]).vague(),
+    symptom(&[cause(AMDSMI_MISMATCH, Native, "AMD SMI does not know the layout of the metrics that this driver or firmware gives", "use an AMD SMI and a driver of one ROCm release"),
+        cause(FEATURE_UNSUPPORTED, Native, "the GPU does not offer that reading, as in a virtual machine or on an APU", "upgrade the caller, so that it passes over it")], &[
+        line(AMDSMI, "AmdSmiLibraryException: Error code: 43 | «AMDSMI_STATUS_UNEXPECTED_»DATA").near(&["Exception", "rror"]).unless(&["case "]),
+        line("ROCm/rocm-systems#2444", "«Unable to load gpu metrics table»; version not supported"),
+        line(AMDSMI, "Error: «RSMI_STATUS_UNEXPECTED_»DATA").near(&["Exception", "rror"]).unless(&["case "]),
+    ]).vague(),
+    symptom(&[cause(NOT_IN_BUILD, Windows, "the amdsmi that comes with Windows' driver is for virtualisation, and its library is not shipped", "use hipInfo.exe, or `rocmkit devices`")], &[
+        line("ROCm/amdsmi#12", "C:\\a\nFileNotFoundError: «Could not find module 'libsmi_»host.dll'"),
+    ]),
+    symptom(&[cause(ROCM_NOT_FOUND, Linux, "the SMI tool cannot find its own Python modules or library: it is not where it was installed, or two installs are mixed",
+        "run the one in \"{rocm}/bin\" || reinstall its package")], &[
+        line(AMDSMI, "«Still couldn't import 'amdsmi» related scripts'."), line(AMDSMI, "«Unable to load the rocm_smi library»."),
+        line(PYTHON, "ModuleNotFoundError: «No module named 'rsmiBindings»'"), line(PYTHON, "ModuleNotFoundError: «No module named 'amdsmi_»commands'"),
+    ]),
+    symptom(&[cause(KFD_PERMISSION, Native, "only root may read or change that setting of the GPU", "run the tool as root; a container needs --privileged")], &[
+        line(AMDSMI, "AmdSmiLibraryException: «AMDSMI_STATUS_NO_PERM» - Permission Denied").unless(&["case "]), line(AMDSMI, "Error: «RSMI_STATUS_PERMISSION»").unless(&["case "]),
+    ]).vague(),
 ];
