@@ -42,6 +42,8 @@ pub(crate) enum Clue {
     Visibility,
     /// The kernel's release follows.
     Kernel,
+    /// The string may end the kernel's release, and with it the line.
+    KernelEnd,
     /// The driver's version follows.
     Driver,
     /// The string follows a drive's letter.
@@ -85,6 +87,8 @@ impl Clues {
             Clue::System if system::heads_a_line(text, hit) => return self.mark(Windows),
             Clue::Drive | Clue::System => return,
             Clue::PackagePath => (96, 0),
+            Clue::KernelEnd if !after.iter().take(4).any(|&it| it == b'\n') => return,
+            Clue::KernelEnd => (32, 0),
             Clue::Kernel | Clue::Driver | Clue::Setting(_) => (16, 48),
             Clue::Rocm | Clue::Target if !number_follows(after) => return,
             Clue::Rocm => (1, token_len(after) + "/lib/lib".len()),
@@ -116,6 +120,7 @@ impl Clues {
         match clue {
             Marks(_) | Clue::Phrase(_) | Clue::Drive | Clue::System => {}
             Clue::Kernel => self.kernel(&window),
+            Clue::KernelEnd => self.bare_kernel(&window),
             Clue::Driver => self.driver(&window),
             Clue::PackagePath => self.package_path(&window),
             Clue::Setting(setting) => self.setting(setting, &window),

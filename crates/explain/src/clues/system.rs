@@ -18,13 +18,6 @@ fn release_in(text: &str) -> Option<String> {
 
 impl Clues {
     pub(super) fn kernel(&mut self, window: &Window) {
-        // The end of a release that stands alone, as `uname -r` prints it.
-        if window.matched.starts_with(['-', '.']) {
-            let line = window.line();
-            let found = release_in(&line).filter(|it| it == line.trim());
-            self.kernel = self.kernel.take().or(found);
-            return;
-        }
         // A command's output is on the next line.
         let lines = if window.matched.starts_with("uname") {
             2
@@ -33,6 +26,13 @@ impl Clues {
         };
         let found = || window.after.lines().take(lines).find_map(release_in);
         self.kernel = self.kernel.take().or_else(found);
+    }
+
+    /// A release that stands alone, as `uname -r` prints it.
+    pub(super) fn bare_kernel(&mut self, window: &Window) {
+        let line = window.line();
+        let found = release_in(&line).filter(|it| it == line.trim());
+        self.kernel = self.kernel.take().or(found);
     }
 
     pub(super) fn driver(&mut self, window: &Window) {
@@ -112,7 +112,7 @@ pub(super) fn ends_in_drive(before: &[u8]) -> bool {
         before,
         [
             ..,
-            b' ' | b'\n' | b'"' | b'\'' | b'=' | b'(' | b'>' | b':' | b'[' | b'`' | 1,
+            b' ' | b'\n' | b'"' | b'\'' | b'=' | b'(' | b'>' | b':' | b'[' | b'`' | 1 | 0xa0,
             b'C'..=b'Z'
         ] | [b'C'..=b'Z']
     )

@@ -13,7 +13,7 @@ pub(super) const WORDS: &[(&str, Clue)] = &[
     ("HSA_OVERRIDE_GFX_VERSION", Clue::Override),
     ("_VISIBLE_DEVICES=", Clue::Visibility), ("_VISIBLE_DEVICES:", Clue::Visibility),
     ("Linux version", Clue::Kernel), ("uname -", Clue::Kernel), ("Kernel:", Clue::Kernel), ("Kernel version", Clue::Kernel),
-    ("Python platform:", Clue::Kernel), ("-generic", Clue::Kernel), ("-oem", Clue::Kernel), ("-amd64", Clue::Kernel), ("-arch1", Clue::Kernel), (".x86_64", Clue::Kernel),
+    ("Python platform:", Clue::Kernel), ("-generic", Clue::KernelEnd), ("-oem", Clue::KernelEnd), ("-amd64", Clue::KernelEnd), ("-arch1", Clue::KernelEnd), (".x86_64", Clue::KernelEnd),
     ("ROCk module version", Clue::Driver), ("ROCm Driver Version", Clue::Driver), ("amdgpu version:", Clue::Driver),
     ("site-packages/torch/", Clue::PackagePath), ("in <module>", Clue::PackagePath),
     ("when compiling for gfx", Marks(Rocm)), ("ck_tile", Marks(Rocm)), ("stream_executor/rocm", Marks(Rocm)), ("hipSuccess", Marks(Rocm)),

@@ -68,7 +68,9 @@ impl Cleaner {
 /// The character that a backslash stands for, and how many bytes `after` it belong to it.
 fn escape(before: &[u8], after: &[u8]) -> Option<(char, usize)> {
     let follows_drive = match before {
-        [.., gap, letter, b':'] => letter.is_ascii_alphabetic() && b" \n\t\"'(=;:".contains(gap),
+        [.., gap, letter, b':'] => {
+            letter.is_ascii_alphabetic() && b" \n\t\"'(=;:\xa0".contains(gap)
+        }
         [letter, b':'] => letter.is_ascii_alphabetic(),
         _ => false,
     };

@@ -1,7 +1,5 @@
 //! The text around a hit, with lines that a terminal wrapped put together again.
 
-use std::borrow::Cow;
-
 use rocmkit_compat::Excerpt;
 
 use super::cleaned::{BLANK, INNER_BREAK};
@@ -16,6 +14,11 @@ const QUOTED_BEFORE: usize = 100;
 const QUOTED_AFTER: usize = 140;
 /// Widths at which even a single full line is taken as wrapped.
 const USUAL_WIDTHS: [usize; 11] = [40, 50, 60, 64, 70, 72, 79, 80, 100, 120, 132];
+
+/// A log pasted from a web page has no-break spaces.
+fn to_text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).replace('\u{a0}', " ")
+}
 
 fn is_break(byte: u8) -> bool {
     matches!(byte, b'\n' | b'\r' | INNER_BREAK)
@@ -38,8 +41,6 @@ impl Window {
         );
         let width = wrap_width(&text[from..to]);
         let (mut column, mut first_join) = (0, None);
-        // A log pasted from a web page has no-break spaces.
-        let to_text = |bytes: &[u8]| String::from_utf8_lossy(bytes).replace('\u{a0}', " ");
         let [before, matched, after] =
             [from..hit.start, hit.start..hit.end, hit.end..to].map(|range| {
                 let mut joined = Vec::with_capacity(range.len());
@@ -123,7 +124,7 @@ impl Window {
 }
 
 /// The hit's line, as far as "near" reaches. It is cheaper than a window, unless the line may be wrapped.
-pub(crate) fn line_of(text: &[u8], hit: Hit) -> Cow<'_, str> {
+pub(crate) fn line_of(text: &[u8], hit: Hit) -> String {
     let run = |bytes: &mut dyn Iterator<Item = &u8>| {
         bytes.take(NEAR).take_while(|it| !is_break(**it)).count()
     };
@@ -136,8 +137,8 @@ pub(crate) fn line_of(text: &[u8], hit: Hit) -> Cow<'_, str> {
         .iter()
         .any(|it| it.split(|&byte| is_break(byte)).any(is_full))
     {
-        true => Window::new(text, hit).line().into(),
-        false => String::from_utf8_lossy(line),
+        true => Window::new(text, hit).line(),
+        false => to_text(line),
     }
 }
 

@@ -106,120 +106,49 @@ const PART: &[&str] = &[
 const KERNEL_FILES: &[&str] = &["TensileLibrary"];
 
 /// The ways to refuse something, each in an example that ends in `$object`.
+#[rustfmt::skip]
 macro_rules! refusals {
     ($object:literal, $parts:expr, $maker:ident) => {
         &[
-            line(SHAPE, concat!("Error: it is «not support»ed: ", $object))
-                .with($parts)
-                .$maker(),
-            line(
-                SHAPE,
-                concat!("Error: it is «not yet support»ed: ", $object),
-            )
-            .with($parts)
-            .$maker(),
-            line(
-                SHAPE,
-                concat!("Error: it is «not currently support»ed: ", $object),
-            )
-            .with($parts)
-            .$maker(),
-            line(SHAPE, concat!("Error: it «doesn't support» ", $object))
-                .with($parts)
-                .$maker(),
-            line(SHAPE, concat!("Error: it «no longer support»s ", $object))
-                .with($parts)
-                .$maker(),
-            line(SHAPE, concat!("Error: «unsupported» ", $object))
-                .with($parts)
-                .$maker(),
-            line(SHAPE, concat!("Error: it «only support»s ", $object))
-                .with($parts)
-                .$maker(),
-            line(SHAPE, concat!("Error: it is «supported only» on ", $object))
-                .with($parts)
-                .$maker(),
-            line(SHAPE, concat!("Error: it is «only available» on ", $object))
-                .with($parts)
-                .$maker(),
-            line(SHAPE, concat!("Error: it is «not available on» ", $object))
-                .with($parts)
-                .$maker(),
-            line(
-                SHAPE,
-                concat!("Error: it is «not implemented» for ", $object),
-            )
-            .with($parts)
-            .$maker(),
-            line(SHAPE, concat!("Error: it «require»s ", $object))
-                .with($parts)
-                .unless(&["requirement", "requires more"])
-                .$maker(),
-            line(SHAPE, concat!("Error: it «needs» ", $object))
-                .with($parts)
-                .$maker(),
-            line(
-                SHAPE,
-                concat!("Error: it is «not compatible» with ", $object),
-            )
-            .with($parts)
-            .$maker(),
-            line(SHAPE, concat!("Error: it is «incompatible with» ", $object))
-                .with($parts)
-                .$maker(),
+            line(SHAPE, concat!("Error: it is «not support»ed: ", $object)).with($parts).$maker(),
+            line(SHAPE, concat!("Error: it is «not yet support»ed: ", $object)).with($parts).$maker(),
+            line(SHAPE, concat!("Error: it is «not currently support»ed: ", $object)).with($parts).$maker(),
+            line(SHAPE, concat!("Error: it «doesn't support» ", $object)).with($parts).$maker(),
+            line(SHAPE, concat!("Error: it «no longer support»s ", $object)).with($parts).$maker(),
+            line(SHAPE, concat!("Error: «unsupported» ", $object)).with($parts).$maker(),
+            line(SHAPE, concat!("Error: it «only support»s ", $object)).with($parts).$maker(),
+            line(SHAPE, concat!("Error: it is «supported only» on ", $object)).with($parts).$maker(),
+            line(SHAPE, concat!("Error: it is «only available» on ", $object)).with($parts).$maker(),
+            line(SHAPE, concat!("Error: it is «not available on» ", $object)).with($parts).$maker(),
+            line(SHAPE, concat!("Error: it is «not implemented» for ", $object)).with($parts).$maker(),
+            line(SHAPE, concat!("Error: it «require»s ", $object)).with($parts).unless(&["requirement", "requires more"]).$maker(),
+            line(SHAPE, concat!("Error: it «needs» ", $object)).with($parts).$maker(),
+            line(SHAPE, concat!("Error: it is «not compatible» with ", $object)).with($parts).$maker(),
+            line(SHAPE, concat!("Error: it is «incompatible with» ", $object)).with($parts).$maker(),
         ]
     };
 }
 
 /// The ways to miss something.
+#[rustfmt::skip]
 macro_rules! absences {
     ($object:literal, $parts:expr) => {
         &[
-            line(SHAPE, concat!("Error: «failed to load» ", $object))
-                .with($parts)
-                .unless(KERNEL_FILES),
-            line(SHAPE, concat!("Error: «failed to find» ", $object))
-                .with($parts)
-                .unless(KERNEL_FILES),
-            line(SHAPE, concat!("Error: «could not load» ", $object))
-                .with($parts)
-                .unless(KERNEL_FILES),
-            line(SHAPE, concat!("Error: «could not find» ", $object))
-                .with($parts)
-                .unless(KERNEL_FILES),
-            line(SHAPE, concat!("Error: «cannot load» ", $object))
-                .with($parts)
-                .unless(KERNEL_FILES),
-            line(SHAPE, concat!("Error: «cannot find» ", $object))
-                .with($parts)
-                .unless(KERNEL_FILES),
-            line(SHAPE, concat!("Error: «unable to load» ", $object))
-                .with($parts)
-                .unless(KERNEL_FILES),
-            line(SHAPE, concat!("Error: «unable to find» ", $object))
-                .with($parts)
-                .unless(KERNEL_FILES),
-            line(SHAPE, concat!("Error: «error loading» ", $object))
-                .with($parts)
-                .unless(KERNEL_FILES),
-            line(SHAPE, concat!("Error: «failed to open» ", $object))
-                .with($parts)
-                .unless(KERNEL_FILES),
-            line(SHAPE, concat!("Error: «missing dependency»: ", $object))
-                .with($parts)
-                .unless(KERNEL_FILES),
-            line(SHAPE, concat!("Error: «cannot locate» ", $object))
-                .with($parts)
-                .unless(KERNEL_FILES),
-            line(SHAPE, concat!("Error: ", $object, " «not found»"))
-                .with($parts)
-                .unless(KERNEL_FILES),
-            line(SHAPE, concat!("Error: ", $object, " «does not exist»"))
-                .with($parts)
-                .unless(KERNEL_FILES),
-            line(SHAPE, concat!("Error: ", $object, ": «No such file»"))
-                .with($parts)
-                .unless(KERNEL_FILES),
+            line(SHAPE, concat!("Error: «failed to load» ", $object)).with($parts).unless(KERNEL_FILES),
+            line(SHAPE, concat!("Error: «failed to find» ", $object)).with($parts).unless(KERNEL_FILES),
+            line(SHAPE, concat!("Error: «could not load» ", $object)).with($parts).unless(KERNEL_FILES),
+            line(SHAPE, concat!("Error: «could not find» ", $object)).with($parts).unless(KERNEL_FILES),
+            line(SHAPE, concat!("Error: «cannot load» ", $object)).with($parts).unless(KERNEL_FILES),
+            line(SHAPE, concat!("Error: «cannot find» ", $object)).with($parts).unless(KERNEL_FILES),
+            line(SHAPE, concat!("Error: «unable to load» ", $object)).with($parts).unless(KERNEL_FILES),
+            line(SHAPE, concat!("Error: «unable to find» ", $object)).with($parts).unless(KERNEL_FILES),
+            line(SHAPE, concat!("Error: «error loading» ", $object)).with($parts).unless(KERNEL_FILES),
+            line(SHAPE, concat!("Error: «failed to open» ", $object)).with($parts).unless(KERNEL_FILES),
+            line(SHAPE, concat!("Error: «missing dependency»: ", $object)).with($parts).unless(KERNEL_FILES),
+            line(SHAPE, concat!("Error: «cannot locate» ", $object)).with($parts).unless(KERNEL_FILES),
+            line(SHAPE, concat!("Error: ", $object, " «not found»")).with($parts).unless(KERNEL_FILES),
+            line(SHAPE, concat!("Error: ", $object, " «does not exist»")).with($parts).unless(KERNEL_FILES),
+            line(SHAPE, concat!("Error: ", $object, ": «No such file»")).with($parts).unless(KERNEL_FILES),
         ]
     };
 }

@@ -38,12 +38,13 @@ fn every_row_explains_its_example() {
 }
 
 #[test]
-fn every_row_is_seen_where_a_terminal_wrapped_it() {
+fn every_row_is_seen_wrapped_and_with_no_break_spaces() {
     let mut unseen = Vec::new();
     for (index, (_, signature)) in all().enumerate() {
         let mut text = String::new();
         for line in example(signature).lines() {
-            let indented = Vec::from_iter(format!("{:50}{line}", "").chars());
+            let indented =
+                Vec::from_iter(format!("{:50}{line}", "").replace(' ', "\u{a0}").chars());
             for part in indented.chunks(80) {
                 text.extend(part.iter().chain(&['\n']));
             }
