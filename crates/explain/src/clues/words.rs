@@ -1,7 +1,47 @@
-//! The fixed strings that mark a fact.
+//! The strings that mark a fact, and what each shows.
 
-use super::Clue::{self, Marks};
-use super::Mark::*;
+use Clue::Marks;
+
+use super::facts::Mark::{self, *};
+
+/// What follows a string, or what it shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Clue {
+    Marks(Mark),
+    /// The string starts a target's name.
+    Target,
+    /// The string is a brand, which starts a product's name.
+    Brand,
+    /// The string starts a product's name without its brand.
+    Model(&'static str),
+    /// The string stands in a tool's line about an AMD device.
+    Device,
+    /// The string is AMD's PCI id, and a device's may follow.
+    Vendor,
+    /// The string labels the id of any vendor's device.
+    DeviceId,
+    /// A version may follow directly.
+    Rocm,
+    /// The next word is the version of the install, or of its HIP.
+    Version,
+    Override,
+    Visibility,
+    /// The kernel's release follows.
+    Kernel,
+    /// The string may end the kernel's release, and with it the line.
+    KernelEnd,
+    /// The driver's version follows.
+    Driver,
+    /// The string follows a drive's letter.
+    Drive,
+    /// The string names the system if it heads a line, and is mostly advice elsewhere.
+    System,
+    PackagePath,
+    /// A rule asks whether the log holds this.
+    Phrase(&'static str),
+    /// A fix would set this.
+    Setting(&'static str),
+}
 
 #[rustfmt::skip]
 pub(super) const WORDS: &[(&str, Clue)] = &[
