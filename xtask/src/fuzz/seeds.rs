@@ -152,8 +152,14 @@ pub(super) fn dictionary(target: Target) -> Result<String> {
 }
 
 fn files(sh: &Shell, folder: &Path) -> Result<Vec<Vec<u8>>> {
-    let paths = sh.read_dir(folder)?;
-    Ok(paths.iter().map(fs::read).collect::<Result<_, _>>()?)
+    let mut all = Vec::new();
+    for path in sh.read_dir(folder)? {
+        match path.is_dir() {
+            true => all.extend(files(sh, &path)?),
+            false => all.push(fs::read(path)?),
+        }
+    }
+    Ok(all)
 }
 
 fn write_system(root: &Path) -> Result<()> {
