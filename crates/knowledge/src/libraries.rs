@@ -185,7 +185,7 @@ pub fn has_soname(name: &str, rocm: RocmVersion) -> Fact {
         Some("") => Fact::unknown(
             "a name without a version is a link that only development packages are sure to have",
         ),
-        Some(version) if version[1..].contains('.') => {
+        Some(version) if version.chars().skip(1).any(|it| it == '.') => {
             Fact::unknown("the tables list SONAMEs, not full file names")
         }
         _ => Fact::new(

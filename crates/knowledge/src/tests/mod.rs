@@ -221,6 +221,7 @@ fn sonames_by_release() {
             "{name} in {release}"
         );
     }
+    assert!(has_soname("librocblas.so.5.soé", rocm("10.1")).is_no());
     assert_eq!(has_soname("librocblas.so.5", rocm("10.1")).caveat(), None);
     assert!(
         has_soname("librocblas.so.5", rocm("10.2"))
