@@ -142,7 +142,7 @@ pub(super) const WORDS: &[(&str, Clue)] = &[
     ("MFMA", Marks(Rocm)), ("rsmi_", Marks(Rocm)), ("mesa: CommandLine", Marks(Rocm)), ("amd-torch-device", Marks(DevicePackage)), ("rocm-sdk-device", Marks(DevicePackage)),
     ("hipcc", Marks(Rocm)), ("HIPassert", Marks(Rocm)), ("rocm_ipc", Marks(Rocm)), ("-fgpu-rdc", Marks(Rocm)), ("--hip-link", Marks(Rocm)), ("_hip.so", Marks(Rocm)), ("TritonAMDGPU", Marks(Rocm)), ("rocJPEG", Marks(Rocm)),
     ("hsaKmt", Marks(Rocm)), ("HCC_AMDGPU", Marks(Rocm)), ("HIP installation:", Marks(Rocm)), ("/comgr-", Marks(Rocm)), ("ggml-rocm", Marks(Rocm)), ("rocprof", Marks(Rocm)), ("__ockl_", Marks(Rocm)), ("-gfx9", Marks(Rocm)), ("[aiter]", Marks(Rocm)),
-    ("AMD Accelerated Parallel", Marks(Rocm)), ("hipSYCL", Marks(Rocm)), ("HIPStream", Marks(Rocm)), ("hipModule", Marks(Rocm)), ("c10_hip", Marks(Rocm)), ("AMDGPU.jl", Marks(Rocm)),
+    ("AMD Accelerated Parallel", Marks(Rocm)), ("hipSYCL", Marks(Rocm)), ("HIPStream", Marks(Rocm)), ("hipModule", Marks(Rocm)), ("c10_hip", Marks(Rocm)),
     ("0xC0000005", Marks(Windows)), ("-win-x86_64", Marks(Windows)), ("windows_utils.py", Marks(Windows)), ("internal or external command", Marks(Windows)), ("name of a cmdlet", Marks(Windows)),
     ("name of a cmdlet", Marks(PowerShell)), ("python_embeded", Marks(Windows)), ("wsarecv:", Marks(Windows)),
     ("Hardware limit: 163840", Marks(Rocm)), ("/.singularity.d/", Marks(Apptainer)), ("/lib/ollama/", Clue::PackagePath),

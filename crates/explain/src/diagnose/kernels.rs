@@ -10,13 +10,15 @@ use rocmkit_compat::{Finding, Os};
 use super::context::{Gpu, LogContext};
 use super::matched::MatchedError;
 use super::overrides::{is_usual, override_in_force, stopgap, wrong_override};
-use super::rules::{Cause, Fact, LIKELY, On, cause, decide, or_else};
+use super::rules::{Cause, Fact, LIKELY, On, alternative, cause, decide, or_else};
 use super::words::{joined, of_issue, with_evidence};
 use crate::clues::Mark;
 use crate::codes::{
     IGPU_FIRST, KNOWN_ISSUE, MISSING_DEVICE_PACKAGE, NO_CODE_FOR_TARGET, PATH_HAS_SPACE,
     UNSUPPORTED_FORMAT,
 };
+
+pub(crate) const HIDE_INTEGRATED: &str = "hide it with HIP_VISIBLE_DEVICES, whose index `rocmkit devices` shows || disable it in the BIOS";
 
 #[rustfmt::skip]
 const OF_UNNAMED_GPU: &[Cause] = &[
@@ -88,8 +90,7 @@ pub(super) fn unless_card_is_meant(
     }
     let message =
         format!("{LIKELY}HIP took the small GPU inside the CPU, {gpu}, and not a graphics card");
-    let fix = "hide it with HIP_VISIBLE_DEVICES, whose index `rocmkit devices` shows || disable it in the BIOS";
-    let first = Finding::error(IGPU_FIRST, message).with_fix(context.fix(fix));
+    let first = Finding::error(IGPU_FIRST, message).with_fix(context.fix(HIDE_INTEGRATED));
     either(first, &finding)
 }
 
@@ -279,10 +280,6 @@ fn device_package(context: &LogContext<'_>, gpu: Option<&Gpu>) -> Finding {
         );
     }
     let whom = gpu.map_or("this GPU".to_owned(), ToString::to_string);
-    let finding = Finding::error(
-        MISSING_DEVICE_PACKAGE,
-        format!("the kernels for {whom} ship in a separate device package, which is not installed"),
-    );
     if context.has(Mark::DevicePackage) && context.has(Mark::Torch) {
         let message = format!(
             "HIP cannot load the kernels for {whom} from their device packages: one is missing, is of another version, or is faulty"
@@ -290,11 +287,17 @@ fn device_package(context: &LogContext<'_>, gpu: Option<&Gpu>) -> Finding {
         let fix = "`rocmkit check` on the environment names a missing or stray one || use another release of the wheels";
         return Finding::error(MISSING_DEVICE_PACKAGE, message).with_fix(context.fix(fix));
     }
-    let other = "or that package is faulty, or its files' paths are too long for Windows. Then: use another release, in a folder with a short path";
-    let finding = with_evidence(
-        finding,
-        [(context.os == Os::Windows).then(|| other.to_owned())],
+    let finding = Finding::error(
+        MISSING_DEVICE_PACKAGE,
+        format!("the kernels for {whom} ship in a separate device package, which is not installed"),
     );
+    let on_windows = (context.os == Os::Windows).then(|| {
+        alternative(
+            "that package is faulty, or its files' paths are too long for Windows",
+            "use another release, in a folder with a short path",
+        )
+    });
+    let finding = with_evidence(finding, [on_windows]);
     finding.with_fix(match context.clues.project() {
         Some(Project::Torch | Project::Vllm) => {
             torch_device_line(&target)

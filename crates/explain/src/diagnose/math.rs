@@ -9,7 +9,7 @@ use rocmkit_compat::{Finding, Os, Severity};
 use super::kernels::{integrated_first, unless_card_is_meant};
 use super::matched::MatchedError;
 use super::overrides::{stopgap, wrong_override};
-use super::rules::{HARMLESS, LIKELY};
+use super::rules::{HARMLESS, LIKELY, alternative};
 use super::words::{cited, joined, of_issue, with_evidence};
 use crate::clues::Mark;
 use crate::codes::{
@@ -45,18 +45,17 @@ pub(crate) fn rocblas(error: &MatchedError<'_>) -> Option<Finding> {
         }
     };
     let Some(gpu) = context.gpu_named(named) else {
-        let lost = Finding::error(ROCBLAS_NO_KERNELS, "rocBLAS cannot find its kernel files");
+        let lost = "rocBLAS cannot find its kernel files";
         // It asks for this file only when it has found none for the GPU's own target.
         if !error.window.line().contains("TensileLibrary.dat") {
-            return Some(lost.with_fix(restore));
+            return Some(Finding::error(ROCBLAS_NO_KERNELS, lost).with_fix(restore));
         }
         let message =
             format!("{LIKELY}rocBLAS has no kernels for this GPU, which the log does not name");
         let fix = "use a ROCm that covers it; with --gpu NAME this names one, or a stopgap";
-        let other = format!("or {}. Then: {restore}", lost.message());
         return Some(
             Finding::error(ROCBLAS_NO_KERNELS, message)
-                .with_evidence(other)
+                .with_evidence(alternative(lost, restore))
                 .with_fix(fix),
         );
     };

@@ -210,7 +210,7 @@ pub(crate) fn decide(causes: &[Cause], test: &str, error: &MatchedError<'_>) -> 
     let mut finding = Finding::new(first.code, first.severity, message);
     for other in others {
         let (message, fix) = (context.words(other.message), context.fix(other.fix));
-        finding = finding.with_evidence(format!("or {message}. Then: {fix}"));
+        finding = finding.with_evidence(alternative(&message, &fix));
     }
     if !others.is_empty() {
         let test = match context.os {
@@ -222,11 +222,16 @@ pub(crate) fn decide(causes: &[Cause], test: &str, error: &MatchedError<'_>) -> 
     Some(finding.with_fix(context.fix(first.fix)))
 }
 
+/// The line of evidence that names another cause.
+pub(super) fn alternative(message: &str, fix: &str) -> String {
+    format!("or {message}. Then: {fix}")
+}
+
 /// `finding`, with the causes that `other` names as its alternatives.
 pub(crate) fn or_else(finding: Finding, other: &Finding) -> Finding {
     let message = other.message().trim_start_matches(LIKELY);
     let first = other.fix().filter(|_| other.code() != finding.code());
-    let first = first.map(|fix| format!("or {message}. Then: {fix}"));
+    let first = first.map(|fix| alternative(message, fix));
     let rest = other.evidence().iter().filter(|it| it.starts_with("or "));
     let lines = first.into_iter().chain(rest.cloned());
     lines.fold(finding, |finding, line| {

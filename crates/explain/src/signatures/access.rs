@@ -2,6 +2,7 @@
 
 use rocmkit_compat::doctor::ENROL_KEY;
 
+use super::fixes::{JOIN_GROUPS, NEWER_DRIVER, NO_MASKS, WSL_IMAGE};
 use super::rows::{Group, line, symptom};
 use super::shapes::{ERROR, SHAPE};
 use super::sources::*;
@@ -63,7 +64,7 @@ const NOT_IN_GROUP: Cause = cause(
     KFD_PERMISSION,
     Native,
     "this user may not open /dev/kfd or the render node, which belong to the render or video group",
-    "{host}sudo usermod -aG render,video \"$(id -un)\", then log in again",
+    JOIN_GROUPS,
 );
 
 #[rustfmt::skip]
@@ -79,7 +80,7 @@ const NO_GPU: &[Cause] = &[
         .only(&[Says(&["tensorflow"]), Gpu(&["gfx101", "gfx1031", "gfx1032", "gfx1034", "gfx1035", "gfx1036", "gfx1103", "gfx115"])]),
     cause(NO_VISIBLE_GPU, Native, "Ray hides every GPU from a process that asked for none, and this one looks for a GPU all the same",
         "{set RAY_EXPERIMENTAL_NOSET_HIP_VISIBLE_DEVICES=1} || give that task or job a GPU").only(&[UNDER_RAY, NO_NVIDIA]),
-    cause(WSL, Wsl, "the container lacks /dev/dxg, or its image has no runtime for WSL", "use an image with AMD's runtime for WSL, and: {devices}").only(&[Has(Mark::Container)]),
+    cause(WSL, Wsl, "the container lacks /dev/dxg, or its image has no runtime for WSL", WSL_IMAGE).only(&[Has(Mark::Container)]),
     NO_BRIDGE, WSL_VERSIONS, WSL_SECOND_GPU,
     cause(DRIVER_TOO_OLD, Windows, "Windows' AMD driver is older than this HIP needs, or does not cover {gpu}",
         "install the current Adrenalin driver, and restart").only(&[NO_NVIDIA]),
@@ -99,7 +100,7 @@ const NO_GPU: &[Cause] = &[
     NOT_IN_GROUP.only(&[Not(&Has(Mark::Container)), Not(&Has(Mark::OllamaService)), Not(&Says(&["is member of", "HSA Agents"])), NO_NVIDIA]),
     NOT_PASSED.only(&[Not(&Has(Mark::Container)), Not(&Says(&["HSA Agents"])), NO_NVIDIA]),
     NOT_LOADED.only(&[Not(&Has(Mark::DriverLoaded)), NO_NVIDIA]),
-    cause(NO_VISIBLE_GPU, Any, "a visibility variable hides the GPU", "{unset HIP_VISIBLE_DEVICES}; {unset ROCR_VISIBLE_DEVICES}").only(&[NO_NVIDIA]),
+    cause(NO_VISIBLE_GPU, Any, "a visibility variable hides the GPU", NO_MASKS).only(&[NO_NVIDIA]),
     cause(NO_VISIBLE_GPU, Any, "the ROCm that the software brings does not fit the GPU or the kernel's driver",
         "install a build for a newer ROCm, which `rocmkit find` names").only(&[NO_NVIDIA]),
     cause(NO_VISIBLE_GPU, Any, "this is a ROCm build, on a machine with no AMD GPU", "install the software's build for the GPU that the machine has")
@@ -162,7 +163,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(AMDSMI, "ERROR:root:«Drivers not loaded (amdgpu» and amd_hsmp drivers not found in modules)"),
     ]).test("uname -r; ls /sys/module/amdgpu").vague(),
     symptom(&[
-        cause(WSL, Wsl, "WSL has no /dev/kfd to pass on: its GPU is /dev/dxg", "use an image with AMD's runtime for WSL, and: {devices}").when(&[]),
+        cause(WSL, Wsl, "WSL has no /dev/kfd to pass on: its GPU is /dev/dxg", WSL_IMAGE).when(&[]),
         cause(WSL, Windows, "Docker on Windows has no /dev/kfd to pass on", "run the program's Windows build, or a container under WSL with /dev/dxg"),
         cause(WSL, Native, "the container engine runs under WSL or in Docker Desktop's virtual machine, which have no /dev/kfd",
             "under WSL, pass /dev/dxg as AMD's guide for WSL says || on Linux, use Docker Engine: docker context use default").only(&[Not(&Has(Mark::Podman))]),
@@ -258,7 +259,7 @@ pub(super) static GROUPS: &[Group] = &[
         cause(DRIVER_FAILED, Native, "AMD's DKMS driver does not work on this APU, which needs the kernel's own",
             "{host}remove the package amdgpu-dkms, and restart").when(&[Gpu(&["gfx115", "gfx1103"]), Says(&["amdgpu-dkms", "ROCk module version"])]),
         cause(DRIVER_FAILED, Native, "the driver's compute part did not start the GPU, or is older than the runtime needs",
-            "{host}boot a newer kernel, or install the amdgpu driver of this ROCm"),
+            NEWER_DRIVER),
         cause(NO_VISIBLE_GPU, Native, "this ROCm's runtime does not work with one of the GPUs", "use another release: `rocmkit matrix` shows which know the GPU"),
         NOT_IN_GROUP.only(&[Not(&Has(Mark::Container)), Not(&Says(&["is member of"]))]),
         cause(GPU_HANG, Native, "the GPU hung earlier, or did not wake from runtime power saving", "{host}restart the machine || {boot amdgpu.runpm=0}"),
@@ -326,7 +327,7 @@ pub(super) static GROUPS: &[Group] = &[
         NO_SMI_UNDER_WSL,
         cause(KFD_NOT_PASSED, Native, "the SMI library cannot start: the container does not show it the GPUs", "{devices}").only(&[Has(Mark::Container)]),
         cause(WSL, Native, "this is WSL, which has no amdgpu driver for the SMI library to ask", "upgrade the caller, so that it passes over that").only(&[Says(&["wsl"])]),
-        cause(DRIVER_TOO_OLD, Native, "the SMI library cannot start: the kernel's driver is older than it, or is not loaded", "{host}boot a newer kernel, or install the amdgpu driver of this ROCm"),
+        cause(DRIVER_TOO_OLD, Native, "the SMI library cannot start: the kernel's driver is older than it, or is not loaded", NEWER_DRIVER),
         cause(MIXED_RUNTIMES, Native, "ROCm SMI and AMD SMI are both loaded, and one keeps the other from starting", "link only one of the two").only(&[Not(&Before(7, 0))]),
     ], &[
         line("ROCm/legacy-rocm-build#1274", "ERROR:root:«ROCm SMI returned» 8 (the expected value is 0)"),
@@ -342,7 +343,7 @@ pub(super) static GROUPS: &[Group] = &[
     ]).bare(),
     symptom(&[
         cause(DRIVER_FAILED, Native, "a GPU was unplugged, or was given to a virtual machine, and the driver's compute part still counts it", "{host}restart the machine"),
-        cause(DRIVER_FAILED, Native, "the driver's compute part did not start a GPU", "{host}boot a newer kernel, or install the amdgpu driver of this ROCm"),
+        cause(DRIVER_FAILED, Native, "the driver's compute part did not start a GPU", NEWER_DRIVER),
     ], &[
         line("ROCm/legacy-rocm-build#4469", "Unable to open «/dev/kfd read-write: Invalid argument»"),
     ]).first(access::no_gpu).test("{host}sudo dmesg | grep -i -e kfd -e amdgpu").vague(),

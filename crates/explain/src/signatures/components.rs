@@ -1,5 +1,6 @@
 //! Failures that name no cause, but arise inside a library whose part can be avoided or replaced.
 
+use super::fixes::NO_DIRECT_TRANSFERS;
 use super::miopen::WITHOUT_MIOPEN;
 use super::rows::{Group, line, symptom};
 use super::serving::{AITER_PINNED, NO_AITER};
@@ -113,7 +114,7 @@ pub(super) static GROUPS: &[Group] = &[
         cause(FEATURE_UNSUPPORTED, Linux, "AITER's kernels are written for Instinct GPUs, and ran on {gpu}", NO_AITER).when(&[Has(Mark::Aiter), Gpu(&["gfx10", "gfx11", "gfx120"])]).warns(),
         cause(LIBRARY_FAULT, Any, "a kernel that Triton compiled faulted on {gpu}", "upgrade Triton and the package that has the kernel || choose a path without Triton")
             .when(&[Near(&["triton/backends", "triton/runtime", "Triton Error"])]).warns(),
-        cause(MULTI_GPU, Native, "a fault came while RCCL was in use between Radeon GPUs, where its direct transfers often fail", "{set NCCL_P2P_DISABLE=1} || use another release of RCCL")
+        cause(MULTI_GPU, Native, "a fault came while RCCL was in use between Radeon GPUs, where its direct transfers often fail", NO_DIRECT_TRANSFERS)
             .when(&[Says(&["RCCL version", "NCCL INFO"]), Gpu(&["gfx10", "gfx110", "gfx120"])]).warns(),
         cause(LIBRARY_FAULT, Linux, "a kernel faulted while AITER's were in use, and they are the first to rule out", NO_AITER)
             .when(&[Says(&["[aiter] import", "USE_AITER=1"]), Not(&Has(Mark::OutOfMemory))]).warns(),
@@ -219,7 +220,7 @@ pub(super) static GROUPS: &[Group] = &[
             .when(&[InLine(&["_ZN7ck_tile", "_ZN2ck"])]),
         cause(MIOPEN_KERNEL, Any, "one of MIOpen's kernels faulted on {gpu}", WITHOUT_MIOPEN).when(&[InLine(&["miopen", "naive_conv", "igemm_", "Im2d2Col", "Im3d2Col"])]),
         cause(AOTRITON_NO_KERNELS, Any, "a kernel of torch's fast attention faulted on {gpu}", "run attention under sdpa_kernel(SDPBackend.MATH) || use another release of torch").when(&[InLine(&[": attn_fwd", ": bwd_kernel"])]),
-        cause(MULTI_GPU, Linux, "one of RCCL's kernels faulted", "{set NCCL_P2P_DISABLE=1} || use another release of RCCL").when(&[InLine(&["ncclDev", "mscclKernel"])]),
+        cause(MULTI_GPU, Linux, "one of RCCL's kernels faulted", NO_DIRECT_TRANSFERS).when(&[InLine(&["ncclDev", "mscclKernel"])]),
     ], &[
         line("ROCm/aiter#1143", "aborting with error : HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION\n«Kernel Name:» _ZN5aiter50fmoe_bf16").near(&["HSA_STATUS_ERROR", "Memory access fault"]),
         line(USUAL, "«Memory Fault Error» [host: a, GPU index: 0, faulting addr: 0x7f, kernel: _ZN7ck_tile6kentry]"),

@@ -1,6 +1,7 @@
 //! Errors of desktop front ends and of their launchers.
 
 use super::failures::{BAD_MES, HALO};
+use super::fixes::NEWER_DRIVER;
 use super::rows::Meaning::Reasoned;
 use super::rows::{Group, group, line, symptom};
 use super::sources::*;
@@ -125,7 +126,7 @@ pub(super) static GROUPS: &[Group] = &[
         line("ROCm/TheRock#5355", "E-001h «rocSHMEM Could not open libnuma». Returning"),
     ]).vague(),
     symptom(&[cause(DRIVER_TOO_OLD, Native, "HIP asks the kernel's driver how much memory is free, and a driver this old cannot answer",
-        "{host}boot a newer kernel, or install the amdgpu driver of this ROCm")], &[
+        NEWER_DRIVER)], &[
         line("pytorch/pytorch#126015", "return torch.cuda.cudart().«cudaMemGetInfo(»device)\nRuntimeError: HIP error: invalid argument").near(&["HIP error: invalid argument"]),
         line("ollama/ollama#5077", "ROCm error: invalid argument\n  «hipMemGetInfo(»free, total)").near(&["error: invalid argument"]),
         line("robertrosenbusch/gfx803_rocm#49", "error:invalid argument\n  current device: 0, «in function ggml_backend_cuda_device_get_memory»").near(&["error: invalid argument"]).if_amd(),

@@ -1,5 +1,6 @@
 //! Crashes, and errors that name no cause. Most are bugs of the program, so the log's facts decide.
 
+use super::fixes::{NEWER_DRIVER, NO_EXPANDABLE, NO_WAVE_SAVING};
 use super::rows::Meaning::Reasoned;
 use super::rows::group;
 use super::rows::{Group, line, symptom};
@@ -9,7 +10,7 @@ use crate::codes::*;
 use crate::diagnose::Fact::*;
 use crate::diagnose::On::*;
 use crate::diagnose::cause;
-use crate::diagnose::{Cause, Fact, crashes, setup};
+use crate::diagnose::{Cause, Fact, crashes, kernels, setup};
 
 pub(super) const HALO: &[&str] = &["gfx1151"];
 const RADEON: &[&str] = &["gfx10", "gfx11", "gfx120"];
@@ -57,7 +58,7 @@ const SPLIT: Cause = cause(
 #[rustfmt::skip]
 const ON_THE_GPU: &[Cause] = &[
     cause(LIBRARY_FAULT, Any, "torch's expandable segments use HIP's virtual memory, which faults on some releases and kernels",
-        "take expandable_segments out of PYTORCH_HIP_ALLOC_CONF and PYTORCH_CUDA_ALLOC_CONF").only(&[EXPANDABLE]).warns(),
+        NO_EXPANDABLE).only(&[EXPANDABLE]).warns(),
     AITER_ON_RADEON,
     cause(LIBRARY_FAULT, Any, "llama.cpp's flash attention kernel faulted on {gpu}", "pass -fa off, or for Ollama, {set OLLAMA_FLASH_ATTENTION=0} || upgrade it")
         .when(&[Near(&["flash_attn_tile", "flash_attn_ext", "flash_attn_vec", "launch_fattn"])]),
@@ -69,10 +70,10 @@ const ON_THE_GPU: &[Cause] = &[
     cause(KNOWN_ISSUE, Native, "Linux 6.18 has a regression that makes compute work fault on {gpu} (ROCm/legacy-rocm-build#5051)",
         "{host}boot Linux 6.17, or a newer one than 6.18").only(&[Kernel("6.18."), Gpu(&["gfx110", "gfx120"])]).warns(),
     cause(GPU_HANG, Native, "the firmware's scheduler (MES) hung while it saved the GPU's waves",
-        "{host}update the kernel and linux-firmware || {boot amdgpu.cwsr_enable=0}").only(&[Says(&["MES failed to respon", "MES might be in unrecoverable"])]),
+        NO_WAVE_SAVING).only(&[Says(&["MES failed to respon", "MES might be in unrecoverable"])]),
     cause(GPU_HANG, Native, "the GPU hung, as this generation's integrated GPUs are reported to under compute work (ROCm/legacy-rocm-build#6512)",
         "{host}update the kernel and linux-firmware || use the program's Vulkan back end").only(&[Near(&["GPU Hang"]), Gpu(&["gfx1103", "gfx1150"])]).warns(),
-    cause(GPU_HANG, Native, "the GPU hung: a kernel never ended, or the driver or its firmware failed to set it aside", "{host}update the kernel and linux-firmware || {boot amdgpu.cwsr_enable=0}")
+    cause(GPU_HANG, Native, "the GPU hung: a kernel never ended, or the driver or its firmware failed to set it aside", NO_WAVE_SAVING)
         .only(&[Near(&["GPU Hang"]), Not(&Gpu(&["gfx1103", "gfx1150"]))]).warns(),
     cause(GPU_HANG, Windows, "Windows reset the GPU's driver, as it does when a kernel runs over two seconds or the GPU's memory overflows",
         "use a smaller size or batch || install the Adrenalin driver that AMD names for this ROCm").only(&[Near(&["launch failure", "LaunchFailure", "timed out", "PAL failed"])]).warns(),
@@ -140,7 +141,7 @@ const ON_THE_HOST: &[Cause] = &[
         "install the current Adrenalin driver, and restart; if the CPU has graphics too, disable them")
         .when(&[Says(&["hipGetDeviceCount()", "hipInit()", "in is_available", "in _lazy_init"])]).warns(),
     cause(IGPU_FIRST, Any, "HIP also sees the GPU inside the CPU, if that is switched on, and the software has no code for it",
-        "hide it with HIP_VISIBLE_DEVICES, whose index `rocmkit devices` shows || disable it in the BIOS").only(&[CpuGraphics, MayHaveIntegrated, Gpu(RADEON), NOT_ROCMS]).warns(),
+        kernels::HIDE_INTEGRATED).only(&[CpuGraphics, MayHaveIntegrated, Gpu(RADEON), NOT_ROCMS]).warns(),
     cause(LIBRARY_FAULT, Windows, "ComfyUI's dynamic VRAM crashes with ROCm on Windows", "start it with --disable-dynamic-vram").only(&[Says(&["for dynamic VRAM loading"])]).warns(),
     NIGHTLY,
     cause(MIXED_RUNTIMES, Native, "the ROCm that the program brings does not work with {gpu} or with this kernel", "use another build of the program, or one made with the system's ROCm")
@@ -194,7 +195,7 @@ pub(super) static GROUPS: &[Group] = &[
     ], &[
         line(ROCR, "Radeon 8060S\n«Memory critical error by agent» node-0 (Agent handle: 0x1) on address 0x7f. Reason: Memory in use."),
     ]).vague(),
-    symptom(&[cause(DRIVER_TOO_OLD, Native, "the kernel's amdgpu driver is older than this runtime needs", "{host}boot a newer kernel, or install the amdgpu driver of this ROCm")], &[
+    symptom(&[cause(DRIVER_TOO_OLD, Native, "the kernel's amdgpu driver is older than this runtime needs", NEWER_DRIVER)], &[
         line(ROCR, "HSA Error:  «Incompatible kernel and userspace», Vega 20 disabled. Upgrade amdgpu."),
     ]),
     symptom(&[

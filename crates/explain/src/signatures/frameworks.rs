@@ -311,4 +311,17 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(MIXED_RUNTIMES, Windows, "two OpenMP runtimes are loaded: that of ROCm's torch, and that of MKL or another wheel", "make a plain virtual environment, without conda's packages").when(&[RocmBuild])], &[
         line(USUAL, "C:\\a torch 2.9.1+rocm7.2\n«OMP: Error #15»: Initializing libomp140.x86_64.dll, but found libiomp5md.dll already initialized."),
     ]),
+    symptom(&[
+        cause(MEMORY_LIMIT, Any, "XLA took most of the GPU's memory at its start, and left the math library no workspace", "{set XLA_PYTHON_CLIENT_PREALLOCATE=false}").when(&[Says(&["pjrt_", "jaxlib", "rocm_blas.cc"])]),
+        cause(MEMORY_LIMIT, Any, "the math library could not get its workspace: the GPU's memory is nearly full", "leave more of the GPU's memory free").only(&[Not(&Has(Mark::OutOfMemory))]),
+    ], &[
+        line(ROCBLAS, "rocblas_strsm failed with: «rocblas_status_memory_error»"),
+        line(REPORTS, "CUDA error: «HIPBLAS_STATUS_ALLOC_FAILED» when calling hipblasCreate(handle)"),
+        line("ROCm/xla@2418c88b5d", "could not create miopen handle: «miopenStatusAllocFailed»"), line("ROCm/xla@2418c88b5d", "INTERNAL: «No Blas support for stream»").if_amd(),
+        line(USUAL, "CUDA error: «HIPBLAS_STATUS_NOT_INITIALIZED» when calling `hipblasCreate(handle)`"),
+    ]).first(setup::gpu_failure).vague(),
+    symptom(&[cause(FEATURE_UNSUPPORTED, Any, "the software takes the GPU for NVIDIA's, and reads its target's name as a number", "upgrade it || choose another of its back ends, such as Triton for JAX's Pallas")], &[
+        line("ROCm/jax#671", "ValueError: invalid literal for int() «with base 10: 'gfx»950'"), line(PYTHON, "ValueError: could not convert «string to float: 'gfx»950'"),
+        line("pytorch/pytorch#147682", "in «_extract_arch_version»\nIndexError: list index out of range").near(&["IndexError"]).if_amd(),
+    ]),
 ];

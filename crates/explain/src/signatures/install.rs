@@ -1,5 +1,6 @@
 //! Errors of installing ROCm and what is built on it.
 
+use super::fixes::VISUAL_CPP;
 use super::rows::{Group, line, symptom};
 use super::sources::*;
 use crate::clues::Mark;
@@ -177,7 +178,7 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[
         cause(MISSING_LIBRARY, Windows, "ZLUDA's libraries cannot find the HIP SDK: it is not on PATH, or is another version than this ZLUDA was built for",
             "{prepend PATH={rocm}\\bin} || install the HIP SDK version that this ZLUDA names").when(&[Has(Mark::Zluda)]),
-        cause(MISSING_LIBRARY, Windows, "a DLL that torch needs is missing: Visual C++'s runtime, or its OpenMP", "install the current Visual C++ Redistributable"),
+        cause(MISSING_LIBRARY, Windows, "a DLL that torch needs is missing: Visual C++'s runtime, or its OpenMP", VISUAL_CPP),
         cause(MISSING_LIBRARY, Windows, "torch and ROCm's wheels are of different builds", "reinstall both in one command, which `rocmkit find torch` prints"),
     ], &[
         line("patientx/ComfyUI-Zluda#5", "OSError: «[WinError 126]» The specified module could not be found.").if_amd(),
@@ -263,7 +264,7 @@ pub(super) static GROUPS: &[Group] = &[
     symptom(&[cause(NO_WHEEL, Any, "this index of ROCm's wheels is for another family of GPUs", "{unset ROCM_SDK_TARGET_FAMILY}, and use the index that `rocmkit find torch` names")], &[
         line(THEROCK, "ValueError: «Requested ROCM_SDK_TARGET_FAMILY»=gfx1151 is not available in the distribution"),
     ]),
-    symptom(&[cause(MISSING_LIBRARY, Windows, "ROCm's DLLs need the Visual C++ runtime, which Windows does not come with", "install the current Visual C++ Redistributable")], &[
+    symptom(&[cause(MISSING_LIBRARY, Windows, "ROCm's DLLs need the Visual C++ runtime, which Windows does not come with", VISUAL_CPP)], &[
         line("ROCm/rocm-cli@f57c95f2", "The code execution cannot proceed «because VCRUNTIME140»_1.dll was not found.").if_amd(),
     ]),
     symptom(&[cause(NO_WHEEL, Any, "pip took PyPI's package named rocm, which is not AMD's", "install it with the --index-url that `rocmkit find torch` names")], &[

@@ -1,4 +1,4 @@
-//! Errors of compiling and linking source that nvcc takes, and HIP's clang does not.
+//! Errors of compiling and linking HIP source, most of it ported from CUDA.
 
 use super::rows::{Group, line, symptom};
 use super::sources::*;

@@ -6,6 +6,7 @@ mod components;
 mod desktop;
 mod driver;
 mod failures;
+mod fixes;
 mod frameworks;
 mod graphs;
 mod install;

@@ -1,5 +1,6 @@
 //! Errors of the ways to program an AMD GPU other than HIP: OpenCL, OpenMP, SYCL, Kokkos and Julia.
 
+use super::fixes::JOIN_GROUPS;
 use super::rows::{Group, line, symptom};
 use super::sources::*;
 use crate::codes::*;
@@ -11,7 +12,7 @@ const JULIA: &str = "JuliaGPU/AMDGPU.jl@58dd394a";
 #[rustfmt::skip]
 pub(super) static GROUPS: &[Group] = &[
     symptom(&[
-        cause(KFD_PERMISSION, Native, "AMD's OpenCL runtime cannot reach the GPU", "{host}sudo usermod -aG render,video \"$(id -un)\", then log in again"),
+        cause(KFD_PERMISSION, Native, "AMD's OpenCL runtime cannot reach the GPU", JOIN_GROUPS),
         cause(NOT_IN_BUILD, Any, "AMD's OpenCL runtime is not installed or registered, or does not cover {gpu}", "install ROCm's OpenCL runtime in a release that knows the GPU"),
     ], &[
         line(REPORTS, "ERROR: «clGetPlatformIDs(-1001)»").if_amd(), line(REPORTS, "ERROR: «clGetDeviceIDs(-1)»").if_amd(),
@@ -20,7 +21,7 @@ pub(super) static GROUPS: &[Group] = &[
     ]).first(access::no_gpu).test("rocminfo").bare(),
     symptom(&[
         cause(MIXED_RUNTIMES, Any, "AMD's OpenCL runtime cannot build its own helper kernels or make a queue: its parts are of different releases, or do not cover {gpu}", "install OpenCL, comgr and the runtime from one ROCm release that knows the GPU"),
-        cause(KFD_PERMISSION, Native, "this user may not open /dev/kfd or the render node", "{host}sudo usermod -aG render,video \"$(id -un)\", then log in again"),
+        cause(KFD_PERMISSION, Native, "this user may not open /dev/kfd or the render node", JOIN_GROUPS),
     ], &[
         line("ROCm/legacy-rocm-build#3798", "«could not create command queue» CL_OUT_OF_HOST_MEMORY").if_amd(),
         line("ROCm/ROCR-Runtime#163", "«clCreateCommandQueue»WithProperties -6 (CL_OUT_OF_HOST_MEMORY)").with(&[&["-6", "OUT_OF_HOST"]]).if_amd(),

@@ -1,6 +1,7 @@
 //! Errors of RCCL and of other work across GPUs.
 
 use super::failures::EXPANDABLE;
+use super::fixes::NO_EXPANDABLE;
 use super::rows::{Group, line, symptom};
 use super::sources::*;
 use crate::clues::Mark;
@@ -19,7 +20,7 @@ const IOMMU: Cause = cause(
 #[rustfmt::skip]
 pub(super) static GROUPS: &[Group] = &[
     symptom(&[
-        cause(MULTI_GPU, Linux, "memory from torch's expandable segments cannot be shared between processes", "take expandable_segments out of PYTORCH_HIP_ALLOC_CONF and PYTORCH_CUDA_ALLOC_CONF")
+        cause(MULTI_GPU, Linux, "memory from torch's expandable segments cannot be shared between processes", NO_EXPANDABLE)
             .when(&[EXPANDABLE]),
         cause(MULTI_GPU, Linux, "the GPUs' processes cannot share memory: the runtime's way of doing it does not fit the kernel's driver", "{set HSA_ENABLE_IPC_MODE_LEGACY=0} || {set NCCL_P2P_DISABLE=1}"),
     ], &[

@@ -1,5 +1,6 @@
 //! Errors of vLLM, SGLang, AITER, Ollama and llama.cpp.
 
+use super::fixes::NO_MASKS;
 use super::rows::{Group, line, symptom};
 use super::sources::*;
 use crate::clues::Mark;
@@ -154,7 +155,7 @@ pub(super) static GROUPS: &[Group] = &[
         line(GGML, "Device 0: Radeon 8060S\nerror loading model: unable «to allocate ROCm0» buffer"),
     ]).vague(),
     symptom(&[
-        cause(NO_VISIBLE_GPU, Any, "a visibility variable hides the GPU from Ollama", "{unset HIP_VISIBLE_DEVICES}; {unset ROCR_VISIBLE_DEVICES}").only(&[Says(&["user overrode visible devices"]), Not(&Says(&["library=rocm"]))]).warns(),
+        cause(NO_VISIBLE_GPU, Any, "a visibility variable hides the GPU from Ollama", NO_MASKS).only(&[Says(&["user overrode visible devices"]), Not(&Says(&["library=rocm"]))]).warns(),
         cause(GPU_SKIPPED, Linux, "this Ollama has no ROCm libraries: they are a download, an image tag or a package of their own",
         "install Ollama's ROCm add-on, the image ollama/ollama:rocm, or the distribution's ollama-rocm").only(&[Not(&Has(Mark::NvidiaGpu)), Not(&Says(&["ollama/rocm", "library=rocm", "library=vulkan"]))]).warns(),
         cause(KFD_PERMISSION, Native, "Ollama may not open /dev/kfd, or its container lacks it", "{host}sudo usermod -aG render,video ollama || {devices}").only(&[Not(&Has(Mark::NvidiaGpu)), Not(&Says(&["library=rocm"]))]).warns(),

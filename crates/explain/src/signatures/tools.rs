@@ -1,5 +1,6 @@
 //! Errors of ROCm's profilers, debugger, monitors and video libraries.
 
+use super::fixes::NEWER_DRIVER;
 use super::install::TOOLS;
 use super::rows::{Group, line, symptom};
 use super::shapes::SHAPE;
@@ -32,7 +33,7 @@ pub(super) static GROUPS: &[Group] = &[
     ]),
     symptom(&[
         cause(FEATURE_UNSUPPORTED, Any, "ROCgdb cannot debug {gpu} on this system", "use a GPU and a system that AMD lists for its debugger"),
-        cause(DRIVER_TOO_OLD, Native, "the kernel's driver lacks the interface for debugging that this ROCgdb needs", "{host}boot a newer kernel, or install the amdgpu driver of this ROCm"),
+        cause(DRIVER_TOO_OLD, Native, "the kernel's driver lacks the interface for debugging that this ROCgdb needs", NEWER_DRIVER),
     ], &[
         line("ROCm/legacy-rocm-build#5949", "warning: «amd-dbgapi: unable to enable» GPU debugging due to a restriction error"),
         line("ROCm/ROCgdb#6", "«amd-dbgapi: fatal error»: queue_snapshot failed (rc=-1)"),
